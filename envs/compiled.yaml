@@ -1,0 +1,9 @@
+# Stimuli, simulation, and training and fitting on the compiled engines.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy=2.4.6
+  - numba=0.68.0
+  - hyperopt=0.2.7
+  - setuptools=80.9.0 # hyperopt 0.2.7 imports pkg_resources, which later versions lack

@@ -1,0 +1,9 @@
+# Training and fitting on the torch engine, on an NVIDIA GPU.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.13
+  - numpy=2.4.6
+  - pytorch=2.10.0=cuda*
+  - hyperopt=0.2.7
+  - setuptools=80.9.0 # hyperopt 0.2.7 imports pkg_resources, which later versions lack

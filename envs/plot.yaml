@@ -1,0 +1,11 @@
+# Figures, monster images and the report.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy=2.4.6
+  - pandas=3.0.6
+  - scipy=1.17.1
+  - matplotlib-base=3.11.2
+  - colorspacious=1.1.2
+  - jinja2=3.1.6

@@ -1,0 +1,12 @@
+# Fetching and reading data, statistics, and result tables.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy=2.4.6
+  - pandas=3.0.6
+  - scipy=1.17.1
+  - openpyxl=3.1.5
+  - charset-normalizer=3.5.2
+  - pooch=1.9.0
+  - requests=2.34.2

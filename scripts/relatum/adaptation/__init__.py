@@ -1,0 +1,1 @@
+"""Study 1 (Barak and Loewenstein): how networks adapt to a reversed relation."""

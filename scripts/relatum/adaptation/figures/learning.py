@@ -1,0 +1,96 @@
+"""How well and how fast networks learn: Figures 2 and 3, and learning times."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from relatum.adaptation.figures.axes import along, describe, set_grid_axis, split, swept
+from relatum.plotting import COLOURS, GUIDE, Drawn, band, bars, legend, panels, styles
+from relatum.stats.intervals import mean_intervals
+
+MOST_TRACES = 6
+
+
+def accuracy(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+    def finish(axes: Axes) -> None:
+        axes.axhline(0.5, **GUIDE)
+        axes.set(ylabel="Accuracy at the end of the phase", ylim=(-0.02, 1.02))
+
+    return _by_phase(tables["networks"], "accuracy", experiment, finish)
+
+
+def learning_time(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+    def finish(axes: Axes) -> None:
+        axes.set(ylabel=f"Pairs until accuracy exceeds {experiment['criterion']:g}", ylim=(0, None))
+
+    return _by_phase(tables["learning_times"], "pairs_to_criterion", experiment, finish)
+
+
+def _by_phase(
+    rows: pd.DataFrame, value: str, experiment: dict[str, Any], finish: Callable[[Axes], None]
+) -> Drawn:
+    over, *others = swept(experiment) or [None]
+    table = mean_intervals(rows, ["feature", *experiment["grid"], "phase"], value)
+    by = [*others, "phase"] if len(experiment["schedule"]) > 1 else others
+    series = styles(describe(table, by))
+    figure, all_axes = panels(len(experiment["features"]), size=(3.8, 3), share=True)
+    for axes, (feature, own) in zip(all_axes, split(table, ["feature"]), strict=True):
+        for i, (label, curve) in enumerate(split(own, by)):
+            x, curve = along(curve, over)
+            spread = (i + 0.5) / len(series) - 0.5  # without a grid, phases stand side by side
+            bars(axes, x if over else [spread], curve, **series[label])
+        axes.set_title(feature)
+        set_grid_axis(axes, over, experiment)
+    for axes in all_axes:
+        finish(axes)
+    legend(figure, series)
+    return figure, table
+
+
+def course(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+    by = swept(experiment)
+    keys = ["feature", *experiment["grid"], "phase", "pairs_seen"]
+    table = mean_intervals(tables["course"], keys, "accuracy")
+    series = {
+        label: {"color": look["color"]} for label, look in styles(describe(table, by)).items()
+    }
+    figure, all_axes = panels(len(experiment["features"]), 1, (5.5, 2.5))
+    for axes, (feature, rows) in zip(all_axes, split(table, ["feature"]), strict=True):
+        for label, curve in split(rows, by):
+            band(axes, curve["pairs_seen"], curve, **series[label])
+        _mark_phases(axes, rows)
+        axes.axhline(0.5, **GUIDE)
+        axes.set(title=feature, xlabel="Pairs seen", ylabel="Accuracy", ylim=(-0.02, 1.02))
+    legend(figure, series)
+    return figure, table
+
+
+def traces(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+    """In each cell, the first network to end phase 1 at each of the two fixed points."""
+    cells = list(split(tables["course"], ["feature", *swept(experiment)]))
+    examples = []
+    for title, rows in cells[:MOST_TRACES]:
+        settled = rows[rows["phase"] == 1].drop_duplicates("network", keep="last")
+        for network in settled.groupby(settled["theta"] > 0)["network"].first()[::-1]:
+            examples.append((f"{title}, network {network}", rows[rows["network"] == network]))
+    figure, all_axes = panels(len(examples), 2, (3.3, 2.2), share=True)
+    for axes, (title, rows) in zip(all_axes, examples, strict=True):
+        axes.plot(rows["pairs_seen"], rows["delta_z_current"], color=COLOURS[1])
+        axes.plot(rows["pairs_seen"], rows["theta"], color=COLOURS[0])
+        r_squared = rows["r_squared"].iloc[0] if "r_squared" in rows else experiment["r_squared"]
+        for sign in (1, -1):
+            axes.axhline(sign * np.sqrt(r_squared / 2), **GUIDE)
+        _mark_phases(axes, rows)
+        axes.set(title=title, xlabel="Pairs seen", ylabel="ΔZ and θ")
+    if len(cells) > MOST_TRACES:
+        figure.suptitle(f"The first {MOST_TRACES} of {len(cells)} cells; course.csv has all")
+    legend(figure, {"ΔZ, current rule": {"color": COLOURS[1]}, "θ": {"color": COLOURS[0]}})
+    return figure, pd.concat(rows for _, rows in examples)
+
+
+def _mark_phases(axes: Axes, rows: pd.DataFrame) -> None:
+    for start in rows.groupby("phase")["pairs_seen"].min().iloc[1:]:
+        axes.axvline(start, **GUIDE | {"linestyle": ":"})

@@ -1,0 +1,100 @@
+"""Which pathway networks take: Figures 4 to 6, for any grid."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from relatum.adaptation.figures.axes import along, describe, set_grid_axis, split, swept, symbol
+from relatum.adaptation.plan import paradigm
+from relatum.plotting import GREY, GUIDE, Drawn, bars, legend, panels, say_if_empty, styles
+from relatum.stats.logistic import logistic
+
+PUBLISHED_THRESHOLD = 0.34
+MOST_MAPS = 12
+
+
+def pathways(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+    table, fits = tables["pathways"], tables["thresholds"]
+    over, *others = swept(experiment) or [None]
+    series = styles(describe(table, others))
+    figure, all_axes = panels(len(experiment["features"]), size=(3.8, 3), share=True)
+    for axes, (feature, rows) in zip(all_axes, split(table, ["feature"]), strict=True):
+        fitted = dict(split(fits[fits["feature"] == feature], others))
+        title = feature
+        for label, curve in split(rows, others):
+            x, curve = along(curve, over)
+            fit = fitted[label].iloc[0]
+            has_fit = pd.notna(fit["threshold"])
+            line = "none" if has_fit else ":"
+            bars(axes, x, curve, "fraction_relational", linestyle=line, **series[label])
+            if has_fit:
+                fine = np.linspace(min(x), max(x), 200)
+                colour = series[label]["color"]
+                axes.plot(fine, logistic(fine, fit["slope"], fit["threshold"]), color=colour)
+            if has_fit and not others:
+                axes.axvline(fit["threshold"], **GUIDE)
+                title += f": threshold {fit['threshold']:.3g}"
+                if pd.notna(fit["ci_high"]):
+                    title += f" ± {fit['ci_high'] - fit['threshold']:.2g}"
+        axes.axhline(0.5, **GUIDE)
+        axes.set(title=title, ylim=(-0.04, 1.04))
+        set_grid_axis(axes, over, experiment)
+        say_if_empty(axes, rows["fraction_relational"].isna().all(), "Every network is excluded")
+    all_axes[0].set_ylabel("Fraction relational (θ changes sign)")
+    legend(figure, series)
+    return figure, table
+
+
+def pathway_map(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+    table = tables["pathways"]
+    x, y, *rest = swept(experiment)
+    maps = list(split(table, ["feature", *rest]))
+    figure, all_axes = panels(min(len(maps), MOST_MAPS), size=(3.8, 3.5), share=True)
+    look = {"cmap": "cividis", "vmin": 0, "vmax": 1, "s": 45, "edgecolors": GREY, "linewidths": 0.3}
+    key = {
+        "mostly relational": {"marker": "^", "color": GREY, "linestyle": "none"},
+        "otherwise": {"marker": "s", "color": GREY, "linestyle": "none"},
+    }
+    for axes, (title, rows) in zip(all_axes, maps, strict=False):
+        fraction = rows["fraction_relational"]
+        for marker, chosen in (("^", fraction > 0.5), ("s", fraction <= 0.5)):
+            marks = axes.scatter(
+                rows[x][chosen], rows[y][chosen], c=fraction[chosen], marker=marker, **look
+            )
+        if paradigm(experiment) == "two_rules" and y in experiment["grid"] and rows[x].min() > 0:
+            limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
+            fine = np.linspace(rows[x].min(), rows[x].max(), 200)
+            axes.plot(fine, PUBLISHED_THRESHOLD**2 / fine, color="black")
+            axes.plot(fine, fine, **GUIDE)
+            axes.set(**limits)
+            key[f"published: product = {PUBLISHED_THRESHOLD}²"] = {"color": "black"}
+        axes.set(title=title, ylabel=symbol(y))
+        set_grid_axis(axes, x, experiment)
+    if len(maps) > MOST_MAPS:
+        figure.suptitle(f"The first {MOST_MAPS} of {len(maps)} maps; the table has all")
+    figure.colorbar(marks, ax=all_axes, label="Fraction relational", shrink=0.8)
+    legend(figure, key)
+    return figure, table
+
+
+def thresholds(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+    table = tables["thresholds"]
+    over, x, *rest = swept(experiment)
+    series = styles(describe(table, rest))
+    figure, all_axes = panels(len(experiment["features"]), size=(3.8, 3), share=True)
+    for axes, (feature, rows) in zip(all_axes, split(table, ["feature"]), strict=True):
+        for label, curve in split(rows, rest):
+            for _, side in curve.groupby(curve[x] < 0):
+                bars(axes, *along(side, x), "threshold", **series[label])
+        missing = int(rows["threshold"].isna().sum())
+        axes.set_title(f"{feature} ({missing} with no threshold)" if missing else feature)
+        set_grid_axis(axes, x, experiment)
+        say_if_empty(axes, missing == len(rows), "No threshold: see `status` in the table")
+        if paradigm(experiment) == "intermediate":
+            axes.axhline(PUBLISHED_THRESHOLD, **GUIDE)
+    if paradigm(experiment) == "intermediate":
+        series["published, direct reversal"] = {"color": GREY, "linestyle": "--"}
+    all_axes[0].set_ylabel(f"Threshold of {symbol(over)}")
+    legend(figure, series)
+    return figure, table

@@ -1,0 +1,89 @@
+"""The simplified model: Figures 7 and 8, and the phase diagram."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from relatum.adaptation.simplified import Flow
+from relatum.plotting import COLOURS, GREY, GUIDE, Drawn, legend, panels
+
+PATHWAYS = {"relational": COLOURS[0], "representational": COLOURS[1], "neither": GREY}
+NULLCLINES = {"delta_z": COLOURS[4], "theta": COLOURS[2]}
+DOT = {"marker": "o", "linestyle": "none", "color": "black", "markersize": 6}
+KEY: dict[str, dict[str, Any]] = {
+    "θ changes sign": {"color": PATHWAYS["relational"], "linewidth": 2},
+    "ΔZ changes sign": {"color": PATHWAYS["representational"], "linewidth": 2},
+    "ΔZ nullcline": {"color": NULLCLINES["delta_z"], "linestyle": "--"},
+    "θ nullcline": {"color": NULLCLINES["theta"], "linestyle": "--"},
+    "start": {"marker": "x", "linestyle": "none", "color": "black"},
+    "stable": DOT,
+    "not stable": DOT | {"markerfacecolor": "white"},
+}
+
+
+def phase_planes(tables: dict[str, pd.DataFrame], _: dict[str, Any]) -> Drawn:
+    table = tables["trajectories"].query("panel == 'figure_7'")
+    figure, all_axes = panels(2, size=(3.3, 3.3))
+    for axes, (alpha, rows) in zip(all_axes, table.groupby("alpha_2"), strict=True):
+        _plane(axes, rows, (1, 1))
+        axes.set_title(f"α = {alpha:g}, λ = {rows['lambda'].iloc[0]:g}")
+    legend(figure, KEY)
+    return figure, table
+
+
+def two_rule_planes(tables: dict[str, pd.DataFrame], _: dict[str, Any]) -> Drawn:
+    table = tables["trajectories"].query("panel != 'figure_7'")
+    titles = ("One start, two flows: α₁ = α₂ = 0.5 and 2", "One flow, α₂ = 1: α₁ = 0.5 and 2")
+    figure, all_axes = panels(2, size=(3.9, 2.9))
+    for axes, title, (_panel, rows) in zip(all_axes, titles, table.groupby("panel"), strict=True):
+        _plane(axes, rows, (3, 2))
+        axes.set_title(title)
+    legend(figure, KEY)
+    return figure, table
+
+
+def _plane(axes: Axes, trajectories: pd.DataFrame, reach: tuple[float, float]) -> None:
+    states = np.array(np.meshgrid(*(np.linspace(-end, end, 20) for end in reach)))
+    fields = trajectories.drop_duplicates("alpha_2")
+    for case in fields.to_dict("records"):
+        flow = Flow(case["alpha_2"], case["lambda"], case["rate_ratio"])
+        velocity = flow.velocity(states)
+        colour = PATHWAYS[case["pathway"]] if len(fields) > 1 else GREY
+        unit = velocity / np.maximum(np.hypot(*velocity), 1e-12)
+        axes.quiver(*states, *unit, color=colour, alpha=0.4, angles="xy", pivot="middle")
+    for name, curve in flow.nullclines().items():  # these depend on λ alone
+        axes.plot(*curve, color=NULLCLINES[name], linestyle="--", linewidth=1.1)
+    for _, path in trajectories.groupby("alpha_1"):
+        colour = PATHWAYS[path["pathway"].iloc[0]]
+        axes.plot(path["delta_z"], path["theta"], color=colour, linewidth=2)
+        axes.plot(path["delta_z"].iloc[0], path["theta"].iloc[0], **KEY["start"])
+    for point in flow.fixed_points().itertuples():
+        look = KEY["stable" if point.stability == "stable" else "not stable"]
+        axes.plot(point.delta_z, point.theta, **look)
+    axes.set(xlim=(-reach[0], reach[0]), ylim=(-reach[1], reach[1]), xlabel="ΔZ", ylabel="θ")
+    axes.set_aspect("equal")
+
+
+def phase_diagram(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
+    table = tables["phase_diagram"]
+    figure, (axes,) = panels(1, size=(4, 3.8))
+    marks = {
+        "relational": ("θ crosses zero first", "^"),
+        "representational": ("ΔZ crosses zero first", "s"),
+        "neither": ("neither", "o"),
+    }
+    key: dict[str, dict[str, Any]] = {}
+    for pathway, rows in table.groupby("pathway"):
+        label, marker = marks[pathway]
+        key[label] = {"marker": marker, "color": PATHWAYS[pathway], "linestyle": "none"}
+        axes.plot(rows["alpha_1"], rows["alpha_2"], **key[label])
+    fine = np.linspace(0.05, 3.1, 300)
+    axes.plot(fine, 1 / (settings["rate_ratio"] * fine), color="black")
+    axes.plot(fine, fine, **GUIDE)
+    key[f"α₁α₂ = {1 / settings['rate_ratio']:.3g}"] = {"color": "black"}
+    key["α₁ = α₂"] = {"color": GREY, "linestyle": "--"}
+    axes.set(xlim=(0, 3.1), ylim=(0, 3.1), xlabel="First rule α₁", ylabel="Second rule's size α₂")
+    legend(figure, key)
+    return figure, table

@@ -1,0 +1,35 @@
+"""The columns of the trial table, and the limits on its size."""
+
+import re
+
+FEATURE = re.compile(r"feature_[1-9]\d*")
+PAPER_FACTORS = ("alignment", "rotation")
+KINDS = ("observe", "choice", "generalise")
+REQUIRED = ("participant", "item", "target_x", "response_x")
+LOCATIONS = ("target_x", "target_y", "response_x", "response_y", "foil_x", "foil_y")
+KNOWN = (
+    *("participant", *PAPER_FACTORS, "age", "gender", "trial", "block", "kind", "item"),
+    *(*LOCATIONS, "simulated"),
+)
+# A between factor or a model's parameter becomes a column beside these in the results.
+RESULTS = (
+    *("model", "k", "nll", "aic", "bic", "status", "entropy", "final_accuracy", "reason"),
+    *("accuracy", "distance_error", "correct", "n_choices", "aic_gain", "participant_status"),
+    *("fresh_nll", "fresh_nll_se", "fresh_aic", "failed_evaluations", "at_edge", "generator"),
+    *("n", "count", "before", "after"),
+)
+
+MOST_BYTES = 300_000_000
+MOST_WORKBOOK_BYTES = 30_000_000
+MOST_ROWS = 2_000_000
+MOST_PARTICIPANTS = 20_000
+MOST_BLOCKS = 200
+
+
+def canonical(header: str) -> str:
+    """A header as typed, reduced to what matters: "Target X" is `target_x`."""
+    return re.sub(r"[\s_]+", "_", header.strip().casefold())
+
+
+def features_in(names: list[str]) -> list[str]:
+    return sorted(filter(FEATURE.fullmatch, names), key=lambda name: int(name.split("_")[1]))

@@ -1,0 +1,56 @@
+"""What a model is given and what it declares. This is relatum's public Python interface.
+
+A model is a Python file with `PARAMETERS`, a dict of `Parameter` by name, and a function
+`predict(task, parameters, rng)` that returns choice probabilities by trial and option.
+docs/own-model.md has an example, and the optional `STARTS` and `generalise`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+__all__ = ["Parameter", "Task"]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A range to search. If `low` equals `high`, the parameter is fixed and not counted in k."""
+
+    low: float
+    high: float
+    step: float | None = None  # values lie on a grid that starts at `low`
+    log: bool = False  # search, and step, in log10 of the value
+
+    def __post_init__(self) -> None:
+        if not -np.inf < self.low <= self.high < np.inf:
+            raise ValueError(f"a range needs finite low <= high, not {self.low} and {self.high}")
+        if self.log and self.low <= 0:
+            raise ValueError(f"a log range must start above 0, not at {self.low}")
+        if self.step is not None and self.step <= 0:
+            raise ValueError(f"a step must be above 0, not {self.step}")
+
+
+@dataclass(frozen=True)
+class Task:
+    """One participant's learning trials. After each, the learner is shown the right answer.
+
+    Coordinates are scaled to [0, 1] on each axis. The arrays are read-only.
+    """
+
+    features: np.ndarray  # (item, feature)
+    options: np.ndarray  # (option, axis): the locations that can be chosen
+    answers: np.ndarray  # (item,): each item's right option
+    items: np.ndarray  # (trial,): the item shown
+    is_choice: np.ndarray  # (trial,): False where the participant only watched
+
+    @property
+    def n_items(self) -> int:
+        return len(self.features)
+
+    @property
+    def n_options(self) -> int:
+        return len(self.options)
+
+    @property
+    def n_trials(self) -> int:
+        return len(self.items)

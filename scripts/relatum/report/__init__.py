@@ -1,0 +1,1 @@
+"""The scorecard and the page that a person reads."""

@@ -1,0 +1,27 @@
+"""Our own CSV tables. Users' text goes in and comes out verbatim."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from relatum.stored import atomic
+
+# Columns that hold names, even when those look like numbers or like "NA".
+TEXT = ("participant", "item", "gender", "model", "generator", "condition", "factor", "alignment")
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    with atomic(path) as partial:
+        table.to_csv(partial, index=False, lineterminator="\n")
+
+
+def read_table(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
+    return pd.read_csv(
+        path,
+        dtype=dict.fromkeys([*TEXT, *text], "str"),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+        low_memory=False,
+    )

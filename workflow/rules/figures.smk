@@ -1,0 +1,31 @@
+"""One rule draws every figure that workflow/report/figures.yaml lists."""
+
+
+rule draw_figure:
+    input:
+        figure_tables,
+        RECORD,
+    output:
+        report(
+            "results/{study}/{name}/figures/{figure}.png",
+            caption="../report/figure.rst",
+            category="{study}",
+            subcategory="{name}",
+            labels={"figure": "{figure}"},
+        ),
+        "results/{study}/{name}/figures/{figure}.pdf",
+        "results/{study}/{name}/figures/{figure}.csv",
+    log:
+        "logs/{study}/{name}/draw_figure/{figure}.log",
+    conda:
+        env("plot")
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(5),
+    params:
+        script=script("draw_figure"),
+        job=job("draw_figure", figure_settings),
+        caption=lambda wildcards: figure_entry(wildcards)["caption"],
+    shell:
+        RUN
