@@ -1,0 +1,99 @@
+"""Fit one model to one participant with hyperopt's TPE, then evaluate the winner afresh."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from relatum.alignment import search
+from relatum.alignment.interface import Parameter
+from relatum.alignment.learners import FLOOR
+from relatum.alignment.model import Model, Values
+from relatum.alignment.person import NO_ANSWER, Person
+from relatum.seeds import stream
+
+
+def fit(
+    model: Model, person: Person, seed: int, evaluations: int, fresh_evaluations: int
+) -> dict[str, Any]:
+    choices = np.array(person.choices)
+    answered = np.flatnonzero(choices != NO_ANSWER)
+
+    def evaluate(values: Values, rng: np.random.Generator) -> tuple[float, np.ndarray]:
+        """The best of the model's starts. A failure has an infinite NLL."""
+        runs = []
+        for _ in range(model.starts):
+            probabilities = model.predict(person.task, values, rng)
+            nll = -np.log(np.maximum(probabilities[answered, choices[answered]], FLOOR)).sum()
+            runs.append((float(nll) if np.isfinite(nll) else math.inf, probabilities))
+        return min(runs, key=lambda run: run[0])
+
+    proposals, weights, fresh_weights = (
+        stream(seed, purpose, person.participant, model.name)
+        for purpose in ("search", "weights", "fresh weights")
+    )
+    history = minimise(lambda at: evaluate(at, weights)[0], model.parameters, evaluations, proposals)
+    nll, best = min(history, key=lambda each: each[0])
+    record = {
+        "participant": person.participant,
+        "model": model.name,
+        "k": model.k,
+        "n_choices": len(answered),
+        "failed_evaluations": sum(math.isinf(loss) for loss, _ in history),
+        "truth": person.truth,
+    }
+    if math.isinf(nll):
+        return record | {"status": "failed", "nll": math.nan, "parameters": {}, "predictions": []}
+    edges = [name for name, each in model.parameters.items() if search.at_edge(each, best[name])]
+    record |= {"status": "ok", "nll": nll, "parameters": best, "at_edge": " ".join(edges)}
+    again = [evaluate(best, fresh_weights) for _ in range(fresh_evaluations)]
+    return record | _summarise([run for run in again if math.isfinite(run[0])], person)
+
+
+def _summarise(runs: list[tuple[float, np.ndarray]], person: Person) -> dict[str, Any]:
+    if len(runs) < 2:
+        return {"predictions": []}
+    losses = np.array([nll for nll, _ in runs])
+    return {
+        "fresh_nll": losses.mean(),
+        "fresh_nll_se": (losses - losses[0]).std(ddof=1) / np.sqrt(len(losses)),
+        "predictions": person.performance(np.mean([each for _, each in runs], axis=0)),
+    }
+
+
+def minimise(
+    loss: Callable[[Values], float],
+    parameters: dict[str, Parameter],
+    evaluations: int,
+    rng: np.random.Generator,
+) -> list[tuple[float, Values]]:
+    """Every loss that the search met, with its values."""
+    history = []
+
+    def objective(offsets: Values) -> dict[str, Any]:
+        values = {
+            name: search.value_at(each, offsets.get(name, 0)) for name, each in parameters.items()
+        }
+        history.append((value := loss(values), values))
+        return {"status": "ok", "loss": value} if math.isfinite(value) else {"status": "fail"}
+
+    free = {name: each for name, each in parameters.items() if each.low < each.high}
+    if not free:
+        objective({})
+        return history
+
+    import hyperopt  # here, since the import costs more than all of a fit with nothing to search
+
+    space = {
+        name: hyperopt.hp.quniform(name, 0, search.span(each), each.step)
+        if each.step
+        else hyperopt.hp.uniform(name, 0, search.span(each))
+        for name, each in free.items()
+    }
+    with suppress(hyperopt.exceptions.AllTrialsFailed):
+        hyperopt.fmin(
+            objective, space, hyperopt.tpe.suggest, evaluations, rstate=rng, show_progressbar=False
+        )
+    return history

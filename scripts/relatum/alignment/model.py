@@ -1,0 +1,141 @@
+"""Load a model, built in or the user's own, and hold it to the interface."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module, util
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from relatum.alignment import columns
+from relatum.alignment.interface import Parameter, Task
+from relatum.errors import InputError, listing
+
+Values = dict[str, float]
+
+
+class Model:
+    def __init__(
+        self,
+        name: str,
+        file: str | None = None,
+        options: dict[str, Any] | None = None,
+        ranges: dict[str, Any] | None = None,
+        code: str = "",
+    ) -> None:
+        """The arguments are those of `plan.model_spec`."""
+        self.name, self.options = name, options or {}
+        self.file = Path(file).expanduser().resolve() if file else None
+        with self._blame():
+            self.module = self._import()
+        self._check_declarations()
+        self.starts: int = getattr(self.module, "STARTS", 1)
+        self.parameters: dict[str, Parameter] = self.module.PARAMETERS
+        self.parameters = self.within(ranges or {})
+
+    @property
+    def k(self) -> int:
+        return sum(each.low < each.high for each in self.parameters.values())
+
+    def within(self, ranges: dict[str, Any]) -> dict[str, Parameter]:
+        """The parameters, with some of their ranges replaced."""
+        changed = dict(self.parameters)
+        for name, (low, high) in ranges.items():
+            if name not in changed:
+                raise self._fault(f"has no parameter `{name}`; it has {listing(changed) or 'none'}")
+            try:
+                changed[name] = replace(changed[name], low=low, high=high)
+            except ValueError as error:
+                raise self._fault(f"cannot take the config's `{name}`: {error}") from None
+            if not self.file and (problem := _impossible(name, low, high)):
+                raise self._fault(f"needs `{name}` {problem}, not from {low:g} to {high:g}")
+        return changed
+
+    def predict(self, task: Task, values: Values, rng: np.random.Generator) -> np.ndarray:
+        return self._call("predict", (task.n_trials, task.n_options), task, values, rng)
+
+    def generalise(
+        self,
+        task: Task,
+        values: Values,
+        rng: np.random.Generator,
+        features: np.ndarray,
+        options: np.ndarray,
+    ) -> np.ndarray:
+        if not hasattr(self.module, "generalise"):
+            return np.full(len(options), 1 / len(options))
+        return self._call("generalise", (len(options),), task, values, rng, features, options)
+
+    def _call(
+        self, function: str, shape: tuple[int, ...], task: Task, values: Values, *more: Any
+    ) -> np.ndarray:
+        """NaN passes, as a failed evaluation. Numbers that are no probabilities do not."""
+        with self._blame():
+            result = getattr(self.module, function)(task, dict(values), *more, **self.options)
+            result = np.asarray(result.detach().cpu() if hasattr(result, "detach") else result, float)
+        if result.shape != shape:
+            raise self._fault(f"gave shape {result.shape} from `{function}`; it must give {shape}")
+        if not np.isfinite(result).all():
+            return np.full(shape, np.nan)
+        if (result < 0).any():
+            raise self._fault(f"gave a negative probability, {result.min():.3g}, at {values}")
+        sums = np.ravel(result.sum(-1))
+        if abs((worst := sums[np.abs(sums - 1).argmax()]) - 1) > 1e-4:
+            raise self._fault(f"gave probabilities that sum to {worst:.6g}, not 1, at {values}")
+        return result
+
+    def _import(self) -> ModuleType:
+        if self.file is None:
+            return import_module(f"relatum.alignment.models.{self.name}")
+        sys.path.append(str(self.file.parent))  # for the files that it imports from beside it
+        spec = util.spec_from_file_location(f"relatum_model_{self.name}", self.file)
+        assert spec and spec.loader
+        module = sys.modules[spec.name] = util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+
+    def _check_declarations(self) -> None:
+        declared = getattr(self.module, "PARAMETERS", None)
+        if not isinstance(declared, dict) or not all(
+            isinstance(name, str) and isinstance(each, Parameter) for name, each in declared.items()
+        ):
+            raise self._fault("must define PARAMETERS, a dict of `Parameter` by name")
+        if taken := [name for name in declared if name in columns.KNOWN + columns.RESULTS]:
+            raise self._fault(f"names a parameter `{taken[0]}`, which is a column of the results")
+        if not callable(getattr(self.module, "predict", None)):
+            raise self._fault("must define `predict(task, parameters, rng)`")
+        starts = getattr(self.module, "STARTS", 1)
+        if not isinstance(starts, int) or starts < 1:
+            raise self._fault(f"has STARTS = {starts!r}, which must be a whole number from 1")
+
+    def _fault(self, text: str) -> InputError:
+        return InputError(f"The model `{self.name}` {text}.")
+
+    @contextmanager
+    def _blame(self) -> Iterator[None]:
+        """An exception in the user's file becomes a message with its line. The log has the rest."""
+        try:
+            yield
+        except Exception as error:
+            if self.file is None:
+                raise
+            traceback.print_exc()
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [frame for frame in frames if frame.filename == str(self.file)]
+            where = f" at line {own[-1].lineno}" if own else ""
+            text = f"failed in {self.file.name}{where}: {type(error).__name__}: {error}"
+            raise self._fault(text) from None
+
+
+def _impossible(name: str, low: float, high: float) -> str:
+    """What a built-in model's parameter must be, if this range is not."""
+    if name in ("alpha", "rate") and not 0 <= low <= high <= 1:
+        return "between 0 and 1"
+    if name == "temperature" and low <= 0:
+        return "above 0"
+    return "at 0 or above" if low < 0 else ""

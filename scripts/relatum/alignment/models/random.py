@@ -1,0 +1,11 @@
+"""Guessing."""
+
+import numpy as np
+
+from relatum.alignment.interface import Parameter, Task
+
+PARAMETERS: dict[str, Parameter] = {}
+
+
+def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
+    return np.full((task.n_trials, task.n_options), 1 / task.n_options)
