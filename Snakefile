@@ -13,11 +13,58 @@ report: "workflow/report/workflow.rst"
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/adaptation_inputs.smk"
+include: "workflow/rules/alignment_inputs.smk"
 include: "workflow/rules/figure_inputs.smk"
+include: "workflow/rules/report_inputs.smk"
 include: "workflow/rules/adaptation.smk"
+include: "workflow/rules/alignment_sources.smk"
+include: "workflow/rules/alignment_behaviour.smk"
+include: "workflow/rules/alignment_models.smk"
+include: "workflow/rules/alignment_planning.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/report.smk"
+
+
+# A cluster's compute nodes may have no network.
+localrules:
+    fetch_osf,
+    download_fits,
+
+
+rule all:
+    input:
+        "results/report.html",
+    default_target: True
 
 
 rule adaptation:
     input:
-        adaptation_results(),
+        ["results/adaptation/report.html"] if adaptation_results() else [],
+
+
+rule alignment:
+    input:
+        ["results/alignment/report.html"] if alignment_results() else [],
+
+
+rule stimuli:
+    input:
+        extra_target("stimuli"),
+
+
+rule recovery:
+    input:
+        extra_target("recovery"),
+
+
+rule power:
+    input:
+        extra_target("power"),
+
+
+onstart:
+    stop_polling()
+
+
+onsuccess:
+    announce_results()

@@ -7,6 +7,6 @@ dependencies:
   - pandas=3.0.6
   - scipy=1.17.1
   - openpyxl=3.1.5
-  - charset-normalizer=3.5.2
+  - beautifulsoup4=4.15.0
   - pooch=1.9.0
   - requests=2.34.2

@@ -14,7 +14,7 @@ def main(job: Job) -> None:
     if any(path.name == "about.json" for path in job.inputs):
         settings |= read_stored(job.input("about.json"))
     sources = [path for path in job.inputs if path.suffix == ".csv"]
-    tables = {path.stem: read_table(path, settings.get("between", ())) for path in sources}
+    tables = {path.stem: read_table(path, settings.get("factors", ())) for path in sources}
     figure, table = getattr(import_module(job.settings["module"]), png.stem)(tables, settings)
     if settings.get("simulated") or any(
         "simulated" in each and each["simulated"].any() for each in tables.values()

@@ -6,6 +6,8 @@ import json
 from functools import cache
 from pathlib import Path
 
+from relatum.errors import InputError
+
 SCRIPTS = Path(__file__).resolve().parent.parent
 
 
@@ -50,7 +52,11 @@ def source_files(*paths: Path) -> set[Path]:
 def imports(path: Path) -> list[tuple[str, int]]:
     """Each dotted name that a file imports, with its number of leading dots."""
     names = []
-    for node in ast.walk(ast.parse(path.read_bytes(), filename=path)):
+    try:
+        tree = ast.parse(path.read_bytes(), filename=path)
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"{path} is not valid Python: {error}") from None
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names += [(alias.name, 0) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):

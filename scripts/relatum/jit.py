@@ -1,7 +1,8 @@
 """The decorators of the compiled engines, with a disk cache that cannot go stale."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
@@ -28,14 +29,22 @@ def cache_folder(source: Path) -> Path:
     )
 
 
+@contextmanager
+def numba_setting(name: str, value: object) -> Iterator[None]:
+    previous = getattr(numba.config, name)
+    setattr(numba.config, name, value)
+    try:
+        yield
+    finally:
+        setattr(numba.config, name, previous)
+
+
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that Python calls, once per version of the code."""
-    previous = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder(Path(function.__code__.co_filename).resolve()))
-    try:
+    with numba_setting(
+        "CACHE_DIR", str(cache_folder(Path(function.__code__.co_filename).resolve()))
+    ):
         return cast(Callable[P, R], numba.njit(cache=True, error_model="numpy")(function))
-    finally:
-        numba.config.CACHE_DIR = previous
 
 
 def routine(function: Callable[P, R]) -> Callable[P, R]:

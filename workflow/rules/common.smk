@@ -23,6 +23,7 @@ from relatum.config import load_config
 from relatum.digests import code_digest, digest, module_path
 from relatum.errors import InputError
 from relatum.schema import NAME
+from relatum.stored import read_stored
 
 
 def checked(function, *args):
@@ -52,7 +53,10 @@ RUN = RUN_GATHER + " --inputs {input:q}"
 wildcard_constraints:
     name=NAME,
     model=NAME,
-    generator=NAME,
+    cohort=NAME,
+    node="[A-Za-z0-9]+",
+    sha256="[0-9a-f]{64}",
+    scope="|adaptation/|alignment/",
     study="adaptation|alignment",
     figure="[a-z_]+",
     batch="[0-9a-f-]+",

@@ -1,6 +1,7 @@
 """The columns of the trial table, and the limits on its size."""
 
 import re
+from collections.abc import Container
 
 FEATURE = re.compile(r"feature_[1-9]\d*")
 PAPER_FACTORS = ("alignment", "rotation")
@@ -16,7 +17,9 @@ RESULTS = (
     *("model", "k", "nll", "aic", "bic", "status", "entropy", "final_accuracy", "reason"),
     *("accuracy", "distance_error", "correct", "n_choices", "aic_gain", "participant_status"),
     *("fresh_nll", "fresh_nll_se", "fresh_aic", "failed_evaluations", "at_edge", "generator"),
-    *("n", "count", "before", "after"),
+    *("n", "count", "before", "after", "measure", "mean", "sd", "ci_low", "ci_high", "chance"),
+    *("chance_accuracy", "chance_distance_error", "factor", "condition", "model_bic"),
+    *("model_fresh_aic", "model_without_memory", "file", "row", "option", "choice"),
 )
 
 MOST_BYTES = 300_000_000
@@ -24,12 +27,19 @@ MOST_WORKBOOK_BYTES = 30_000_000
 MOST_ROWS = 2_000_000
 MOST_PARTICIPANTS = 20_000
 MOST_BLOCKS = 200
+MOST_ITEMS = 1000  # of one participant
+MOST_CELLS = 200  # of the between factors
 
 
 def canonical(header: str) -> str:
-    """A header as typed, reduced to what matters: "Target X" is `target_x`."""
+    """A header as typed, reduced to what matters, so that "Target X" is `target_x`."""
     return re.sub(r"[\s_]+", "_", header.strip().casefold())
 
 
 def features_in(names: list[str]) -> list[str]:
     return sorted(filter(FEATURE.fullmatch, names), key=lambda name: int(name.split("_")[1]))
+
+
+def axes_of(location: str, names: Container[str]) -> list[str]:
+    """The columns of a target, response or foil: x, and y where there is one."""
+    return [name for name in (f"{location}_x", f"{location}_y") if name in names]

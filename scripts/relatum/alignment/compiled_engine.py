@@ -6,6 +6,7 @@ from relatum.alignment import kernels
 from relatum.alignment.interface import Task
 from relatum.alignment.kernels import WIDTH, Direction, Pass, Weights
 from relatum.alignment.learners import HIDDEN, Learning, Network
+from relatum.jit import numba_setting
 from relatum.simd import aligned_zeros
 
 
@@ -41,6 +42,7 @@ def _direction(
     )
 
 
+@numba_setting("LOOP_VECTORIZE", 0)  # the scalar loops are so short that it only slows them
 def train(
     kind: str, task: Task, networks: list[Network], learning: Learning, device: str = "cpu"
 ) -> tuple[np.ndarray, Network]:

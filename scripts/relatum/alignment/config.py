@@ -179,11 +179,8 @@ class Dataset(Section):
         for name in names or []:
             plain = table.canonical(name)
             taken = plain in table.KNOWN + table.RESULTS or table.FEATURE.fullmatch(plain)
-            if (
-                not plain
-                or ":" in plain
-                or (taken and plain not in (*table.PAPER_FACTORS, "gender"))
-            ):
+            allowed = plain in (*table.PAPER_FACTORS, "gender")
+            if not plain or ":" in plain or (taken and not allowed):
                 raise ValueError(
                     f"`{name}` cannot name a factor. Use another name, and map it under `columns`"
                 )

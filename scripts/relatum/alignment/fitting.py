@@ -34,7 +34,9 @@ def fit(
         stream(seed, purpose, person.participant, model.name)
         for purpose in ("search", "weights", "fresh weights")
     )
-    history = minimise(lambda at: evaluate(at, weights)[0], model.parameters, evaluations, proposals)
+    history = minimise(
+        lambda at: evaluate(at, weights)[0], model.parameters, evaluations, proposals
+    )
     nll, best = min(history, key=lambda each: each[0])
     record = {
         "participant": person.participant,

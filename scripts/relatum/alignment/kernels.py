@@ -11,9 +11,9 @@ import numpy as np
 
 from relatum.alignment.learners import FLOOR, HIDDEN, MIXTURE_SD, STEPS, Learning
 from relatum.jit import kernel, routine
-from relatum.simd import LANES, add_to, relu, rows_of, store, total, where_greater
+from relatum.simd import add_to, relu, rows_of, store, total, where_greater
 
-WIDTH = math.ceil(HIDDEN / LANES) * LANES
+WIDTH = 2 ** math.ceil(math.log2(HIDDEN))  # LLVM splits other widths into single numbers
 load, full = rows_of(WIDTH)
 
 

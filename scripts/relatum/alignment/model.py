@@ -77,7 +77,9 @@ class Model:
         """NaN passes, as a failed evaluation. Numbers that are no probabilities do not."""
         with self._blame():
             result = getattr(self.module, function)(task, dict(values), *more, **self.options)
-            result = np.asarray(result.detach().cpu() if hasattr(result, "detach") else result, float)
+            result = np.asarray(
+                result.detach().cpu() if hasattr(result, "detach") else result, float
+            )
         if result.shape != shape:
             raise self._fault(f"gave shape {result.shape} from `{function}`; it must give {shape}")
         if not np.isfinite(result).all():

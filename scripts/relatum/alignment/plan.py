@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from relatum.digests import code_digest, digest, module_path
+from relatum.stored import read_stored
 
 Dataset = dict[str, Any]  # the values of `config.Dataset`
 Spec = dict[str, Any]  # all that a job needs to load a model
@@ -17,6 +18,12 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 PAPER_NODES = ("95md4", "v8adf")
 PAPER_PARTICIPANTS = 493
 PUBLISHED_FITS_SHA256 = "ff9479f4ffa7829a88e72e577e53dcff29361c1b6eb161a29b3828900123ec85"
+BEHAVIOUR = ("anova", "tests", "block_means", "cell_means", "cells", "generalisation")
+EXTRA_FIGURES = {
+    "stimuli": ["mappings", "maps", "distribution_loss"],
+    "recovery": ["model_recovery", "parameter_recovery"],
+    "power": ["power"],
+}
 RECOVERY_BATCH = 10  # simulated people in one job
 POWER_BATCH = 50  # replicates in one job
 
@@ -65,18 +72,40 @@ def fittable(models: list[str], has_features: bool) -> list[str]:
     return [name for name in models if has_features or name not in NETWORKS]
 
 
+def fit_files(folder: Path, cohort: str, recipes: dict[str, str]) -> list[Path]:
+    """The fits that a data set's folder needs, once the cohort's people have been listed."""
+    index = read_stored(folder / "people" / cohort / "index.json")
+    return [
+        folder / "fits" / cohort / model / f"{people}-{recipes[model]}.json"
+        for people in index["people"]
+        for model in fittable(list(recipes), index["has_features"])
+    ]
+
+
+def tables(dataset: Dataset) -> list[str]:
+    """The tables that a data set gives, apart from its extras."""
+    chosen = ["fits", "best_models", "selection", "selection_tests", "edges", "verdicts"]
+    if dataset["fits"]:
+        return ["participants", *chosen]
+    behaviour = ["participants", "exclusions", "scores", *BEHAVIOUR]
+    return behaviour + ([*chosen, "predictions"] if dataset["models"] else [])
+
+
+def figures(dataset: Dataset) -> list[str]:
+    if dataset["fits"]:
+        return ["best_models", "selection"]
+    fitted = ["best_models", "selection", "predictive_checks", "luck"]
+    return ["learning_curves", "entropy", *(fitted if dataset["models"] else [])]
+
+
 def batches(total: int, size: int) -> list[tuple[int, int]]:
     return [(first, min(first + size, total)) for first in range(0, total, size)]
 
 
-def core_seconds(dataset: Dataset, engine: str, trials: int = 90, items: int = 6) -> float:
-    """A rough cost of one person's fits, from the figures in docs/performance.md."""
-    per_trial = {"classifier": 2e-5, "regression": 5e-6, "aligner": 8e-6 * items}
-    slowdown = 1500 if engine == "torch" else 1
-    searched = [name for name in dataset["models"] if name != "random"]
-    kernels = slowdown * trials * sum(per_trial.get(name, 0) for name in searched)
-    return (
-        0.3
-        + len(searched) * (1.2 + 0.007 * dataset["evaluations"])
-        + dataset["evaluations"] * kernels
-    )
+def core_seconds(
+    model: str, evaluations: int, engine: str, trials: int = 90, items: int = 6
+) -> float:
+    """A rough cost of one fit, from the figures in docs/performance.md."""
+    per_trial = {"classifier": 5e-5, "regression": 2e-5, "aligner": 4e-5 * items}.get(model, 0)
+    slowdown = 500 if engine == "torch" else 1
+    return 0.3 if model == "random" else 2.5 + evaluations * (0.012 + slowdown * trials * per_trial)

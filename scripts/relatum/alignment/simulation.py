@@ -62,6 +62,19 @@ def cohort_members(
     return members
 
 
+def recovery_cohort(
+    model: Model, templates: list[Person], count: int, ranges: Ranges, seed: int
+) -> list[Person]:
+    """Each takes the trials of one of a data set's people, in a random order of those."""
+    if not templates:
+        raise InputError("Recovery needs a participant who can be fitted, and there is none.")
+    order = stream(seed, "recovery templates").permutation(len(templates))
+    return [
+        simulate(model, replace(templates[which], participant=simulated_id(number)), ranges, seed)
+        for number, which in enumerate(np.resize(order, count))
+    ]
+
+
 def experiment(
     model: Model, design: Design, ranges: Ranges, seed: int, replicate: int, size: int
 ) -> dict[str, list[float]]:

@@ -68,7 +68,9 @@ def train(
     def loss(trial: int, item: int) -> Tensor:
         total = supervised_loss(choice(item), task.answers[item], learning)
         if kind == "aligner":
-            total = (total + supervised_loss(by_distance(g, y[item], x, learning), item, learning)) / 2
+            total = (
+                total + supervised_loss(by_distance(g, y[item], x, learning), item, learning)
+            ) / 2
             if trial >= task.n_items:
                 total = total + unsupervised_loss(f, g, x, y, learning)
                 total = total + unsupervised_loss(g, f, y, x, learning)

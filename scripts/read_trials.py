@@ -1,0 +1,16 @@
+"""Check the user's trials, and write them as the trial table."""
+
+from pathlib import Path
+
+from relatum.alignment.sources.about import write_trials
+from relatum.alignment.sources.trials import read_trials
+from relatum.job import Job, run
+
+
+def main(job: Job) -> None:
+    trials, notes = read_trials(Path(job.settings["path"]), job.settings)
+    write_trials(job.outputs[0].parent, trials, job.settings, notes)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,61 @@
+"""Classical tests. One that cannot be computed has empty values and a reason."""
+
+from collections.abc import Sequence
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+
+class Result(NamedTuple):
+    n: int
+    statistic: float = nan
+    df1: float = nan
+    df2: float = nan
+    p: float = nan
+    reason: str = ""
+
+
+def goodness_of_fit(counts: ArrayLike) -> Result:
+    """Against equal shares. A category that nobody fell into keeps its zero."""
+    observed = np.asarray(counts)
+    n = int(observed.sum())
+    if n == 0 or len(observed) < 2:
+        return Result(n, reason="nobody to count" if n == 0 else "only one category")
+    statistic, p = stats.chisquare(observed)
+    return Result(n, statistic, len(observed) - 1, p=p)
+
+
+def independence(counts: ArrayLike, yates: bool = True) -> Result:
+    observed = np.asarray(counts)
+    n = int(observed.sum())
+    if min(observed.shape) < 2:
+        return Result(n, reason="fewer than two categories")
+    if not (observed.sum(0).all() and observed.sum(1).all()):
+        return Result(n, reason="a row or column of the table is all zero")
+    result = stats.chi2_contingency(observed, correction=yates)
+    return Result(n, result.statistic, result.dof, p=result.pvalue)
+
+
+def correlation(x: np.ndarray, y: np.ndarray) -> Result:
+    """Pearson's r, over the complete pairs."""
+    complete = np.isfinite(x) & np.isfinite(y)
+    x, y, n = x[complete], y[complete], int(complete.sum())
+    if n < 3:
+        return Result(n, reason="fewer than three participants")
+    if min(np.ptp(x), np.ptp(y)) < 1e-12:
+        return Result(n, reason="one of the two measures is constant")
+    r, p = stats.pearsonr(x, y)
+    return Result(n, r, n - 2, p=p)
+
+
+def one_way(groups: Sequence[np.ndarray]) -> Result:
+    n = sum(map(len, groups))
+    if len(groups) < 2 or n <= len(groups):
+        return Result(n, reason="too few groups or participants")
+    if all(np.ptp(group) == 0 for group in groups):
+        return Result(n, reason="the values do not vary within groups")
+    statistic, p = stats.f_oneway(*groups)
+    return Result(n, statistic, len(groups) - 1, n - len(groups), p)

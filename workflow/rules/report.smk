@@ -1,0 +1,46 @@
+"""The scorecard and the page: of the whole run, or of one study."""
+
+
+rule judge_claims:
+    """Hold each published claim against this run."""
+    input:
+        claim_tables,
+        RECORD,
+    output:
+        "results/{scope}replication.csv",
+    log:
+        "logs/{scope}judge_claims.log",
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(10),
+    params:
+        script=script("judge_claims"),
+        job=job("judge_claims", claim_settings),
+    shell:
+        RUN_GATHER
+
+
+rule write_report:
+    """One page that works offline."""
+    input:
+        "results/{scope}replication.csv",
+        reported_files,
+        RECORD,
+    output:
+        "results/{scope}report.html",
+    log:
+        "logs/{scope}write_report.log",
+    conda:
+        env("plot")
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(10),
+    params:
+        script=script("write_report"),
+        job=job("write_report", report_settings),
+    shell:
+        RUN_GATHER
