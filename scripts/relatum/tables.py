@@ -8,7 +8,17 @@ import pandas as pd
 from relatum.stored import atomic
 
 # Columns that hold names, even when those look like numbers or like "NA".
-TEXT = ("participant", "item", "gender", "model", "generator", "condition", "factor", "alignment")
+TEXT = (
+    "participant",
+    "item",
+    "gender",
+    "model",
+    "generator",
+    "condition",
+    "factor",
+    "alignment",
+    "subject",
+)
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:

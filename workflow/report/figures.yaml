@@ -96,7 +96,7 @@ alignment:
       that was kept. In the form of the paper's Figure D.9.
   best_models:
     module: selection
-    inputs: [about.json, best_models.csv, fits.csv]
+    inputs: [about.json, best_models.csv, selection.csv]
     title: Best model by AIC
     caption: >-
       Left, how many participants each model fits best. Right, by how much their best model beats
@@ -117,7 +117,7 @@ alignment:
       on fresh weights. Right, the winners by AIC before and after that correction.
   predictive_checks:
     module: behaviour
-    inputs: [about.json, block_means.csv, predictions.csv]
+    inputs: [about.json, block_means.csv, participants.csv, predictions.csv]
     title: Do the fitted models behave like the participants?
     caption: >-
       Each model's expected performance on fresh weights at each participant's fitted parameters,

@@ -64,7 +64,7 @@ def mixed_anova(
 
 def _why_undefined(between: pd.DataFrame) -> str:
     if len(between) < 2:
-        return "fewer than two participants"
+        return "there are fewer than two participants"
     counts = between.nunique()
     if (counts < 2).any():
         return f"`{counts.idxmin()}` has one level among these participants"

@@ -23,7 +23,7 @@ def goodness_of_fit(counts: ArrayLike) -> Result:
     observed = np.asarray(counts)
     n = int(observed.sum())
     if n == 0 or len(observed) < 2:
-        return Result(n, reason="nobody to count" if n == 0 else "only one category")
+        return Result(n, reason="there is nobody to count" if n == 0 else "there is one category")
     statistic, p = stats.chisquare(observed)
     return Result(n, statistic, len(observed) - 1, p=p)
 
@@ -32,7 +32,7 @@ def independence(counts: ArrayLike, yates: bool = True) -> Result:
     observed = np.asarray(counts)
     n = int(observed.sum())
     if min(observed.shape) < 2:
-        return Result(n, reason="fewer than two categories")
+        return Result(n, reason="there are fewer than two categories")
     if not (observed.sum(0).all() and observed.sum(1).all()):
         return Result(n, reason="a row or column of the table is all zero")
     result = stats.chi2_contingency(observed, correction=yates)
@@ -44,7 +44,7 @@ def correlation(x: np.ndarray, y: np.ndarray) -> Result:
     complete = np.isfinite(x) & np.isfinite(y)
     x, y, n = x[complete], y[complete], int(complete.sum())
     if n < 3:
-        return Result(n, reason="fewer than three participants")
+        return Result(n, reason="there are fewer than three participants")
     if min(np.ptp(x), np.ptp(y)) < 1e-12:
         return Result(n, reason="one of the two measures is constant")
     r, p = stats.pearsonr(x, y)
@@ -54,7 +54,7 @@ def correlation(x: np.ndarray, y: np.ndarray) -> Result:
 def one_way(groups: Sequence[np.ndarray]) -> Result:
     n = sum(map(len, groups))
     if len(groups) < 2 or n <= len(groups):
-        return Result(n, reason="too few groups or participants")
+        return Result(n, reason="there are too few groups or participants")
     if all(np.ptp(group) == 0 for group in groups):
         return Result(n, reason="the values do not vary within groups")
     statistic, p = stats.f_oneway(*groups)

@@ -1,0 +1,96 @@
+"""Which model wins, and how firmly: Figure 6 and the checks on it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from relatum.alignment.figures.style import model_styles
+from relatum.plotting import (
+    GUIDE,
+    Drawn,
+    bars,
+    grouped_bars,
+    legend,
+    name_ticks,
+    panels,
+    say_if_empty,
+    styles,
+    swatches,
+)
+from relatum.stats.intervals import mean_intervals
+
+
+def _wide(rows: pd.DataFrame, series: str, value: str) -> pd.DataFrame:
+    """By model, in the table's order."""
+    return rows.pivot_table(value, "model", series, "sum", sort=False)
+
+
+def _count_axis(axes: Axes, rows: pd.DataFrame) -> None:
+    axes.set_ylabel("Participants best fitted")
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    say_if_empty(axes, rows.empty, "No fits to compare")
+
+
+def best_models(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
+    counts = tables["selection"].query("model_set == 'all' and criterion == 'aic'")
+    gains = mean_intervals(tables["best_models"], ["condition", "model"], "aic_gain")
+    table = counts[["condition", "model", "wins"]].merge(gains.drop(columns="n"), how="left")
+    series, models = styles(table["condition"]), list(table["model"].unique())
+    figure, (left, right) = panels(2)
+    grouped_bars(left, _wide(table, "condition", "wins"), series)
+    _count_axis(left, table)
+    for i, (condition, rows) in enumerate(table.groupby("condition")):
+        places = rows["model"].map(models.index) + 0.6 * ((i + 0.5) / len(series) - 0.5)
+        bars(right, places, rows, linestyle="none", **series[condition])
+    name_ticks(right, models)
+    right.set_ylabel("AIC gain over random, among its winners")
+    say_if_empty(right, table["mean"].isna().all(), "Needs the random model")
+    legend(figure, swatches(series))
+    return figure, table.rename(columns={"mean": "aic_gain"})
+
+
+def selection(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
+    table = tables["selection"]
+    views = {
+        "wins by AIC": ("aic", "share"),
+        "wins by BIC": ("bic", "share"),
+        "Akaike weight": ("aic", "mean_weight"),
+        "protected exceedance": ("aic", "protected_exceedance"),
+    }
+    series, groups = styles(views), list(table.groupby(["model_set", "condition"], sort=False))
+    columns = int(np.clip(table["condition"].nunique(), 1, 4))
+    figure, all_axes = panels(len(groups), columns, size=(3, 2.6), share=True)
+    for axes, ((model_set, condition), rows) in zip(all_axes, groups, strict=False):
+        heights = {
+            name: rows[rows["criterion"] == criterion].set_index("model")[value]
+            for name, (criterion, value) in views.items()
+        }
+        grouped_bars(axes, pd.DataFrame(heights).reindex(rows["model"].unique()), series)
+        axes.set(title=condition + ("" if model_set == "all" else ", without memory"), ylim=(0, 1))
+    for axes in all_axes[::columns]:
+        axes.set_ylabel("Share or probability")
+    say_if_empty(all_axes[0], not groups, "No fits to compare")
+    legend(figure, swatches(series))
+    return figure, table
+
+
+def luck(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
+    fits = tables["fits"].query("participant_status == 'kept'")
+    table = mean_intervals(fits.assign(luck=fits["fresh_nll"] - fits["nll"]), ["model"], "luck")
+    figure, (left, right) = panels(2)
+    for i, (model, style) in enumerate(model_styles(table["model"]).items()):
+        bars(left, [i], table[table["model"] == model], **style)
+    left.axhline(0, **GUIDE)
+    name_ticks(left, list(table["model"]))
+    left.set_ylabel("Fresh NLL − reported NLL")
+    names = {"aic": "as reported", "fresh_aic": "on fresh weights"}
+    rows = tables["selection"].query("model_set == 'all' and criterion != 'bic'")
+    wins = _wide(rows, "criterion", "wins")
+    series = dict(zip(names.values(), ({"color": "#B0B0B0"}, {"color": "#303030"}), strict=True))
+    grouped_bars(right, wins.rename(columns=names), series)
+    _count_axis(right, rows)
+    legend(figure, swatches(series))
+    return figure, table.join(wins.add_prefix("wins_"), on="model") if len(wins) else table

@@ -1,0 +1,80 @@
+"""Tables as a reader sees them, for the page and for LaTeX. Every cell is plain text."""
+
+from typing import Any
+
+import pandas as pd
+
+
+def decimals(value: float, places: int = 2) -> str:
+    return "" if pd.isna(value) else f"{value:.{places}f}"
+
+
+def no_zero(value: float, places: int = 3) -> str:
+    """For a number that cannot exceed 1."""
+    return decimals(value, places).replace("0.", ".", 1)
+
+
+def p_value(p: float) -> str:
+    return "< .001" if p < 0.001 else "> .999" if p > 0.999 else no_zero(p)
+
+
+def degrees(df: float) -> str:
+    return decimals(df, 2).removesuffix(".00")
+
+
+def reported(row: Any) -> tuple[float, float, float, str]:
+    """An ANOVA row's df and p as the paper reports them, with the name of their correction."""
+    if pd.notna(row.hf_p):
+        return row.hf_df1, row.hf_df2, row.hf_p, "Huynh-Feldt"
+    if pd.notna(row.gg_p):
+        return row.gg_df1, row.gg_df2, row.gg_p, "Greenhouse-Geisser"
+    return row.df1, row.df2, row.p, ""
+
+
+def plain(table: pd.DataFrame) -> pd.DataFrame:
+    def text(value: Any) -> str:
+        if not isinstance(value, float):
+            return "" if pd.isna(value) else str(value)
+        return "" if pd.isna(value) else f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+
+    return (
+        table.drop(columns="simulated", errors="ignore")
+        .dropna(axis=1, how="all")
+        .astype(object)
+        .map(text)
+    )
+
+
+def anova(table: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for row in table.itertuples():
+        df1, df2, p, correction = reported(row)
+        names = (row.measure.replace("_", " "), row.effect.replace(":", " × "))
+        df = "" if pd.isna(df1) else f"{degrees(df1)}, {degrees(df2)}"
+        rows.append(
+            (*names, df, decimals(row.F), p_value(p), no_zero(row.partial_eta_sq), correction)
+        )
+    return pd.DataFrame(rows, columns=["Measure", "Effect", "df", "F", "p", "η²ₚ", "Correction"])
+
+
+def selection(table: pd.DataFrame) -> pd.DataFrame:
+    keys = ["model_set", "condition", "model"]
+    by = {
+        name: table[table["criterion"] == name].set_index(keys)
+        for name in ("aic", "bic", "fresh_aic")
+    }
+    shown = pd.DataFrame(index=by["aic"].index)
+    for name, heading in {
+        "aic": "AIC wins",
+        "bic": "BIC wins",
+        "fresh_aic": "Fresh AIC wins",
+    }.items():
+        if len(by[name]):
+            shown[heading] = (
+                by[name]["wins"].reindex(shown.index).map(lambda wins: decimals(wins, 0))
+            )
+    shown["Akaike weight"] = by["aic"]["mean_weight"].map(no_zero)
+    shown["Protected exceedance"] = by["aic"]["protected_exceedance"].map(no_zero)
+    shown = shown.reset_index().set_axis(["Models", "Condition", "Model", *shown.columns], axis=1)
+    shown["Models"] = shown["Models"].map(lambda name: name.replace("_", " "))
+    return shown if shown["Models"].nunique() > 1 else shown.drop(columns="Models")
