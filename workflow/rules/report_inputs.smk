@@ -87,7 +87,7 @@ def announce_cost():
     fitting, unknown = fitting_estimate()
     hours = (training_core_seconds() + fitting) / 3600
     more = f", plus 20 s or more for each participant of {', '.join(unknown)}" if unknown else ""
-    if hours or unknown:
+    if hours >= 0.005 or unknown:
         logger.info(f"relatum: training and fitting all that the config asks for takes about {hours:.2f} core-hours{more}.")
 
 

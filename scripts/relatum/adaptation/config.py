@@ -141,7 +141,8 @@ class Experiment(Section):
 
     def _check_setting(self, name: str, values: list[float]) -> None:
         field = Experiment.model_fields["ring_weight" if name == "lambda" else name]
-        allowed: TypeAdapter[float] = TypeAdapter(Annotated[field.annotation, *field.metadata])
+        kind: Any = Annotated[field.annotation, *field.metadata]
+        allowed = TypeAdapter(kind)
         for value in values:
             try:
                 allowed.validate_python(value)

@@ -34,7 +34,8 @@ class Cell:
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
         phases = tuple(Phase(*phase) for phase in values["phases"])
-        return cls(**values | {"phases": phases, "training": Training(**values["training"])})
+        values = values | {"phases": phases, "training": Training(**values["training"])}
+        return cls(**values)
 
     def identity(self, network: int) -> tuple[object, ...]:
         """What a network's random streams depend on. Adding 0.0 makes a rule of -0.0 plain 0."""

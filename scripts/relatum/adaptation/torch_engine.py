@@ -51,7 +51,7 @@ class TorchEngine:
 
     def _delta_z(self, batch: Tensor) -> Tensor:
         if len(batch) > 1:
-            return torch.vmap(delta_z)(self.stacked, batch)  # type: ignore[no-any-return]
+            return torch.vmap(delta_z)(self.stacked, batch)
         return delta_z({name: value[0] for name, value in self.stacked.items()}, batch[0])[None]
 
     def prepare(self, images: Sequence[Images]) -> Tensor:

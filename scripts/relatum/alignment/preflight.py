@@ -58,7 +58,7 @@ def _file_fault(dataset: plan.Dataset) -> str:
     limit = columns.MOST_WORKBOOK_BYTES if is_workbook else columns.MOST_BYTES
     if (size := sum(file.stat().st_size for file in files)) > limit:
         advice = ". A CSV file may be larger" if is_workbook else ""
-        return f"{dataset[source]} has {size / 1e6:,.0f} MB; the limit is {limit / 1e6:,.0f} MB{advice}"
+        return f"it has {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB{advice}"
     try:
         source_digest(source, dataset[source])
     except OSError as error:

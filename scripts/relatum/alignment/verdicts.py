@@ -96,5 +96,5 @@ def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Ver
         last = rows[rows["block"] == rows["block"].max()]
         observed = last["accuracy_observed"].mean()
         predicted = observed + last["accuracy"].mean()
-        detail = f"Accuracy in the last block is {predicted:.0%} for the model and {observed:.0%} in the data."
+        detail = f"In the last block it gets {predicted:.0%} right, and the data have {observed:.0%}."
         yield "predictive", f"{model}, {condition}", verdict, detail

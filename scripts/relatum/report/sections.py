@@ -33,14 +33,14 @@ def adaptation_section(folder: Path, settings: dict[str, Any]) -> Section:
     )
     total = int((networks["phase"] == 1).sum())
     section = Section(
-        f"{total:,} networks on the schedule {rules}, with {listing(settings['features'])} as the predictive feature."
+        f"{total:,} networks on the schedule {rules}; feature: {listing(settings['features'])}."
     )
     if diverged := pathways["n_diverged"].sum():
         section.warnings.append(f"{diverged:,} of {total:,} networks diverged, and are excluded.")
     if len(settings["schedule"]) > 1:
         if unclear := pathways["n_excluded"].sum() - diverged:
             section.notes.append(
-                f"Excluded because both θ and ΔZ changed sign, or neither: {unclear:,} of {total:,} networks."
+                f"Networks excluded because both θ and ΔZ changed sign, or neither: {unclear:,}."
             )
         section.tables["Pathways"] = display.plain(pathways)
         if over := settings["threshold_over"]:

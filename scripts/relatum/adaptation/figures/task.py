@@ -15,7 +15,7 @@ EXAMPLES = 2
 
 def example_pairs(_: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
     figure, all_axes = panels(2 * EXAMPLES * len(RANGES), 2 * EXAMPLES, (1.35, 1.7))
-    rows = []
+    rows: list[Any] = []
     for feature in RANGES:
         pairs = draw_pairs(feature, RULE, EXAMPLES, stream(settings["seed"], "examples", feature))
         for number, (pair, images) in enumerate(zip(pairs, render(pairs).pixels(), strict=True)):

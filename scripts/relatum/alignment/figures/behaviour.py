@@ -17,7 +17,7 @@ DATA: dict[str, Any] = {"color": "black", "marker": "o"}
 
 def _by_block(axes: Axes, measure: str, rows: pd.DataFrame) -> None:
     axes.set(xlabel="Block", ylabel=LABELS[measure])
-    axes.set_ylim((0, 1.02) if measure == "accuracy" else (0, None))
+    axes.set_ylim(0, 1.02 if measure == "accuracy" else None)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     say_if_empty(axes, rows.empty, "Everyone is excluded")
 
@@ -43,7 +43,7 @@ def entropy(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
     figure, (axes,) = panels(1, size=(3.8, 3))
     key = {}
     for status, rows in table.groupby("status"):
-        style = series[status] | {"linestyle": "none"}
+        style: dict[str, Any] = series[status] | {"linestyle": "none"}
         axes.plot(rows["entropy"], rows["final_accuracy"], alpha=0.6, **style)
         key[f"{status if status == 'kept' else f'excluded: {status}'} ({len(rows)})"] = style
     axes.axvline(table.loc[table["status"] == "kept", "entropy"].min(), **GUIDE)

@@ -7,7 +7,8 @@ from typing import Any
 
 import pooch
 import requests
-from requests.adapters import HTTPAdapter, Retry
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
 
 from relatum.alignment.columns import MOST_BYTES
 from relatum.alignment.plan import RAW_FILES

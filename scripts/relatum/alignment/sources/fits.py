@@ -49,8 +49,9 @@ def read_fits(path: Path, dataset: Dataset) -> tuple[pd.DataFrame, list[str]]:
     notes = ["These are finished fits, so there are no trials to analyse."]
     if "participant_status" in table:
         excluded = ~table.pop("participant_status").str.casefold().isin(["kept", ""])
+        count = table.loc[excluded, "participant"].nunique()
         notes.append(
-            f"Participants whom the file marks as excluded: {table.loc[excluded, 'participant'].nunique()}."
+            f"Participants whom the file marks as excluded: {count:,}."
         )
         table = table[~excluded].copy()
     factors.tidy_labels(table, factors.personal_columns(table, between), notes)

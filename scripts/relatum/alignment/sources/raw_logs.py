@@ -115,11 +115,11 @@ class _Reader:
 
     def trials(self, logged: list[Row]) -> list[Trial]:
         events = []
-        for row, (_, kind, time, number, trial_id, detail) in logged:
+        for row, (_, kind, time, count, trial_id, detail) in logged:
             if (moment := _number(time)) is None:
                 self.refuse(row, f"the time {time!r} is not a number")
             else:
-                events.append(Event(moment, row, kind.lower(), number, trial_id, detail.lower()))
+                events.append(Event(moment, row, kind.lower(), count, trial_id, detail.lower()))
         trials: list[Trial] = []
         opened: dict[float | None, Trial] = {}
         for event in sorted(events, key=lambda each: (each.time, each.type != "load", each.detail)):
@@ -140,7 +140,7 @@ class _Reader:
         main = [c for _, c in map_rows if (c[7].lower(), c[8].lower()) == ("main", "trial")]
         places = {key: cells[2:6] for cells in main if (key := _number(cells[6])) is not None}
         items = {key: i + 1 for i, key in enumerate(sorted(places))}
-        rows = []
+        rows: list[dict[str, Any]] = []
         for trial, block in self._in_blocks(trials, max(len(items), 1)):
             event, foil = trial.opened, ["", ""]
             if trial.kind == "generalise":

@@ -1,0 +1,61 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/python -m pytest
+KERNEL_TESTS := $(PYTEST) -m kernels
+
+.PHONY: run setup test lint test-kernels test-conda test-slurm test-install bench docs
+
+run: .venv/installed
+	$(BIN)/python -m snakemake --cores all --quiet rules
+
+setup: .venv/installed-test
+
+test: lint
+	$(PYTEST) --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: setup
+	$(BIN)/python -m ruff check .
+	$(BIN)/python -m ruff format --check .
+	$(BIN)/python -m mypy
+	$(BIN)/snakefmt --check Snakefile workflow/rules
+	$(BIN)/python -m snakemake --lint
+
+# The engines' tests again: on the plainest CPU that numba knows, and with bounds checks.
+test-kernels: setup
+	NUMBA_CPU_NAME=generic $(KERNEL_TESTS)
+	NUMBA_BOUNDSCHECK=1 $(KERNEL_TESTS)
+
+test-conda: setup
+	tests/deployment/with_conda.sh $(PYTEST) -m conda
+
+# The plugin slows every start of Snakemake where there is no Slurm, so it stays out of .venv.
+test-slurm: setup
+	$(PIP) --upgrade --no-deps --target .tools/slurm snakemake-executor-plugin-slurm \
+		snakemake-executor-plugin-slurm-jobstep throttler
+	PYTHONPATH="$(CURDIR)/.tools/slurm" tests/deployment/with_slurm.sh $(PYTEST) -m slurm
+
+test-install: setup
+	$(PYTEST) -m install
+
+bench: setup
+	$(BIN)/python benchmarks/run.py $(PARTS)
+
+# The generated parts of the manual. The rule graph needs Graphviz.
+docs: .venv/installed
+	$(BIN)/python docs/config_reference.py > docs/config.md
+	$(BIN)/python -m snakemake --rulegraph | dot -Tsvg > docs/images/rules.svg
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "relatum needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv, which takes a minute or two."
+	$(PIP) --editable .
+	touch $@
+
+.venv/installed-test: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv with torch and the test tools, which takes a few minutes."
+	$(PIP) --editable '.[test]'
+	touch $@ .venv/installed
