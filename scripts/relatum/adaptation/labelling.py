@@ -28,7 +28,7 @@ class Table(NamedTuple):
 
     rows: np.ndarray
     slots: np.ndarray  # an open-addressed hash table of id + 1
-    count: np.ndarray
+    used: np.ndarray  # (1,): the number of rows so far
     key: np.ndarray  # the row to look up next
 
 
@@ -76,7 +76,7 @@ def label(images: Images) -> Labels:
     )
     terms = _label(images.masks.view("<u4"), levels.reshape(pairs, 2), tables)
     conv1, conv2, pool1, conv3, pool2 = (
-        table.rows[: table.count[0]]
+        table.rows[: table.used[0]]
         for table in (tables.conv1, tables.conv2, tables.pool1, tables.conv3, tables.pool2)
     )
     pixels = (conv1[:, :1] >> np.arange(4) & 1).astype(np.float32) * greys[conv1[:, 1:]]
@@ -94,10 +94,10 @@ def _intern(table: Table, width: int) -> int:
         slot = (slot + 1) & (len(table.slots) - 1)
         found: int = table.slots[slot] - 1
         if found < 0:
-            found = table.count[0]
+            found = table.used[0]
             for i in range(width):
                 table.rows[found, i] = table.key[i]
-            table.slots[slot] = table.count[0] = found + 1
+            table.slots[slot] = table.used[0] = found + 1
             return found
         equal = True
         for i in range(width):
@@ -174,7 +174,7 @@ def _conv2_id(tables: Tables, patch: int, row: int, column: int) -> int:
 def _pool1_id(tables: Tables, patch: int) -> int:
     if patch == PADDING:
         return 0
-    known = tables.patches.count[0]
+    known = tables.patches.used[0]
     tables.patches.key[0], tables.patches.key[1] = patch & 0xFFFFFF, patch >> 24
     index = _intern(tables.patches, 2)
     if index == known:
@@ -222,7 +222,7 @@ def _differ(left: np.ndarray, right: np.ndarray) -> bool:
 @kernel
 def _label(quads: np.ndarray, levels: np.ndarray, tables: Tables) -> np.ndarray:
     for table in (tables.conv1, tables.pool1):
-        table.rows[0], table.count[0] = 0, 1
+        table.rows[0], table.used[0] = 0, 1
     strips = np.zeros((SIDE + 2, GRID1), np.uint8)  # six pixels of one row each
     patches = np.full((2, GRID1 + 1, GRID1 + 1), PADDING, np.int64)
     pool1 = np.empty((REGION, REGION), np.int32)

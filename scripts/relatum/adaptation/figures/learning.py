@@ -32,7 +32,7 @@ def learning_time(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -
 def _by_phase(
     rows: pd.DataFrame, value: str, experiment: dict[str, Any], finish: Callable[[Axes], None]
 ) -> Drawn:
-    over, *others = swept(experiment) or [None]
+    over, others = experiment["threshold_over"], swept(experiment)[1:]
     table = mean_intervals(rows, ["feature", *experiment["grid"], "phase"], value)
     by = [*others, "phase"] if len(experiment["schedule"]) > 1 else others
     series = styles(describe(table, by))
@@ -93,4 +93,4 @@ def traces(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn
 
 def _mark_phases(axes: Axes, rows: pd.DataFrame) -> None:
     for start in rows.groupby("phase")["pairs_seen"].min().iloc[1:]:
-        axes.axvline(start, **GUIDE | {"linestyle": ":"})
+        axes.axvline(start, **GUIDE).set_linestyle(":")

@@ -16,7 +16,7 @@ MOST_MAPS = 12
 
 def pathways(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
     table, fits = tables["pathways"], tables["thresholds"]
-    over, *others = swept(experiment) or [None]
+    over, others = experiment["threshold_over"], swept(experiment)[1:]
     series = styles(describe(table, others))
     figure, all_axes = panels(len(experiment["features"]), size=(3.8, 3), share=True)
     for axes, (feature, rows) in zip(all_axes, split(table, ["feature"]), strict=True):

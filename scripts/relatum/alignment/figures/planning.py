@@ -51,6 +51,9 @@ def parameter_recovery(tables: dict[str, pd.DataFrame], settings: dict[str, Any]
         axes.plot(ends, ends, **GUIDE)
         if each.parameter == "learning_rate" and ends[0] > 0:
             axes.set(xscale="log", yscale="log")
+            axes.minorticks_off()
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_formatter("{x:g}")
         rho = "undefined" if pd.isna(each.spearman) else f"{each.spearman:.2f}"
         axes.set(
             title=f"{each.model}: {each.parameter}\nρ = {rho}", xlabel="True", ylabel="Recovered"

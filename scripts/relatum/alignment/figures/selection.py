@@ -46,7 +46,7 @@ def best_models(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn
         places = rows["model"].map(models.index) + 0.6 * ((i + 0.5) / len(series) - 0.5)
         bars(right, places, rows, linestyle="none", **series[condition])
     name_ticks(right, models)
-    right.set_ylabel("AIC gain over random, among its winners")
+    right.set_ylabel("AIC gain over random\n(among its winners)")
     say_if_empty(right, table["mean"].isna().all(), "Needs the random model")
     legend(figure, swatches(series))
     return figure, table.rename(columns={"mean": "aic_gain"})

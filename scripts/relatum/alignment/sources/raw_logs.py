@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from relatum.alignment.columns import LOCATIONS
 from relatum.alignment.plan import RAW_FILES, Dataset
 from relatum.alignment.sources import numbers
 from relatum.alignment.sources.files import relabel
@@ -20,6 +21,7 @@ FIELDS = dict(zip(RAW_FILES, (17, 6, 9), strict=True))
 ROUNDS_OBSERVED = 2
 OPENS = {"trial-maintrial": "choice", "trial-generalisation": "generalise"}
 PLACES = ("target_x", "target_y", "feature_1", "feature_2")
+COLUMNS = ("trial", "block", "kind", "item", *PLACES, *LOCATIONS[2:])
 Row = tuple[int, list[str]]
 
 
@@ -154,19 +156,8 @@ class _Reader:
                 break
             response = self._response(trial, houses, place[:2])
             values = [str(len(rows) + 1), block, trial.kind, str(item), *place, *response, *foil]
-            names = (
-                "trial",
-                "block",
-                "kind",
-                "item",
-                *PLACES,
-                "response_x",
-                "response_y",
-                "foil_x",
-                "foil_y",
-            )
             origin = {"participant": self.participant, "file": str(self.path), "row": event.row}
-            rows.append(origin | dict(zip(names, values, strict=True)))
+            rows.append(origin | dict(zip(COLUMNS, values, strict=True)))
         return rows
 
     def _in_blocks(self, trials: list[Trial], items: int) -> list[tuple[Trial, str]]:
