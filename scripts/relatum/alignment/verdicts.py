@@ -96,5 +96,7 @@ def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Ver
         last = rows[rows["block"] == rows["block"].max()]
         observed = last["accuracy_observed"].mean()
         predicted = observed + last["accuracy"].mean()
-        detail = f"In the last block it gets {predicted:.0%} right, and the data have {observed:.0%}."
+        detail = (
+            f"In the last block it gets {predicted:.0%} right, and the data have {observed:.0%}."
+        )
         yield "predictive", f"{model}, {condition}", verdict, detail

@@ -51,7 +51,14 @@ def pathway_map(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> 
     x, y, *rest = swept(experiment)
     maps = list(split(table, ["feature", *rest]))
     figure, all_axes = panels(min(len(maps), MOST_MAPS), size=(3.8, 3.5), share=True)
-    look: dict[str, Any] = {"cmap": "cividis", "vmin": 0, "vmax": 1, "s": 45, "edgecolors": GREY, "linewidths": 0.3}
+    look: dict[str, Any] = {
+        "cmap": "cividis",
+        "vmin": 0,
+        "vmax": 1,
+        "s": 45,
+        "edgecolors": GREY,
+        "linewidths": 0.3,
+    }
     key = {
         "mostly relational": {"marker": "^", "color": GREY, "linestyle": "none"},
         "otherwise": {"marker": "s", "color": GREY, "linestyle": "none"},

@@ -65,7 +65,7 @@ def order_trials(table: pd.DataFrame, sound: pd.Series, problems: Problems) -> p
     twice = keys[sound].duplicated(keep=False)
     problems.at(table[sound][twice].sort_values(["participant", "trial"]), "trial", "appears twice")
     table = table.loc[keys.sort_values(list(keys), kind="stable").index]
-    table.loc[restarts, "trial"] = table[restarts].groupby("participant").cumcount() + 1.0
+    table.loc[restarts, "trial"] = table.loc[restarts].groupby("participant").cumcount() + 1.0
     return table
 
 

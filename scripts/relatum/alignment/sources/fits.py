@@ -50,9 +50,7 @@ def read_fits(path: Path, dataset: Dataset) -> tuple[pd.DataFrame, list[str]]:
     if "participant_status" in table:
         excluded = ~table.pop("participant_status").str.casefold().isin(["kept", ""])
         count = table.loc[excluded, "participant"].nunique()
-        notes.append(
-            f"Participants whom the file marks as excluded: {count:,}."
-        )
+        notes.append(f"Participants whom the file marks as excluded: {count:,}.")
         table = table[~excluded].copy()
     factors.tidy_labels(table, factors.personal_columns(table, between), notes)
     is_authors = table["model"].str.casefold().isin(AUTHORS_MODELS).any()

@@ -1,0 +1,50 @@
+"""Print docs/config.md from the config's definition. `make docs` runs this."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, get_args, get_origin
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from relatum.config import Config
+
+OPENING = """# Config reference
+
+<!-- `make docs` writes this page from the definition in scripts/relatum. -->
+
+A `--configfile` stands alone: a study that it leaves out runs nothing. `--config` overrides single
+keys, as in `--config seed=1 'adaptation={run: [reversal]}'`. Relative paths start at the working
+directory. An unknown key or a bad value is refused before any job starts."""
+
+
+def nested(annotation: Any, path: str) -> Iterator[tuple[str, type[BaseModel]]]:
+    """The sections that a key's value can hold."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield path, annotation
+    for argument in get_args(annotation):
+        yield from nested(argument, f"{path}.NAME" if get_origin(annotation) is dict else path)
+
+
+def default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if field.default is None or isinstance(field.default, BaseModel):
+        return ""
+    return "`{}`".format(json.dumps(field.default).replace('"', ""))
+
+
+def lines(path: str, section: type[BaseModel]) -> Iterator[str]:
+    fields = {field.alias or name: field for name, field in section.model_fields.items()}
+    yield f"\n## {f'`{path}`' if path else 'Top level'}\n"
+    yield "| Key | Default | Meaning |\n|---|---|---|"
+    for key, field in fields.items():
+        assert field.description, f"{path}.{key} has no description"
+        yield f"| `{key}` | {default(field)} | {' '.join(field.description.split())} |"
+    for key, field in fields.items():
+        for inner in nested(field.annotation, f"{path}.{key}".lstrip(".")):
+            yield from lines(*inner)
+
+
+if __name__ == "__main__":
+    print(OPENING, *lines("", Config), sep="\n")

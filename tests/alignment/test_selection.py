@@ -1,0 +1,111 @@
+"""Selection among fits, and the verdicts on it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from relatum.alignment import fit_table, verdicts
+from relatum.alignment.selection import select_models, winners
+from relatum.alignment.sources.about import describe
+from relatum.alignment.sources.fits import read_fits
+from relatum.errors import InputError
+from support import dataset, outside
+
+FITS = dataset(trials=None, fits="unused")
+ABOUT = {"condition": None, "factors": []}
+
+
+def fits_of(people, **models):
+    """Each model is (k, NLL, fresh NLL)."""
+    rows = [(f"p{i}", name, *values) for i in range(people) for name, values in models.items()]
+    table = pd.DataFrame(rows, columns=["participant", "model", "k", "nll", "fresh_nll"])
+    return fit_table.complete(table.assign(n_choices=30, at_edge=""))
+
+
+def selected(fits, about=ABOUT):
+    people = fits.drop_duplicates("participant")[["participant", *about["factors"]]]
+    people = people.assign(status="kept")
+    return select_models(fits, people, about) | {"fits": fits, "participants": people}
+
+
+def test_the_published_fits_give_the_papers_counts():
+    fits, notes = read_fits(outside("published/aho_fits.csv"), FITS)
+    tables = selected(fits, describe(fits, FITS, notes))
+    wins = tables["selection"].set_index(["criterion", "condition", "model"])["wins"]
+    assert (wins["aic", "aligned", "aligner"], wins["aic", "misaligned", "aligner"]) == (187, 120)
+    assert wins["bic", "misaligned", "random"] == 135
+    assert tables["selection_tests"]["statistic"].round(2).tolist() == [417.46, 130.29]
+
+
+def test_a_tie_goes_to_the_smaller_k_and_a_failed_fit_never_wins():
+    fits = fits_of(1, a=(3, 10, 10), b=(1, 12, 12), c=(0, np.nan, np.nan))
+    assert winners(fits)["model"].tolist() == ["b"]
+
+
+def test_akaike_weights_and_bic_have_their_closed_forms():
+    tables = selected(fits_of(2, a=(1, 10, 10), b=(1, 10 + np.log(3), 10)))
+    weights = tables["selection"].query("criterion == 'aic'")["mean_weight"]
+    assert weights.tolist() == pytest.approx([0.75, 0.25])
+    assert tables["fits"]["bic"][0] == pytest.approx(20 + np.log(30))
+
+
+def test_selection_is_given_with_and_without_memory():
+    best = selected(fits_of(1, memory=(2, 5, 5), aligner=(5, 9, 9), random=(0, 50, 50)))[
+        "best_models"
+    ]
+    assert best.loc[0, ["model", "model_without_memory"]].tolist() == ["memory", "aligner"]
+
+
+@pytest.mark.parametrize(
+    ("people", "rival", "selection", "luck"),
+    [
+        (20, (5, 20, 20), "rival is the commonest", "selection holds"),
+        (20, (5, 20, 60), "rival is the commonest", "selection owes much to luck"),
+        (20, (5, 43, 43), "depends on the criterion", "selection holds"),
+        (2, (5, 20, 20), "no clear winner", "selection holds"),
+    ],
+)
+def test_verdicts_on_selection_and_luck(people, rival, selection, luck):
+    table = verdicts.verdict_table(
+        selected(fits_of(people, random=(0, 50, 50), rival=rival)), ABOUT
+    )
+    assert dict(table[["check", "verdict"]].to_numpy()) == {"selection": selection, "luck": luck}
+
+
+@pytest.mark.parametrize(
+    ("people", "gap", "verdict"),
+    [
+        (60, 0, "follows the data"),
+        (60, -0.4, "misses the data"),
+        (2, -0.1, "too few people to tell"),
+    ],
+)
+def test_verdicts_on_predictions(people, gap, verdict):
+    tables = selected(fits_of(people, random=(0, 50, 50)))
+    rows = tables["participants"].assign(block=1, distance_error=0.1)
+    tables["scores"] = rows.assign(accuracy=np.resize([0.7, 0.9], people))
+    tables["predictions"] = rows.assign(model="random", accuracy=0.8 + gap)
+    assert verdicts.verdict_table(tables, ABOUT)["verdict"].tolist() == [verdict]
+
+
+def test_our_own_table_of_fits_reads_back(tmp_path):
+    fits = fits_of(3, random=(0, 50.5, 50), mine=(4, 20.25, 25))
+    fits.to_csv(tmp_path / "fits.csv", sep=";", decimal=",", index=False)
+    numbers = ["participant", "model", "k", "nll", "aic", "bic", "fresh_aic"]
+    found = read_fits(tmp_path / "fits.csv", FITS)[0]
+    pd.testing.assert_frame_equal(found[numbers], fits[numbers], check_dtype=False)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("a,memory,-20", "Is it a log-likelihood"),
+        ("a,mine,20", "needs a `k`"),
+        ("a,memory,20\na,memory,21", "appears twice"),
+        ("a,memory,20\nb,random,50", "'a' has no fit of random"),
+    ],
+)
+def test_wrong_fits_are_refused(tmp_path, rows, cause):
+    (tmp_path / "fits.csv").write_text(f"participant,model,nll\n{rows}\n")
+    with pytest.raises(InputError, match=cause):
+        read_fits(tmp_path / "fits.csv", FITS)

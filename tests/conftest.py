@@ -1,0 +1,19 @@
+import os
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ[variable] = "1"
+
+import pytest  # noqa: E402
+from hypothesis import settings  # noqa: E402
+
+pytest.register_assert_rewrite("support")
+
+from support import Project  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "my project")

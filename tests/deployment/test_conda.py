@@ -1,0 +1,75 @@
+"""A tiny workflow in the conda environments, against the plain run."""
+
+import os
+import re
+
+import pytest
+import yaml
+from pandas.testing import assert_frame_equal
+
+from support import ROOT, SYNTHETIC, TINY_EXPERIMENT, TINY_FITS, Project
+
+pytestmark = pytest.mark.conda
+CONDA = ("--sdm", "conda", "--conda-prefix", ROOT / ".tools/envs")
+TOLERANCE = {"rtol": 1e-4, "atol": 1e-5}  # short float32 runs, from other builds of the libraries
+
+# It guesses, and records the environment that it ran in.
+MINE = """
+import os, pathlib, numpy as np
+pathlib.Path("environment.txt").write_text(os.environ.get("MY_ENVIRONMENT", "another"))
+PARAMETERS = {}
+def predict(task, parameters, rng):
+    return np.full((task.n_trials, task.n_options), 1 / task.n_options)
+"""
+
+
+def both_ways(tmp_path, config, *targets):
+    own = yaml.safe_load((ROOT / "envs/compiled.yaml").read_text())
+    own["dependencies"] = [each for each in own["dependencies"] if not each.startswith("numba")]
+    projects = [Project(tmp_path / name).configure(**config) for name in ("plain", "conda")]
+    for project, options in zip(projects, ((), CONDA), strict=True):
+        (project.folder / "mine.py").write_text(MINE)
+        (project.folder / "mine.yaml").write_text(
+            yaml.safe_dump(own | {"variables": {"MY_ENVIRONMENT": "hers"}})
+        )
+        jobs = project.run(*targets, *options, env={"PYTHONPATH": os.devnull})
+    del jobs["all"]
+    assert len(re.findall("Activating conda environment", project.console)) >= jobs.total()
+    tables = [path.relative_to(project.result("")) for path in project.result("").rglob("*.csv")]
+    assert tables
+    for name in tables:
+        assert_frame_equal(*(each.table(name) for each in projects), **TOLERANCE, obj=str(name))
+    return projects
+
+
+def test_both_studies_and_a_model_with_its_own_environment(tmp_path):
+    simulated = {
+        "simulate": {"participants": 2, "models": ["memory"]},
+        "models": ["regression", "memory", "mine"],
+        "ranges": {"regression": {"learning_rate": [0.001, 0.004]}},
+        "extras": ["stimuli"],
+    }
+    config = {
+        "adaptation": {"experiments": {"a": TINY_EXPERIMENT}},
+        "alignment": {
+            "custom_models": {"mine": {"file": "mine.py", "conda": "mine.yaml"}},
+            "datasets": {
+                "d": simulated | TINY_FITS | {"evaluations": 25},  # TPE begins after 20
+                "raw": {"raw_logs": str(SYNTHETIC / "raw_a"), "models": []},
+            },
+        },
+    }
+    found = [(p.folder / "environment.txt").read_text() for p in both_ways(tmp_path, config)]
+    assert found == ["another", "hers"]
+
+
+def test_the_torch_engines(tmp_path):
+    data = {"simulate": {"participants": 1, "models": ["random"]}, "models": ["regression"]}
+    data |= {"design": {"blocks": 1}, "ranges": {"regression": {"learning_rate": 0.004}}}
+    experiment = TINY_EXPERIMENT | {"grid": {"alpha": [0.5]}, "networks": 1}
+    config = {
+        "adaptation": {"engine": "torch", "experiments": {"a": experiment}},
+        "alignment": {"engine": "torch", "datasets": {"d": data | TINY_FITS}},
+    }
+    targets = ("results/adaptation/a/networks.csv", "results/alignment/d/fits.csv")
+    assert len(both_ways(tmp_path, config, *targets)[1].table("alignment/d/fits.csv")) == 1

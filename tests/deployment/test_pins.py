@@ -1,0 +1,48 @@
+"""The conda environments, the pip pins and the imports are in step."""
+
+import re
+import sys
+import tomllib
+
+import yaml
+
+from relatum.digests import imports
+from support import ROOT
+
+PIP_NAMES = {"matplotlib-base": "matplotlib", "pytorch": "torch", "pytorch-cpu": "torch"}
+IMPORT_NAMES = {
+    "bs4": "beautifulsoup4",
+    "yaml": "pyyaml",
+    "llvmlite": "numba",
+    "markupsafe": "jinja2",
+}
+# The newest that conda-forge has. The conda test shows that the fits still agree.
+OLDER = {"hyperopt=0.2.7", "pytorch=2.10.0=cuda*"}
+
+
+def test_conda_pins_equal_the_pip_pins():
+    pins = dict(re.findall(r"^(\S+)==(\S+)", (ROOT / "constraints.txt").read_text(), re.MULTILINE))
+    for path in (ROOT / "envs").iterdir():
+        env = yaml.safe_load(path.read_text())
+        assert env["channels"] == ["conda-forge"]
+        for dependency in set(env["dependencies"]) - OLDER:
+            name, version = dependency.split("=")
+            if name not in ("python", "setuptools"):
+                assert version == pins[PIP_NAMES.get(name, name)], path
+
+
+def imported(folder):
+    return {name for path in (ROOT / folder).rglob("*.py") for name, _ in imports(path)}
+
+
+def test_every_import_is_a_declared_dependency():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    names = {name.split(".")[0] for name in imported("scripts")} - sys.stdlib_module_names
+    extra = {IMPORT_NAMES.get(name, name) for name in names} - {d.split(">")[0] for d in declared}
+    assert extra == {"relatum", "torch"}
+
+
+def test_the_studies_never_import_each_other():
+    for study, other in (("adaptation", "alignment"), ("alignment", "adaptation")):
+        names = imported(f"scripts/relatum/{study}")
+        assert not [name for name in names if name.startswith(f"relatum.{other}")]

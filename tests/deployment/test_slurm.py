@@ -1,0 +1,81 @@
+"""The shipped profile on a real one-node Slurm, which with_slurm.sh starts."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from support import ROOT, TINY_EXPERIMENT, TINY_FITS, Project
+
+pytestmark = pytest.mark.slurm
+PROFILE = (
+    *("--profile", ROOT / "workflow/profiles/slurm", "--latency-wait", "2"),
+    *("--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "1"),
+)
+
+
+@pytest.fixture(autouse=True)
+def private_slurm():
+    assert os.environ.get("PRIVATE_SLURM"), "use `make test-slurm`, never a real cluster"
+
+
+def submissions(project):
+    """What Slurm recorded of each job that this project submitted."""
+    lines = subprocess.check_output(["scontrol", "--oneliner", "show", "job"], text=True)
+    return [
+        dict(re.findall(r"(\w+)=(\S*)", line))
+        for line in lines.splitlines()
+        if f"WorkDir={project.folder}" in line
+    ]
+
+
+def test_a_grouped_run_gives_the_local_tables(tmp_path):
+    data = {
+        "simulate": {"participants": 2, "models": ["memory"]},
+        "models": ["regression", "random"],
+    }
+    config = {
+        "adaptation": {"shard_size": 1, "experiments": {"a": TINY_EXPERIMENT}},
+        "alignment": {"datasets": {"d": data | TINY_FITS}},
+    }
+    local, cluster = (Project(tmp_path / name).configure(**config) for name in ("local", "cluster"))
+    tables = ["adaptation/a/networks.csv", "alignment/d/fits.csv"]
+    targets = [f"results/{name}" for name in tables]
+    jobs = local.run(*targets)
+    cluster.run(*targets, *PROFILE, cores=None)
+    for name in tables:
+        assert cluster.result(name).read_text() == local.result(name).read_text()
+    submitted = submissions(cluster)
+    assert (jobs.total(), len(submitted)) == (18, 9)  # 8 training jobs are one, and 4 fits two
+    assert {(each["NumCPUs"], each["JobState"]) for each in submitted} == {("1", "COMPLETED")}
+    assert not [each for each in submitted if "TresPerJob" in each or "TresPerNode" in each]
+
+
+def test_only_gpu_rules_ask_for_a_gpu_and_a_retry_asks_for_more_memory(tmp_path):
+    """The node's GPUs are pretend, so the jobs that get one then fail."""
+    data = {
+        "simulate": {"participants": 1, "models": ["memory"]},
+        "models": ["regression", "random"],
+    }
+    on_gpu = {"engine": "torch", "device": "cuda"}
+    project = Project(tmp_path).configure(
+        adaptation=on_gpu | {"experiments": {"a": TINY_EXPERIMENT}},
+        alignment=on_gpu | {"datasets": {"d": data | TINY_FITS}},
+    )
+    targets = ["results/adaptation/a/networks.csv", "results/alignment/d/fits.csv"]
+    no_card = {"CUDA_VISIBLE_DEVICES": ""}
+    assert project.attempt(*targets, *PROFILE, "--retries", "1", cores=None, env=no_card).returncode
+    by_rule = {}
+    for each in submissions(project):
+        by_rule.setdefault(each["Comment"], []).append(each)
+    print(by_rule)
+    failed = {name for name, jobs in by_rule.items() if jobs[0]["JobState"] == "FAILED"}
+    asking = {name: jobs for name, jobs in by_rule.items() if "TresPerJob" in jobs[0]}
+    assert len(asking) == 2 < len(by_rule)
+    assert failed == set(asking)
+    for first, second in asking.values():
+        assert first["TresPerJob"].endswith("gpu:1")
+        assert first["MinMemoryNode"] != second["MinMemoryNode"]
+    log = next(project.folder.glob("logs/adaptation/a/train_shard/*.log"))
+    assert "finds no CUDA GPU" in log.read_text()

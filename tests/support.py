@@ -1,0 +1,120 @@
+"""Paths, small inputs, and a folder in which to run the real workflow."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from relatum.alignment.config import Dataset
+from relatum.tables import read_table
+
+ROOT = Path(__file__).resolve().parents[1]
+REFERENCE = ROOT / "tests/data/reference"
+SYNTHETIC = ROOT / "tests/data/synthetic"
+COHORT = SYNTHETIC / "cohort_a"
+
+# Real images and real kernels, but few pairs and steps.
+TINY_EXPERIMENT = {
+    "schedule": ["alpha", "-alpha"],
+    "grid": {"alpha": [0.2, 0.8]},
+    "networks": 2,
+    "pairs": 4,
+    "steps": 3,
+    "test_pairs": 4,
+}
+TINY_FITS = {"evaluations": 3, "fresh_evaluations": 2}
+
+
+def outside(name):
+    """A file that the project may not hold a copy of."""
+    path = Path(os.environ.get("RELATUM_OUTSIDE_DATA", ROOT.parent / "shared/data")) / name
+    if not path.exists():
+        pytest.skip(f"{name} is outside data, and is absent (see tests/data/README.md)")
+    return path
+
+
+def dataset(**settings):
+    return Dataset(**{"trials": "unused"} | settings).plain()
+
+
+def few_people(count):
+    """Simulated people from p002 on, taken from each cell in turn."""
+    trials = read_table(COHORT / "trials.csv").astype({"block": "Int64"})
+    people = trials.drop_duplicates("participant")[1:]
+    turn = people.groupby(["alignment", "rotation"]).cumcount().sort_values(kind="stable")
+    return trials[trials["participant"].isin(people["participant"][turn.index[:count]])].copy()
+
+
+def assert_matches_r(found, path, key="effect"):
+    """Every number in R's table, to 1e-8. Its type 3 columns are tested apart."""
+    expected = pd.read_csv(path).set_index(key)
+    expected = expected.drop(columns=["F_type3", "p_type3"], errors="ignore")
+    np.testing.assert_allclose(
+        found.set_index(key).loc[expected.index, expected.columns].to_numpy(float),
+        expected.to_numpy(float),
+        rtol=1e-8,
+    )
+
+
+def copy_workflow(destination):
+    """A checkout that a test may edit or move."""
+    for name in ("config", "envs", "profiles", "scripts", "workflow"):
+        shutil.copytree(ROOT / name, destination / name, ignore=shutil.ignore_patterns("__py*"))
+    shutil.copy(ROOT / "Snakefile", destination)
+    return destination
+
+
+class Project:
+    def __init__(self, folder, workflow=ROOT):
+        self.folder, self.workflow = folder, workflow
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def configure(self, **config):
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        return self
+
+    def command(self, *arguments, cores=2):
+        return [
+            *(sys.executable, "-m", "snakemake", *map(str, arguments)),
+            *("--snakefile", str(self.workflow / "Snakefile"), "--configfile", "config.yaml"),
+            *(("--cores", str(cores)) if cores else ()),
+        ]
+
+    def attempt(self, *arguments, cores=2, env=None):
+        return subprocess.run(
+            self.command(*arguments, cores=cores),
+            cwd=self.folder,
+            env=os.environ | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=1200,
+        )
+
+    def run(self, *arguments, **options):
+        """Returns how many jobs of each rule really ran."""
+        done = self.attempt(*arguments, **options)
+        assert done.returncode == 0, done.stdout[-6000:]
+        self.console = done.stdout
+        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", done.stdout))
+
+    def refusal(self, *arguments, **options):
+        """Returns the console of a run that must stop with no traceback."""
+        done = self.attempt(*arguments, **options)
+        assert done.returncode != 0
+        assert "Traceback" not in done.stdout, done.stdout
+        return done.stdout
+
+    def result(self, name):
+        return self.folder / "results" / name
+
+    def table(self, name):
+        return read_table(self.result(name))

@@ -1,0 +1,66 @@
+"""What the manual tells people to do."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from support import ROOT, TINY_FITS
+
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def block(page, language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+
+def with_examples(project, page):
+    shutil.copytree(ROOT / "docs/examples", project.folder / "docs/examples")
+    return yaml.safe_load(block(page, "yaml"))
+
+
+def test_own_experiment(project):
+    project.configure(**with_examples(project, "own-experiment.md")).run()
+    networks = project.table("adaptation/fade/networks.csv")
+    assert networks["rule"].tolist() == [0.6, 0.1, -0.1, -0.6] * 10
+    assert networks["pairs_seen"].tolist() == [160, 240, 320, 480] * 10
+    assert networks.query("phase == 1")["accuracy"].mean() > 0.9
+    assert project.result("adaptation/fade/figures/course.pdf").exists()
+    assert "Alignment (Aho" not in project.result("report.html").read_text()
+
+
+def test_own_data(project):
+    project.configure(**with_examples(project, "own-data.md"))
+    assert "fit_model" not in project.run("results/alignment/animals/anova.csv")
+    assert "practice:block" in set(project.table("alignment/animals/anova.csv")["effect"])
+    project.run("results/alignment/animals/best_models.csv")
+    best = project.table("alignment/animals/best_models.csv")
+    assert set(best["practice"]) == {"spaced", "massed"}
+    assert best["simulated"].all()
+
+
+def test_own_model(project):
+    assert block("own-model.md", "python") == (ROOT / "docs/examples/forgetting.py").read_text()
+    config = with_examples(project, "own-model.md")
+    config["alignment"]["datasets"]["trial_run"] |= TINY_FITS
+    folder = "results/alignment/trial_run"
+    project.configure(**config).run(f"{folder}/verdicts.csv", "recovery", "power")
+    fits = project.table("alignment/trial_run/fits.csv").query("model == 'forgetting'")
+    assert fits["k"].tolist() == [2] * 8
+    assert fits["decay"].between(0.001, 0.5).all()
+    assert project.table("alignment/trial_run/recovery/confusion.csv")["count"].sum() == 30
+    assert set(project.table("alignment/trial_run/power/power.csv")["replicates"]) == {20}
+
+
+def test_the_config_reference_is_current():
+    script = [sys.executable, ROOT / "docs/config_reference.py"]
+    assert subprocess.check_output(script, text=True) == (ROOT / "docs/config.md").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []

@@ -1,0 +1,75 @@
+"""Results depend on the seed and the settings alone, whatever happens to a run."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+from relatum.errors import InputError
+from relatum.stored import atomic, read_stored
+from support import TINY_EXPERIMENT, TINY_FITS, Project
+
+TABLES = ["results/adaptation/a/networks.csv", "results/alignment/d/fits.csv"]
+
+
+def configured(project, shard_size):
+    data = {"simulate": {"participants": 3, "models": ["memory"]}, "models": ["aligner"]}
+    return project.configure(
+        adaptation={"shard_size": shard_size, "experiments": {"a": TINY_EXPERIMENT}},
+        alignment={"datasets": {"d": data | TINY_FITS}},
+    )
+
+
+def tables(project):
+    return [(project.folder / name).read_text() for name in TABLES]
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    project = configured(Project(tmp_path_factory.mktemp("undisturbed")), shard_size=2)
+    project.run(*TABLES, cores=1)
+    return project
+
+
+def test_a_killed_run_with_other_cores_and_shards_gives_the_same_tables(project, undisturbed):
+    command = configured(project, shard_size=1).command(*TABLES, "--quiet", "all", cores=2)
+    with subprocess.Popen(command, cwd=project.folder, start_new_session=True) as run:
+        while not list(project.folder.glob("results/adaptation/a/shards/[!.]*.json")):
+            assert run.poll() is None
+            time.sleep(0.02)
+        os.killpg(run.pid, signal.SIGKILL)
+    assert not (project.folder / TABLES[0]).exists()
+    project.run("--unlock")
+    project.run(*TABLES, "--rerun-incomplete")
+    assert tables(project) == tables(undisturbed)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "table"),
+    [("adaptation/a/shards/*.json", TABLES[0]), ("alignment/d/fits/data/*/*.json", TABLES[1])],
+)
+def test_a_truncated_file_is_named_and_then_redone(undisturbed, tmp_path, pattern, table):
+    project = Project(shutil.copytree(undisturbed.folder, tmp_path / "copy"))
+    damaged = next(project.result("").glob(pattern))
+    damaged.write_bytes(damaged.read_bytes()[:200])
+    assert f"{damaged.name} is damaged" in project.refusal(table)
+    damaged.unlink()
+    project.run(table)
+    assert tables(project) == tables(undisturbed)
+
+
+def test_a_later_format_is_refused(tmp_path):
+    (tmp_path / "fit.json").write_text('{"format": 2, "content": []}')
+    with pytest.raises(InputError, match="has format 2"):
+        read_stored(tmp_path / "fit.json")
+
+
+def test_a_failed_write_leaves_nothing(tmp_path):
+    with contextlib.suppress(KeyboardInterrupt), atomic(tmp_path / "table.csv") as partial:
+        partial.write_text("half")
+        raise KeyboardInterrupt
+    assert not list(tmp_path.iterdir())
