@@ -14,8 +14,10 @@ report: "workflow/report/workflow.rst"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/adaptation_inputs.smk"
 include: "workflow/rules/alignment_inputs.smk"
+include: "workflow/rules/model_inputs.smk"
 include: "workflow/rules/figure_inputs.smk"
 include: "workflow/rules/report_inputs.smk"
+include: "workflow/rules/console.smk"
 include: "workflow/rules/adaptation.smk"
 include: "workflow/rules/alignment_sources.smk"
 include: "workflow/rules/alignment_behaviour.smk"
@@ -32,9 +34,9 @@ localrules:
 
 
 rule all:
+    default_target: True
     input:
         "results/report.html",
-    default_target: True
 
 
 rule adaptation:

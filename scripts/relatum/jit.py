@@ -4,29 +4,42 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import ParamSpec, TypeVar, cast
+from typing import ParamSpec, Self, TypeVar, cast
 
 import llvmlite.binding
 import numba
+from numba.core.caching import UserProvidedCacheLocator
 
 from relatum.digests import code_digest, digest
+from relatum.errors import InputError
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def cache_folder(source: Path) -> Path:
-    """Where the machine code of one source file is kept.
+class CacheByCode(UserProvidedCacheLocator):
+    """Keeps machine code by the digest of its source, wherever that source lies.
 
     numba notices neither an edit to an imported module nor a change of bounds checks, and
     unlike nodes of a cluster could race for one file. So all three are part of the path.
     """
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache / "relatum")
-    processor = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
-    return root / digest(
-        code_digest(source), numba.__version__, processor, numba.config.BOUNDSCHECK
-    )
+
+    def get_cache_path(self) -> str:
+        user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache / "relatum")
+        code = code_digest(Path(self._py_file).resolve())
+        processor = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
+        return str(root / digest(code, numba.__version__, processor, numba.config.BOUNDSCHECK))
+
+    @classmethod
+    def from_function(cls, function: object, file: str) -> Self:
+        locator = cls(function, file)
+        try:
+            locator.ensure_cache_path()
+        except OSError as error:
+            advice = "Set NUMBA_CACHE_DIR to a folder that you can write to"
+            raise InputError(f"The compiled kernels cannot be kept: {error}. {advice}.") from None
+        return locator
 
 
 @contextmanager
@@ -41,9 +54,7 @@ def numba_setting(name: str, value: object) -> Iterator[None]:
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that Python calls, once per version of the code."""
-    with numba_setting(
-        "CACHE_DIR", str(cache_folder(Path(function.__code__.co_filename).resolve()))
-    ):
+    with numba_setting("CACHE_LOCATOR_CLASSES", f"{__name__}.{CacheByCode.__name__}"):
         return cast(Callable[P, R], numba.njit(cache=True, error_model="numpy")(function))
 
 

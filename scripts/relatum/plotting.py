@@ -107,11 +107,12 @@ def swatches(series: dict[Any, dict[str, Any]]) -> dict[str, dict[str, Any]]:
 
 def name_ticks(axes: Axes, names: Sequence[Any]) -> None:
     axes.set_xticks(range(len(names)), [str(name) for name in names], rotation=30, ha="right")
+    axes.set_xlim(-0.5, max(len(names), 1) - 0.5)
 
 
 def say_if_empty(axes: Axes, empty: bool, reason: str) -> None:
     if empty:
-        axes.text(0.5, 0.5, reason, ha="center", color=GREY, transform=axes.transAxes)
+        axes.text(0.5, 0.65, reason, ha="center", color=GREY, transform=axes.transAxes)
 
 
 def save(figure: Figure, path: Path) -> None:

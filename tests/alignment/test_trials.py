@@ -68,7 +68,7 @@ def test_a_workbook_and_a_folder_give_the_same_table(read, table, tmp_path):
     for name, rows in table.groupby("participant"):
         rows.drop(columns="participant").to_csv(tmp_path / "folder" / f"{name}.csv", index=False)
     for source in ("book.xlsx", "folder"):
-        pd.testing.assert_frame_equal(read_trials(tmp_path / source, dataset())[0], read(table))
+        assert csv(read_trials(tmp_path / source, dataset())[0]) == csv(read(table))
 
 
 def test_columns_labels_and_keep_map_an_export(read, table):

@@ -33,7 +33,9 @@ def test_own_experiment(project):
 
 
 def test_own_data(project):
-    project.configure(**with_examples(project, "own-data.md"))
+    config = with_examples(project, "own-data.md")
+    config["alignment"]["datasets"]["animals"] |= TINY_FITS
+    project.configure(**config)
     assert "fit_model" not in project.run("results/alignment/animals/anova.csv")
     assert "practice:block" in set(project.table("alignment/animals/anova.csv")["effect"])
     project.run("results/alignment/animals/best_models.csv")

@@ -125,6 +125,14 @@ def test_the_encoders_source(moved):
     assert costly(moved.run(NETWORKS, FITS)) == (2, 0, 0)
 
 
+def test_kernels_compile_once_wherever_the_code_lies(moved, config):
+    config["adaptation"]["experiments"]["a"]["grid"] = {"alpha": [0.5]}
+    moved.configure(**config).run(NETWORKS, env={"NUMBA_DEBUG_CACHE": "1"})
+    logs = "".join(log.read_text() for log in moved.folder.glob("logs/*/a/train_shard/*"))
+    assert "data loaded" in logs
+    assert "data saved" not in logs
+
+
 def test_a_constant_that_the_learners_kernels_import(moved, finished):
     """numba's own cache would not notice this edit."""
     edit(moved, "scripts/relatum/alignment/learners.py", "STEPS = 30", "STEPS = 1")

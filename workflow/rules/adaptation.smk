@@ -1,4 +1,4 @@
-"""Study 1: stimuli, training shards, and the tables made from them."""
+# Study 1: stimuli, training shards, and the tables made from them.
 
 
 rule generate_stimuli:
@@ -134,6 +134,9 @@ rule solve_simplified_model:
         runtime=growing(15),
     params:
         script=script("solve_simplified_model"),
-        job=job("solve_simplified_model", lambda wildcards: adaptation_figure_settings("simplified_model")),
+        job=job(
+            "solve_simplified_model",
+            lambda wildcards: adaptation_figure_settings("simplified_model"),
+        ),
     shell:
         RUN

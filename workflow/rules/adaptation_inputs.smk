@@ -1,4 +1,4 @@
-"""Which files and settings each rule of study 1 needs."""
+# Which files and settings each rule of study 1 needs.
 
 from dataclasses import asdict
 
@@ -90,13 +90,3 @@ def adaptation_results():
     for name, figures in adaptation_figures().items():
         files += figure_files("adaptation", name, figures)
     return files
-
-
-def training_core_seconds():
-    """The cost of the shards that are still to be trained."""
-    return sum(
-        adaptation_plan.core_seconds(shard, ADAPTATION.engine)
-        for name, shards in SHARDS.items()
-        for key, shard in shards.items()
-        if not Path(shard_file(name, key)).exists()
-    )

@@ -1,4 +1,4 @@
-"""Study 2: exclusions, the statistics of behaviour, and tables for a manuscript."""
+# Study 2: exclusions, the statistics of behaviour, and tables for a manuscript.
 
 
 rule exclude_participants:

@@ -1,4 +1,4 @@
-"""Study 2: fits, and selection among them."""
+# Study 2: fits, and selection among them.
 
 
 checkpoint list_participants:

@@ -1,4 +1,4 @@
-"""Study 2: recovery and power, both on simulated people."""
+# Study 2: recovery and power, both on simulated people.
 
 
 checkpoint simulate_recovery:

@@ -1,4 +1,4 @@
-"""Study 2: each kind of source. A data set's name decides which of these rules makes its table."""
+# Study 2: each kind of source. A data set's name decides which of these rules makes its table.
 
 
 rule read_trials:

@@ -1,4 +1,4 @@
-"""The checked config, and what every rule shares."""
+# The checked config, and what every rule shares.
 
 import json
 import os
@@ -47,7 +47,7 @@ if not Path(RECORD).exists():
 
 # A rule with thousands of inputs would overflow a command line, so its script finds them itself.
 RUN_GATHER = "python {params.script:q} {params.job:q} --log {log:q} --outputs {output:q}"
-RUN = RUN_GATHER + " --inputs {input:q}"
+RUN = f"{RUN_GATHER} --inputs {{input:q}}"
 
 
 wildcard_constraints:

@@ -1,4 +1,4 @@
-"""Which tables and settings each figure needs."""
+# Which tables and settings each figure needs.
 
 
 def figure_entry(wildcards):

@@ -1,4 +1,4 @@
-"""One rule draws every figure that workflow/report/figures.yaml lists."""
+# One rule draws every figure that workflow/report/figures.yaml lists.
 
 
 rule draw_figure:

@@ -1,4 +1,4 @@
-"""The scorecard and the page: of the whole run, or of one study."""
+# The scorecard and the page: of the whole run, or of one study.
 
 
 rule judge_claims:

@@ -1,4 +1,4 @@
-"""What the scorecard and the page are made from, and what a run says at its start and end."""
+# What the scorecard and the page are made from.
 
 from importlib.metadata import PackageNotFoundError, version
 
@@ -39,19 +39,22 @@ def entries_in(scope):
     return {study: entries[study] for study in studies_in(scope)}
 
 
+def evidence_files(study, name, settings):
+    if study == "alignment":
+        tables = [f"{table}.csv" for table in alignment_plan.tables(settings)]
+        return ["about.json", *tables] if settings["replication"] else []
+    if name in EXPERIMENTS:
+        return ["networks.csv"] + ["course.csv", "learning_times.csv"] * settings["course"]
+    return ["phase_diagram.csv"] if name == "simplified_model" else []
+
+
 def claim_tables(wildcards):
-    files = []
-    for study, entries in entries_in(wildcards.scope).items():
-        for name, settings in entries.items():
-            if study == "alignment":
-                wanted = [f"{table}.csv" for table in alignment_plan.tables(settings)] + ["about.json"]
-                wanted = wanted if settings["replication"] else []
-            elif name in EXPERIMENTS:
-                wanted = ["networks.csv"] + ["course.csv", "learning_times.csv"] * settings["course"]
-            else:
-                wanted = ["phase_diagram.csv"] * (name == "simplified_model")
-            files += [f"results/{study}/{name}/{file}" for file in wanted]
-    return files
+    return [
+        f"results/{study}/{name}/{file}"
+        for study, entries in entries_in(wildcards.scope).items()
+        for name, settings in entries.items()
+        for file in evidence_files(study, name, settings)
+    ]
 
 
 def claim_settings(wildcards):
@@ -70,39 +73,17 @@ def report_settings(wildcards):
     for dataset in ((shown.get("alignment") or {}).get("datasets") or {}).values():
         if dataset.get("view_only"):
             dataset["view_only"] = "(hidden)"
+    deployment = workflow.deployment_settings.deployment_method
     packages = ("relatum", "snakemake", "numpy", "numba", "scipy", "pandas", "hyperopt", "torch")
     return {
         "entries": entries_in(wildcards.scope),
         "figures": {"adaptation": adaptation_figures(), "alignment": alignment_figures()},
         "captions": FIGURES,
-        "config": yaml.safe_dump(shown, sort_keys=False, allow_unicode=True, default_flow_style=None),
+        "config": yaml.safe_dump(
+            shown, sort_keys=False, allow_unicode=True, default_flow_style=None
+        ),
         "seed": CONFIG.seed,
         "versions": {package: installed_version(package) for package in packages},
-        "conda": "CONDA" in {method.name for method in workflow.deployment_settings.deployment_method},
+        "conda": any(method.name == "CONDA" for method in deployment),
         "page": [file_sha256(path) for path in PAGE],
     }
-
-
-def announce_cost():
-    fitting, unknown = fitting_estimate()
-    hours = (training_core_seconds() + fitting) / 3600
-    more = f", plus 20 s or more for each participant of {', '.join(unknown)}" if unknown else ""
-    if hours >= 0.005 or unknown:
-        logger.info(f"relatum: training and fitting all that the config asks for takes about {hours:.2f} core-hours{more}.")
-
-
-def stop_polling():
-    """Snakemake's limit on submissions starts one more repeating timer whenever a job ends, until
-    the scheduler fills a core. Local jobs need no such limit."""
-    if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
-
-
-def announce_results():
-    pages = [file for job in workflow.dag.jobs for file in job.output if file.endswith("report.html")]
-    start = f" Start with {Path(pages[0]).resolve()}" if pages else ""
-    logger.info(f"relatum: the results are in {Path('results').resolve()}.{start}")
-
-
-if workflow.is_main_process:
-    announce_cost()

@@ -36,7 +36,7 @@ def anova_sentence(row: Any) -> Markup:
 
 def _subject(test: str) -> str:
     fixed = {
-        "generalisation_aligned_by_rotation": "Aligned generalisation by rotation (Yates-corrected)",
+        "generalisation_aligned_by_rotation": "Aligned generalisation by rotation (Yates)",
         "generalisation_aligned_by_rotation_uncorrected": "The same without the correction",
         "entropy_accuracy_r_all": "Entropy and final accuracy, before any exclusion",
         "entropy_accuracy_r_after_age": "Entropy and final accuracy, after the age exclusion",

@@ -52,6 +52,8 @@ def set_grid_axis(axes: Axes, name: str | None, experiment: dict[str, Any]) -> N
         axes.set(xticks=[0], xticklabels=[rules], xlabel="Schedule", xlim=(-1, 1))
         return
     values = experiment["grid"][name]
+    axes.update_datalim([(value, 0) for value in values], updatey=False)  # those with no data too
+    axes.autoscale(axis="x")
     if name in SWEEPABLE and min(values) > 0 and max(values) >= 4 * min(values):
         shown = sorted(values)[:: 1 + len(values) // 7]
         axes.set_xscale("log")

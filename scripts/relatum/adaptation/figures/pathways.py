@@ -69,12 +69,13 @@ def pathway_map(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> 
             marks = axes.scatter(
                 rows[x][chosen], rows[y][chosen], c=fraction[chosen], marker=marker, **look
             )
-        if paradigm(experiment) == "two_rules" and y in experiment["grid"] and rows[x].min() > 0:
-            limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
+        axes.update_datalim(rows[[x, y]].to_numpy())
+        if paradigm(experiment) == "two_rules" and rows[x].min() > 0:
+            heights = axes.get_ylim()
             fine = np.linspace(rows[x].min(), rows[x].max(), 200)
             axes.plot(fine, PUBLISHED_THRESHOLD**2 / fine, color="black")
             axes.plot(fine, fine, **GUIDE)
-            axes.set(**limits)
+            axes.set_ylim(heights)
             key[f"published: product = {PUBLISHED_THRESHOLD}²"] = {"color": "black"}
         axes.set(title=title, ylabel=symbol(y))
         set_grid_axis(axes, x, experiment)

@@ -171,25 +171,14 @@ class _Reader:
                 found += [(each, str(block)) for each in [*waiting, trial]]
                 waiting = []
                 continue
-            this_round = waiting[len(waiting) - len(waiting) % items :]
-            repeated = any(each.opened.detail == trial.opened.detail for each in this_round)
-            # The last of one round, logged again, looks like the first of the next until the
-            # same item comes once more.
-            if (
-                repeated
-                and len(waiting) > items
-                and waiting[items - 1].opened.detail
-                == (waiting[items].opened.detail)
-                == trial.opened.detail
-            ):
-                self.note(
-                    waiting.pop(items).opened, "an observation was logged again, and counts once"
-                )
-                waiting.append(trial)
-            elif repeated or len(waiting) == ROUNDS_OBSERVED * items:
-                self.note(trial.opened, "an observation was logged again, and counts once")
-            else:
-                waiting.append(trial)
+            shown, item = [each.opened.detail for each in waiting], trial.opened.detail
+            this_round = shown[items * min(len(shown) // items, ROUNDS_OBSERVED - 1) :]
+            waiting.append(trial)
+            if item in this_round or len(this_round) == items:
+                # The last of one round, logged again, looks like the first of the next until
+                # the same item comes once more.
+                again = items if shown[items - 1 : items + 1] == [item, item] else -1
+                self.note(waiting.pop(again).opened, "an observation logged again counts once")
         return found + [(each, str(block + 1)) for each in waiting]
 
     def _response(self, trial: Trial, houses: dict[str, list[str]], target: list[str]) -> list[str]:

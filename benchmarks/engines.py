@@ -1,0 +1,108 @@
+"""The engines by themselves, in this process."""
+
+import cProfile
+import pstats
+import time
+import timeit
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+import numpy as np
+import torch
+from baselines import NETWORK_STEPS, network_seconds
+
+from relatum.adaptation.compiled_engine import CompiledEngine
+from relatum.adaptation.images import render
+from relatum.adaptation.network import initial_weights
+from relatum.adaptation.settings import Cell, Phase, Training
+from relatum.adaptation.stimuli import RANGES, draw_pairs, stimulus_table
+from relatum.adaptation.training import train_shard
+from relatum.alignment.config import Design
+from relatum.alignment.design import trial_list
+from relatum.alignment.learners import HIDDEN, STEPS
+from relatum.alignment.model import Model
+
+RULES = (0.15, 0.35, 0.55, 0.75, 0.95)
+
+
+def seconds(work: Callable[[], object], times: int = 1) -> float:
+    work()
+    return timeit.timeit(work, number=times) / times
+
+
+@cache
+def peak_flops() -> float:
+    """What a large float32 matrix product reaches on this core."""
+    a = np.ones((2048, 2048), np.float32)
+    return 2 * len(a) ** 3 / min(timeit.repeat(lambda: a @ a, number=1, repeat=5))
+
+
+def reversals(
+    feature: str, rules: tuple[float, ...], networks: int, device: str = "", pairs: int = 160
+) -> float:
+    """Seconds a network, with its stimuli, labelling and probes. A device selects torch."""
+    start = time.perf_counter()
+    for rule in rules:
+        cell = Cell(0, feature, (Phase(rule, pairs), Phase(-rule, pairs)))
+        stimuli = stimulus_table(cell, range(networks))
+        train_shard(cell, stimuli, "torch" if device else "compiled", device or "cpu")
+    return (time.perf_counter() - start) / len(rules) / networks
+
+
+def kernel_flops() -> float:
+    """The products and sums that the training kernel really does, per second."""
+    rng, operations, spent = np.random.default_rng(0), 0, 0.0
+    engine = CompiledEngine([initial_weights(rng)], Training())
+    for _ in range(80):
+        batch = engine.prepare([render(draw_pairs("size", 0.5, 2, rng))])
+        spent += timeit.timeit(partial(engine.train, batch, np.ones(1, bool)), number=1)
+        labels, a = batch[0], engine.activity
+        winners = sum(len(set(each) - {-1}) for each in a.winner2[: len(labels.pool2)].T)
+        conv2 = len(labels.conv1) * 4 * 16 * 3 * 2 + len(labels.conv2) * 4 * 2
+        conv3 = len(labels.pool1) * (a.peak > 0).sum() * 2 + labels.pool2[:, 0].sum() + winners * 4
+        operations += engine.training.steps * 32 * (conv2 + 9 * conv3)
+    return operations / spent
+
+
+def encoder() -> Iterator[str]:
+    dense = {name: network_seconds(name) for name in ("eager", "channels-last", "torch.compile")}
+    for name, time_taken in dense.items():
+        yield f"dense, {name}: {time_taken:.0f} s a network"
+    reversals("size", RULES[:1], 1, pairs=2)  # loads the kernels
+    for feature in RANGES:
+        ours = reversals(feature, RULES, 4)
+        ratios = f"{dense['eager'] / ours:.0f}x eager, {min(dense.values()) / ours:.0f}x best dense"
+        yield f"compiled, {feature}: {ours:.2f} s a network, {ratios}"
+    flops = kernel_flops()
+    yield f"kernel: {flops / 1e9:.0f} GFLOP/s, {flops / peak_flops():.0%} of the core's peak"
+    yield f"peak, by a large matrix product: {peak_flops() / 1e9:.0f} GFLOP/s"
+    with cProfile.Profile() as profile:
+        reversals("size", RULES, 1)
+    calls = pstats.Stats(profile).get_stats_profile().func_profiles
+    for name in ("train", "label", "render", "measure"):
+        yield f"time in {name}: {calls[name].cumtime / calls['reversals'].cumtime:.0%}"
+
+
+def learners() -> Iterator[str]:
+    task = trial_list(Design().model_dump(), 0, 1).person("").task
+    values = {"learning_rate": 0.016, "temperature": 0.4, "alpha": 0.9}
+    values |= {"lambda_cycle": 1, "lambda_distribution": 0.005}
+    # Weights met in a step. Each is multiplied and added once forward, and about twice backward.
+    weights = {"classifier": 8 * HIDDEN, "regression": 4 * HIDDEN, "aligner": 24 * 4 * HIDDEN}
+    for name, count in weights.items():
+        taken = seconds(partial(Model(name).predict, task, values, np.random.default_rng(0)), 100)
+        share = 6 * count * STEPS * task.n_trials / taken / peak_flops()
+        yield f"{name}: {taken * 1000:.1f} ms a run of 90 trials, {share:.0%} of the core's peak"
+
+
+def cuda() -> Iterator[str]:
+    if not torch.cuda.is_available():
+        yield "not run: there is no CUDA GPU"
+        return
+    eager = network_seconds("eager", "cuda")
+    yield f"{torch.cuda.get_device_name()}, eager: {eager:.1f} s a network of {NETWORK_STEPS} steps"
+    for networks in (10, 50):
+        reversals("size", RULES[:1], networks, "cuda", pairs=2)
+        ours = reversals("size", RULES[:1], networks, "cuda")
+        memory = f"{torch.cuda.max_memory_allocated() / 1e9:.1f} GB"
+        yield f"batch of {networks}: {ours:.2f} s a network, {eager / ours:.1f}x eager, {memory}"

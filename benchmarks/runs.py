@@ -1,0 +1,91 @@
+"""Whole runs through Snakemake, by the clock."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import yaml
+from baselines import participant_seconds
+
+ROOT = Path(__file__).resolve().parents[1]
+NETWORKS, DATA = "results/adaptation/a/networks.csv", "results/alignment/d"
+# A process starts with its parent's peak memory, so a small one stands between us and Snakemake.
+METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # of the largest process
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, largest process {self.megabytes:.0f} MB"
+
+
+def snakemake(folder: str, config: dict[str, Any], *arguments: str, cores: int = 1) -> Cost:
+    Path(folder, "config.yaml").write_text(yaml.safe_dump(config))
+    command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores)]
+    command += ["--snakefile", str(ROOT / "Snakefile"), "--configfile", "config.yaml"]
+    start = time.perf_counter()
+    peak = int(subprocess.check_output([sys.executable, "-c", METER, *command], cwd=folder))
+    return Cost(time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def cohort(people: int, **settings: Any) -> dict[str, Any]:
+    source = {"simulate": {"participants": people, "models": ["memory"]}}
+    return {"alignment": {"datasets": {"d": source | settings}}}
+
+
+def training(networks: int, cores: int = 1) -> Cost:
+    experiment = {"schedule": [0.5, -0.5], "networks": networks}
+    with tempfile.TemporaryDirectory() as folder:
+        config = {"adaptation": {"experiments": {"a": experiment}}}
+        return snakemake(folder, config, NETWORKS, cores=cores)
+
+
+def fitting(people: int, cores: int = 1) -> Cost:
+    """From a trial table that is ready to `fits.csv`."""
+    config = cohort(people, models=["classifier", "regression", "aligner"])
+    with tempfile.TemporaryDirectory() as folder:
+        snakemake(folder, config, f"{DATA}/participants.csv", f"{DATA}/people/data")
+        return snakemake(folder, config, f"{DATA}/fits.csv", cores=cores)
+
+
+def scaling() -> Iterator[str]:
+    training(1), fitting(1)  # these compile the kernels, if need be
+    eager = participant_seconds()
+    yield f"eager: {eager:.0f} s for one participant's three fits"
+    alone = fitting(1)
+    yield f"a run of 1 participant: {alone}, {eager / alone.seconds:.0f}x eager"
+    on_one, on_two = 0.0, 0.0
+    for what, work, count in (("participants", fitting, 2), ("networks", training, 10)):
+        few, many, shared = work(count), work(10 * count), work(10 * count, cores=2)
+        yield f"{count} {what}: {few}"
+        yield f"{10 * count} {what}: {many}, {many.seconds / few.seconds:.1f}x the time"
+        if work is fitting:
+            yield f"  {many.seconds / 20:.1f} s each, {eager * 20 / many.seconds:.0f}x eager"
+        yield f"  on two cores: {shared}, {many.seconds / shared.seconds:.2f}x as fast"
+        on_one, on_two = on_one + many.seconds, on_two + shared.seconds
+    yield f"two cores against one, over both: {on_one / on_two:.2f}x"
+
+
+def large_inputs() -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        paper = yaml.safe_load((ROOT / "config/paper.yaml").read_text())
+        yield f"dry run of config/paper.yaml: {snakemake(folder, paper, '--dry-run')}"
+        snakemake(folder, cohort(50), f"{DATA}/trials.csv")
+        trials = pd.read_csv(Path(folder, DATA, "trials.csv"))
+        copies = [trials.assign(participant=trials["participant"] + f"-{i}") for i in range(100)]
+        pd.concat(copies).to_csv(Path(folder, "many.csv"), index=False)
+        config = {"alignment": {"datasets": {"many": {"trials": "many.csv", "models": []}}}}
+        cost = snakemake(folder, config, "results/alignment/many/anova.csv")
+        yield f"5,000 participants, checked and analysed: {cost}"
+        yield f"  their figures, workbook and report: {snakemake(folder, config, cores=2)}"
