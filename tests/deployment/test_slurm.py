@@ -69,7 +69,6 @@ def test_only_gpu_rules_ask_for_a_gpu_and_a_retry_asks_for_more_memory(tmp_path)
     by_rule = {}
     for each in submissions(project):
         by_rule.setdefault(each["Comment"], []).append(each)
-    print(by_rule)
     failed = {name for name, jobs in by_rule.items() if jobs[0]["JobState"] == "FAILED"}
     asking = {name: jobs for name, jobs in by_rule.items() if "TresPerJob" in jobs[0]}
     assert len(asking) == 2 < len(by_rule)
