@@ -16,11 +16,12 @@ from relatum.adaptation.network import initial_weights
 from relatum.adaptation.settings import Training
 from relatum.adaptation.stimuli import draw_pairs
 from relatum.alignment import torch_engine as learner
-from relatum.alignment.learners import Learning, initial_network
+from relatum.alignment.learners import MIXTURE_SD, initial_network
 from relatum.devices import torch_device
 
 NETWORK_STEPS = 2 * 80 * 20
 FIT_STEPS = 150 * 90 * 30
+TEMPERATURE = 0.4
 
 
 def seconds_per_step(loss: Callable[[], Tensor], weights: list[Tensor], steps: int) -> float:
@@ -67,18 +68,27 @@ def participant_seconds() -> float:
         for outputs in (6, 2, 2)
     )
     x, y = torch.tensor(rng.random((2, 6, 2)), dtype=torch.float32)
-    learning = Learning(0.004, 0.4, 1, 1, 0.005, False)
+    term_weights = torch.tensor([-0.5, 0.5, -0.0025] * 2)
 
     def classifier() -> Tensor:
-        return -(learner.outputs(c, x[0]) / learning.temperature).log_softmax(0)[0]
+        return -(learner.outputs(c, x[0]) / TEMPERATURE).log_softmax(0)[0]
 
-    def regression(w: list[Tensor] = f, start: Tensor = x, end: Tensor = y) -> Tensor:
-        distances = (learner.mapped(w, start[0]) - end).norm(dim=1)
-        return -(distances / -learning.temperature).log_softmax(0)[0]
+    def regression() -> Tensor:
+        distances = (learner.mapped(f, x[0]) - y).norm(dim=1)
+        return -(distances / -TEMPERATURE).log_softmax(0)[0]
 
     def aligner() -> Tensor:
-        there = regression() + learner.unsupervised_loss(f, g, x, y, learning)
-        return there + regression(g, y, x) + learner.unsupervised_loss(g, f, y, x, learning)
+        """One pass each way serves every term."""
+        terms = []
+        for there, back, start, end in ((f, g, x, y), (g, f, y, x)):
+            image = learner.mapped(there, start)
+            distances = (image[:, None] - end).norm(dim=2)
+            terms += [
+                (distances[0] / -TEMPERATURE).log_softmax(0)[0],
+                (learner.mapped(back, image) - start).norm(dim=1).mean(),
+                (distances.square() / (-2 * MIXTURE_SD**2)).logsumexp(1).mean(),
+            ]
+        return torch.stack(terms) @ term_weights
 
     step = 3 * seconds_per_step(classifier, c, 3000) + seconds_per_step(regression, f, 3000)
     return FIT_STEPS * (step + seconds_per_step(aligner, f + g, 3000))

@@ -7,6 +7,7 @@ import timeit
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
+import numba
 import numpy as np
 import torch
 from baselines import NETWORK_STEPS, network_seconds
@@ -21,6 +22,7 @@ from relatum.alignment.config import Design
 from relatum.alignment.design import trial_list
 from relatum.alignment.learners import HIDDEN, STEPS
 from relatum.alignment.model import Model
+from relatum.simd import aligned_zeros, rows_of, store
 
 RULES = (0.15, 0.35, 0.55, 0.75, 0.95)
 
@@ -30,11 +32,24 @@ def seconds(work: Callable[[], object], times: int = 1) -> float:
     return timeit.timeit(work, number=times) / times
 
 
+def multiply_add_flops(width: int, steps: int = 10**7) -> float:
+    """Three chains of multiply-adds, on rows that stay in registers if they fit."""
+    load, _ = rows_of(width)
+
+    @numba.njit
+    def chains(rows: np.ndarray, x: np.float32) -> None:
+        a, b, c = load(rows, 0), load(rows, 1), load(rows, 2)
+        for _ in range(steps):
+            a, b, c = a * x + x, b * x + x, c * x + x
+        store(rows, 0, a + b + c)
+
+    run = partial(chains, aligned_zeros(3, width), np.float32(0.5))
+    return 6 * width * steps / min(timeit.repeat(run, number=1, repeat=10))
+
+
 @cache
 def peak_flops() -> float:
-    """What a large float32 matrix product reaches on this core."""
-    a = np.ones((2048, 2048), np.float32)
-    return 2 * len(a) ** 3 / min(timeit.repeat(lambda: a @ a, number=1, repeat=5))
+    return max(multiply_add_flops(width) for width in (16, 32, 64, 128))
 
 
 def reversals(
@@ -75,7 +90,7 @@ def encoder() -> Iterator[str]:
         yield f"compiled, {feature}: {ours:.2f} s a network, {ratios}"
     flops = kernel_flops()
     yield f"kernel: {flops / 1e9:.0f} GFLOP/s, {flops / peak_flops():.0%} of the core's peak"
-    yield f"peak, by a large matrix product: {peak_flops() / 1e9:.0f} GFLOP/s"
+    yield f"peak, by multiply-adds in registers: {peak_flops() / 1e9:.0f} GFLOP/s"
     with cProfile.Profile() as profile:
         reversals("size", RULES, 1)
     calls = pstats.Stats(profile).get_stats_profile().func_profiles

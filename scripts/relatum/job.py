@@ -36,6 +36,7 @@ def run(main: Callable[[Job], None]) -> None:
     parser.add_argument("--outputs", type=Path, nargs="+", required=True)
     parser.add_argument("--log", type=Path, required=True)
     arguments = parser.parse_args()
+    gc.set_threshold(50_000)  # at the default, imports set off several collections of everything
     with os.fdopen(os.dup(2), "w") as console, arguments.log.open("w") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)

@@ -1,8 +1,10 @@
 """Fit one model to one participant with hyperopt's TPE, then evaluate the winner afresh."""
 
 import math
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -86,7 +88,9 @@ def minimise(
         objective({})
         return history
 
-    import hyperopt  # here, since the import costs more than all of a fit with nothing to search
+    # Imported only for a search, and without the unused ATPE, whose imports take as long as one.
+    sys.modules.setdefault("hyperopt.atpe", ModuleType("hyperopt.atpe"))
+    import hyperopt
 
     space = {
         name: hyperopt.hp.quniform(name, 0, search.span(each), each.step)
