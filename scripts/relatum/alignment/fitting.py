@@ -1,19 +1,15 @@
 """Fit one model to one participant with hyperopt's TPE, then evaluate the winner afresh."""
 
 import math
-import sys
-from collections.abc import Callable
-from contextlib import suppress
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from relatum.alignment import search
-from relatum.alignment.interface import Parameter
 from relatum.alignment.learners import FLOOR
 from relatum.alignment.model import Model, Values
 from relatum.alignment.person import NO_ANSWER, Person
+from relatum.alignment.tpe import minimise
 from relatum.seeds import stream
 
 
@@ -65,41 +61,3 @@ def _summarise(runs: list[tuple[float, np.ndarray]], person: Person) -> dict[str
         "fresh_nll_se": (losses - losses[0]).std(ddof=1) / np.sqrt(len(losses)),
         "predictions": person.performance(np.mean([each for _, each in runs], axis=0)),
     }
-
-
-def minimise(
-    loss: Callable[[Values], float],
-    parameters: dict[str, Parameter],
-    evaluations: int,
-    rng: np.random.Generator,
-) -> list[tuple[float, Values]]:
-    """Every loss that the search met, with its values."""
-    history = []
-
-    def objective(offsets: Values) -> dict[str, Any]:
-        values = {
-            name: search.value_at(each, offsets.get(name, 0)) for name, each in parameters.items()
-        }
-        history.append((value := loss(values), values))
-        return {"status": "ok", "loss": value} if math.isfinite(value) else {"status": "fail"}
-
-    free = {name: each for name, each in parameters.items() if each.low < each.high}
-    if not free:
-        objective({})
-        return history
-
-    # Imported only for a search, and without the unused ATPE, whose imports take as long as one.
-    sys.modules.setdefault("hyperopt.atpe", ModuleType("hyperopt.atpe"))
-    import hyperopt
-
-    space = {
-        name: hyperopt.hp.quniform(name, 0, search.span(each), each.step)
-        if each.step
-        else hyperopt.hp.uniform(name, 0, search.span(each))
-        for name, each in free.items()
-    }
-    with suppress(hyperopt.exceptions.AllTrialsFailed):
-        hyperopt.fmin(
-            objective, space, hyperopt.tpe.suggest, evaluations, rstate=rng, show_progressbar=False
-        )
-    return history
