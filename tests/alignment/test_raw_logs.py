@@ -45,6 +45,13 @@ def test_it_equals_the_authors_reader(read, separator):
     assert any("Assigned, but with no trials" in note for note in notes)
 
 
+def test_whole_numbers_may_end_in_a_point_and_a_zero(read):
+    files = {
+        name[4:-4]: rows_of(name).replace(r"^(\d+)$", r"\1.0", regex=True) for name in RAW_FILES
+    }
+    assert_as_expected(read(**files)[0])
+
+
 def later(events, kind, by, **values):
     rows = events[events["type"] == kind]
     return pd.concat([events, rows.assign(time=rows["time"] + by, **values)])

@@ -44,6 +44,7 @@ MESSY = {
     "Windows": lambda t: csv(t, lineterminator="\r\n").encode("cp1252"),
     "header case": lambda t: csv(t.rename(columns=lambda name: name.replace("_", " ").title())),
     "label case": lambda t: csv(t).replace("choice", "Choice").replace("aligned", "ALIGNED"),
+    "accents typed apart": lambda t: csv(t).replace("é", "e\u0301", 3),
     "stray spaces": lambda t: csv(t).replace(",", " , "),
     "empty rows": lambda t: csv(t).replace("\n", "\n\n,,,\n", 40),
     "title": lambda t: "Monster study, trial data\nExported today\n\n" + csv(t),

@@ -8,7 +8,7 @@ import pandas as pd
 from relatum.alignment.columns import canonical
 from relatum.alignment.plan import Dataset, table_files
 from relatum.alignment.sources.problems import Problems
-from relatum.alignment.sources.sheets import check_length, read_sheet
+from relatum.alignment.sources.sheets import check_length, composed, read_sheet
 from relatum.errors import listing
 
 
@@ -46,7 +46,9 @@ def read_files(
             cells = cells[cells[header].str.casefold().isin([v.strip().casefold() for v in values])]
         part = pd.DataFrame({name: cells[header] for name, header in headers.items()})
         parts.append(
-            part.assign(**dict.fromkeys(from_name, file.stem), file=str(file), row=part.index)
+            part.assign(
+                **dict.fromkeys(from_name, composed(file.stem)), file=str(file), row=part.index
+            )
         )
         check_length(path, length := length + len(part))
     if not unusable and not length:

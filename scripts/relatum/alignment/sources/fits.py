@@ -72,7 +72,7 @@ def read_fits(path: Path, dataset: Dataset) -> tuple[pd.DataFrame, list[str]]:
         table["at_edge"] = [_edges(row) for row in table.to_dict("records")]
     rank = {name: i for i, name in enumerate(dict.fromkeys([*BUILT_IN, *sorted(table["model"])]))}
     table = table.assign(row=table["model"].map(rank)).sort_values(["participant", "row"])
-    return fit_table.complete(table.drop(columns=["file", "row"])), notes
+    return fit_table.complete(table.filter(dict.fromkeys(names))), notes
 
 
 def _with_random(table: pd.DataFrame) -> pd.DataFrame:

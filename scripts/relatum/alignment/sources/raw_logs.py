@@ -83,8 +83,7 @@ def _by_participant(path: Path, problems: Problems) -> dict[str, list[Row]]:
     seen, faults = set(), []
     for number, row in split_rows(path, io.StringIO(text, newline=None), separator):
         cells = [cell.strip() for cell in row]
-        above = not people and (sum(map(bool, cells)) < 3 or not any(map(str.isdigit, cells)))
-        if above or not any(cells) or tuple(cells) in seen:
+        if (not people and _is_heading(cells)) or not any(cells) or tuple(cells) in seen:
             continue
         seen.add(tuple(cells))
         if len(cells) < width or any(cells[width:]):
@@ -92,6 +91,10 @@ def _by_participant(path: Path, problems: Problems) -> dict[str, list[Row]]:
         people[cells[0]].append((number, cells[:width]))
     problems.add(faults)
     return people
+
+
+def _is_heading(cells: list[str]) -> bool:
+    return sum(map(bool, cells)) < 3 or all(_number(cell) is None for cell in cells)
 
 
 def _number(text: str) -> float | None:

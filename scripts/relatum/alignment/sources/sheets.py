@@ -3,6 +3,7 @@
 import csv
 import io
 import sys
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -63,7 +64,12 @@ def read_text(path: Path) -> str:
     if not text or "\0" in text:
         kind = "is empty" if not text else "is not a text table. Save it as CSV or xlsx"
         raise InputError(f"{path} {kind}.")
-    return text
+    return composed(text)
+
+
+def composed(text: str) -> str:
+    """An accent is part of its letter, however it was typed."""
+    return unicodedata.normalize("NFC", text)
 
 
 def split_rows(path: Path, lines: Iterable[str], separator: str, skipped: int = 0) -> Rows:
@@ -139,6 +145,6 @@ def _workbook_rows(path: Path, wanted: Wanted, sheet: str | None) -> Rows:
 
 def _as_text(cell: object) -> str:
     if not isinstance(cell, float):
-        return "" if cell is None else str(cell)
+        return "" if cell is None else composed(str(cell))
     text = repr(cell).removesuffix(".0")
     return text + "0" if text[-4:-3] == "." and "e" not in text else text  # not 1.234 thousand
