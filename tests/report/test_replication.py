@@ -47,6 +47,17 @@ def test_other_settings_are_not_judged(tmp_path, setting):
     assert set(verdicts(tmp_path, 0.45, 20, **setting)) == {"too few runs to tell"}
 
 
+def test_the_expectation_is_judged_at_the_rule_of_its_figure(tmp_path):
+    table = pd.DataFrame(
+        {"alpha": [0.1, 0.5] * 6, "theta": [0.05, -0.22] * 6, "network": range(12)}
+    )
+    table = table.assign(feature="size", phase=1, delta_z=0.2, accuracy=1.0, diverged=False)
+    write_table(tmp_path / "adaptation/it/networks.csv", table)
+    entry = Experiment(schedule=["alpha"], grid={"alpha": [0.1, 0.5]}).model_dump(by_alias=True)
+    found = scorecard(tmp_path, {"adaptation": {"it": entry}}, CLAIMS).set_index("id")
+    assert found.loc["fixed_points", ["value", "n"]].tolist() == pytest.approx([0.22, 6])
+
+
 def judged(project, **source):
     project.configure(alignment={"datasets": {"it": source}}).run("results/replication.csv")
     return project.table("replication.csv").set_index("id")["verdict"]

@@ -75,7 +75,7 @@ adaptation:
     published: 0.987
     above: 0.9
   fixed_points:
-    claim: The expectation settles near ±r/√2
+    claim: Under the rule α = 0.5 the expectation settles near ±r/√2
     source: Figures 2c and 2d
     quantity: mean |θ| after first learning
     measure: settled_expectation

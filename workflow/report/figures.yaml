@@ -85,8 +85,8 @@ alignment:
     inputs: [about.json, block_means.csv]
     title: Learning by block
     caption: >-
-      Means with 95% intervals over the participants who were kept. Dashed lines are chance. In the
-      form of the paper's Figure 5.
+      Means with 95% intervals over the participants who were kept. Distances are scaled by the
+      widest axis, and dashed lines are chance. In the form of the paper's Figure 5.
   entropy:
     module: behaviour
     inputs: [about.json, participants.csv]

@@ -24,7 +24,7 @@ FEWEST_RULES = 6  # behind a threshold
 class Evidence:
     """Each method is a `measure` of workflow/report/claims.yaml."""
 
-    lacking = "too few runs to tell", "no experiment has it at the paper's settings"
+    lacking = "too few runs to tell", "no experiment ran at the paper's settings"
 
     def __init__(self, folder: Path, entries: dict[str, dict[str, Any]]) -> None:
         self.folder, self.entries = folder, entries
@@ -112,9 +112,8 @@ class Evidence:
         return estimates.mean(rows["accuracy"])
 
     def settled_expectation(self) -> Estimate:
-        return estimates.mean(
-            self.networks.query("feature == 'size' and phase == 1")["theta"].abs()
-        )
+        rows = self.networks.query("feature == 'size' and first == 0.5 and phase == 1")
+        return estimates.mean(rows["theta"].abs())
 
     def _pairs_needed(self, rules: list[float], phase: int) -> np.ndarray:
         """A network that never reached the criterion counts with the whole phase."""

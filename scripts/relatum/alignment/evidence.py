@@ -21,7 +21,7 @@ PAPER_EVALUATIONS = (150, 200)  # in the text and in the authors' script
 class Evidence:
     """Each method is a `measure` of workflow/report/claims.yaml."""
 
-    lacking = "needs the real data", "no data set has it from the paper's experiment and settings"
+    lacking = "needs the real data", "no data set has the paper's experiment and settings"
 
     def __init__(self, folder: Path, entries: dict[str, dict[str, Any]]) -> None:
         """The first data set that qualifies speaks for behaviour, and likewise for the models."""

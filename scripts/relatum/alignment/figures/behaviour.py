@@ -11,7 +11,7 @@ from relatum.alignment.figures.style import model_styles
 from relatum.plotting import GUIDE, Drawn, band, legend, panels, say_if_empty, styles
 from relatum.stats.intervals import mean_intervals
 
-LABELS = {"accuracy": "Proportion correct", "distance_error": "Distance error (widest axis = 1)"}
+LABELS = {"accuracy": "Proportion correct", "distance_error": "Distance error (scaled)"}
 DATA: dict[str, Any] = {"color": "black", "marker": "o"}
 
 
