@@ -41,10 +41,10 @@ test-install: setup
 bench: setup
 	$(BIN)/python benchmarks/run.py $(PARTS)
 
-# The generated parts of the manual. The rule graph needs Graphviz.
-docs: .venv/installed
+# The generated parts of the manual. The rule graph needs Graphviz, and a run to list its fits.
+docs: run
 	$(BIN)/python docs/config_reference.py > docs/config.md
-	$(BIN)/python -m snakemake --rulegraph | dot -Tsvg > docs/images/rules.svg
+	$(BIN)/python -m snakemake --rulegraph | tred | dot -Tsvg > docs/images/rules.svg
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "relatum needs Python 3.11 or later: make PYTHON=python3.12")'
