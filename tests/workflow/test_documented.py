@@ -1,12 +1,14 @@
 """What the manual tells people to do."""
 
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 
 import pytest
 import yaml
+from snakemake.cli import get_argument_parser
 
 from support import ROOT, TINY_FITS
 
@@ -60,6 +62,15 @@ def test_own_model(project):
 def test_the_config_reference_is_current():
     script = [sys.executable, ROOT / "docs/config_reference.py"]
     assert subprocess.check_output(script, text=True) == (ROOT / "docs/config.md").read_text()
+
+
+def test_no_command_has_its_target_read_as_a_config():
+    text = "\n".join(page.read_text() for page in PAGES)
+    commands = re.findall(r"^snakemake (.*--configfile.*)", text, re.MULTILINE)
+    assert commands
+    for command in commands:
+        arguments = get_argument_parser().parse_args(shlex.split(command, comments=True))
+        assert [path.suffix for path in arguments.configfile] == [".yaml"], command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

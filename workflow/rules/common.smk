@@ -75,9 +75,16 @@ def code(name, *modules):
     return code_digest(script(name), *map(module_path, modules))
 
 
+class JobText(str):
+    """Snakemake records and prints a param's repr, so a digest keeps its reasons short."""
+
+    def __repr__(self):
+        return f"settings and code {digest(self)}"
+
+
 def job(name, settings=lambda wildcards: {}):
     """The `job` param of a rule. When the settings or the code change, the rule runs again."""
-    return lambda wildcards: json.dumps({"job": settings(wildcards), "code": code(name)})
+    return lambda wildcards: JobText(json.dumps({"job": settings(wildcards), "code": code(name)}))
 
 
 def env(name):
