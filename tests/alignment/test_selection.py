@@ -109,3 +109,13 @@ def test_wrong_fits_are_refused(tmp_path, rows, cause):
     (tmp_path / "fits.csv").write_text(f"participant,model,nll\n{rows}\n")
     with pytest.raises(InputError, match=cause):
         read_fits(tmp_path / "fits.csv", FITS)
+
+
+def test_a_predictive_verdict_names_the_measure_that_misses():
+    tables = selected(fits_of(20, random=(0, 50, 50)))
+    rows = tables["participants"][["participant"]].assign(block=1, accuracy=0.5)
+    tables["scores"] = rows.assign(distance_error=0.05)
+    tables["predictions"] = rows.assign(model="random", distance_error=0.2)
+    assert verdicts.verdict_table(tables, ABOUT)["detail"].iloc[-1] == (
+        "In block 1 its distance error is 0.20, against 0.05 in the data."
+    )

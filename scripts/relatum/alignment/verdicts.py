@@ -78,11 +78,15 @@ def _edges(edges: pd.DataFrame) -> Iterator[Verdict]:
 
 
 def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Verdict]:
-    """A miss is a gap in some block that is both large and beyond sampling error."""
+    """A miss is a gap in some block that is both large and beyond sampling error. The detail
+    gives the widest such gap."""
     paired = predictions.merge(scores, on=["participant", "block"], suffixes=("", "_observed"))
     for (model, condition), rows in paired.groupby(["model", "condition"], sort=False):
         rows = rows.assign(**{name: rows[name] - rows[f"{name}_observed"] for name in MEASURES})
-        gaps = pd.concat([mean_intervals(rows, ["block"], name) for name in MEASURES])
+        gaps = pd.concat(
+            [mean_intervals(rows, ["block"], name).assign(measure=name) for name in MEASURES],
+            ignore_index=True,
+        )
         critical = special.stdtrit(gaps["n"] - 1, 1 - 0.025 / len(gaps))  # Bonferroni
         large = gaps["mean"].abs() > CLOSE
         certain = gaps["mean"].abs() > critical * gaps["sd"] / np.sqrt(gaps["n"])
@@ -93,10 +97,11 @@ def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Ver
             if large.any()
             else "follows the data"
         )
-        last = rows[rows["block"] == rows["block"].max()]
-        observed = last["accuracy_observed"].mean()
-        predicted = observed + last["accuracy"].mean()
+        deciding = gaps[large & certain] if (large & certain).any() else gaps
+        worst = deciding.loc[deciding["mean"].abs().idxmax()]
+        observed = rows.loc[rows["block"] == worst["block"], f"{worst['measure']}_observed"].mean()
         detail = (
-            f"In the last block it gets {predicted:.0%} right, and the data have {observed:.0%}."
+            f"In block {worst['block']} its {worst['measure'].replace('_', ' ')} is "
+            f"{observed + worst['mean']:.2f}, against {observed:.2f} in the data."
         )
         yield "predictive", f"{model}, {condition}", verdict, detail
