@@ -63,18 +63,15 @@ def scaling() -> Iterator[str]:
     training(1), fitting(1)  # these compile the kernels, if need be
     eager = participant_seconds()
     yield f"eager: {eager:.0f} s for one participant's three fits"
-    alone = fitting(1)
-    yield f"a run of 1 participant: {alone}, {eager / alone.seconds:.0f}x eager"
-    on_one, on_two = 0.0, 0.0
-    for what, work, count in (("participants", fitting, 2), ("networks", training, 10)):
+    alone = sorted(fitting(1) for _ in range(5))[2]
+    yield f"a run of 1 participant, median of 5: {alone}, {eager / alone.seconds:.0f}x eager"
+    for what, work, count in (("participants", fitting, 2), ("networks", training, 30)):
         few, many, shared = work(count), work(10 * count), work(10 * count, cores=2)
         yield f"{count} {what}: {few}"
         yield f"{10 * count} {what}: {many}, {many.seconds / few.seconds:.1f}x the time"
         if work is fitting:
             yield f"  {many.seconds / 20:.1f} s each, {eager * 20 / many.seconds:.0f}x eager"
         yield f"  on two cores: {shared}, {many.seconds / shared.seconds:.2f}x as fast"
-        on_one, on_two = on_one + many.seconds, on_two + shared.seconds
-    yield f"two cores against one, over both: {on_one / on_two:.2f}x"
 
 
 def large_inputs() -> Iterator[str]:
