@@ -1,4 +1,4 @@
-# The runs behind docs/findings.md for study 1. About two core-hours.
+# The runs behind docs/findings.md for study 1. About one core-hour.
 seed: 0
 adaptation:
   shard_size: 25

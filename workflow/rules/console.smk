@@ -32,9 +32,9 @@ def fitting_estimate():
 def announce_cost():
     fitting, unknown = fitting_estimate()
     hours = (training_core_seconds() + fitting) / 3600
-    more = f", plus 10 s or more for each participant of {', '.join(unknown)}" if unknown else ""
+    more = f", plus 8 s or more for each participant of {', '.join(unknown)}" if unknown else ""
     if hours >= 0.005 or unknown:
-        logger.info(f"relatum: training and fitting take about {hours:.2f} core-hours{more}.")
+        logger.info(f"relatum: the default target takes about {hours:.2f} core-hours{more}.")
 
 
 def stop_polling():

@@ -106,6 +106,6 @@ def core_seconds(
     model: str, evaluations: int, engine: str, trials: int = 90, items: int = 6
 ) -> float:
     """A rough cost of one fit, from the figures in docs/performance.md."""
-    per_trial = {"classifier": 5e-5, "regression": 2e-5, "aligner": 4e-5 * items}.get(model, 0)
+    per_trial = {"classifier": 2e-5, "regression": 1e-5, "aligner": 1.5e-5 * items}.get(model, 0)
     slowdown = 500 if engine == "torch" else 1
-    return 0.3 if model == "random" else 2.5 + evaluations * (0.012 + slowdown * trials * per_trial)
+    return 0.3 if model == "random" else 1.2 + evaluations * (0.007 + slowdown * trials * per_trial)

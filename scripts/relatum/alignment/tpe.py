@@ -17,7 +17,7 @@ from relatum.alignment.model import Values
 
 @cache
 def _hyperopt() -> Any:
-    """hyperopt, spared two costs that change no proposal and are a third of a fit."""
+    """hyperopt, spared two costs that change no proposal."""
     # Its ATPE, which we do not use, imports all of scipy.stats.
     sys.modules.setdefault("hyperopt.atpe", ModuleType("hyperopt.atpe"))
     import hyperopt
