@@ -69,7 +69,7 @@ def run(tmp_path_factory):
 
 def test_it_gives_the_cost_and_the_place_and_a_second_run_does_nothing(run):
     assert str(run.result("report.html")) in run.first_console
-    assert "plus 10 s or more for each participant of odd" in run.first_console
+    assert "plus 8 s or more for each participant of odd" in run.first_console
     assert not run.run()
 
 
