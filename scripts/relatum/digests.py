@@ -32,23 +32,28 @@ def code_digest(*paths: Path) -> str:
 
 
 def source_files(*paths: Path) -> set[Path]:
-    roots = {SCRIPTS} | {path.parent for path in paths if SCRIPTS not in path.parents}
+    roots = frozenset([SCRIPTS, *(path.parent for path in paths if SCRIPTS not in path.parents)])
     found: set[Path] = set()
     waiting = list(paths)
     while waiting:
         path = waiting.pop()
-        if path in found:
-            continue
-        found.add(path)
-        for module, level in imports(path):
-            for root in [path.parents[level - 1]] if level else roots:
-                stem = root.joinpath(*module.split("."))
-                candidates = (stem.with_suffix(".py"), stem / "__init__.py")
-                waiting += [candidate for candidate in candidates if candidate.is_file()]
+        if path not in found:
+            found.add(path)
+            waiting += imported_files(path, roots)
     return found
 
 
 @cache
+def imported_files(path: Path, roots: frozenset[Path]) -> list[Path]:
+    files = []
+    for module, level in imports(path):
+        for root in [path.parents[level - 1]] if level else roots:
+            stem = root.joinpath(*module.split("."))
+            candidates = (stem.with_suffix(".py"), stem / "__init__.py")
+            files += [candidate for candidate in candidates if candidate.is_file()]
+    return files
+
+
 def imports(path: Path) -> list[tuple[str, int]]:
     """Each dotted name that a file imports, with its number of leading dots."""
     names = []
