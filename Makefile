@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 PYTEST := $(BIN)/python -m pytest
 KERNEL_TESTS := $(PYTEST) -m kernels
 
-.PHONY: run setup test lint test-kernels test-conda test-slurm test-install bench docs
+.PHONY: run setup test lint test-kernels test-conda test-slurm test-install test-examples bench docs
 
 run: .venv/installed
 	$(BIN)/python -m snakemake --cores all --quiet rules
@@ -37,6 +37,9 @@ test-slurm: setup
 
 test-install: setup
 	$(PYTEST) -m install
+
+test-examples: setup
+	$(PYTEST) -m examples
 
 bench: setup
 	$(BIN)/python benchmarks/run.py $(PARTS)

@@ -35,17 +35,28 @@ def source(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_init_and_run_in_an_empty_folder(source, tmp_path, route):
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """Both routes share one, as installing the dependencies takes longer than the test."""
+    folder = tmp_path_factory.mktemp("installed") / "my env"
+    call(sys.executable, "-m", "venv", folder)
+    return folder
+
+
+@pytest.fixture(params=["wheel", "git"])
+def installation(request, source, environment, tmp_path):
     package = f"git+{source.as_uri()}"
-    if route == "wheel":
+    if request.param == "wheel":
         call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
         (package,) = tmp_path.glob("*.whl")
-    installation, work = tmp_path / "my env", tmp_path / "my study"
-    call(sys.executable, "-m", "venv", installation)
-    pins = ("--constraint", ROOT / "constraints.txt")
-    call(installation / "bin/python", "-m", "pip", "install", *pins, package)
-    relatum = installation / "bin/relatum"
+    pip = (environment / "bin/python", "-m", "pip")
+    call(*pip, "install", "--constraint", ROOT / "constraints.txt", package)
+    yield environment
+    call(*pip, "uninstall", "--yes", "relatum")
+
+
+def test_init_and_run_in_an_empty_folder(installation, tmp_path):
+    relatum, work = installation / "bin/relatum", tmp_path / "my study"
     work.mkdir()
     call(relatum, "init", cwd=work)
     config = yaml.safe_load((work / "config.yaml").read_text())

@@ -24,6 +24,7 @@ def with_examples(project, page):
     return yaml.safe_load(block(page, "yaml"))
 
 
+@pytest.mark.examples
 def test_own_experiment(project):
     project.configure(**with_examples(project, "own-experiment.md")).run()
     networks = project.table("adaptation/fade/networks.csv")
@@ -34,6 +35,7 @@ def test_own_experiment(project):
     assert "Alignment (Aho" not in project.result("report.html").read_text()
 
 
+@pytest.mark.examples
 def test_own_data(project):
     config = with_examples(project, "own-data.md")
     config["alignment"]["datasets"]["animals"] |= TINY_FITS
@@ -46,6 +48,7 @@ def test_own_data(project):
     assert best["simulated"].all()
 
 
+@pytest.mark.examples
 def test_own_model(project):
     assert block("own-model.md", "python") == (ROOT / "docs/examples/forgetting.py").read_text()
     config = with_examples(project, "own-model.md")

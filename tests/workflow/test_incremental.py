@@ -68,7 +68,6 @@ def with_one_answer_corrected(trials):
 
 
 def test_a_move_and_a_touch_rerun_nothing(moved):
-    assert not moved.run(*ALL)
     for pattern in ("scripts/**/*.py", "workflow/**/*.*", "Snakefile", "*.*"):
         for path in moved.folder.glob(pattern):
             path.touch()
@@ -120,14 +119,9 @@ def test_her_own_model(moved):
     assert costly(moved.run(NETWORKS, FITS)) == (0, 0, 2)
 
 
-def test_the_encoders_source(moved):
+def test_the_encoders_source_retrains_with_the_unedited_kernels_from_the_cache(moved):
     edit(moved, "scripts/relatum/adaptation/compiled_engine.py")
-    assert costly(moved.run(NETWORKS, FITS)) == (2, 0, 0)
-
-
-def test_kernels_compile_once_wherever_the_code_lies(moved, config):
-    config["adaptation"]["experiments"]["a"]["grid"] = {"alpha": [0.5]}
-    moved.configure(**config).run(NETWORKS, env={"NUMBA_DEBUG_CACHE": "1"})
+    assert costly(moved.run(NETWORKS, FITS, env={"NUMBA_DEBUG_CACHE": "1"})) == (2, 0, 0)
     logs = "".join(log.read_text() for log in moved.folder.glob("logs/*/a/train_shard/*"))
     assert "data loaded" in logs
     assert "data saved" not in logs
