@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest
-KERNEL_TESTS := $(PYTEST) -m kernels
+# pip compiles on one core, and the libraries' own tests too. A few files are for later Pythons.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 
 .PHONY: run setup test lint test-kernels test-conda test-slurm test-install test-examples bench docs
 
@@ -21,10 +22,9 @@ lint: setup
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/python -m snakemake --lint
 
-# The engines' tests again: on the plainest CPU that numba knows, and with bounds checks.
+# The engines' tests again: on the plainest CPU that numba knows, with bounds checks.
 test-kernels: setup
-	NUMBA_CPU_NAME=generic $(KERNEL_TESTS)
-	NUMBA_BOUNDSCHECK=1 $(KERNEL_TESTS)
+	NUMBA_CPU_NAME=generic NUMBA_BOUNDSCHECK=1 $(PYTEST) -m kernels
 
 test-conda: setup
 	tests/deployment/with_conda.sh $(PYTEST) -m conda
@@ -55,10 +55,12 @@ $(BIN)/python:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into .venv, which takes a minute or two."
-	$(PIP) --editable .
+	$(PIP) --no-compile --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-test: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into .venv with torch and the test tools, which takes a few minutes."
-	$(PIP) --editable '.[test]'
+	$(PIP) --no-compile --editable '.[test]'
+	$(COMPILE)
 	touch $@ .venv/installed

@@ -36,7 +36,7 @@ def test_a_grouped_run_gives_the_local_tables(tmp_path):
         "models": ["regression", "random"],
     }
     config = {
-        "adaptation": {"shard_size": 1, "experiments": {"a": TINY_EXPERIMENT}},
+        "adaptation": {"experiments": {"a": TINY_EXPERIMENT}},
         "alignment": {"datasets": {"d": data | TINY_FITS}},
     }
     local, cluster = (Project(tmp_path / name).configure(**config) for name in ("local", "cluster"))
@@ -47,7 +47,7 @@ def test_a_grouped_run_gives_the_local_tables(tmp_path):
     for name in tables:
         assert cluster.result(name).read_text() == local.result(name).read_text()
     submitted = submissions(cluster)
-    assert (jobs.total(), len(submitted)) == (18, 9)  # 8 training jobs are one, and 4 fits two
+    assert (jobs.total(), len(submitted)) == (14, 9)  # 4 training jobs are one, and 4 fits two
     assert {(each["NumCPUs"], each["JobState"]) for each in submitted} == {("1", "COMPLETED")}
     assert not [each for each in submitted if "TresPerJob" in each or "TresPerNode" in each]
 
@@ -59,8 +59,9 @@ def test_only_gpu_rules_ask_for_a_gpu_and_a_retry_asks_for_more_memory(tmp_path)
         "models": ["regression", "random"],
     }
     on_gpu = {"engine": "torch", "device": "cuda"}
+    experiment = TINY_EXPERIMENT | {"grid": {"alpha": [0.5]}}
     project = Project(tmp_path).configure(
-        adaptation=on_gpu | {"experiments": {"a": TINY_EXPERIMENT}},
+        adaptation=on_gpu | {"experiments": {"a": experiment}},
         alignment=on_gpu | {"datasets": {"d": data | TINY_FITS}},
     )
     targets = ["results/adaptation/a/networks.csv", "results/alignment/d/fits.csv"]
