@@ -54,6 +54,7 @@ def imported_files(path: Path, roots: frozenset[Path]) -> list[Path]:
     return files
 
 
+@cache
 def imports(path: Path) -> list[tuple[str, int]]:
     """Each dotted name that a file imports, with its number of leading dots."""
     names = []
