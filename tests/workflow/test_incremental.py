@@ -68,6 +68,7 @@ def with_one_answer_corrected(trials):
 
 
 def test_a_move_and_a_touch_rerun_nothing(moved):
+    assert not moved.run(*ALL)
     for pattern in ("scripts/**/*.py", "workflow/**/*.*", "Snakefile", "*.*"):
         for path in moved.folder.glob(pattern):
             path.touch()
