@@ -5,7 +5,7 @@ PYTEST := $(BIN)/python -m pytest
 # pip compiles on one core, and the libraries' own tests too. A few files are for later Pythons.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 
-.PHONY: run setup test lint test-kernels test-conda test-slurm test-install test-examples bench docs
+.PHONY: run setup test lint test-kernels test-conda test-slurm test-install test-examples lock bench docs
 
 run: .venv/installed
 	$(BIN)/python -m snakemake --cores all --quiet rules
@@ -19,6 +19,7 @@ lint: setup
 	$(BIN)/python -m ruff check .
 	$(BIN)/python -m ruff format --check .
 	$(BIN)/python -m mypy
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/python -m snakemake --lint
 
@@ -40,6 +41,11 @@ test-install: setup
 
 test-examples: setup
 	$(PYTEST) -m examples
+
+# After an edit to a recipe's code. CORRECTED=study.recipe SINCE="why" gives it a new id instead.
+lock: setup
+	$(if $(CORRECTED),,$(PYTEST) tests/workflow/test_golden.py)
+	$(BIN)/python -m relatum.workflow.lock $(if $(CORRECTED),--corrected $(CORRECTED) --since "$(SINCE)")
 
 bench: setup
 	$(BIN)/python benchmarks/run.py $(PARTS)

@@ -12,25 +12,10 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/adaptation_inputs.smk"
-include: "workflow/rules/alignment_inputs.smk"
-include: "workflow/rules/model_inputs.smk"
-include: "workflow/rules/figure_inputs.smk"
-include: "workflow/rules/report_inputs.smk"
-include: "workflow/rules/console.smk"
-include: "workflow/rules/adaptation.smk"
-include: "workflow/rules/alignment_sources.smk"
-include: "workflow/rules/alignment_behaviour.smk"
-include: "workflow/rules/alignment_models.smk"
-include: "workflow/rules/alignment_planning.smk"
+include: "workflow/rules/adaptation/study.smk"
+include: "workflow/rules/alignment/study.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
-
-
-# A cluster's compute nodes may have no network.
-localrules:
-    fetch_osf,
-    download_fits,
 
 
 rule all:
@@ -39,34 +24,14 @@ rule all:
         "results/report.html",
 
 
-rule adaptation:
-    input:
-        ["results/adaptation/report.html"] if adaptation_results() else [],
-
-
-rule alignment:
-    input:
-        ["results/alignment/report.html"] if alignment_results() else [],
-
-
-rule stimuli:
-    input:
-        extra_target("stimuli"),
-
-
-rule recovery:
-    input:
-        extra_target("recovery"),
-
-
-rule power:
-    input:
-        extra_target("power"),
+if workflow.is_main_process:
+    for line in checked(console.opening, THIS_RUN):
+        logger.info(line)
 
 
 onstart:
-    stop_polling()
+    stop_polling(workflow)
 
 
 onsuccess:
-    announce_results()
+    logger.info(console.closing(file for job in workflow.dag.jobs for file in job.output))

@@ -10,14 +10,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import conv2d, linear, max_pool2d, relu
 
-from relatum.adaptation import torch_engine as encoder
-from relatum.adaptation.images import render
-from relatum.adaptation.network import initial_weights
-from relatum.adaptation.settings import Training
-from relatum.adaptation.stimuli import draw_pairs
-from relatum.alignment import torch_engine as learner
-from relatum.alignment.learners import MIXTURE_SD, initial_network
-from relatum.devices import torch_device
+from relatum.adaptation.cell import Training
+from relatum.adaptation.encoders import torch_engine as encoder
+from relatum.adaptation.encoders.network import initial_weights
+from relatum.adaptation.stimuli.images import render
+from relatum.adaptation.stimuli.pairs import draw_pairs
+from relatum.alignment.models.networks import torch_engine as learner
+from relatum.alignment.models.networks.learners import MIXTURE_SD, initial_network
+from relatum.compute.devices import torch_device
 
 NETWORK_STEPS = 2 * 80 * 20
 FIT_STEPS = 150 * 90 * 30

@@ -12,17 +12,17 @@ import numpy as np
 import torch
 from baselines import NETWORK_STEPS, network_seconds
 
-from relatum.adaptation.compiled_engine import CompiledEngine
-from relatum.adaptation.images import render
-from relatum.adaptation.network import initial_weights
-from relatum.adaptation.settings import Cell, Phase, Training
-from relatum.adaptation.stimuli import RANGES, draw_pairs, stimulus_table
-from relatum.adaptation.training import train_shard
+from relatum.adaptation.cell import Cell, Phase, Training
+from relatum.adaptation.encoders.compiled_engine import CompiledEngine
+from relatum.adaptation.encoders.network import initial_weights
+from relatum.adaptation.stimuli.images import render
+from relatum.adaptation.stimuli.pairs import RANGES, draw_pairs, stimulus_table
+from relatum.adaptation.training.schedule import train_shard
 from relatum.alignment.config import Design
-from relatum.alignment.design import trial_list
-from relatum.alignment.learners import HIDDEN, STEPS
-from relatum.alignment.model import Model
-from relatum.simd import aligned_zeros, rows_of, store
+from relatum.alignment.experiment.design import trial_list
+from relatum.alignment.models.model import Model
+from relatum.alignment.models.networks.learners import HIDDEN, STEPS
+from relatum.compute.simd import aligned_zeros, rows_of, store
 
 RULES = (0.15, 0.35, 0.55, 0.75, 0.95)
 

@@ -9,3 +9,5 @@ dependencies:
   - matplotlib-base=3.11.2
   - colorspacious=1.1.2
   - jinja2=3.1.6
+  - pydantic=2.14.1
+  - statsmodels=0.15.0

@@ -10,3 +10,6 @@ dependencies:
   - beautifulsoup4=4.15.0
   - pooch=1.9.0
   - requests=2.34.2
+  - pydantic=2.14.1
+  - statsmodels=0.15.0
+  - pingouin=0.7.0

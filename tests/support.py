@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from relatum.alignment.config import Dataset
-from relatum.tables import read_table
+from relatum.core.tables import read_table
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "tests/data/reference"
@@ -42,7 +42,7 @@ def outside(name):
 
 
 def dataset(**settings):
-    return Dataset(**{"trials": "unused"} | settings).plain()
+    return Dataset(**{"trials": "unused"} | settings)
 
 
 def few_people(count):

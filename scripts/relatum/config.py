@@ -8,8 +8,8 @@ from pydantic import Field, ValidationError, field_validator
 
 from relatum.adaptation.config import Adaptation
 from relatum.alignment.config import Alignment
-from relatum.errors import InputError
-from relatum.schema import Section
+from relatum.core.errors import InputError
+from relatum.core.schema import Section
 
 
 class Config(Section):

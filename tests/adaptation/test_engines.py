@@ -6,13 +6,13 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from relatum.adaptation.compiled_engine import CompiledEngine
-from relatum.adaptation.images import Images, render
-from relatum.adaptation.network import initial_weights
-from relatum.adaptation.settings import Cell, Phase, Training
-from relatum.adaptation.stimuli import RANGES, SHAPES, draw_pairs, stimulus_table
-from relatum.adaptation.torch_engine import TorchEngine
-from relatum.adaptation.training import run_schedule, train_shard
+from relatum.adaptation.cell import Cell, Phase, Training
+from relatum.adaptation.encoders.compiled_engine import CompiledEngine
+from relatum.adaptation.encoders.network import initial_weights
+from relatum.adaptation.encoders.torch_engine import TorchEngine
+from relatum.adaptation.stimuli.images import Images, render
+from relatum.adaptation.stimuli.pairs import RANGES, SHAPES, draw_pairs, stimulus_table
+from relatum.adaptation.training.schedule import run_schedule, train_shard
 from support import REFERENCE
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from relatum.adaptation import outcomes, plan
+from relatum.adaptation.analysis import outcomes
 from relatum.adaptation.config import Experiment
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 
-from relatum.adaptation.simplified import Flow, pathway, phase_diagram
+from relatum.adaptation.analysis.simplified import Flow, pathway, phase_diagram
 
 rules = st.floats(0.2, 3)
 

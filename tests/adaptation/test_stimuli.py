@@ -5,9 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relatum.adaptation.images import CENTRES, render
-from relatum.adaptation.settings import Cell, Phase
-from relatum.adaptation.stimuli import RANGES, SHAPES, draw_pairs, realised_step, stimulus_table
+from relatum.adaptation.cell import Cell, Phase
+from relatum.adaptation.stimuli.images import CENTRES, render
+from relatum.adaptation.stimuli.pairs import (
+    RANGES,
+    SHAPES,
+    draw_pairs,
+    realised_step,
+    stimulus_table,
+)
 
 
 @given(st.sampled_from(list(RANGES)), st.floats(-1, 1), st.integers(0, 2**32))

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from relatum.alignment import exclusions
-from relatum.alignment.behaviour import analyse
-from relatum.alignment.sources.about import describe
-from relatum.alignment.sources.raw_logs import read_raw_logs
-from relatum.alignment.sources.trials import read_trials
+from relatum.alignment.behaviour import exclusions
+from relatum.alignment.behaviour.analysis import analyse
+from relatum.alignment.data.description import describe
+from relatum.alignment.data.readers.raw_logs import read_raw_logs
+from relatum.alignment.data.readers.trials import read_trials
 from support import COHORT, SYNTHETIC, assert_matches_r, dataset, few_people
 
 FACTORS = ["alignment", "rotation"]

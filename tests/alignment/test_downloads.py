@@ -8,10 +8,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlparse
 
 import pytest
-
 from relatum.alignment.plan import RAW_FILES
-from relatum.alignment.sources import download
-from relatum.errors import InputError
+
+from relatum.alignment.data.readers import download
+from relatum.core.errors import InputError
 from support import SYNTHETIC
 
 FITS = b"participant,model,nll\na,random,50\na,memory,20\n"

@@ -5,10 +5,10 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from relatum.alignment.plan import NETWORKS
 
 from relatum.alignment.interface import Task
-from relatum.alignment.learners import Network, initial_networks, learn
-from relatum.alignment.plan import NETWORKS
+from relatum.alignment.models.networks.learners import Network, initial_networks, learn
 from support import REFERENCE
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-from relatum.alignment import search
-from relatum.alignment.design import trial_list
-from relatum.alignment.fitting import fit
-from relatum.alignment.interface import Parameter
-from relatum.alignment.model import Model
 from relatum.alignment.plan import BUILT_IN
-from relatum.alignment.simulation import simulate
-from relatum.errors import InputError
+
+from relatum.alignment.estimation.fitting import fit
+from relatum.alignment.experiment.design import trial_list
+from relatum.alignment.interface import Parameter
+from relatum.alignment.models import ranges
+from relatum.alignment.models.model import Model
+from relatum.alignment.simulation.people import simulate
+from relatum.core.errors import InputError
 from support import dataset
 
 
@@ -117,8 +117,8 @@ def test_a_faulty_declaration_is_named(own, declared):
 @given(st.floats(0.01, 5), st.floats(0.01, 5), st.none() | st.floats(0.05, 1), st.booleans())
 def test_searched_values_stay_in_range_and_the_ends_are_edges(low, width, step, log):
     parameter = Parameter(low, low + width, step, log)
-    values = [search.value_at(parameter, share * search.span(parameter)) for share in (0, 0.5, 1)]
+    values = [ranges.value_at(parameter, share * ranges.span(parameter)) for share in (0, 0.5, 1)]
     assert low * (1 - 1e-9) <= min(values) <= max(values) <= (low + width) * (1 + 1e-9)
-    assert search.at_edge(parameter, values[0])
-    assert search.at_edge(parameter, values[2])
-    assert step or not search.at_edge(parameter, values[1])
+    assert ranges.at_edge(parameter, values[0])
+    assert ranges.at_edge(parameter, values[2])
+    assert step or not ranges.at_edge(parameter, values[1])

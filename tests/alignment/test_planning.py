@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from relatum.alignment import monsters
-from relatum.alignment.design import trial_list
-from relatum.alignment.fitting import fit
-from relatum.alignment.materials import colour_table, write_materials
-from relatum.alignment.model import Model
-from relatum.alignment.power import power_table
-from relatum.alignment.recovery import recovery_tables
-from relatum.alignment.simulation import experiment, recovery_cohort
+from relatum.alignment.estimation.fitting import fit
+from relatum.alignment.experiment import monsters
+from relatum.alignment.experiment.design import trial_list
+from relatum.alignment.experiment.materials import colour_table, write_materials
+from relatum.alignment.models.model import Model
+from relatum.alignment.simulation.people import experiment, recovery_cohort
+from relatum.alignment.simulation.power import power_table
+from relatum.alignment.simulation.recovery import recovery_tables
 from support import dataset
 
 DESIGN = dataset()["design"]

@@ -2,11 +2,11 @@
 
 import pandas as pd
 import pytest
-
 from relatum.alignment.plan import RAW_FILES
-from relatum.alignment.sources.raw_logs import read_raw_logs
-from relatum.errors import InputError
-from relatum.tables import read_table
+
+from relatum.alignment.data.readers.raw_logs import read_raw_logs
+from relatum.core.errors import InputError
+from relatum.core.tables import read_table
 from support import SYNTHETIC, dataset
 
 RAW = SYNTHETIC / "raw_a"

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from relatum.alignment import fit_table, verdicts
-from relatum.alignment.selection import select_models, winners
-from relatum.alignment.sources.about import describe
-from relatum.alignment.sources.fits import read_fits
-from relatum.errors import InputError
+from relatum.alignment.data.description import describe
+from relatum.alignment.estimation import fit_table
+from relatum.alignment.estimation.imported import read_fits
+from relatum.alignment.selection import verdicts
+from relatum.alignment.selection.winners import select_models, winners
+from relatum.core.errors import InputError
 from support import dataset, outside
 
 FITS = dataset(trials=None, fits="unused")

@@ -7,10 +7,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from relatum.alignment import columns
-from relatum.alignment.sources import numbers, sheets
-from relatum.alignment.sources.trials import read_trials
-from relatum.errors import InputError
+from relatum.alignment.data import columns, numbers, sheets
+from relatum.alignment.data.readers.trials import read_trials
+from relatum.core.errors import InputError
 from support import dataset, few_people
 
 

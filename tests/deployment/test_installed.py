@@ -8,7 +8,7 @@ import sys
 import pytest
 import yaml
 
-from relatum.tables import read_table
+from relatum.core.tables import read_table
 from support import ROOT, TINY_EXPERIMENT, TINY_FITS, copy_workflow
 
 pytestmark = pytest.mark.install

@@ -6,7 +6,7 @@ import tomllib
 
 import yaml
 
-from relatum.digests import imports
+from relatum.core.digests import imports
 from support import ROOT
 
 PIP_NAMES = {"matplotlib-base": "matplotlib", "pytorch": "torch", "pytorch-cpu": "torch"}

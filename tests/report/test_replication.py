@@ -7,8 +7,8 @@ import yaml
 from scipy import special
 
 from relatum.adaptation.config import Experiment
-from relatum.report.replication import scorecard
-from relatum.tables import write_table
+from relatum.core.tables import write_table
+from relatum.report.scorecard import scorecard
 from support import COHORT, ROOT, outside
 
 CLAIMS = yaml.safe_load((ROOT / "workflow/report/claims.yaml").read_text())

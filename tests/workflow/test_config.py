@@ -4,9 +4,9 @@ import pytest
 import torch
 import yaml
 
-from relatum.alignment.columns import MOST_BYTES
+from relatum.alignment.data.columns import MOST_BYTES
 from relatum.config import load_config
-from relatum.errors import InputError
+from relatum.core.errors import InputError
 from support import ROOT, TINY_EXPERIMENT
 
 

@@ -9,8 +9,8 @@ import time
 
 import pytest
 
-from relatum.errors import InputError
-from relatum.stored import atomic, read_stored
+from relatum.core.errors import InputError
+from relatum.core.stored import atomic, read_stored
 from support import TINY_EXPERIMENT, TINY_FITS, Project
 
 TABLES = ["results/adaptation/a/networks.csv", "results/alignment/d/fits.csv"]

@@ -1,9 +1,9 @@
-# One rule draws every figure that workflow/report/figures.yaml lists.
+# One rule draws every figure that a study declares.
 
 
 rule draw_figure:
     input:
-        figure_tables,
+        wired(REPORT.figure_tables),
         RECORD,
     output:
         report(
@@ -24,8 +24,8 @@ rule draw_figure:
         mem_mb=growing(1000),
         runtime=growing(5),
     params:
-        script=script("draw_figure"),
-        job=job("draw_figure", figure_settings),
-        caption=lambda wildcards: figure_entry(wildcards)["caption"],
+        script=SCRIPT,
+        job=wired(REPORT.draw_figure),
+        caption=wired(REPORT.caption),
     shell:
         RUN

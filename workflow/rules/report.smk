@@ -4,7 +4,7 @@
 rule judge_claims:
     """Hold each published claim against this run."""
     input:
-        claim_tables,
+        wired(REPORT.claim_tables),
         RECORD,
     output:
         "results/{scope}replication.csv",
@@ -17,8 +17,8 @@ rule judge_claims:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        script=script("judge_claims"),
-        job=job("judge_claims", claim_settings),
+        script=SCRIPT,
+        job=wired(REPORT.judge_claims),
     shell:
         RUN_GATHER
 
@@ -27,7 +27,7 @@ rule write_report:
     """One page that works offline."""
     input:
         "results/{scope}replication.csv",
-        reported_files,
+        wired(REPORT.reported_files),
         RECORD,
     output:
         "results/{scope}report.html",
@@ -40,7 +40,7 @@ rule write_report:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        script=script("write_report"),
-        job=job("write_report", report_settings),
+        script=SCRIPT,
+        job=wired(REPORT.write_report),
     shell:
         RUN_GATHER

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
 
-from relatum.adaptation.plan import SWEEPABLE, rule_name
-from relatum.adaptation.settings import Training
-from relatum.schema import Distinct, Name, Section, Study
+from relatum.adaptation.cell import Training
+from relatum.core.schema import Distinct, Name, Section, Study
 
 MOST_NETWORKS = 500_000
 MOST_RECORDS = 3_000_000
+SWEEPABLE = ("pairs", "learning_rate", "rate_ratio", "lambda", "r_squared", "batch_size", "steps")
 EXTRAS = ("example_pairs", "simplified_model")
 COLUMNS = frozenset(
     "feature network phase rule step theta delta_z delta_z_current accuracy diverged pathway "  # noqa: SIM905
@@ -19,6 +19,10 @@ COLUMNS = frozenset(
 
 Feature = Literal["size", "color", "number"]
 Features = Annotated[list[Feature], Distinct, Field(min_length=1)]
+
+
+def rule_name(rule: float | str) -> str | None:
+    return rule.removeprefix("-") if isinstance(rule, str) else None
 
 
 class Phase(Section):
@@ -139,6 +143,16 @@ class Experiment(Section):
         self._check_size()
         return self
 
+    def paradigm(self) -> str:
+        """Which of the paper's schedules this is, if any."""
+        rules = [phase.rule for phase in self.schedule]
+        names = [rule_name(rule) for rule in rules]
+        if None in names or rules[0] != names[0] or rules[-1] != f"-{names[-1]}":
+            return "other"
+        if len(rules) == 2:
+            return "reversal" if names[0] == names[1] else "two_rules"
+        return "intermediate" if len(rules) == 3 and names[0] == names[2] != names[1] else "other"
+
     def _check_setting(self, name: str, values: list[float]) -> None:
         field = Experiment.model_fields["ring_weight" if name == "lambda" else name]
         kind: Any = Annotated[field.annotation, *field.metadata]
@@ -192,10 +206,8 @@ class Adaptation(Study):
         self.check_entries([*self.experiments, *(name for name in EXTRAS if getattr(self, name))])
         return self
 
-    def selected(self) -> dict[str, dict[str, Any]]:
-        """The experiments to run, as plain values."""
-        chosen = {name: each for name, each in self.experiments.items() if self.runs(name)}
-        return {name: each.model_dump(by_alias=True) for name, each in chosen.items()}
+    def selected(self) -> dict[str, Experiment]:
+        return {name: each for name, each in self.experiments.items() if self.runs(name)}
 
     def extras(self) -> list[str]:
         return [name for name in EXTRAS if getattr(self, name) and self.runs(name)]

@@ -4,36 +4,27 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from relatum.alignment import columns as table
-from relatum.alignment.plan import BUILT_IN, PAPER_MODELS, SOURCES, is_address
-from relatum.errors import listing
-from relatum.schema import Distinct, Name, Section, Study
-
-
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def _as_text(value: Any) -> Any:
-    """YAML reads a bare `true` as a boolean, but a label in a file is text."""
-    return str(value).lower() if isinstance(value, bool) else value
+from relatum.alignment.behaviour.settings import Exclusions
+from relatum.alignment.data import columns as table
+from relatum.alignment.data.locations import is_address
+from relatum.alignment.data.reading import Reading
+from relatum.alignment.experiment import design as experiment
+from relatum.alignment.experiment.design import Point
+from relatum.alignment.models.registry import BUILT_IN, PAPER_MODELS, CustomModel
+from relatum.core.errors import listing
+from relatum.core.schema import Distinct, Name, Section, Study, as_list
 
 
 def _as_range(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value, value]
 
 
-Label = Annotated[str, BeforeValidator(_as_text)]
+SOURCES = ("trials", "raw_logs", "osf", "fits", "simulate")
+BEHAVIOUR = ("anova", "tests", "block_means", "cell_means", "cells", "generalisation")
+SELECTION = ("fits", "best_models", "selection", "selection_tests", "edges", "verdicts")
+
 Names = Annotated[list[Name], Distinct]
 Ranges = dict[Name, dict[str, Annotated[tuple[float, float], BeforeValidator(_as_range)]]]
-Point = tuple[float, float]
-
-# Attentive learners at moderate rates. These illustrate the workflow; no data were fitted.
-_NETWORK = {"learning_rate": (0.016, 0.064), "temperature": (0.2, 0.4), "alpha": (0.85, 1.0)}
-TYPICAL = {
-    "memory": {"rate": (0.15, 0.5), "alpha": (0.85, 1.0)},
-    **dict.fromkeys(("classifier", "regression", "aligner"), _NETWORK),
-}
 
 
 class Design(Section):
@@ -58,6 +49,9 @@ class Design(Section):
             raise ValueError("the two new_houses must differ from each other and from the houses")
         return self
 
+    def resolved(self) -> experiment.Design:
+        return experiment.Design(**dict(self))
+
     def trials(self) -> int:
         return self.items * self.blocks * (self.observation_rounds + 1) + 1
 
@@ -76,14 +70,7 @@ class Simulate(Section):
     @field_validator("models", mode="before")
     @classmethod
     def _equal_shares(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else dict.fromkeys(map(str, _as_list(value)), 1)
-
-
-class Exclusions(Section):
-    age_from: float | None = 90
-    """Exclude people of this age and over. `null` excludes nobody for age."""
-    entropy_fraction: float = Field(0.1, ge=0, lt=1)
-    """Exclude this share of people, those with the lowest response entropy. 0 turns it off."""
+        return value if isinstance(value, dict) else dict.fromkeys(map(str, as_list(value)), 1)
 
 
 class Recovery(Section):
@@ -114,7 +101,7 @@ class Power(Section):
         return self
 
 
-class Dataset(Section):
+class Dataset(Reading):
     trials: str | None = None
     """Source: a CSV, TSV or xlsx file of trials, or a folder of such files."""
     raw_logs: str | None = None
@@ -131,31 +118,16 @@ class Dataset(Section):
     """The view-only key of a private OSF node."""
     osf_api: str = Field("https://api.osf.io/v2", pattern=r"^https?://")
     """The OSF service to ask."""
-    columns: dict[str, str | None] = Field({})
-    """Your header for each of ours that differs, as `ours: yours`. `null` ignores that column."""
-    labels: dict[str, dict[Label, Label]] = Field({})
-    """Replacements within a column, as `our column: {your label: our label}`."""
-    keep: dict[str, Annotated[list[Label], BeforeValidator(_as_list)]] = Field({})
-    """Read only the rows with these values, as `your header: [values]`."""
-    sheet: str | None = None
-    """The sheet of an xlsx file. Needed only where several hold trials."""
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark. Needed only where a number such as 1,234 is ambiguous."""
-    simulated: bool = False
-    """Label a file's participants as simulated. A `simulated` column does the same."""
     replication: bool | None = None
     """These people did the paper's experiment, so judge its claims on them. Default: true for
     the paper's OSF node and its published fits."""
-    between: Annotated[list[str], Distinct, Field(max_length=3)] | None = None
-    """Up to three between-participant factors. Default: those of `alignment` and `rotation` that
-    the data has. Curves and model selection are split by `alignment`, or else by the first."""
     exclusions: Exclusions = Exclusions()
     """Who is left out of the statistics and of model selection."""
     sum_of_squares: int = Field(2, ge=2, le=3)
     """The ANOVA's type of sums of squares, 2 or 3."""
-    models: Names = Field(list(PAPER_MODELS))
-    """The models to fit: these four, `memory`, and your own. `[]` fits none. With a `fits`
-    source the default is all that the file holds."""
+    models: Names | None = None
+    """The models to fit, built in or your own. `[]` fits none. Default: `classifier`,
+    `regression`, `aligner` and `random`, or all that a `fits` source holds."""
     evaluations: int = Field(150, ge=1, le=10_000)
     """TPE evaluations in a fit."""
     fresh_evaluations: int = Field(20, ge=2, le=10_000)
@@ -173,20 +145,6 @@ class Dataset(Section):
     extras: Annotated[list[Literal["stimuli", "recovery", "power"]], Distinct] = Field([])
     """Targets to make, and to show in the report, as part of the default run."""
 
-    @field_validator("between", mode="after")
-    @classmethod
-    def _check_factors(cls, names: list[str] | None) -> list[str] | None:
-        for name in names or []:
-            plain = table.canonical(name)
-            taken = plain in table.KNOWN + table.RESULTS or table.FEATURE.fullmatch(plain)
-            allowed = plain in (*table.PAPER_FACTORS, "gender")
-            if not plain or ":" in plain or (taken and not allowed):
-                raise ValueError(
-                    f"`{name}` cannot name a factor. Use another name, and map it under `columns`"
-                )
-        known = {name: table.canonical(name) for name in names or []}
-        return names and [plain if plain in table.KNOWN else name for name, plain in known.items()]
-
     @model_validator(mode="after")
     def _check(self) -> Self:
         given = [name for name in SOURCES if getattr(self, name) is not None]
@@ -196,16 +154,8 @@ class Dataset(Section):
             )
         if self.fits is not None and is_address(self.fits) and not self.sha256:
             raise ValueError("`fits` is an address, so `sha256` must pin its contents")
-        for key in ("columns", "labels"):
-            for name in getattr(self, key):
-                if name not in (
-                    *table.KNOWN,
-                    *(self.between or ()),
-                ) and not table.FEATURE.fullmatch(name):
-                    raise ValueError(
-                        f"{key}.{name} is neither a column of the trial table nor listed in "
-                        "`between`. Ours goes on the left and yours on the right"
-                    )
+        if self.models is None and not self.fits:
+            self.models = list(PAPER_MODELS)
         if self.simulate:
             self._check_simulated(self.simulate)
         elif "stimuli" in self.extras:
@@ -224,37 +174,27 @@ class Dataset(Section):
                 f"the simulated table would pass the limit of {table.MOST_ROWS:,} rows"
             )
 
-    def ranges_by_key(self) -> dict[str, dict[str, Any]]:
+    def ranges_by_key(self) -> dict[str, Ranges]:
         found = {"ranges": self.ranges}
         for key in ("simulate", "recovery", "power"):
             if section := getattr(self, key):
                 found[f"{key}.parameters"] = section.parameters
         return found
 
-    def plain(self) -> dict[str, Any]:
-        values = self.model_dump(mode="json")
-        for section in filter(None, (values["simulate"], values["power"])):
-            section["parameters"] = {
-                model: TYPICAL.get(model, {}) | section["parameters"].get(model, {})
-                for model in section["models"]
-            }
-        if self.fits and "models" not in self.model_fields_set:
-            values["models"] = None
-        return values
+    @property
+    def source(self) -> str:
+        return next(name for name in SOURCES if getattr(self, name) is not None)
 
+    @property
+    def to_fit(self) -> list[str]:
+        return [] if self.fits else self.models or []
 
-class CustomModel(Section):
-    file: str
-    """The Python file that defines the model."""
-    conda: str | None = None
-    """A conda environment file for its jobs under `--sdm conda`. It needs numpy and hyperopt."""
-    options: dict[str, Any] = Field({})
-    """Keyword arguments for its `predict` and `generalise`."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_file_alone(cls, value: Any) -> Any:
-        return {"file": value} if isinstance(value, str) else value
+    def tables(self) -> list[str]:
+        """Those that it gives, apart from its extras."""
+        if self.fits:
+            return ["participants", *SELECTION]
+        behaviour = ["participants", "exclusions", "scores", *BEHAVIOUR]
+        return behaviour + ([*SELECTION, "predictions"] if self.models else [])
 
 
 class Alignment(Study):
@@ -270,9 +210,10 @@ class Alignment(Study):
         if len({name.lower() for name in known}) < len(known):
             raise ValueError(f"each of custom_models needs a new name; there is {listing(known)}")
         for name, dataset in self.datasets.items():
-            uses: dict[str, Any] = {"power.models": dataset.power.models} | dataset.ranges_by_key()
-            uses["models"] = [] if dataset.fits else dataset.models
-            uses["simulate.models"] = dataset.simulate.models if dataset.simulate else []
+            uses = {key: list(each) for key, each in dataset.ranges_by_key().items()}
+            uses["power.models"] = dataset.power.models
+            uses["models"] = dataset.to_fit
+            uses["simulate.models"] = list(dataset.simulate.models) if dataset.simulate else []
             for key, models in uses.items():
                 if unknown := [model for model in models if model not in known]:
                     raise ValueError(
@@ -281,6 +222,5 @@ class Alignment(Study):
                     )
         return self
 
-    def selected(self) -> dict[str, dict[str, Any]]:
-        """The data sets to run, as plain values."""
-        return {name: each.plain() for name, each in self.datasets.items() if self.runs(name)}
+    def selected(self) -> dict[str, Dataset]:
+        return {name: each for name, each in self.datasets.items() if self.runs(name)}

@@ -2,7 +2,7 @@
 
 A model is a Python file with `PARAMETERS`, a dict of `Parameter` by name, and a function
 `predict(task, parameters, rng)` that returns choice probabilities by trial and option.
-docs/own-model.md has an example, and the optional `STARTS` and `generalise`.
+docs/own-model.md has an example, and the optional `STARTS`, `DATA_FILES` and `generalise`.
 """
 
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""The scorecard and the page that a person reads."""
+"""Figures, the scorecard and the page, for any study."""

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from relatum.report.display import decimals, degrees, no_zero, p_value, reported
 
 
-def _p(p: float) -> Markup:
+def p_phrase(p: float) -> Markup:
     text = p_value(p)
     return Markup("<i>p</i> {}").format(text if text[0] in "<>" else f"= {text}")
 
@@ -27,61 +27,17 @@ def anova_sentence(row: Any) -> Markup:
             degrees(df1),
             degrees(df2),
             decimals(row.F),
-            _p(p),
+            p_phrase(p),
             eta,
         ),
         f" ({correction} correction)" if correction else "",
     )
 
 
-def _subject(test: str) -> str:
-    fixed = {
-        "generalisation_aligned_by_rotation": "Aligned generalisation by rotation (Yates)",
-        "generalisation_aligned_by_rotation_uncorrected": "The same without the correction",
-        "entropy_accuracy_r_all": "Entropy and final accuracy, before any exclusion",
-        "entropy_accuracy_r_after_age": "Entropy and final accuracy, after the age exclusion",
-        "entropy_accuracy_r_kept": "Entropy and final accuracy, among those kept",
-        "age_anova": "Age by cell",
-        "cells_before_after": "Cell sizes before and after exclusion",
-        "gender_before_after": "Gender before and after exclusion",
-        "gender_by_condition": "Gender by cell",
-    }
-    return fixed.get(
-        test, f"Generalisation against chance ({test.removeprefix('generalisation_')})"
-    )
-
-
-def _chi_square(subject: str, n: int, df: float, statistic: float, p: float, reason: str) -> Markup:
+def chi_square_sentence(
+    subject: str, n: int, df: float, statistic: float, p: float, reason: str
+) -> Markup:
     if pd.isna(statistic):
         return Markup("{}: undefined, since {}.").format(subject, reason)
     form = Markup("{}: χ²({}, <i>N</i> = {}) = {}, {}.")
-    return form.format(subject, degrees(df), n, decimals(statistic), _p(p))
-
-
-def test_sentence(row: Any) -> Markup:
-    subject = _subject(row.test)
-    if pd.notna(row.df2):
-        form = Markup("{}: <i>F</i>({}, {}) = {}, {}.")
-        return form.format(
-            subject, degrees(row.df1), degrees(row.df2), decimals(row.statistic), _p(row.p)
-        )
-    if row.test.startswith("entropy") and pd.notna(row.statistic):
-        form = Markup("{}: <i>r</i>({}) = {}, {}.")
-        return form.format(subject, degrees(row.df1), no_zero(row.statistic), _p(row.p))
-    return _chi_square(subject, row.n, row.df1, row.statistic, row.p, row.reason)
-
-
-def selection_sentence(row: Any) -> Markup:
-    subject = f"Wins by AIC against equal shares ({row.condition})"
-    return _chi_square(subject, row.n, row.df, row.statistic, row.p, row.reason)
-
-
-def threshold_sentence(row: pd.Series, over: str, others: list[str]) -> Markup:
-    where = ", ".join([row["feature"], *(f"{name} = {row[name]:g}" for name in others)])
-    if pd.isna(row["threshold"]):
-        return Markup("For {} there is no threshold: {}.").format(where, row["reason"])
-    interval = (
-        "" if pd.isna(row["ci_low"]) else f", 95% CI [{row['ci_low']:.3g}, {row['ci_high']:.3g}]"
-    )
-    form = Markup("For {} the pathways are equally likely at {} = {:.3g}{}, <i>N</i> = {:,}.")
-    return form.format(where, over, row["threshold"], interval, row["n"])
+    return form.format(subject, degrees(df), n, decimals(statistic), p_phrase(p))

@@ -1,8 +1,6 @@
-"""The ANOVA and selection tables for a manuscript. They need the booktabs package."""
+"""Tables for a manuscript. They need the booktabs package."""
 
 import pandas as pd
-
-from relatum.report import display
 
 ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -11,19 +9,11 @@ ESCAPES = str.maketrans(
     | {"[": "{[}", "*": "{*}", "\n": " ", "\r": " "}  # the first two would join the \\ before them
 )
 SYMBOLS = {"F": "$F$", "p": "$p$", "η²ₚ": r"$\eta^2_p$"}
-TABLES = {
-    "anova": (display.anova, "Mixed ANOVA."),
-    "selection": (display.selection, "Model selection."),
-}
 
 
-def latex_tables(tables: dict[str, pd.DataFrame], simulated: bool) -> str:
-    label = " Simulated participants." if simulated else ""
-    parts = [
-        _table(shown(tables[name]), caption + label)
-        for name, (shown, caption) in TABLES.items()
-        if name in tables and len(tables[name])
-    ]
+def latex_tables(tables: dict[str, pd.DataFrame]) -> str:
+    """Tables of text, by caption."""
+    parts = [_table(table, caption) for caption, table in tables.items() if len(table)]
     return "\n".join(["% Needs \\usepackage{booktabs}.", *parts])
 
 

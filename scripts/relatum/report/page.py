@@ -3,38 +3,29 @@
 import base64
 import platform
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
-from relatum.digests import SCRIPTS
+from relatum.core.records import call_by_name
+from relatum.core.tables import read_table
 from relatum.report import display
-from relatum.report.sections import adaptation_section, alignment_section
-from relatum.tables import read_table
+from relatum.report.section import Section
+from relatum.report.settings import Chapter, Page
 
-SECTIONS = {"adaptation": adaptation_section, "alignment": alignment_section}
 MOST_ROWS = 600  # of one table; its CSV has all
 
 
-def render(results: Path, scorecard: Path, settings: dict[str, Any]) -> str:
-    def figures(study: str, name: str) -> list[dict[str, str]]:
-        found = []
-        for figure in settings["figures"][study][name]:
-            png = (results / study / name / "figures" / f"{figure}.png").read_bytes()
-            found.append(
-                settings["captions"][study][figure] | {"png": base64.b64encode(png).decode()}
-            )
-        return found
+def render(results: Path, scorecard: Path, page: Page) -> str:
+    def sections(chapter: Chapter) -> dict[str, Section]:
+        module, folder = f"relatum.{chapter.study}.sections", results / chapter.study
+        return call_by_name(module, "sections", folder, settings=chapter.settings)
 
-    studies = {
-        study: {
-            name: (SECTIONS[study](results / study / name, own), figures(study, name))
-            for name, own in entries.items()
-        }
-        for study, entries in settings["entries"].items()
-    }
+    def png(study: str, name: str, figure: str) -> str:
+        path = results / study / name / "figures" / f"{figure}.png"
+        return base64.b64encode(path.read_bytes()).decode()
+
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(SCRIPTS.parent / "workflow/report"),
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -42,8 +33,9 @@ def render(results: Path, scorecard: Path, settings: dict[str, Any]) -> str:
     )
     claims = read_table(scorecard)
     return environment.get_template("page.html.jinja").render(
-        settings,
-        studies=studies,
+        page=page,
+        sections={chapter.study: sections(chapter) for chapter in page.chapters},
+        png=png,
         claims=display.plain(claims)
         .reindex(columns=claims.columns, fill_value="")
         .to_dict("records"),

@@ -8,7 +8,7 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-from relatum.stored import atomic
+from relatum.core.stored import atomic
 
 SHEET_ROWS = 1_000_000  # a longer table runs on over further sheets
 

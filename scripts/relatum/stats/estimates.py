@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from relatum.stats.intervals import Z, wilson
+from relatum.stats.intervals import Z
+from relatum.stats.proportions import wilson
 
 FEWEST = 5  # values behind the interval of a mean
 

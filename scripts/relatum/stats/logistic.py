@@ -7,6 +7,9 @@ from math import nan
 
 import numpy as np
 from scipy import optimize, special
+from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.tools.sm_exceptions import PerfectSeparationWarning
 
 from relatum.stats.intervals import Z
 
@@ -83,15 +86,12 @@ def _maximum_likelihood(
     """Slope, midpoint, and the midpoint's profile-likelihood interval."""
 
     def fit(*predictors: np.ndarray) -> tuple[np.ndarray, float]:
-        design = np.column_stack(predictors)
-
-        def deviance(beta: np.ndarray) -> tuple[float, np.ndarray]:
-            logit = design @ beta
-            value = -2 * (k @ special.log_expit(logit) + (n - k) @ special.log_expit(-logit))
-            return value, 2 * design.T @ (n * special.expit(logit) - k)
-
-        best = optimize.minimize(deviance, np.zeros(len(predictors)), jac=True, tol=1e-9)
-        return best.x, best.fun
+        """The coefficients, and the deviance."""
+        model = GLM(np.column_stack([k, n - k]), np.column_stack(predictors), Binomial())
+        # Its warning also comes for a curve that fits exactly. Separated data never get here.
+        with warnings.catch_warnings(action="ignore", category=PerfectSeparationWarning):
+            found = model.fit(scale=1.0)
+        return found.params, found.deviance
 
     (intercept, weight), least = fit(np.ones_like(x), x)
     if abs(weight) < 1e-8:
@@ -109,5 +109,5 @@ def _limit(excess: Callable[[float], float], start: float, direction: int) -> fl
     for distance in 2.0 ** np.arange(-4, 5):
         end = start + direction * distance
         if excess(end) > 0:
-            return optimize.brentq(excess, start, end)
+            return optimize.brentq(excess, start, end, xtol=1e-9)
     return nan

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from relatum.adaptation.plan import SWEEPABLE
+from relatum.adaptation.config import SWEEPABLE, Experiment
 
 SYMBOLS = {
     "alpha": "α",
@@ -24,10 +24,10 @@ def symbol(name: str) -> str:
     return SYMBOLS.get(name, name.replace("_", " "))
 
 
-def swept(experiment: dict[str, Any]) -> list[str]:
+def swept(experiment: Experiment) -> list[str]:
     """The grid names that vary, after the one that thresholds are fitted over."""
-    over = experiment["threshold_over"]
-    varied = [name for name, values in experiment["grid"].items() if len(values) > 1]
+    over = experiment.threshold_over
+    varied = [name for name, values in experiment.grid.items() if len(values) > 1]
     return [over, *(name for name in varied if name != over)] if over else []
 
 
@@ -46,12 +46,12 @@ def split(table: pd.DataFrame, names: Sequence[str]) -> Iterator[tuple[str, pd.D
     yield from table.groupby(describe(table, names), sort=False)
 
 
-def set_grid_axis(axes: Axes, name: str | None, experiment: dict[str, Any]) -> None:
+def set_grid_axis(axes: Axes, name: str | None, experiment: Experiment) -> None:
     if name is None:
-        rules = " → ".join(f"{phase['rule']:g}" for phase in experiment["schedule"])
+        rules = " → ".join(f"{phase.rule:g}" for phase in experiment.schedule)
         axes.set(xticks=[0], xticklabels=[rules], xlabel="Schedule", xlim=(-1, 1))
         return
-    values = experiment["grid"][name]
+    values = experiment.grid[name]
     axes.update_datalim([(value, 0) for value in values], updatey=False)  # those with no data too
     axes.autoscale(axis="x")
     if name in SWEEPABLE and min(values) > 0 and max(values) >= 4 * min(values):

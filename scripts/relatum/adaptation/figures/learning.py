@@ -1,20 +1,29 @@
 """How well and how fast networks learn: Figures 2 and 3, and learning times."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from relatum.adaptation.config import Experiment
 from relatum.adaptation.figures.axes import along, describe, set_grid_axis, split, swept
-from relatum.plotting import COLOURS, GUIDE, Drawn, band, bars, legend, panels, styles
+from relatum.core.tables import Tables
+from relatum.report.figures import declare
+from relatum.report.plotting import COLOURS, GUIDE, Drawn, band, bars, legend, panels, styles
 from relatum.stats.intervals import mean_intervals
 
 MOST_TRACES = 6
 
 
-def accuracy(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+@declare(
+    shows="phase ends alone",
+    reads=["networks.csv"],
+    title="Accuracy at the end of each phase",
+    caption="The share of new pairs put in the right order, with 95% intervals over networks. The "
+    "dashed line is chance. In the form of the paper's Figure 2b.",
+)
+def accuracy(tables: Tables, experiment: Experiment) -> Drawn:
     def finish(axes: Axes) -> None:
         axes.axhline(0.5, **GUIDE)
         axes.set(ylabel="Accuracy at the end of the phase", ylim=(-0.02, 1.02))
@@ -22,21 +31,28 @@ def accuracy(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Dra
     return _by_phase(tables["networks"], "accuracy", experiment, finish)
 
 
-def learning_time(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+@declare(
+    shows="learning times",
+    reads=["learning_times.csv"],
+    title="Learning time",
+    caption="Pairs from the start of each phase until the criterion is first passed, with 95% "
+    "intervals over the networks that passed it.",
+)
+def learning_time(tables: Tables, experiment: Experiment) -> Drawn:
     def finish(axes: Axes) -> None:
-        axes.set(ylabel=f"Pairs until accuracy exceeds {experiment['criterion']:g}", ylim=(0, None))
+        axes.set(ylabel=f"Pairs until accuracy exceeds {experiment.criterion:g}", ylim=(0, None))
 
     return _by_phase(tables["learning_times"], "pairs_to_criterion", experiment, finish)
 
 
 def _by_phase(
-    rows: pd.DataFrame, value: str, experiment: dict[str, Any], finish: Callable[[Axes], None]
+    rows: pd.DataFrame, value: str, experiment: Experiment, finish: Callable[[Axes], None]
 ) -> Drawn:
-    over, others = experiment["threshold_over"], swept(experiment)[1:]
-    table = mean_intervals(rows, ["feature", *experiment["grid"], "phase"], value)
-    by = [*others, "phase"] if len(experiment["schedule"]) > 1 else others
+    over, others = experiment.threshold_over, swept(experiment)[1:]
+    table = mean_intervals(rows, ["feature", *experiment.grid, "phase"], value)
+    by = [*others, "phase"] if len(experiment.schedule) > 1 else others
     series = styles(describe(table, by))
-    figure, all_axes = panels(len(experiment["features"]), size=(3.8, 3), share=True)
+    figure, all_axes = panels(len(experiment.features), size=(3.8, 3), share=True)
     for axes, (feature, own) in zip(all_axes, split(table, ["feature"]), strict=True):
         for i, (label, curve) in enumerate(split(own, by)):
             x, curve = along(curve, over)
@@ -50,14 +66,22 @@ def _by_phase(
     return figure, table
 
 
-def course(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+@declare(
+    shows="whole course",
+    reads=["course.csv"],
+    title="The course of learning",
+    caption="Test accuracy after every batch, with 95% intervals over networks. The dashed line "
+    "is chance, and a dotted line is a change of rule. In the form of the paper's Figures "
+    "2a and 3b.",
+)
+def course(tables: Tables, experiment: Experiment) -> Drawn:
     by = swept(experiment)
-    keys = ["feature", *experiment["grid"], "phase", "pairs_seen"]
+    keys = ["feature", *experiment.grid, "phase", "pairs_seen"]
     table = mean_intervals(tables["course"], keys, "accuracy")
     series = {
         label: {"color": look["color"]} for label, look in styles(describe(table, by)).items()
     }
-    figure, all_axes = panels(len(experiment["features"]), 1, (5.5, 2.5))
+    figure, all_axes = panels(len(experiment.features), 1, (5.5, 2.5))
     for axes, (feature, rows) in zip(all_axes, split(table, ["feature"]), strict=True):
         for label, curve in split(rows, by):
             band(axes, curve["pairs_seen"], curve, **series[label])
@@ -68,7 +92,15 @@ def course(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn
     return figure, table
 
 
-def traces(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+@declare(
+    shows="whole course",
+    reads=["course.csv"],
+    title="Single networks",
+    caption="The representation's difference ΔZ and the expectation θ, for the first network that "
+    "settled at each fixed point (dashed). In the form of the paper's Figures 2c, 2d and "
+    "3c.",
+)
+def traces(tables: Tables, experiment: Experiment) -> Drawn:
     """In each cell, the first network to end phase 1 at each of the two fixed points."""
     cells = list(split(tables["course"], ["feature", *swept(experiment)]))
     examples = []
@@ -80,7 +112,7 @@ def traces(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn
     for axes, (title, rows) in zip(all_axes, examples, strict=True):
         axes.plot(rows["pairs_seen"], rows["delta_z_current"], color=COLOURS[1])
         axes.plot(rows["pairs_seen"], rows["theta"], color=COLOURS[0])
-        r_squared = rows["r_squared"].iloc[0] if "r_squared" in rows else experiment["r_squared"]
+        r_squared = rows["r_squared"].iloc[0] if "r_squared" in rows else experiment.r_squared
         for sign in (1, -1):
             axes.axhline(sign * np.sqrt(r_squared / 2), **GUIDE)
         _mark_phases(axes, rows)

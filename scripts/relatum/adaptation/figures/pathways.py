@@ -1,24 +1,43 @@
 """Which pathway networks take: Figures 4 to 6, for any grid."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
+from relatum.adaptation.config import Experiment
 from relatum.adaptation.figures.axes import along, describe, set_grid_axis, split, swept, symbol
-from relatum.adaptation.plan import paradigm
-from relatum.plotting import GREY, GUIDE, Drawn, bars, legend, panels, say_if_empty, styles
+from relatum.core.tables import Tables
+from relatum.report.figures import declare
+from relatum.report.plotting import (
+    GREY,
+    GUIDE,
+    Drawn,
+    Style,
+    bars,
+    legend,
+    panels,
+    say_if_empty,
+    styles,
+)
 from relatum.stats.logistic import logistic
 
 PUBLISHED_THRESHOLD = 0.34
 MOST_MAPS = 12
 
 
-def pathways(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+@declare(
+    shows="pathways",
+    reads=["pathways.csv", "thresholds.csv"],
+    title="Expectation or representation?",
+    caption="The fraction of networks that adapted by changing the sign of their expectation θ, "
+    "and not of their representation. Bars are 95% Wilson intervals. A solid curve is the "
+    "least-squares logistic; dots join the points where there is none. In the form of "
+    "the paper's Figure 4.",
+)
+def pathways(tables: Tables, experiment: Experiment) -> Drawn:
     table, fits = tables["pathways"], tables["thresholds"]
-    over, others = experiment["threshold_over"], swept(experiment)[1:]
+    over, others = experiment.threshold_over, swept(experiment)[1:]
     series = styles(describe(table, others))
-    figure, all_axes = panels(len(experiment["features"]), size=(3.8, 3), share=True)
+    figure, all_axes = panels(len(experiment.features), size=(3.8, 3), share=True)
     for axes, (feature, rows) in zip(all_axes, split(table, ["feature"]), strict=True):
         fitted = dict(split(fits[fits["feature"] == feature], others))
         title = feature
@@ -46,12 +65,19 @@ def pathways(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Dra
     return figure, table
 
 
-def pathway_map(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+@declare(
+    shows="pathways over several names",
+    reads=["pathways.csv"],
+    title="Pathways over the grid",
+    caption="The fraction of networks that changed the sign of θ, in each cell. In the form of "
+    "the paper's Figure 5.",
+)
+def pathway_map(tables: Tables, experiment: Experiment) -> Drawn:
     table = tables["pathways"]
     x, y, *rest = swept(experiment)
     maps = list(split(table, ["feature", *rest]))
     figure, all_axes = panels(min(len(maps), MOST_MAPS), size=(3.8, 3.5), share=True)
-    look: dict[str, Any] = {
+    look: Style = {
         "cmap": "cividis",
         "vmin": 0,
         "vmax": 1,
@@ -70,7 +96,7 @@ def pathway_map(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> 
                 rows[x][chosen], rows[y][chosen], c=fraction[chosen], marker=marker, **look
             )
         axes.update_datalim(rows[[x, y]].to_numpy())
-        if paradigm(experiment) == "two_rules" and rows[x].min() > 0:
+        if experiment.paradigm() == "two_rules" and rows[x].min() > 0:
             heights = axes.get_ylim()
             fine = np.linspace(rows[x].min(), rows[x].max(), 200)
             axes.plot(fine, PUBLISHED_THRESHOLD**2 / fine, color="black")
@@ -86,11 +112,18 @@ def pathway_map(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> 
     return figure, table
 
 
-def thresholds(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> Drawn:
+@declare(
+    shows="pathways over several names",
+    reads=["thresholds.csv"],
+    title="How the threshold moves",
+    caption="The least-squares threshold between the two pathways, with its 95% interval. In the "
+    "form of the paper's Figure 6.",
+)
+def thresholds(tables: Tables, experiment: Experiment) -> Drawn:
     table = tables["thresholds"]
     over, x, *rest = swept(experiment)
     series = styles(describe(table, rest))
-    figure, all_axes = panels(len(experiment["features"]), size=(3.8, 3), share=True)
+    figure, all_axes = panels(len(experiment.features), size=(3.8, 3), share=True)
     for axes, (feature, rows) in zip(all_axes, split(table, ["feature"]), strict=True):
         for label, curve in split(rows, rest):
             for _, side in curve.groupby(curve[x] < 0):
@@ -99,9 +132,9 @@ def thresholds(tables: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> D
         axes.set_title(f"{feature} ({missing} with no threshold)" if missing else feature)
         set_grid_axis(axes, x, experiment)
         say_if_empty(axes, missing == len(rows), "No threshold: see `status` in the table")
-        if paradigm(experiment) == "intermediate":
+        if experiment.paradigm() == "intermediate":
             axes.axhline(PUBLISHED_THRESHOLD, **GUIDE)
-    if paradigm(experiment) == "intermediate":
+    if experiment.paradigm() == "intermediate":
         series["published, direct reversal"] = {"color": GREY, "linestyle": "--"}
     all_axes[0].set_ylabel(f"Threshold of {symbol(over)}")
     legend(figure, series)

@@ -1,18 +1,19 @@
 """The simplified model: Figures 7 and 8, and the phase diagram."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from relatum.adaptation.simplified import Flow
-from relatum.plotting import COLOURS, GREY, GUIDE, Drawn, legend, panels
+from relatum.adaptation.analysis.simplified import Flow
+from relatum.adaptation.config import SimplifiedModel
+from relatum.core.tables import Tables
+from relatum.report.figures import declare
+from relatum.report.plotting import COLOURS, GREY, GUIDE, Drawn, Style, legend, panels
 
 PATHWAYS = {"relational": COLOURS[0], "representational": COLOURS[1], "neither": GREY}
 NULLCLINES = {"delta_z": COLOURS[4], "theta": COLOURS[2]}
 DOT = {"marker": "o", "linestyle": "none", "color": "black", "markersize": 6}
-KEY: dict[str, dict[str, Any]] = {
+KEY: dict[str, Style] = {
     "θ changes sign": {"color": PATHWAYS["relational"], "linewidth": 2},
     "ΔZ changes sign": {"color": PATHWAYS["representational"], "linewidth": 2},
     "ΔZ nullcline": {"color": NULLCLINES["delta_z"], "linestyle": "--"},
@@ -23,7 +24,14 @@ KEY: dict[str, dict[str, Any]] = {
 }
 
 
-def phase_planes(tables: dict[str, pd.DataFrame], _: dict[str, Any]) -> Drawn:
+@declare(
+    shows="simplified_model",
+    reads=["trajectories.csv"],
+    title="A small and a large reversal in the one-weight model",
+    caption="Arrows give the direction of flow. After a small reversal θ changes sign, and after "
+    "a large one ΔZ does. The paper's Figure 7.",
+)
+def phase_planes(tables: Tables) -> Drawn:
     table = tables["trajectories"].query("panel == 'figure_7'")
     figure, all_axes = panels(2, size=(3.3, 3.3))
     for axes, (alpha, rows) in zip(all_axes, table.groupby("alpha_2"), strict=True):
@@ -33,7 +41,14 @@ def phase_planes(tables: dict[str, pd.DataFrame], _: dict[str, Any]) -> Drawn:
     return figure, table
 
 
-def two_rule_planes(tables: dict[str, pd.DataFrame], _: dict[str, Any]) -> Drawn:
+@declare(
+    shows="simplified_model",
+    reads=["trajectories.csv"],
+    title="A switch from α₁ to −α₂",
+    caption="The second rule sets the flow, and the ratio of the two rules sets the start. The "
+    "paper's Figure 8.",
+)
+def two_rule_planes(tables: Tables) -> Drawn:
     table = tables["trajectories"].query("panel != 'figure_7'")
     titles = ("One start, two flows: α₁ = α₂ = 0.5 and 2", "One flow, α₂ = 1: α₁ = 0.5 and 2")
     figure, all_axes = panels(2, size=(3.9, 2.9))
@@ -66,7 +81,14 @@ def _plane(axes: Axes, trajectories: pd.DataFrame, reach: tuple[float, float]) -
     axes.set_aspect("equal")
 
 
-def phase_diagram(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
+@declare(
+    shows="simplified_model",
+    reads=["phase_diagram.csv"],
+    title="Phase diagram of the one-weight model",
+    caption="Which variable crosses zero first after a switch from α₁ to −α₂. The solid curve is "
+    "the boundary that the closed form gives for λ = 0.",
+)
+def phase_diagram(tables: Tables, settings: SimplifiedModel) -> Drawn:
     table = tables["phase_diagram"]
     figure, (axes,) = panels(1, size=(4, 3.8))
     marks = {
@@ -74,15 +96,15 @@ def phase_diagram(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> 
         "representational": ("ΔZ crosses zero first", "s"),
         "neither": ("neither", "o"),
     }
-    key: dict[str, dict[str, Any]] = {}
+    key: dict[str, Style] = {}
     for pathway, rows in table.groupby("pathway"):
         label, marker = marks[pathway]
         key[label] = {"marker": marker, "color": PATHWAYS[pathway], "linestyle": "none"}
         axes.plot(rows["alpha_1"], rows["alpha_2"], **key[label])
     fine = np.linspace(0.05, 3.1, 300)
-    axes.plot(fine, 1 / (settings["rate_ratio"] * fine), color="black")
+    axes.plot(fine, 1 / (settings.rate_ratio * fine), color="black")
     axes.plot(fine, fine, **GUIDE)
-    key[f"α₁α₂ = {1 / settings['rate_ratio']:.3g}"] = {"color": "black"}
+    key[f"α₁α₂ = {1 / settings.rate_ratio:.3g}"] = {"color": "black"}
     key["α₁ = α₂"] = {"color": GREY, "linestyle": "--"}
     axes.set(xlim=(0, 3.1), ylim=(0, 3.1), xlabel="First rule α₁", ylabel="Second rule's size α₂")
     legend(figure, key)

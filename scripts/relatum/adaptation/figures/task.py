@@ -4,20 +4,28 @@ from typing import Any
 
 import pandas as pd
 
-from relatum.adaptation.images import render
-from relatum.adaptation.stimuli import RANGES, SHAPES, draw_pairs
-from relatum.plotting import Drawn, panels
-from relatum.seeds import stream
+from relatum.adaptation.stimuli.images import render
+from relatum.adaptation.stimuli.pairs import RANGES, SHAPES, draw_pairs
+from relatum.core.seeds import stream
+from relatum.core.tables import Tables
+from relatum.report.figures import declare
+from relatum.report.plotting import Drawn, panels
 
 RULE = 0.5
 EXAMPLES = 2
 
 
-def example_pairs(_: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
+@declare(
+    shows="example_pairs",
+    title="Example pairs",
+    caption="Two pairs for each predictive feature. It grows from left to right, and the other "
+    "four features are the same within a pair. The paper's Figure 1.",
+)
+def example_pairs(_: Tables, seed: int) -> Drawn:
     figure, all_axes = panels(2 * EXAMPLES * len(RANGES), 2 * EXAMPLES, (1.35, 1.7))
     rows: list[Any] = []
     for feature in RANGES:
-        pairs = draw_pairs(feature, RULE, EXAMPLES, stream(settings["seed"], "examples", feature))
+        pairs = draw_pairs(feature, RULE, EXAMPLES, stream(seed, "examples", feature))
         for number, (pair, images) in enumerate(zip(pairs, render(pairs).pixels(), strict=True)):
             for side, name in enumerate(("left", "right")):
                 axes = all_axes[len(rows)]

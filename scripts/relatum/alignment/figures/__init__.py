@@ -1,1 +1,1 @@
-"""The figures of study 2. workflow/report/figures.yaml lists them."""
+"""The figures of study 2. Each function gives a figure and the table that it shows."""

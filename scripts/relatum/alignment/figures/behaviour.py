@@ -1,18 +1,19 @@
 """What participants did, and what their fitted models do: Figures 5 and D.9."""
 
-from typing import Any
-
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from relatum.alignment.conditions import kept_people
+from relatum.alignment.behaviour.conditions import kept_people
+from relatum.alignment.data.about import About
 from relatum.alignment.figures.style import model_styles
-from relatum.plotting import GUIDE, Drawn, band, legend, panels, say_if_empty, styles
+from relatum.core.tables import Tables
+from relatum.report.figures import declare
+from relatum.report.plotting import GUIDE, Drawn, Style, band, legend, panels, say_if_empty, styles
 from relatum.stats.intervals import mean_intervals
 
 LABELS = {"accuracy": "Proportion correct", "distance_error": "Distance error (scaled)"}
-DATA: dict[str, Any] = {"color": "black", "marker": "o"}
+DATA: Style = {"color": "black", "marker": "o"}
 
 
 def _by_block(axes: Axes, measure: str, rows: pd.DataFrame) -> None:
@@ -22,7 +23,15 @@ def _by_block(axes: Axes, measure: str, rows: pd.DataFrame) -> None:
     say_if_empty(axes, rows.empty, "Everyone is excluded")
 
 
-def learning_curves(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
+@declare(
+    shows="trials",
+    reads=["about.json", "block_means.csv"],
+    title="Learning by block",
+    caption="Means with 95% intervals over the participants who were kept. Distances are scaled "
+    "by the widest axis, and dashed lines are chance. In the form of the paper's Figure "
+    "5.",
+)
+def learning_curves(tables: Tables, about: About) -> Drawn:
     table = tables["block_means"]
     series = styles(table["condition"])
     figure, all_axes = panels(2)
@@ -37,13 +46,20 @@ def learning_curves(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> D
     return figure, table
 
 
-def entropy(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
+@declare(
+    shows="trials",
+    reads=["about.json", "participants.csv"],
+    title="Response entropy and the exclusion cut",
+    caption="Someone who keeps to a few responses has low entropy. The dashed line is the lowest "
+    "entropy that was kept. In the form of the paper's Figure D.9.",
+)
+def entropy(tables: Tables, about: About) -> Drawn:
     table = tables["participants"][["participant", "entropy", "final_accuracy", "status"]]
     series = styles(["kept", "entropy", "age", "incomplete"])
     figure, (axes,) = panels(1, size=(3.8, 3))
     key = {}
     for status, rows in table.groupby("status"):
-        style: dict[str, Any] = series[status] | {"linestyle": "none"}
+        style: Style = series[status] | {"linestyle": "none"}
         axes.plot(rows["entropy"], rows["final_accuracy"], alpha=0.6, **style)
         key[f"{status if status == 'kept' else f'excluded: {status}'} ({len(rows)})"] = style
     axes.axvline(table.loc[table["status"] == "kept", "entropy"].min(), **GUIDE)
@@ -53,7 +69,14 @@ def entropy(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
     return figure, table
 
 
-def predictive_checks(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
+@declare(
+    shows="own fits",
+    reads=["about.json", "block_means.csv", "participants.csv", "predictions.csv"],
+    title="Do the fitted models behave like the participants?",
+    caption="Each model's expected performance on fresh weights at each participant's fitted "
+    "parameters, drawn over the data (black). Bands are 95% intervals over participants.",
+)
+def predictive_checks(tables: Tables, about: About) -> Drawn:
     people = kept_people(tables["participants"], about)[["participant", "condition"]]
     predicted, keys = people.merge(tables["predictions"]), ["condition", "model", "block"]
     parts = [mean_intervals(predicted, keys, measure).assign(measure=measure) for measure in LABELS]

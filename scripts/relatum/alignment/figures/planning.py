@@ -1,12 +1,21 @@
 """Recovery and power."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from relatum.alignment.figures.style import model_styles
-from relatum.plotting import GUIDE, Drawn, bars, legend, name_ticks, panels, say_if_empty, styles
+from relatum.core.tables import Tables
+from relatum.report.figures import declare
+from relatum.report.plotting import (
+    GUIDE,
+    Drawn,
+    bars,
+    legend,
+    name_ticks,
+    panels,
+    say_if_empty,
+    styles,
+)
 
 TESTS = {
     "alignment_accuracy": "alignment effect on accuracy",
@@ -15,7 +24,15 @@ TESTS = {
 }
 
 
-def model_recovery(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
+@declare(
+    shows="recovery",
+    reads=["recovery/confusion.csv"],
+    title="Model recovery",
+    caption="Left, how often each model wins by AIC on each generating model's simulated "
+    "participants. Right, the inverse, which is how often a winner was the generating "
+    "model.",
+)
+def model_recovery(tables: Tables) -> Drawn:
     table = tables["confusion"]
     models = list(table["model"].unique())
     figure, all_axes = panels(2, size=(3.2, 3.3))
@@ -35,7 +52,14 @@ def model_recovery(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) ->
     return figure, table
 
 
-def parameter_recovery(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
+@declare(
+    shows="recovery",
+    reads=["recovery/parameters.csv", "recovery/correlations.csv"],
+    title="Parameter recovery",
+    caption="True against recovered values where the generating model is refitted, with "
+    "Spearman's rank correlation.",
+)
+def parameter_recovery(tables: Tables) -> Drawn:
     table, correlations = tables["parameters"], tables["correlations"]
     series = model_styles(table["model"])
     figure, all_axes = panels(len(correlations), size=(2.2, 2.2))
@@ -62,7 +86,14 @@ def parameter_recovery(tables: dict[str, pd.DataFrame], settings: dict[str, Any]
     return figure, table
 
 
-def power(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
+@declare(
+    shows="power",
+    reads=["power/power.csv"],
+    title="Power",
+    caption="The share of simulated experiments with a significant result, with 95% Wilson "
+    "intervals. The dashed lines are the tests' level and 80%.",
+)
+def power(tables: Tables) -> Drawn:
     table, series = tables["power"], styles(TESTS.values())
     figure, all_axes = panels(table["model"].nunique(), share=True)
     for axes, (model, rows) in zip(all_axes, table.groupby("model"), strict=True):

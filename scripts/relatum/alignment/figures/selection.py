@@ -1,14 +1,15 @@
 """Which model wins, and how firmly: Figure 6 and the checks on it."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from relatum.alignment.data.about import About
 from relatum.alignment.figures.style import model_styles
-from relatum.plotting import (
+from relatum.core.tables import Tables
+from relatum.report.figures import declare
+from relatum.report.plotting import (
     GUIDE,
     Drawn,
     bars,
@@ -34,7 +35,14 @@ def _count_axis(axes: Axes, rows: pd.DataFrame) -> None:
     say_if_empty(axes, rows.empty, "No fits to compare")
 
 
-def best_models(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
+@declare(
+    shows="fits",
+    reads=["about.json", "best_models.csv", "selection.csv"],
+    title="Best model by AIC",
+    caption="Left, how many participants each model fits best. Right, by how much their best "
+    "model beats guessing. In the form of the paper's Figure 6.",
+)
+def best_models(tables: Tables, about: About) -> Drawn:
     counts = tables["selection"].query("model_set == 'all' and criterion == 'aic'")
     gains = mean_intervals(tables["best_models"], ["condition", "model"], "aic_gain")
     table = counts[["condition", "model", "wins"]].merge(gains.drop(columns="n"), how="left")
@@ -52,7 +60,15 @@ def best_models(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn
     return figure, table.rename(columns={"mean": "aic_gain"})
 
 
-def selection(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
+@declare(
+    shows="fits",
+    reads=["about.json", "selection.csv"],
+    title="Selection beyond counts",
+    caption="The share of participants that each model wins by AIC and by BIC, its mean Akaike "
+    "weight, and its protected exceedance probability, which is the chance that it is the "
+    "commonest model.",
+)
+def selection(tables: Tables, about: About) -> Drawn:
     table = tables["selection"]
     views = {
         "wins by AIC": ("aic", "share"),
@@ -77,7 +93,15 @@ def selection(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
     return figure, table
 
 
-def luck(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> Drawn:
+@declare(
+    shows="own fits",
+    reads=["about.json", "fits.csv", "selection.csv"],
+    title="The luck in a fit",
+    caption="A fit reports the best of many noisy evaluations. Left, how much worse the same "
+    "parameters do on fresh weights. Right, the winners by AIC before and after that "
+    "correction.",
+)
+def luck(tables: Tables, about: About) -> Drawn:
     fits = tables["fits"].query("participant_status == 'kept'")
     table = mean_intervals(fits.assign(luck=fits["fresh_nll"] - fits["nll"]), ["model"], "luck")
     figure, (left, right) = panels(2)

@@ -1,27 +1,35 @@
 """The design: Figures 3, B.7, B.8 and F.11."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.patches import Rectangle
 from scipy import special
 from scipy.spatial.distance import cdist
 
-from relatum.alignment import monsters
-from relatum.alignment.design import CELLS, houses, trial_list
-from relatum.alignment.learners import MIXTURE_SD
-from relatum.alignment.materials import appearance
-from relatum.alignment.person import unit_scale
-from relatum.plotting import COLOURS, Drawn, panels
-from relatum.seeds import stream
+from relatum.alignment.experiment import monsters
+from relatum.alignment.experiment.design import CELLS, houses, trial_list
+from relatum.alignment.experiment.materials import appearance
+from relatum.alignment.experiment.settings import Layout
+from relatum.alignment.experiment.space import unit_scale
+from relatum.alignment.models.networks.learners import MIXTURE_SD
+from relatum.core.seeds import stream
+from relatum.core.tables import Tables
+from relatum.report.figures import declare
+from relatum.report.plotting import COLOURS, Drawn, panels
 
 
-def mappings(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
+@declare(
+    shows="stimuli",
+    title="Who lives where",
+    caption="One participant's monsters in their houses for each cell of the design. Orange "
+    "frames are the new houses of the generalisation trial. In the form of the paper's "
+    "Figures 3 and B.8.",
+)
+def mappings(tables: Tables, settings: Layout) -> Drawn:
     figure, all_axes = panels(len(CELLS), columns=2, size=(2.8, 3.1))
     parts = []
     for number, axes in enumerate(all_axes):
-        trials = trial_list(settings["design"], settings["seed"], number)
+        trials = trial_list(settings.design, settings.seed, number)
         every = np.vstack([trials.houses, trials.new_houses])
         homes = np.vstack([trials.houses[trials.homes], trials.new_houses])
         looks, room = appearance(every, every, number), monsters.house_room(every)
@@ -40,9 +48,15 @@ def mappings(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn
     return figure, pd.concat(parts)
 
 
-def maps(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
-    places = houses(settings["design"], settings["seed"])
-    new = np.array(settings["design"]["new_houses"], float)
+@declare(
+    shows="stimuli",
+    title="The plain and the rotated map",
+    caption="Orange houses appear only on the generalisation trial. In the form of the paper's "
+    "Figure B.7.",
+)
+def maps(tables: Tables, settings: Layout) -> Drawn:
+    places = houses(settings.design, settings.seed)
+    new = np.array(settings.design.new_houses, float)
     every = np.vstack([places, new])
     figure, all_axes = panels(2, size=(2.8, 3))
     parts = []
@@ -55,9 +69,15 @@ def maps(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
     return figure, pd.concat(parts)
 
 
-def distribution_loss(tables: dict[str, pd.DataFrame], settings: dict[str, Any]) -> Drawn:
-    places = houses(settings["design"], settings["seed"])
-    centres, rng = unit_scale(places, places), stream(settings["seed"], "distribution figure")
+@declare(
+    shows="stimuli",
+    title="The aligner's distribution loss",
+    caption="Mapped monsters (crosses) over the density of the mixture on the houses, for an "
+    "illustrative good and bad mapping. In the form of the paper's Figure F.11.",
+)
+def distribution_loss(tables: Tables, settings: Layout) -> Drawn:
+    places = houses(settings.design, settings.seed)
+    centres, rng = unit_scale(places, places), stream(settings.seed, "distribution figure")
 
     def log_density(points: np.ndarray) -> np.ndarray:
         exponents = -cdist(points, centres, "sqeuclidean") / (2 * MIXTURE_SD**2)

@@ -1,1 +1,1 @@
-"""The built-in models. Each file has the same form as a user's own model."""
+"""Models of learning, built in or the user's own, and their registry."""

@@ -1,0 +1,1 @@
+"""Pathways, thresholds and learning times, and the simplified model."""

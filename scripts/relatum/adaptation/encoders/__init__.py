@@ -1,0 +1,1 @@
+"""The network, as torch defines it and as compiled kernels."""

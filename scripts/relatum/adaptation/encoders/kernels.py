@@ -1,0 +1,276 @@
+"""The network's forward pass, gradients and SGD steps, once per distinct receptive field.
+
+Every array's last axis is a layer's channels, handled as one vector. A ReLU and the pool after
+it are one maximum that starts from zero, and only that maximum's winner carries gradient.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from relatum.adaptation.encoders.labelling import Labels
+from relatum.compute.jit import kernel, routine
+from relatum.compute.simd import add_to, relu, rows_of, store, total, where_equal, where_greater
+
+load16, full16 = rows_of(16)
+load, full = rows_of(32)
+NO_WINNER = -1
+
+
+class Parameters(NamedTuple):
+    conv1: np.ndarray  # (tap, out), summed over the three equal input channels
+    bias1: np.ndarray  # (1, out), as are the other biases
+    conv2: np.ndarray  # (in, tap, out)
+    bias2: np.ndarray
+    conv3: np.ndarray  # (in, tap, out)
+    filters: np.ndarray  # conv3 again as (out, tap, in), for the backward pass
+    bias3: np.ndarray
+    linear: np.ndarray  # (cell, in); its bias cancels in ΔZ
+    theta: np.ndarray  # (1,)
+
+
+class Activity(NamedTuple):
+    """Scratch space, one row per id. A `d_` array holds the step -rate x d(loss)/d(that value)."""
+
+    conv1: np.ndarray
+    taps2: np.ndarray  # each conv1 value times each tap of conv2
+    conv2: np.ndarray
+    pool1: np.ndarray
+    winner1: np.ndarray
+    taps3: np.ndarray  # each pool 1 value times each tap of conv3
+    pool2: np.ndarray
+    winner2: np.ndarray
+    d_conv1: np.ndarray
+    d_taps2: np.ndarray
+    d_conv2: np.ndarray
+    d_pool1: np.ndarray
+    d_pool2: np.ndarray
+    peak: np.ndarray  # (1, channel): the largest value in pool 1
+    live: np.ndarray  # the channels of pool 1 that are not zero throughout
+    windows: np.ndarray  # the conv3 ids that win in one output channel
+    d_windows: np.ndarray
+    places: np.ndarray  # by conv3 id, its place in `windows`, or -1
+    delta_z: np.ndarray  # by pair
+    d_delta_z: np.ndarray
+
+
+@routine
+def _forward_conv1_conv2(w: Parameters, labels: Labels, a: Activity) -> None:
+    for i in range(1, len(labels.conv1)):
+        value = load16(w.bias1, 0)
+        for tap in range(4):
+            value += labels.conv1[i, tap] * load16(w.conv1, tap)
+        store(a.conv1, i, relu(value))
+    store(a.conv1, 0, full16(0))
+    for i in range(len(labels.conv1)):
+        for tap in range(4):
+            product = full(0)
+            for channel in range(16):
+                product += a.conv1[i, channel] * load(w.conv2, (channel, tap))
+            store(a.taps2, (i, tap), product)
+    for i in range(len(labels.conv2)):
+        value = load(w.bias2, 0)
+        for tap in range(4):
+            value += load(a.taps2, (labels.conv2[i, tap], tap))
+        store(a.conv2, i, value)
+
+
+@routine
+def _forward_pool1(labels: Labels, a: Activity) -> int:
+    """Returns the number of live channels."""
+    peak = full(0)
+    for i in range(len(labels.pool1)):
+        best, winner = full(0), full(NO_WINNER)
+        for place in range(1, 1 + labels.pool1[i, 0]):
+            member = labels.pool1[i, place]
+            value = load(a.conv2, member)
+            winner = where_greater(value, best, member, winner)
+            best = where_greater(value, best, value, best)
+        store(a.pool1, i, best)
+        store(a.winner1, i, winner)
+        peak = where_greater(best, peak, best, peak)
+    store(a.peak, 0, peak)
+    live = 0
+    for channel in range(32):
+        a.live[live] = channel
+        live += a.peak[0, channel] > 0
+    return live
+
+
+@routine
+def _multiply_conv3(w: Parameters, count: int, live: int, a: Activity) -> None:
+    """The matrix product pool1 x conv3, in blocks of four rows that share each weight loaded."""
+    for tap in range(9):
+        for i in range(0, count, 4):
+            first = second = third = fourth = full(0)
+            for k in range(live):
+                channel = a.live[k]
+                weight = load(w.conv3, (channel, tap))
+                first += a.pool1[i, channel] * weight
+                second += a.pool1[i + 1, channel] * weight
+                third += a.pool1[i + 2, channel] * weight
+                fourth += a.pool1[i + 3, channel] * weight
+            store(a.taps3, (i, tap), first)
+            store(a.taps3, (i + 1, tap), second)
+            store(a.taps3, (i + 2, tap), third)
+            store(a.taps3, (i + 3, tap), fourth)
+
+
+@routine
+def _forward_pool2(w: Parameters, labels: Labels, a: Activity) -> None:
+    for i in range(len(labels.pool2)):
+        best, winner = full(0), full(NO_WINNER)
+        for place in range(1, 1 + labels.pool2[i, 0]):
+            window = labels.pool2[i, place]
+            value = load(w.bias3, 0)
+            for tap in range(9):
+                value += load(a.taps3, (labels.conv3[window, tap], tap))
+            winner = where_greater(value, best, window, winner)
+            best = where_greater(value, best, value, best)
+        store(a.pool2, i, best)
+        store(a.winner2, i, winner)
+
+
+@kernel
+def forward(w: Parameters, labels: Labels, a: Activity) -> None:
+    """Leaves each pair's ΔZ in `a.delta_z`."""
+    _forward_conv1_conv2(w, labels, a)
+    _multiply_conv3(w, len(labels.pool1), _forward_pool1(labels, a), a)
+    _forward_pool2(w, labels, a)
+    a.delta_z[:] = 0
+    for i in range(len(labels.terms)):
+        pair, cell, left, right = labels.terms[i]
+        change = load(a.pool2, right) - load(a.pool2, left)
+        a.delta_z[pair] += total(load(w.linear, cell) * change)
+
+
+@routine
+def _backward_linear(w: Parameters, labels: Labels, a: Activity) -> None:
+    for i in range(len(labels.pool2)):
+        store(a.d_pool2, i, full(0))
+    for i in range(len(labels.terms)):
+        pair, cell, left, right = labels.terms[i]
+        step = a.d_delta_z[pair] * load(w.linear, cell)
+        add_to(a.d_pool2, right, step)
+        add_to(a.d_pool2, left, -1 * step)
+    for i in range(len(labels.terms)):
+        pair, cell, left, right = labels.terms[i]
+        add_to(w.linear, cell, a.d_delta_z[pair] * (load(a.pool2, right) - load(a.pool2, left)))
+
+
+@routine
+def _gather_winners(labels: Labels, out: int, a: Activity) -> int:
+    """List the windows that win in one channel, each with its step. Returns how many."""
+    count = 0
+    for i in range(len(labels.pool2)):
+        window = np.int32(a.winner2[i, out])
+        if window != NO_WINNER:
+            if a.places[window] < 0:
+                a.places[window], a.windows[count], a.d_windows[count] = count, window, 0
+                count += 1
+            a.d_windows[a.places[window]] += a.d_pool2[i, out]
+    return count
+
+
+@routine
+def _backward_conv3(w: Parameters, labels: Labels, a: Activity) -> None:
+    for i in range(len(labels.pool1)):
+        store(a.d_pool1, i, full(0))
+    for out in range(32):
+        count = _gather_winners(labels, out, a)
+        if count == 0:
+            continue
+        for tap in range(9):
+            weight, d_weight = load(w.filters, (out, tap)), full(0)
+            for k in range(count):
+                source, step = labels.conv3[a.windows[k], tap], a.d_windows[k]
+                add_to(a.d_pool1, source, step * weight)
+                d_weight += step * load(a.pool1, source)
+            store(w.filters, (out, tap), weight + d_weight)
+        d_bias = np.float32(0)
+        for k in range(count):
+            d_bias += a.d_windows[k]
+            a.places[a.windows[k]] = -1
+        w.bias3[0, out] += d_bias
+    for tap in range(9):
+        for channel in range(32):
+            for out in range(32):
+                w.conv3[channel, tap, out] = w.filters[out, tap, channel]
+
+
+@routine
+def _backward_pool1(labels: Labels, a: Activity) -> None:
+    for i in range(len(labels.conv2)):
+        store(a.d_conv2, i, full(0))
+    for i in range(len(labels.pool1)):
+        step, winner = load(a.d_pool1, i), load(a.winner1, i)
+        for place in range(1, 1 + labels.pool1[i, 0]):
+            member = labels.pool1[i, place]
+            add_to(a.d_conv2, member, where_equal(winner, member, step, 0))
+
+
+@routine
+def _backward_conv2(w: Parameters, labels: Labels, a: Activity) -> None:
+    for i in range(len(labels.conv1)):
+        for tap in range(4):
+            store(a.d_taps2, (i, tap), full(0))
+    d_bias = full(0)
+    for i in range(len(labels.conv2)):
+        step = load(a.d_conv2, i)
+        d_bias += step
+        for tap in range(4):
+            add_to(a.d_taps2, (labels.conv2[i, tap], tap), step)
+    add_to(w.bias2, 0, d_bias)
+    for channel in range(16):
+        for i in range(len(labels.conv1)):
+            product = full(0)
+            for tap in range(4):
+                product += load(a.d_taps2, (i, tap)) * load(w.conv2, (channel, tap))
+            a.d_conv1[i, channel] = total(product) if a.conv1[i, channel] > 0 else 0
+        for tap in range(4):
+            d_weight = full(0)
+            for i in range(len(labels.conv1)):
+                d_weight += a.conv1[i, channel] * load(a.d_taps2, (i, tap))
+            add_to(w.conv2, (channel, tap), d_weight)
+
+
+@routine
+def _backward_conv1(w: Parameters, labels: Labels, a: Activity) -> None:
+    d_bias = full16(0)
+    for i in range(len(labels.conv1)):
+        d_bias += load16(a.d_conv1, i)
+    add_to(w.bias1, 0, d_bias)
+    for tap in range(4):
+        d_weight = full16(0)
+        for i in range(len(labels.conv1)):
+            d_weight += labels.conv1[i, tap] * load16(a.d_conv1, i)
+        add_to(w.conv1, tap, 3 * d_weight)  # each of the three input channels takes this step
+
+
+@kernel
+def train(
+    w: Parameters,
+    labels: Labels,
+    a: Activity,
+    steps: int,
+    theta_rate: float,
+    encoder_rate: float,
+    ring_weight: float,
+    r_squared: float,
+) -> None:
+    """SGD on mean((ΔZ - θ)²) + λ (mean(ΔZ)² + θ² - r²)²."""
+    for _ in range(steps):
+        forward(w, labels, a)
+        theta, mean = w.theta[0], 0.0
+        for pair in range(labels.pairs):
+            mean += a.delta_z[pair] / labels.pairs
+        ring = 4 * ring_weight * (mean**2 + theta**2 - r_squared)
+        for pair in range(labels.pairs):
+            gradient = (2 * (a.delta_z[pair] - theta) + ring * mean) / labels.pairs
+            a.d_delta_z[pair] = -encoder_rate * gradient
+        w.theta[0] -= theta_rate * (2 * (theta - mean) + ring * theta)
+        _backward_linear(w, labels, a)
+        _backward_conv3(w, labels, a)
+        _backward_pool1(labels, a)
+        _backward_conv2(w, labels, a)
+        _backward_conv1(w, labels, a)

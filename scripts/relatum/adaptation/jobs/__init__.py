@@ -1,0 +1,1 @@
+"""An entry module for each rule: read, call, write."""

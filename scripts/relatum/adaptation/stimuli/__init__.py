@@ -1,0 +1,1 @@
+"""Pairs of images: their features, then their pixels."""

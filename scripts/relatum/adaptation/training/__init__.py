@@ -1,0 +1,1 @@
+"""From an experiment to shards of seeded networks, and through their schedule."""

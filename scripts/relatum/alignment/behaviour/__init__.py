@@ -1,0 +1,1 @@
+"""Scores, exclusions, and the statistics of what participants did."""

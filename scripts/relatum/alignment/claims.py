@@ -1,0 +1,126 @@
+"""The second paper's checkable claims.
+
+Intervals of η²ₚ are 90%, from the published F and df. The others are 95%.
+"""
+
+from pathlib import Path
+
+from relatum.alignment.config import Alignment
+from relatum.alignment.measures import Measures
+from relatum.report.scorecard import Claim, Judged, judge_all
+
+LACKING = "needs the real data", "no data set has the paper's experiment and settings"
+CLAIMS: list[Claim[Measures]] = [
+    Claim(
+        id="alignment_accuracy",
+        claim="Aligned participants are more accurate",
+        source="ANOVA, Table E.2",
+        quantity="η²ₚ, negative if the misaligned do better",
+        measure=lambda run: run.alignment_effect("accuracy"),
+        published=0.016,
+        interval=(0.0023, 0.0404),
+        above=0,
+    ),
+    Claim(
+        id="alignment_distance_error",
+        claim="Aligned participants make smaller errors of distance",
+        source="ANOVA, Table E.3",
+        quantity="η²ₚ, negative if the misaligned do better",
+        measure=lambda run: run.alignment_effect("distance_error"),
+        published=0.034,
+        interval=(0.0115, 0.0661),
+        above=0,
+    ),
+    Claim(
+        id="block_accuracy",
+        claim="Accuracy changes over blocks",
+        source="ANOVA, Table E.2",
+        quantity="η²ₚ",
+        measure=lambda run: run.effect_size("accuracy", "block"),
+        published=0.235,
+        interval=(0.2038, 0.2638),
+        above=0,
+    ),
+    Claim(
+        id="block_distance_error",
+        claim="Distance error changes over blocks",
+        source="ANOVA, Table E.3",
+        quantity="η²ₚ",
+        measure=lambda run: run.effect_size("distance_error", "block"),
+        published=0.213,
+        interval=(0.1816, 0.2407),
+        above=0,
+    ),
+    Claim(
+        id="rotation_accuracy",
+        claim="Rotating the map makes no difference to accuracy",
+        source="ANOVA, Table E.2",
+        quantity="η²ₚ",
+        measure=lambda run: run.effect_size("accuracy", "rotation"),
+        published=0.001,
+        interval=(0, 0.0113),
+        precision=0.015,
+    ),
+    Claim(
+        id="generalisation_aligned",
+        claim="Aligned participants place a new monster better than chance",
+        source="Table E.6, 131 of 222",
+        quantity="the share correct",
+        measure=lambda run: run.generalisation("aligned"),
+        published=0.59,
+        interval=(0.5244, 0.6527),
+        above=0.5,
+    ),
+    Claim(
+        id="generalisation_misaligned",
+        claim="Misaligned participants place it at chance",
+        source="Table E.6, 111 of 221",
+        quantity="the share correct",
+        measure=lambda run: run.generalisation("misaligned"),
+        published=0.502,
+        interval=(0.4369, 0.5676),
+        precision=0.1,
+    ),
+    Claim(
+        id="entropy_accuracy",
+        claim="Response entropy goes with final accuracy",
+        source="Appendix D",
+        quantity="Pearson's r",
+        measure=Measures.entropy_correlation,
+        published=0.748,
+        interval=(0.7063, 0.7845),
+        above=0,
+    ),
+    Claim(
+        id="aligner_wins_aligned",
+        claim="The aligner is the best model for most aligned participants",
+        source="Model selection, Figure 6, 187 of 222",
+        quantity="its share of wins by AIC among the paper's four models",
+        measure=lambda run: run.aligner_share("aligned"),
+        published=0.842,
+        interval=(0.7886, 0.8844),
+        above=0.5,
+    ),
+    Claim(
+        id="aligner_wins_misaligned",
+        claim="The aligner also wins more than its share of misaligned participants",
+        source="Model selection, Figure 6, 120 of 221",
+        quantity="its share of wins by AIC among the paper's four models",
+        measure=lambda run: run.aligner_share("misaligned"),
+        published=0.543,
+        interval=(0.4771, 0.6074),
+        above=0.25,
+    ),
+    Claim(
+        id="aligner_gain",
+        claim="Where the aligner wins, it beats guessing by more in the aligned condition",
+        source="Model selection, Figure 6",
+        quantity="the difference in mean AIC gain",
+        measure=Measures.aligner_gain,
+        above=0,
+    ),
+]
+
+
+def judge(folder: Path, settings: Alignment) -> list[Judged]:
+    return judge_all(CLAIMS, Measures(folder, settings), LACKING)

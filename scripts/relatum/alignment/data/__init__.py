@@ -1,0 +1,1 @@
+"""The trial table, and the checks on files that users bring."""

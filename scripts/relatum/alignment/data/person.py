@@ -1,0 +1,88 @@
+"""One participant's learning trials as a fit needs them, and the files that hold people."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from relatum.alignment.experiment.space import unit_scale
+from relatum.alignment.interface import Task
+from relatum.core.digests import digest
+from relatum.core.records import optional, plain
+from relatum.core.stored import Stored
+
+NO_ANSWER = -1
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What a simulated person was made with."""
+
+    generator: str = optional("")
+    parameters: dict[str, float] | None = optional(None)
+
+
+@dataclass(frozen=True)
+class Performance:
+    """Expected accuracy and distance from the target."""
+
+    block: int
+    accuracy: float
+    distance: float
+
+
+@dataclass(frozen=True)
+class Person:
+    """In the data's own units. Fits are named by these fields, so a new one must be `optional`."""
+
+    participant: str
+    features: list[list[float]]  # by item
+    options: list[list[float]]
+    answers: list[int]  # by item
+    items: list[int]  # by trial, as are the next three
+    blocks: list[int]
+    is_choice: list[bool]
+    choices: list[int]  # an option, or NO_ANSWER
+    truth: Truth = field(default_factory=Truth)
+
+    @cached_property
+    def task(self) -> Task:
+        features, options = np.array(self.features, float), np.array(self.options, float)
+        arrays = [unit_scale(features, features), unit_scale(options, options)]
+        arrays += [np.array(each) for each in (self.answers, self.items, self.is_choice)]
+        for array in arrays:
+            array.flags.writeable = False
+        return Task(*arrays)
+
+    def performance(self, probabilities: np.ndarray) -> list[Performance]:
+        options, task = np.array(self.options), self.task
+        right = task.answers[task.items]
+        apart = np.linalg.norm(options[:, None] - options, axis=2)
+        accuracy = probabilities[np.arange(task.n_trials), right]
+        distance = (probabilities * apart[right]).sum(1)
+        blocks = np.array(self.blocks)
+        rows = []
+        for block in np.unique(blocks[task.is_choice]).tolist():
+            own = task.is_choice & (blocks == block)
+            rows.append(Performance(block, accuracy[own].mean(), distance[own].mean()))
+        return rows
+
+
+@dataclass(frozen=True)
+class Index:
+    people: list[str]  # the names of their files
+    has_features: bool
+
+
+PEOPLE, INDEX = Stored(list[Person]), Stored(Index)
+
+
+def write_people(folder: Path, batches: Iterable[list[Person]], has_features: bool) -> None:
+    """One file for each fitting job, named by its contents, and their index."""
+    names = []
+    for batch in batches:
+        names.append(digest(plain(batch)))
+        PEOPLE.write(folder / f"{names[-1]}.json", batch)
+    INDEX.write(folder / "index.json", Index(names, has_features))

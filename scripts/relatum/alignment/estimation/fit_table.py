@@ -1,0 +1,43 @@
+"""The tables of fits and of their predictions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from relatum.alignment.estimation.records import Fit
+
+LEADING = ("participant", "model", "k", "nll", "aic", "bic", "n_choices", "status")
+TRAILING = ("at_edge", "failed_evaluations", "fresh_nll", "fresh_nll_se", "fresh_aic")
+
+
+def from_records(records: Sequence[Fit]) -> pd.DataFrame:
+    plain = {*LEADING, *TRAILING}
+    rows = [
+        {k: v for k, v in vars(each).items() if k in plain} | each.parameters for each in records
+    ]
+    return complete(pd.DataFrame(rows) if rows else pd.DataFrame(columns=LEADING, dtype=float))
+
+
+def complete(fits: pd.DataFrame) -> pd.DataFrame:
+    """Add the criteria, and put the columns in order."""
+    others = [name for name in fits if name not in LEADING + TRAILING]
+    fits = fits.reindex(columns=[*LEADING, *others, *TRAILING]).reset_index(drop=True)
+    return fits.assign(
+        k=fits["k"].astype(int),
+        aic=2 * fits["k"] + 2 * fits["nll"],
+        bic=fits["k"] * np.log(fits["n_choices"]) + 2 * fits["nll"],
+        fresh_aic=2 * fits["k"] + 2 * fits["fresh_nll"],
+        status=np.where(fits["nll"].isna(), "failed", "ok"),
+    )
+
+
+def predictions(records: Sequence[Fit], widest_axis: float) -> pd.DataFrame:
+    rows = [
+        (each.participant, each.model, block.block, block.accuracy, block.distance / widest_axis)
+        for each in records
+        for block in each.predictions
+    ]
+    return pd.DataFrame(
+        rows, columns=["participant", "model", "block", "accuracy", "distance_error"]
+    )

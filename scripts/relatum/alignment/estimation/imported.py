@@ -1,0 +1,117 @@
+"""A table of finished fits: ours, or the one that Aho, Roads and Love published."""
+
+import math
+from pathlib import Path
+
+import pandas as pd
+
+from relatum.alignment.data import factors
+from relatum.alignment.data.columns import PAPER_FACTORS, canonical
+from relatum.alignment.data.files import read_files, relabel
+from relatum.alignment.data.problems import Problems, parse_numbers
+from relatum.alignment.data.reading import Reading
+from relatum.alignment.estimation import fit_table
+from relatum.alignment.models import ranges
+from relatum.alignment.models.model import Model
+from relatum.alignment.models.registry import BUILT_IN
+from relatum.core.errors import listing
+
+AUTHORS_COLUMNS = {
+    **{"pid": "participant", "align_condition": "alignment", "loss": "nll", "lr": "learning_rate"},
+    **{"temp": "temperature", "lam_a_cyc": "lambda_cycle", "lam_dist": "lambda_distribution"},
+}
+AUTHORS_MODELS = {
+    "discrete": "classifier",
+    "euclidean": "regression",
+    "cycle_and_distribution": "aligner",
+}
+AUTHORS_CHOICES, AUTHORS_OPTIONS = 30, 6
+MODELS = {name: Model(entry.spec()) for name, entry in BUILT_IN.items()}
+PARAMETERS = list(dict.fromkeys(name for model in MODELS.values() for name in model.parameters))
+NUMBERS = ("k", "n_choices", "nll", "fresh_nll", "fresh_nll_se", "failed_evaluations", *PARAMETERS)
+
+
+def import_fits(
+    path: Path, reading: Reading, models: list[str] | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    between = reading.between or []
+    names = [
+        "participant",
+        "model",
+        "participant_status",
+        "simulated",
+        "at_edge",
+        *PAPER_FACTORS,
+        *NUMBERS,
+        *between,
+    ]
+    known = AUTHORS_COLUMNS | {canonical(name): name for name in names}
+    problems = Problems(f"The fits in {path}")
+    table = read_files(
+        path, reading, known.get, ["participant", "model", "nll", *between], problems
+    )
+    notes = ["These are finished fits, so there are no trials to analyse."]
+    if "participant_status" in table:
+        excluded = ~table.pop("participant_status").str.casefold().isin(["kept", ""])
+        count = table.loc[excluded, "participant"].nunique()
+        notes.append(f"Participants whom the file marks as excluded: {count:,}.")
+        table = table[~excluded].copy()
+    factors.tidy_labels(table, factors.personal_columns(table, between), notes)
+    is_authors = table["model"].str.casefold().isin(AUTHORS_MODELS).any()
+    table["model"] = relabel(table["model"], AUTHORS_MODELS | {name: name for name in BUILT_IN})
+    parse_numbers(table, [name for name in NUMBERS if name in table], reading.decimal, problems)
+    if is_authors:
+        table = _with_random(table)
+        notes.append(
+            f"The random model was added, for {AUTHORS_CHOICES} choices among {AUTHORS_OPTIONS}."
+        )
+    declared = table["model"].map({name: float(model.k) for name, model in MODELS.items()})
+    table["k"] = table["k"].fillna(declared) if "k" in table else declared
+    if models is not None:
+        if absent := set(models) - set(table["model"]):
+            problems.add([f"there is no fit of {listing(sorted(absent))}, which `models` lists"])
+        table = table[table["model"].isin(models)]
+    _check(table, reading, problems)
+    if "at_edge" not in table:
+        table["at_edge"] = [_edges(row) for row in table.to_dict("records")]
+    rank = {name: i for i, name in enumerate(dict.fromkeys([*BUILT_IN, *sorted(table["model"])]))}
+    table = table.assign(row=table["model"].map(rank)).sort_values(["participant", "row"])
+    return fit_table.complete(table.filter(dict.fromkeys(names))), notes
+
+
+def _with_random(table: pd.DataFrame) -> pd.DataFrame:
+    lacking = ~table["participant"].isin(table.loc[table["model"] == "random", "participant"])
+    people = (
+        table[lacking].drop_duplicates("participant").drop(columns=list(NUMBERS), errors="ignore")
+    )
+    random = people.assign(model="random", nll=AUTHORS_CHOICES * math.log(AUTHORS_OPTIONS))
+    return pd.concat([table, random], ignore_index=True).assign(n_choices=AUTHORS_CHOICES)
+
+
+def _check(table: pd.DataFrame, reading: Reading, problems: Problems) -> None:
+    for name in ("participant", "model"):
+        problems.at(table[table[name] == ""], name, "is empty", show=False)
+    problems.at(table[table["k"].isna()], "model", "is not built in, so it needs a `k`")
+    problems.at(table[(table["k"] < 0) | (table["k"] % 1 > 0)], "k", "is not a count")
+    problems.at(table[table["nll"] < 0], "nll", "is negative. Is it a log-likelihood?")
+    problems.at(
+        table[table.duplicated(["participant", "model"], keep=False)], "model", "appears twice"
+    )
+    counts = pd.crosstab(table["participant"], table["model"]).stack()
+    problems.add(
+        [f"participant {who!r} has no fit of {model}" for who, model in counts.index[counts == 0]]
+    )
+    factors.check(table, reading.between, problems)
+    if table.empty:
+        problems.add(["`models` leaves no fit"])
+    problems.raise_any()
+
+
+def _edges(row: dict[str, float]) -> str:
+    model = MODELS.get(str(row["model"]))
+    return " ".join(
+        name
+        for name, parameter in (model.parameters if model else {}).items()
+        if (value := row.get(name, math.nan)) >= 0
+        and (value < parameter.low or ranges.at_edge(parameter, value))
+    )

@@ -1,0 +1,33 @@
+"""The likelihood of one person's choices under a model, whatever estimates its parameters."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from relatum.alignment.data.person import NO_ANSWER, Person
+from relatum.alignment.models.model import Model
+from relatum.alignment.models.networks.learners import FLOOR
+from relatum.alignment.models.spec import Values
+
+
+class Run(NamedTuple):
+    nll: float  # infinite if the model failed
+    probabilities: np.ndarray  # by trial and option
+
+
+class Likelihood:
+    def __init__(self, model: Model, person: Person) -> None:
+        self.model, self.task = model, person.task
+        choices = np.array(person.choices)
+        self.answered = np.flatnonzero(choices != NO_ANSWER)
+        self.choices = choices[self.answered]
+
+    def run(self, values: Values, rng: np.random.Generator) -> Run:
+        """One learner, with whatever it draws from `rng`."""
+        probabilities = self.model.predict(self.task, values, rng)
+        nll = -np.log(np.maximum(probabilities[self.answered, self.choices], FLOOR)).sum()
+        return Run(float(nll) if np.isfinite(nll) else math.inf, probabilities)
+
+    def best_of_starts(self, values: Values, rng: np.random.Generator) -> Run:
+        return min((self.run(values, rng) for _ in range(self.model.starts)), key=lambda it: it.nll)

@@ -1,0 +1,1 @@
+"""What participants are shown: the design, its trial lists and its pictures."""

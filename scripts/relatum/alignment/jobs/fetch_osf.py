@@ -1,0 +1,14 @@
+"""Fetch the raw logs from an OSF node, and record what was fetched."""
+
+import pandas as pd
+
+from relatum.alignment.data.readers.download import fetch_node
+from relatum.alignment.data.reading import Node
+from relatum.core.job import Job
+from relatum.core.tables import write_table
+
+
+def main(job: Job, settings: Node) -> None:
+    record = job.output("fetched.csv")
+    fetched = fetch_node(settings.api, settings.node, settings.view_only, record.parent)
+    write_table(record, pd.DataFrame(fetched))

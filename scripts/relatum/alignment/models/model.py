@@ -1,0 +1,167 @@
+"""Load a model, built in or the user's own, and hold it to the interface."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module, util
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+import numpy as np
+
+from relatum.alignment.data import columns
+from relatum.alignment.interface import Parameter, Task
+from relatum.alignment.models import own_files
+from relatum.alignment.models.spec import ModelSpec, Ranges, Values
+from relatum.core.dependencies import Dependency, dependency
+from relatum.core.errors import InputError, listing
+from relatum.core.job import edited_during_run
+from relatum.core.loading import files_written
+from relatum.core.stored import Stored
+
+T = TypeVar("T")
+
+
+class Model:
+    def __init__(self, spec: ModelSpec) -> None:
+        self.spec, self.name, self.options, self.file = spec, spec.name, spec.options, spec.path
+        self.generated = files_written() if self.file else set()  # as torch.compile writes some
+        with self._blame():
+            self.module = self._import()
+        self._check_declarations()
+        self.starts: int = getattr(self.module, "STARTS", 1)
+        self.parameters: dict[str, Parameter] = self.module.PARAMETERS
+        self.parameters = self.within(spec.ranges)
+        self.data = self._listed_data()
+
+    @property
+    def k(self) -> int:
+        return sum(each.low < each.high for each in self.parameters.values())
+
+    def within(self, ranges: Ranges) -> dict[str, Parameter]:
+        """The parameters, with some of their ranges replaced."""
+        changed = dict(self.parameters)
+        for name, (low, high) in ranges.items():
+            if name not in changed:
+                raise self._fault(f"has no parameter `{name}`; it has {listing(changed) or 'none'}")
+            try:
+                changed[name] = replace(changed[name], low=low, high=high)
+            except ValueError as error:
+                raise self._fault(f"cannot take the config's `{name}`: {error}") from None
+            if not self.file and (problem := _impossible(name, low, high)):
+                raise self._fault(f"needs `{name}` {problem}, not from {low:g} to {high:g}")
+        return changed
+
+    def predict(self, task: Task, values: Values, rng: np.random.Generator) -> np.ndarray:
+        return self._call("predict", (task.n_trials, task.n_options), task, values, rng)
+
+    def generalise(
+        self,
+        task: Task,
+        values: Values,
+        rng: np.random.Generator,
+        features: np.ndarray,
+        options: np.ndarray,
+    ) -> np.ndarray:
+        if not hasattr(self.module, "generalise"):
+            return np.full(len(options), 1 / len(options))
+        return self._call("generalise", (len(options),), task, values, rng, features, options)
+
+    def store(self, stored: Stored[T], path: Path, content: T) -> None:
+        """Keep a result of this model, if what was really loaded is what the result is named by."""
+        depends_on = []
+        if self.file:
+            code = own_files.own_digest(self.file, self.spec.data)
+            if code != self.spec.code or self._listed_data() != self.data:
+                raise edited_during_run(f"The model `{self.name}`, or a file that it uses,")
+            depends_on = own_files.loaded_elsewhere(self.file, self.generated) + self.data
+        stored.write(path, content, depends_on)
+
+    def _listed_data(self) -> list[Dependency]:
+        """The files of `DATA_FILES`, whose paths start at the model's folder."""
+        if not self.file:
+            return []
+        listed = getattr(self.module, "DATA_FILES", [])
+        if not isinstance(listed, list | tuple):
+            listed = [listed]
+        if not all(isinstance(each, str | Path) for each in listed):
+            raise self._fault("has a DATA_FILES that is no list of paths")
+        folder = self.file.parent
+        paths = [(folder / Path(each).expanduser()).resolve() for each in listed]
+        if absent := [path for path in paths if not path.exists()]:
+            raise self._fault(f"lists {listing(absent)} in DATA_FILES, and there is no such file")
+        return [dependency(path, folder) for path in paths]
+
+    def _call(
+        self, function: str, shape: tuple[int, ...], task: Task, values: Values, *more: Any
+    ) -> np.ndarray:
+        """NaN passes, as a failed evaluation. Numbers that are no probabilities do not."""
+        with self._blame():
+            result = getattr(self.module, function)(task, dict(values), *more, **self.options)
+            result = np.asarray(
+                result.detach().cpu() if hasattr(result, "detach") else result, float
+            )
+        if result.shape != shape:
+            raise self._fault(f"gave shape {result.shape} from `{function}`; it must give {shape}")
+        if not np.isfinite(result).all():
+            return np.full(shape, np.nan)
+        if (result < 0).any():
+            raise self._fault(f"gave a negative probability, {result.min():.3g}, at {values}")
+        sums = np.ravel(result.sum(-1))
+        if abs((worst := sums[np.abs(sums - 1).argmax()]) - 1) > 1e-4:
+            raise self._fault(f"gave probabilities that sum to {worst:.6g}, not 1, at {values}")
+        return result
+
+    def _import(self) -> ModuleType:
+        if self.file is None:
+            return import_module(str(self.spec.module))
+        sys.path.append(str(self.file.parent))  # for the files that it imports from beside it
+        spec = util.spec_from_file_location(f"relatum_model_{self.name}", self.file)
+        assert spec and spec.loader
+        module = sys.modules[spec.name] = util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+
+    def _check_declarations(self) -> None:
+        declared = getattr(self.module, "PARAMETERS", None)
+        if not isinstance(declared, dict) or not all(
+            isinstance(name, str) and isinstance(each, Parameter) for name, each in declared.items()
+        ):
+            raise self._fault("must define PARAMETERS, a dict of `Parameter` by name")
+        if taken := [name for name in declared if name in columns.KNOWN + columns.RESULTS]:
+            raise self._fault(f"names a parameter `{taken[0]}`, which is a column of the results")
+        if not callable(getattr(self.module, "predict", None)):
+            raise self._fault("must define `predict(task, parameters, rng)`")
+        starts = getattr(self.module, "STARTS", 1)
+        if not isinstance(starts, int) or starts < 1:
+            raise self._fault(f"has STARTS = {starts!r}, which must be a whole number from 1")
+
+    def _fault(self, text: str) -> InputError:
+        return InputError(f"The model `{self.name}` {text}.")
+
+    @contextmanager
+    def _blame(self) -> Iterator[None]:
+        """An exception in the user's file becomes a message with its line. The log has the rest."""
+        try:
+            yield
+        except Exception as error:
+            if self.file is None:
+                raise
+            traceback.print_exc()
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [frame for frame in frames if frame.filename == str(self.file)]
+            where = f" at line {own[-1].lineno}" if own else ""
+            text = f"failed in {self.file.name}{where}: {type(error).__name__}: {error}"
+            raise self._fault(text) from None
+
+
+def _impossible(name: str, low: float, high: float) -> str:
+    """What a built-in model's parameter must be, if this range is not."""
+    if name in ("alpha", "rate") and not 0 <= low <= high <= 1:
+        return "between 0 and 1"
+    if name == "temperature" and low <= 0:
+        return "above 0"
+    return "at 0 or above" if low < 0 else ""

@@ -1,0 +1,1 @@
+"""The three network learners, as torch defines them and as compiled kernels."""

@@ -1,0 +1,88 @@
+"""The learners on autograd: the definition, the oracle for tests, and the GPU path."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import linear, relu
+
+from relatum.alignment.interface import Task
+from relatum.alignment.models.networks.learners import FLOOR, MIXTURE_SD, STEPS, Learning, Network
+from relatum.compute.devices import torch_device
+
+Weights = Sequence[Tensor]
+
+
+def outputs(w: Weights, x: Tensor) -> Tensor:
+    return linear(relu(linear(x, w[0], w[1])), w[2], w[3])
+
+
+def mapped(w: Weights, x: Tensor) -> Tensor:
+    return outputs(w, x).sigmoid()
+
+
+def by_distance(w: Weights, x: Tensor, options: Tensor, learning: Learning) -> Tensor:
+    return (-(mapped(w, x) - options).norm(dim=1) / learning.temperature).softmax(0)
+
+
+def supervised_loss(probabilities: Tensor, answer: int, learning: Learning) -> Tensor:
+    alpha, right = learning.alpha_in_loss, probabilities[answer].clamp(min=FLOOR)
+    return -(alpha * right + (1 - alpha) / len(probabilities)).log()
+
+
+def mixture_nll(points: Tensor, centres: Tensor) -> Tensor:
+    """Up to a constant."""
+    squares = (points[:, None] - centres).square().sum(2)
+    return -(-squares / (2 * MIXTURE_SD**2)).logsumexp(1).mean()
+
+
+def unsupervised_loss(
+    there: Weights, back: Weights, start: Tensor, end: Tensor, learning: Learning
+) -> Tensor:
+    """One direction's share of the cycle and distribution losses."""
+    image = mapped(there, start)
+    cycle = (mapped(back, image) - start).norm(dim=1).mean() / 2
+    if learning.authors_distribution:
+        distribution = mixture_nll(end, image)
+    else:
+        distribution = mixture_nll(image, end) / 2
+    return learning.lambda_cycle * cycle + learning.lambda_distribution * distribution
+
+
+def train(
+    kind: str, task: Task, networks: list[Network], learning: Learning, device: str = "cpu"
+) -> tuple[np.ndarray, Network]:
+    def tensor(array: np.ndarray) -> Tensor:
+        return torch.tensor(array, dtype=torch.float32, device=torch_device(device))
+
+    x, options, y = map(tensor, (task.features, task.options, task.options[task.answers]))
+    weights = [tensor(array).requires_grad_() for network in networks for array in network]
+    f, g = weights[:4], weights[4:]
+
+    def choice(item: int) -> Tensor:
+        if kind == "classifier":
+            return (outputs(f, x[item]) / learning.temperature).softmax(0)
+        return by_distance(f, x[item], options, learning)
+
+    def loss(trial: int, item: int) -> Tensor:
+        total = supervised_loss(choice(item), task.answers[item], learning)
+        if kind == "aligner":
+            total = (
+                total + supervised_loss(by_distance(g, y[item], x, learning), item, learning)
+            ) / 2
+            if trial >= task.n_items:
+                total = total + unsupervised_loss(f, g, x, y, learning)
+                total = total + unsupervised_loss(g, f, y, x, learning)
+        return total
+
+    probabilities = []
+    for trial, item in enumerate(task.items.tolist()):
+        probabilities.append(choice(item).detach())
+        for _ in range(STEPS):
+            gradients = torch.autograd.grad(loss(trial, item), weights)
+            with torch.no_grad():
+                for weight, gradient in zip(weights, gradients, strict=True):
+                    weight -= learning.rate * gradient
+    after = Network(*(weight.detach().cpu().numpy() for weight in f))
+    return torch.stack(probabilities).cpu().numpy().astype(float), after

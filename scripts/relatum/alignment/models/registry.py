@@ -1,0 +1,77 @@
+"""Every model that a config can name, built in or the user's own, and what rules know of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from relatum.alignment.models.spec import ModelSpec, Ranges
+from relatum.core.recipes import Modules
+from relatum.core.schema import Section, as_list
+
+ENGINES = {name: f"{__package__}.networks.{name}_engine" for name in ("compiled", "torch")}
+
+
+class CustomModel(Section):
+    file: str
+    """The Python file that defines the model."""
+    conda: str | None = None
+    """A conda environment file for its jobs under `--sdm conda`. It needs numpy and hyperopt."""
+    options: dict[str, Any] = Field({})
+    """Keyword arguments for its `predict` and `generalise`."""
+    data: Annotated[list[str], BeforeValidator(as_list)] = Field([])
+    """Files or folders that it reads, beside any in its `DATA_FILES`. An edit refits it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_file_alone(cls, value: Any) -> Any:
+        return {"file": value} if isinstance(value, str) else value
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    custom: CustomModel | None = None
+    network: bool = False  # it runs on an engine, and needs the items' features
+    typical: Ranges = field(default_factory=dict)  # to simulate from, if not its whole ranges
+    trial_seconds: float = 0.0  # in one evaluation, from docs/performance.md
+    trial_seconds_per_item: float = 0.0
+    searched: bool = True
+
+    def spec(self, ranges: Ranges | None = None) -> ModelSpec:
+        if own := self.custom:
+            return ModelSpec(self.name, None, own.file, own.options, ranges or {}, own.data)
+        return ModelSpec(self.name, f"{__package__}.built_in.{self.name}", ranges=ranges or {})
+
+    def recipe(self, engine: str) -> tuple[str, Modules]:
+        """A built-in model's, by name and modules."""
+        module = str(self.spec().module)
+        if self.network:
+            return f"model.{self.name}.{engine}", (module, ENGINES[engine])
+        return f"model.{self.name}", (module,)
+
+    def core_seconds(self, evaluations: int, engine: str, trials: int, items: int) -> float:
+        """A rough cost of one fit."""
+        run = trials * (self.trial_seconds + items * self.trial_seconds_per_item)
+        slowdown = 500 if self.network and engine == "torch" else 1
+        return 1.2 + evaluations * (0.007 + slowdown * run) if self.searched else 0.3
+
+
+# Attentive learners at moderate rates. These illustrate the workflow; no data were fitted.
+ATTENTIVE = {"learning_rate": (0.016, 0.064), "temperature": (0.2, 0.4), "alpha": (0.85, 1.0)}
+BUILT_IN = {
+    each.name: each
+    for each in (
+        Entry("classifier", network=True, typical=ATTENTIVE, trial_seconds=2e-5),
+        Entry("regression", network=True, typical=ATTENTIVE, trial_seconds=1e-5),
+        Entry("aligner", network=True, typical=ATTENTIVE, trial_seconds_per_item=1.5e-5),
+        Entry("random", searched=False),
+        Entry("memory", typical={"rate": (0.15, 0.5), "alpha": (0.85, 1.0)}),
+    )
+}
+PAPER_MODELS = ("classifier", "regression", "aligner", "random")
+
+
+def registry(custom_models: Mapping[str, CustomModel]) -> dict[str, Entry]:
+    return BUILT_IN | {name: Entry(name, each) for name, each in custom_models.items()}

@@ -1,0 +1,29 @@
+"""All that a job needs to load a model."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from relatum.core.records import Json, plain
+
+Values = dict[str, float]  # by parameter
+Ranges = dict[str, tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    name: str
+    module: str | None  # of a built-in model
+    file: str | None = None  # of the user's own
+    options: dict[str, Json] = field(default_factory=dict)
+    ranges: Ranges = field(default_factory=dict)
+    data: list[str] = field(default_factory=list)
+    code: str = ""  # stands for its mathematics, and for `data`
+
+    @property
+    def path(self) -> Path | None:
+        return Path(self.file).expanduser().resolve() if self.file else None
+
+    def identity(self) -> Json:
+        """What its results are named by. Where its files lie is no part of that."""
+        kept = {name: plain(getattr(self, name)) for name in ("options", "ranges", "code")}
+        return {"name": self.name, "file": None, **kept}

@@ -1,0 +1,109 @@
+"""What the page says about each data set."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from relatum.alignment.config import Alignment, Dataset
+from relatum.alignment.data.about import ABOUT
+from relatum.alignment.selection.display import shown_selection
+from relatum.alignment.sentences import selection_sentence, test_sentence
+from relatum.core.errors import listing
+from relatum.core.tables import Tables, read_table
+from relatum.report import apa, display
+from relatum.report.section import Section, Verdict
+
+
+def sections(folder: Path, settings: Alignment) -> dict[str, Section]:
+    return {name: _section(folder / name, each) for name, each in settings.datasets.items()}
+
+
+def _verdicts(table: pd.DataFrame) -> list[Verdict]:
+    return [Verdict(*row) for row in table[list(Verdict._fields)].to_numpy()]
+
+
+def _section(folder: Path, dataset: Dataset) -> Section:
+    about = ABOUT.read(folder / "about.json")
+    tables = {name: read_table(folder / f"{name}.csv", about.factors) for name in dataset.tables()}
+    people = tables["participants"]
+    counts = people["status"].value_counts()
+    who = "simulated participants" if about.simulated else "participants"
+    section = Section(
+        f"{len(people):,} {who}, of whom {counts.get('kept', 0):,} were kept.",
+        about.simulated,
+        notes=about.notes,
+        verdicts_heading="Does the winning model deserve belief?",
+    )
+    if "anova" in tables:
+        _add_behaviour(section, tables, dataset)
+    if "fits" in tables:
+        _add_models(section, tables)
+    for extra in ("recovery", "power"):
+        if extra in dataset.extras:
+            rows = read_table(folder / extra / "verdicts.csv")
+            section.verdicts += _verdicts(rows.assign(check=rows["check"] + " (simulated)"))
+    return section
+
+
+def _add_behaviour(section: Section, tables: Tables, dataset: Dataset) -> None:
+    anova, tests, people = tables["anova"], tables["tests"], tables["participants"]
+    cut = tables["exclusions"].iloc[0]
+    if cut["n_at_cut"] > 1 and dataset.exclusions.entropy_fraction:
+        section.notes.append(
+            f"{cut['n_at_cut']:.0f} participants tie at the entropy cut, and all are kept."
+        )
+    if anova.empty:
+        section.notes.append("With one block and no between factor there is no ANOVA.")
+    for reason, rows in anova.groupby("reason"):
+        what = "is undefined" if rows["F"].isna().any() else "has no sphericity test"
+        section.warnings.append(
+            f"The ANOVA of {listing(rows['measure'].unique())} {what}: {reason}."
+        )
+    section.warnings += [
+        f"The test {row.test} is undefined: {row.reason}."
+        for row in tests.dropna(subset="reason").itertuples()
+    ]
+    section.sentences += [apa.anova_sentence(row) for row in anova.dropna(subset="F").itertuples()]
+    section.sentences += [
+        test_sentence(row) for row in tests.dropna(subset="statistic").itertuples()
+    ]
+    section.tables |= {
+        "Who was excluded, and why": display.plain(
+            people.loc[people["status"] != "kept", ["participant", "status", "reason"]]
+        ),
+        f"Mixed ANOVA, type {dataset.sum_of_squares} sums of squares": display.anova(anova),
+        "Cells before and after exclusion": display.plain(tables["cells"]),
+        "Means by block": display.plain(tables["block_means"]),
+        "Generalisation": display.plain(
+            tables["generalisation"].drop(columns="condition")
+            if "alignment" in tables["generalisation"]
+            else tables["generalisation"]
+        ),
+    }
+
+
+def _add_models(section: Section, tables: Tables) -> None:
+    fits, people = tables["fits"], tables["participants"]
+    for model, rows in fits.groupby("model", sort=False):
+        if len(failed := rows[rows["status"] == "failed"]):
+            section.warnings.append(
+                f"The {model} fit failed for {listing(failed['participant'], 30)}."
+            )
+        if partly := ((rows["status"] == "ok") & (rows["failed_evaluations"] > 0)).sum():
+            section.warnings.append(f"Some evaluations were not finite in {partly:,} {model} fits.")
+    unfitted = people[
+        (people["status"] == "kept") & ~people["participant"].isin(fits["participant"])
+    ]
+    if len(unfitted):
+        section.warnings.append(
+            f"No model could be fitted to {listing(unfitted['participant'], 30)}."
+        )
+    for model, rows in tables["edges"].groupby("model", sort=False):
+        counts = listing(f"{row.parameter} ({row.at_edge})" for row in rows.itertuples())
+        section.warnings.append(
+            f"At an edge of its range, in {rows['n'].iloc[0]:,} {model} fits: {counts}."
+        )
+    section.sentences += [selection_sentence(row) for row in tables["selection_tests"].itertuples()]
+    section.verdicts += _verdicts(tables["verdicts"])
+    if len(tables["selection"]):
+        section.tables["Model selection"] = shown_selection(tables["selection"])

@@ -1,0 +1,1 @@
+"""Which model wins, and whether to believe it."""

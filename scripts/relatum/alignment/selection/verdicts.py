@@ -1,0 +1,110 @@
+"""Plain verdicts on whether the winning model deserves belief."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from relatum.alignment.behaviour.conditions import kept_people
+from relatum.alignment.behaviour.exclusions import MEASURES
+from relatum.alignment.data.about import About
+from relatum.core.tables import Tables
+from relatum.report.section import Verdict
+from relatum.stats.intervals import mean_intervals
+
+CLOSE = 0.05  # of accuracy, or of the widest axis
+DECISIVE = 0.95
+STABLE = 0.9
+MANY_AT_EDGE = 0.25
+
+
+def verdict_table(tables: Tables, about: About) -> pd.DataFrame:
+    people = kept_people(tables["participants"], about)[["participant", "condition"]]
+    fits = tables["fits"][tables["fits"]["participant"].isin(people["participant"])]
+    rows = [
+        *_selection(tables["selection"]),
+        *_luck(fits, tables["best_models"]),
+        *_edges(tables["edges"]),
+    ]
+    if "predictions" in tables and len(tables["predictions"]):
+        rows += _predictive(people.merge(tables["predictions"]), tables["scores"])
+    return pd.DataFrame(rows, columns=Verdict._fields)
+
+
+def _selection(selection: pd.DataFrame) -> Iterator[Verdict]:
+    for (model_set, condition), rows in selection.groupby(["model_set", "condition"], sort=False):
+        leaders = rows.sort_values("protected_exceedance").groupby("criterion").last()
+        if rows["model"].nunique() < 2:
+            continue
+        top = leaders.loc["aic"]
+        verdict = (
+            f"{top['model']} is the commonest"
+            if top["protected_exceedance"] >= DECISIVE
+            else "no clear winner"
+        )
+        detail = (
+            f"By AIC {top['model']} wins {top['wins']} of {top['n']}, with a protected exceedance "
+            f"probability of {top['protected_exceedance']:.2f}."
+        )
+        if "bic" in leaders.index and leaders.loc["bic", "model"] != top["model"]:
+            verdict = "depends on the criterion"
+            detail += f" By BIC {leaders.loc['bic', 'model']} leads."
+        yield Verdict(
+            "selection",
+            condition + (", without memory" if model_set != "all" else ""),
+            verdict,
+            detail,
+        )
+
+
+def _luck(fits: pd.DataFrame, best: pd.DataFrame) -> Iterator[Verdict]:
+    compared = best.dropna(subset="model_fresh_aic")
+    if len(compared) and fits["model"].nunique() > 1:
+        same = int((compared["model"] == compared["model_fresh_aic"]).sum())
+        luck = (fits["fresh_nll"] - fits["nll"]).groupby(fits["model"], sort=False).mean()
+        detail = f"On fresh weights {same} of {len(compared)} keep their winner."
+        if costs := [f"{model} {value:.1f}" for model, value in luck.items() if abs(value) > 1e-9]:
+            detail += f" The mean NLL rises by: {', '.join(costs)}."
+        stable = same >= STABLE * len(compared)
+        yield Verdict(
+            "luck", "all", "selection holds" if stable else "selection owes much to luck", detail
+        )
+
+
+def _edges(edges: pd.DataFrame) -> Iterator[Verdict]:
+    for model, rows in edges[edges["at_edge"] > MANY_AT_EDGE * edges["n"]].groupby(
+        "model", sort=False
+    ):
+        counts = [f"{row.parameter} in {row.at_edge} of {row.n} fits" for row in rows.itertuples()]
+        yield Verdict("edges", model, "often at the edge of its range", "; ".join(counts) + ".")
+
+
+def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Verdict]:
+    """A miss is a gap in some block that is both large and beyond sampling error. The detail
+    gives the widest such gap."""
+    paired = predictions.merge(scores, on=["participant", "block"], suffixes=("", "_observed"))
+    for (model, condition), rows in paired.groupby(["model", "condition"], sort=False):
+        rows = rows.assign(**{name: rows[name] - rows[f"{name}_observed"] for name in MEASURES})
+        gaps = pd.concat(
+            [mean_intervals(rows, ["block"], name).assign(measure=name) for name in MEASURES],
+            ignore_index=True,
+        )
+        critical = special.stdtrit(gaps["n"] - 1, 1 - 0.025 / len(gaps))  # Bonferroni
+        large = gaps["mean"].abs() > CLOSE
+        certain = gaps["mean"].abs() > critical * gaps["sd"] / np.sqrt(gaps["n"])
+        verdict = (
+            "misses the data"
+            if (large & certain).any()
+            else "too few people to tell"
+            if large.any()
+            else "follows the data"
+        )
+        deciding = gaps[large & certain] if (large & certain).any() else gaps
+        worst = deciding.loc[deciding["mean"].abs().idxmax()]
+        observed = rows.loc[rows["block"] == worst["block"], f"{worst['measure']}_observed"].mean()
+        detail = (
+            f"In block {worst['block']} its {worst['measure'].replace('_', ' ')} is "
+            f"{observed + worst['mean']:.2f}, against {observed:.2f} in the data."
+        )
+        yield Verdict("predictive", f"{model}, {condition}", verdict, detail)

@@ -1,0 +1,119 @@
+"""Which model fits best: by person, by count, and across the group."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from relatum.alignment.behaviour.conditions import kept_people
+from relatum.alignment.data.about import About
+from relatum.core.tables import Tables
+from relatum.stats import bayesian_selection
+from relatum.stats.classical import goodness_of_fit
+
+CRITERIA = ("aic", "bic", "fresh_aic")
+SELECTION = (
+    *("model_set", "criterion", "condition", "model", "n", "wins", "share", "mean_weight"),
+    *bayesian_selection.Selection._fields,
+)
+
+
+def winners(fits: pd.DataFrame, criterion: str = "aic") -> pd.DataFrame:
+    """Each participant's best fit. A tie goes to the smaller k, and a failed fit never wins."""
+    scored = fits.dropna(subset=criterion)
+    ranked = scored.assign(_rounded=scored[criterion].round(9)).sort_values(
+        ["_rounded", "k", "model"]
+    )
+    return ranked.drop_duplicates("participant").set_index("participant").sort_index()
+
+
+def select_models(fits: pd.DataFrame, participants: pd.DataFrame, about: About) -> Tables:
+    people = kept_people(participants, about).set_index("participant")
+    models = list(fits["model"].unique())
+    fits = fits[fits["participant"].isin(people.index)]
+    fits = fits.assign(condition=people["condition"].reindex(fits["participant"]).to_numpy())
+    model_sets = {"all": fits}
+    if "memory" in models and len(models) > 1:
+        model_sets["without_memory"] = fits[fits["model"] != "memory"]
+
+    best = winners(fits)
+    known = [
+        name for name in dict.fromkeys(["alignment", "rotation", *about.factors]) if name in people
+    ]
+    table = people.loc[best.index, [*known, "condition"]].join(best[["model", "aic"]])
+    guessing = fits[fits["model"] == "random"].set_index("participant")["aic"]
+    table["aic_gain"] = guessing.reindex(best.index) - best["aic"]
+    for criterion in CRITERIA[1:]:
+        table[f"model_{criterion}"] = winners(fits, criterion)["model"].reindex(best.index)
+    if "without_memory" in model_sets:
+        table["model_without_memory"] = winners(model_sets["without_memory"])["model"].reindex(
+            best.index
+        )
+
+    rows = [
+        {"model_set": name, "criterion": criterion} | row
+        for name, chosen in model_sets.items()
+        for criterion in CRITERIA
+        for row in _group_selection(chosen, criterion)
+    ]
+    return {
+        "best_models": table.reset_index(),
+        "selection": pd.DataFrame(rows, columns=SELECTION),
+        "selection_tests": _tests(table, people, models, about.condition),
+        "edges": edge_table(fits),
+    }
+
+
+def _group_selection(fits: pd.DataFrame, criterion: str) -> Iterator[dict[str, object]]:
+    models = list(fits["model"].unique())
+    for condition, own in fits.dropna(subset=criterion).groupby("condition"):
+        scores = own.pivot(index="participant", columns="model", values=criterion)
+        log_evidence = -scores.reindex(columns=models).fillna(np.inf).to_numpy(float) / 2
+        wins = winners(own, criterion)["model"].value_counts().reindex(models, fill_value=0)
+        columns = {
+            "condition": condition,
+            "model": models,
+            "n": len(scores),
+            "wins": wins.to_numpy(),
+        }
+        columns["share"] = wins.to_numpy() / len(scores)
+        columns["mean_weight"] = special.softmax(log_evidence, axis=1).mean(0)
+        yield from pd.DataFrame(
+            columns | bayesian_selection.select(log_evidence)._asdict()
+        ).to_dict("records")
+
+
+def _tests(
+    best: pd.DataFrame, people: pd.DataFrame, models: list[str], factor: str | None
+) -> pd.DataFrame:
+    """Whether the models win equally often in each condition."""
+    rows = []
+    for condition in people["condition"].unique():
+        counts = best.loc[best["condition"] == condition, "model"].value_counts()
+        result = goodness_of_fit(counts.reindex(models, fill_value=0))
+        alignment = condition if factor == "alignment" else None
+        rows.append(
+            (
+                alignment,
+                factor,
+                condition,
+                result.n,
+                result.statistic,
+                result.df1,
+                result.p,
+                result.reason,
+            )
+        )
+    return pd.DataFrame(
+        rows, columns=["alignment", "factor", "condition", "n", "statistic", "df", "p", "reason"]
+    )
+
+
+def edge_table(fits: pd.DataFrame) -> pd.DataFrame:
+    """How often each parameter ended at an edge of its range."""
+    rows = []
+    for model, own in fits[fits["status"] == "ok"].groupby("model", sort=False):
+        names = " ".join(own["at_edge"].dropna()).split()
+        rows += [(model, name, len(own), names.count(name)) for name in sorted(set(names))]
+    return pd.DataFrame(rows, columns=["model", "parameter", "n", "at_edge"])

@@ -1,0 +1,112 @@
+"""Simulated participants: a model's choices on a trial list, or on a real person's trials."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from relatum.alignment.data.person import NO_ANSWER, Person, Truth
+from relatum.alignment.experiment.design import Design, TrialList, trial_list
+from relatum.alignment.experiment.space import unit_scale
+from relatum.alignment.models.model import Model
+from relatum.alignment.models.ranges import draw
+from relatum.alignment.models.spec import Ranges
+from relatum.alignment.simulation.records import Cohort, Member, Scores
+from relatum.core.errors import InputError
+from relatum.core.seeds import stream
+
+
+def simulated_id(number: int) -> str:
+    return f"simulated{number + 1:05}"
+
+
+def generator_of(number: int, shares: dict[str, float], seed: int) -> str:
+    """The model that a cohort's member follows."""
+    names = sorted(shares)
+    weights = np.array([shares[name] for name in names])
+    return names[stream(seed, "generator", number).choice(len(names), p=weights / weights.sum())]
+
+
+def yet_to_answer(trials: TrialList, participant: str) -> Person:
+    places, homes = trials.houses.tolist(), trials.homes.tolist()
+    items, blocks, is_choice = (a.tolist() for a in (trials.items, trials.blocks, trials.is_choice))
+    no_answers = [NO_ANSWER] * len(items)
+    return Person(participant, places, places, homes, items, blocks, is_choice, no_answers)
+
+
+def simulate(model: Model, template: Person, ranges: Ranges, seed: int) -> Person:
+    """Someone with the template's id and trials, and parameters drawn from these ranges."""
+    rng = stream(seed, "simulated choices", template.participant, model.name)
+    values = {name: draw(each, rng) for name, each in model.within(ranges).items()}
+    probabilities = model.predict(template.task, values, _weights(model, template, seed))
+    choices = np.where(template.is_choice, _sample(probabilities, rng, model, values), NO_ANSWER)
+    return replace(template, choices=choices.tolist(), truth=Truth(model.name, values))
+
+
+def take_part(
+    model: Model, trials: TrialList, participant: str, ranges: Ranges, seed: int
+) -> tuple[Person, bool]:
+    """A simulated person, and whether they then chose the right new house."""
+    person = simulate(model, yet_to_answer(trials, participant), ranges, seed)
+    values, options = person.truth.parameters or {}, unit_scale(trials.new_houses, trials.houses)
+    same_learner = _weights(model, person, seed)
+    probabilities = model.generalise(person.task, values, same_learner, options[0], options)
+    rng = stream(seed, "simulated generalisation", participant, model.name)
+    return person, bool(_sample(probabilities, rng, model, values) == 0)
+
+
+def cohort_members(model: Model, cohort: Cohort) -> list[Member]:
+    """Those who follow this model."""
+    members, seed = [], cohort.seed
+    for number in range(cohort.participants):
+        if generator_of(number, cohort.shares, seed) == model.name:
+            trials = trial_list(cohort.design, seed, number)
+            person, right = take_part(model, trials, simulated_id(number), cohort.ranges, seed)
+            values = person.truth.parameters or {}
+            members.append(Member(number, person.choices, right, model.name, values))
+    return members
+
+
+def recovery_cohort(
+    model: Model, templates: list[Person], count: int, ranges: Ranges, seed: int
+) -> list[Person]:
+    """Each takes the trials of one of a data set's people, in a random order of those."""
+    if not templates:
+        raise InputError("Recovery needs a participant who can be fitted, and there is none.")
+    order = stream(seed, "recovery templates").permutation(len(templates))
+    return [
+        simulate(model, replace(templates[which], participant=simulated_id(number)), ranges, seed)
+        for number, which in enumerate(np.resize(order, count))
+    ]
+
+
+def experiment(
+    model: Model, design: Design, ranges: Ranges, seed: int, replicate: int, size: int
+) -> Scores:
+    scores = Scores([], [], [])
+    for number in range(size):
+        trials = trial_list(design, seed, number, "power", replicate)
+        person, right = take_part(model, trials, f"power {replicate} {number}", ranges, seed)
+        chosen = np.array(person.choices)[trials.is_choice]
+        homes = trials.homes[trials.items[trials.is_choice]]
+        distances = np.linalg.norm(trials.houses[chosen] - trials.houses[homes], axis=1)
+        scores.accuracy.append((chosen == homes).mean())
+        scores.distance_error.append(distances.mean())
+        scores.generalised.append(right)
+    return scores
+
+
+def _weights(model: Model, person: Person, seed: int) -> np.random.Generator:
+    return stream(seed, "simulated weights", person.participant, model.name)
+
+
+def _sample(
+    probabilities: np.ndarray, rng: np.random.Generator, model: Model, values: dict[str, float]
+) -> np.ndarray:
+    if np.isnan(probabilities).any():
+        raise InputError(
+            f"The model `{model.name}` gave NaN at {values}, so nobody can be simulated there. "
+            "Narrow the `parameters` that it is simulated with."
+        )
+    cumulative = probabilities.cumsum(-1)
+    threshold = rng.random((*cumulative.shape[:-1], 1)) * cumulative[..., -1:]
+    return (cumulative <= threshold).sum(-1)

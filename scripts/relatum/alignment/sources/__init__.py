@@ -1,1 +1,0 @@
-"""Where trials and fits come from, and the checks on files that users bring."""

@@ -1,0 +1,88 @@
+"""What every rule that runs a model needs: its spec, environment, resources and results' names."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from relatum.alignment.estimation.records import Fitting
+from relatum.alignment.models.own_files import own_digest
+from relatum.alignment.models.registry import Entry, registry
+from relatum.alignment.models.spec import ModelSpec
+from relatum.alignment.simulation.records import Cohort, Experiments, Recovering
+from relatum.alignment.wiring import release_1
+from relatum.alignment.wiring.context import JOBS, Context
+from relatum.core.digests import digest
+from relatum.core.job import Order, order
+from relatum.core.records import plain
+from relatum.core.wiring import engine_env, entry, env, one_of
+
+Settings = TypeVar("Settings", Fitting, Cohort, Recovering, Experiments)
+
+
+class ModelWiring:
+    def __init__(self, context: Context) -> None:
+        self.context, self.config = context, context.config
+        self.registry = registry(self.config.custom_models)
+        self.networks = one_of(name for name, each in self.registry.items() if each.network)
+        self.others = one_of(name for name, each in self.registry.items() if not each.network)
+        self._own_codes: dict[str, str] = {}
+
+    def entry(self, model: str) -> Entry:
+        return entry(self.registry, model)
+
+    def spec(self, name: str, model: str, searched: bool = True) -> ModelSpec:
+        """Search ranges are no part of a simulated cohort."""
+        dataset, found = self.context.dataset(name), self.entry(model)
+        spec = found.spec(dataset.ranges.get(model) if searched else None)
+        if spec.path:
+            if model not in self._own_codes:
+                self._own_codes[model] = own_digest(spec.path, spec.data)
+            return replace(spec, code=self._own_codes[model])
+        if found.network:
+            engine = {"engine": self.config.engine, "device": self.config.device}
+            spec = replace(spec, options=engine | {"variant": dataset.variant})
+        return replace(spec, code=self.context.recipes[found.recipe(self.config.engine)[0]])
+
+    def order(self, job: str, model: str, settings: object) -> Order:
+        found = self.entry(model)
+        modules = () if found.custom else found.recipe(self.config.engine)[1]
+        return order(f"{JOBS}.{job}", settings, modules)
+
+    def env(self, model: str) -> str:
+        found = self.entry(model)
+        if found.custom and found.custom.conda:
+            return str(Path(found.custom.conda).expanduser().resolve())
+        return (
+            engine_env(self.config.engine, self.config.device) if found.network else env("compiled")
+        )
+
+    def gpus(self, model: str) -> int:
+        return int(self.config.device == "cuda" and self.entry(model).network)
+
+    def memory(self, model: str) -> int:
+        if self.entry(model).custom:
+            return 1500
+        return 500 if self.config.engine == "compiled" else 3000
+
+    def name(self, settings: Settings, recipe: str) -> str:
+        """Of the results of a job's settings under a recipe."""
+        values = plain(settings) | {"model": settings.model.identity()}
+        return digest(values, self.context.recipes[recipe])
+
+    def as_in_release_1(self, settings: Settings) -> Settings:
+        spec = settings.model
+        if not spec.path:
+            return settings
+        return replace(settings, model=replace(spec, code=release_1.model_code(spec.path)))
+
+    def doubt(self, spec: ModelSpec) -> str:
+        return release_1.unwatched(spec, spec.path) if spec.path else ""
+
+    def lasting_name(self, settings: Settings, recipe: str, folder: Path) -> str:
+        """The name, or that under which release 1 stored the same results in this folder."""
+        name = self.name(settings, recipe)
+        if not settings.model.path or self.doubt(settings.model):
+            return name
+        return release_1.lasting_name(
+            folder, name, self.name(self.as_in_release_1(settings), recipe)
+        )

@@ -1,0 +1,83 @@
+"""The checks on a data set's files and ranges that need no job."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from relatum.alignment.config import Alignment, Dataset
+from relatum.alignment.data import columns
+from relatum.alignment.data.locations import (
+    TABLE_SUFFIXES,
+    files_digest,
+    is_address,
+    raw_files,
+    table_files,
+)
+from relatum.alignment.models.model import Model
+from relatum.alignment.models.own_files import imported_beside
+from relatum.alignment.models.registry import BUILT_IN
+from relatum.core.digests import file_sha256
+from relatum.core.errors import InputError, listing
+
+
+def own_files(dataset: Dataset) -> list[Path] | None:
+    """None for a source that is fetched or simulated."""
+    if dataset.raw_logs is not None:
+        return raw_files(Path(dataset.raw_logs).expanduser())
+    location = dataset.trials if dataset.trials is not None else dataset.fits
+    if location is None or (dataset.fits and is_address(location)):
+        return None
+    return table_files(Path(location).expanduser())
+
+
+def check(study: Alignment) -> dict[str, str]:
+    """Returns the digest of each data set's own files."""
+    faults, digests = list(_model_faults(study)), {}
+    for name, dataset in study.selected().items():
+        try:
+            if (files := own_files(dataset)) is not None:
+                digests[name] = _checked_digest(dataset, files)
+        except InputError as error:
+            faults.append(f"alignment.datasets.{name}.{dataset.source}: {error}")
+        for key, ranges in dataset.ranges_by_key().items():
+            for built_in in sorted(set(ranges) & set(BUILT_IN)):
+                try:
+                    Model(BUILT_IN[built_in].spec(ranges[built_in]))
+                except InputError as error:
+                    faults.append(f"alignment.datasets.{name}.{key}: {error}")
+    if faults:
+        raise InputError("The config cannot be used.\n  " + "\n  ".join(faults))
+    return digests
+
+
+def _model_faults(study: Alignment) -> Iterator[str]:
+    for name, model in study.custom_models.items():
+        named = [("file", model.file), ("conda", model.conda), *(("data", f) for f in model.data)]
+        for key, file in named:
+            path = Path(file or "").expanduser()
+            if file and not (path.exists() if key == "data" else path.is_file()):
+                yield f"alignment.custom_models.{name}.{key}: there is no file {file}"
+            elif key == "file":
+                imported_beside(path.resolve())  # refuses what is not Python
+
+
+def _checked_digest(dataset: Dataset, files: list[Path]) -> str:
+    if not files:
+        raise InputError(
+            f"{getattr(dataset, dataset.source)} holds no {listing(TABLE_SUFFIXES)} file"
+        )
+    if missing := [file for file in files if not file.is_file()]:
+        raise InputError(f"there is no file {listing(missing)} (paths start at {Path.cwd()})")
+    is_workbook = any(file.suffix.lower() == ".xlsx" for file in files)
+    limit = columns.MOST_WORKBOOK_BYTES if is_workbook else columns.MOST_BYTES
+    if (size := sum(file.stat().st_size for file in files)) > limit:
+        advice = ". A CSV file may be larger" if is_workbook else ""
+        raise InputError(
+            f"it has {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB{advice}"
+        )
+    try:
+        found = files_digest(files)
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}") from None
+    if dataset.fits and dataset.sha256 and file_sha256(files[0]) != dataset.sha256.lower():
+        raise InputError(f"{files[0]} does not have the hash that `sha256` gives")
+    return found

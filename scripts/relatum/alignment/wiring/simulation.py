@@ -1,0 +1,156 @@
+"""The rules that simulate people: a cohort, recovery and power."""
+
+from pathlib import Path
+
+from relatum.alignment.config import Simulate
+from relatum.alignment.data.person import INDEX, Index
+from relatum.alignment.estimation.fit_files import fittable
+from relatum.alignment.experiment.settings import Lists
+from relatum.alignment.models.spec import Ranges
+from relatum.alignment.simulation.records import Cohort, Experiments, Recovering, Replicates
+from relatum.alignment.simulation.settings import Assembly
+from relatum.alignment.wiring import release_1
+from relatum.alignment.wiring.context import JOBS, Context
+from relatum.alignment.wiring.fits import DATA, RECOVERY_BATCH, FitWiring
+from relatum.alignment.wiring.models import ModelWiring
+from relatum.core.dependencies import current
+from relatum.core.digests import digest
+from relatum.core.errors import InputError
+from relatum.core.job import Order, order
+from relatum.core.wiring import WaitFor, outdated
+
+POWER_BATCH = 50  # replicates in one job
+
+
+class SimulationWiring:
+    def __init__(self, context: Context, models: ModelWiring, fits: FitWiring) -> None:
+        self.context, self.models, self.fits = context, models, fits
+
+    def _ranges(self, model: str, given: dict[str, Ranges]) -> Ranges:
+        return self.models.entry(model).typical | given.get(model, {})
+
+    # A cohort
+
+    def _simulate(self, name: str) -> Simulate:
+        if not (simulate := self.context.dataset(name).simulate):
+            raise InputError(f"{name} has no `simulate` source.")
+        return simulate
+
+    def _cohort(self, name: str, model: str) -> Cohort:
+        simulate = self._simulate(name)
+        return Cohort(
+            model=self.models.spec(name, model, searched=False),
+            ranges=self._ranges(model, simulate.parameters),
+            seed=self.context.seed,
+            design=self.context.dataset(name).design.resolved(),
+            participants=simulate.participants,
+            shares=simulate.models,
+        )
+
+    def _members(self, name: str, model: str) -> Path:
+        cohort, folder = self._cohort(name, model), self.context.folder(name) / "simulated"
+        if (unnamed := folder / f"{model}.json").exists() and not self.models.doubt(cohort.model):
+            ranges = {each: self._cohort(name, each).ranges for each in cohort.shares}
+            then, recipe = self.models.as_in_release_1(cohort), self.context.recipes["cohort"]
+            if release_1.made_cohort(unnamed, then, ranges, recipe):
+                return unnamed
+        path = folder / "cohort" / model / f"{self.models.name(cohort, 'cohort')}.json"
+        return current(path, cohort.model.file)
+
+    def cohort_parts(self, name: str) -> list[Path]:
+        return [self._members(name, model) for model in self._simulate(name).models]
+
+    def simulate_people(self, name: str, model: str, recipe: str) -> Order:
+        if recipe != self.models.name(cohort := self._cohort(name, model), "cohort"):
+            raise outdated(f"a cohort of {model} named {recipe}")
+        return self.models.order("simulate_people", model, cohort)
+
+    def assemble_cohort(self, name: str) -> Order:
+        dataset = self.context.dataset(name)
+        settings = Assembly(dataset.design.resolved(), self.context.seed, dataset.reading())
+        return order(f"{JOBS}.assemble_cohort", settings)
+
+    def make_stimuli(self, name: str) -> Order:
+        design, count = self.context.dataset(name).design, self._simulate(name).participants
+        return order(f"{JOBS}.make_stimuli", Lists(design.resolved(), self.context.seed, count))
+
+    # Recovery
+
+    def _index(self, name: str) -> Index:
+        return INDEX.read(self.context.folder(name) / "people" / DATA / "index.json")
+
+    def _recovering(self, name: str, model: str) -> Recovering:
+        recovery = self.context.dataset(name).recovery
+        return Recovering(
+            model=self.models.spec(name, model),
+            ranges=recovery.parameters.get(model, {}),
+            seed=self.context.seed,
+            count=recovery.participants,
+            templates=digest(self._index(name).people),
+        )
+
+    def recovery_people(self, name: str, model: str, wait_for: WaitFor) -> list[Path]:
+        wait_for("list_participants", name=name)
+        settings, folder = self._recovering(name, model), self.context.folder(name) / "simulated"
+        path = folder / "recovery" / model / f"{self.models.name(settings, 'recovery')}.json"
+        return [current(path, settings.model.file)]
+
+    def simulate_recovery(self, name: str, model: str, recipe: str) -> Order:
+        if recipe != self.models.name(settings := self._recovering(name, model), "recovery"):
+            raise outdated(f"a cohort of {model} named {recipe}")
+        return self.models.order("simulate_recovery", model, settings)
+
+    def list_simulated(self) -> Order:
+        return order(f"{JOBS}.list_simulated", RECOVERY_BATCH)
+
+    def recovery_fits(self, name: str, wait_for: WaitFor) -> list[Path]:
+        wait_for("list_participants", name=name)
+        files = []
+        for each in fittable(self.fits.fitted(name, False), self._index(name).has_features):
+            wait_for("list_simulated", name=name, model=each.model)
+            files += self.fits.files(name, f"from-{each.model}")
+        return files
+
+    def assess_recovery(self, name: str) -> Order:
+        return order(f"{JOBS}.assess_recovery", self.fits.fitted(name, False))
+
+    # Power
+
+    def _experiments(self, name: str, model: str) -> tuple[Experiments, str]:
+        dataset = self.context.dataset(name)
+        settings = Experiments(
+            model=self.models.spec(name, model, searched=False),
+            ranges=self._ranges(model, dataset.power.parameters),
+            seed=self.context.seed,
+            design=dataset.design.resolved(),
+            size=max(dataset.power.sample_sizes),
+        )
+        folder = self.context.folder(name) / "power" / "batches"
+        return settings, self.models.lasting_name(settings, "power", folder)
+
+    def power_batches(self, name: str) -> list[Path]:
+        power, files = self.context.dataset(name).power, []
+        for model in power.models:
+            settings, recipe = self._experiments(name, model)
+            for first in range(0, power.replicates, POWER_BATCH):
+                batch = f"{first}-{min(first + POWER_BATCH, power.replicates)}"
+                path = self.context.folder(name) / f"power/batches/{model}/{recipe}_{batch}.json"
+                files.append(current(path, settings.model.file))
+        return files
+
+    def simulate_power(self, name: str, model: str, recipe: str, batch: str) -> Order:
+        settings, expected = self._experiments(name, model)
+        if recipe != expected:
+            raise outdated(f"a batch of {model} named {recipe}")
+        first, stop = map(int, batch.split("-"))
+        return self.models.order("simulate_power", model, Replicates(settings, first, stop))
+
+    def estimate_power(self, name: str) -> Order:
+        return order(f"{JOBS}.estimate_power", self.context.dataset(name).power)
+
+    def stored(self) -> dict[str, list[Path]]:
+        cohorts, every = self.context.with_source("simulate"), self.context.datasets
+        return {
+            "parts of simulated cohorts": [f for name in cohorts for f in self.cohort_parts(name)],
+            "batches of power": [file for name in every for file in self.power_batches(name)],
+        }

@@ -1,0 +1,49 @@
+"""The rules that read or fetch a data set."""
+
+from pathlib import Path
+
+from relatum.alignment.data.locations import RAW_FILES, is_address
+from relatum.alignment.data.reading import Address, Node, Source
+from relatum.alignment.wiring.context import JOBS, Context
+from relatum.core.job import Order, order
+
+
+class SourceWiring:
+    def __init__(self, context: Context, digests: dict[str, str]) -> None:
+        self.context, self.digests = context, digests
+
+    def downloaded(self, name: str) -> list[Path]:
+        """Downloads are named by node or hash, so that they are fetched once."""
+        dataset = self.context.dataset(name)
+        if dataset.osf:
+            return self.context.files(name, *(f"downloads/{dataset.osf}/{f}" for f in RAW_FILES))
+        if dataset.fits and is_address(dataset.fits):
+            return self.context.files(name, f"downloads/{str(dataset.sha256).lower()}.csv")
+        return []
+
+    def _source(self, name: str) -> Source:
+        """The user's files are no inputs, which Snakemake would judge by their times and read
+        wildcards into. Their digest takes that place."""
+        dataset = self.context.dataset(name)
+        if files := self.downloaded(name):
+            path = files[0].parent if dataset.osf else files[0]
+        else:
+            path = Path(getattr(dataset, dataset.source)).expanduser()
+        models = dataset.models if dataset.fits else None
+        return Source(str(path), self.digests.get(name), dataset.reading(), models)
+
+    def read_trials(self, name: str) -> Order:
+        return order(f"{JOBS}.read_trials", self._source(name))
+
+    def import_raw_logs(self, name: str) -> Order:
+        return order(f"{JOBS}.import_raw_logs", self._source(name))
+
+    def import_fits(self, name: str) -> Order:
+        return order(f"{JOBS}.import_fits", self._source(name))
+
+    def fetch_osf(self, name: str, node: str) -> Order:
+        dataset = self.context.dataset(name)
+        return order(f"{JOBS}.fetch_osf", Node(dataset.osf_api, node, dataset.view_only))
+
+    def download_fits(self, name: str, sha256: str) -> Order:
+        return order(f"{JOBS}.download_fits", Address(str(self.context.dataset(name).fits), sha256))

@@ -1,0 +1,158 @@
+"""Study 2 as a whole: its tables, its extras, and its part in the report."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from relatum.alignment.config import Alignment, Dataset
+from relatum.alignment.experiment.settings import Layout
+from relatum.alignment.models.registry import BUILT_IN, ENGINES
+from relatum.alignment.wiring import preflight
+from relatum.alignment.wiring.context import JOBS, Context
+from relatum.alignment.wiring.fits import FitWiring
+from relatum.alignment.wiring.models import ModelWiring
+from relatum.alignment.wiring.simulation import SimulationWiring
+from relatum.alignment.wiring.sources import SourceWiring
+from relatum.core.digests import file_sha256
+from relatum.core.errors import InputError
+from relatum.core.job import Order, order
+from relatum.report.figures import Declared
+from relatum.report.study import StudyWiring
+
+PAPER_NODES = ("95md4", "v8adf")
+PUBLISHED_FITS_SHA256 = "ff9479f4ffa7829a88e72e577e53dcff29361c1b6eb161a29b3828900123ec85"
+CHECKED = (
+    "about",
+    "participants",
+    "scores",
+    "fits",
+    "predictions",
+    "best_models",
+    "selection",
+    "edges",
+)
+
+
+def is_replication(dataset: Dataset) -> bool:
+    """Whether these are people who did the paper's experiment."""
+    if dataset.replication is not None:
+        return dataset.replication
+    if dataset.fits and (files := preflight.own_files(dataset)):
+        return file_sha256(files[0]) == PUBLISHED_FITS_SHA256
+    pinned = (dataset.sha256 or "").lower() == PUBLISHED_FITS_SHA256
+    return pinned or (dataset.osf or "").lower() in PAPER_NODES
+
+
+def traits_of(dataset: Dataset) -> list[str]:
+    found = {
+        "trials": not dataset.fits,
+        "fits": dataset.fits or dataset.to_fit,
+        "own fits": dataset.to_fit,
+    }
+    return [trait for trait, holds in found.items() if holds] + list(dataset.extras)
+
+
+class AlignmentWiring(StudyWiring):
+    name = "alignment"
+    title = "Alignment (Aho, Roads and Love)"
+    citation = (
+        "Kaarina Aho, Brett D. Roads and Bradley C. Love, “System alignment supports cross-domain "
+        "learning and zero-shot generalisation” (Cognition, 2022)"
+    )
+    recipe_modules = {  # noqa: RUF012
+        "fitting": (f"{JOBS}.fit_model",),
+        "cohort": (f"{JOBS}.simulate_people",),
+        "recovery": (f"{JOBS}.simulate_recovery",),
+        "power": (f"{JOBS}.simulate_power",),
+        **dict(model.recipe(engine) for model in BUILT_IN.values() for engine in ENGINES),
+    }
+
+    def __init__(self, config: Alignment, seed: int, ids: Mapping[str, str] | None = None) -> None:
+        super().__init__(ids)
+        self.context = context = Context(config, seed, self.recipes)
+        self.sources = SourceWiring(context, preflight.check(config))
+        self.models = ModelWiring(context)
+        self.fits = FitWiring(context, self.models)
+        self.simulation = SimulationWiring(context, self.models, self.fits)
+        self.with_trials = context.names_with("trials", "raw_logs", "osf", "simulate")
+
+    # Behaviour and selection
+
+    def exclude_participants(self, name: str) -> Order:
+        return order(f"{JOBS}.exclude_participants", self.context.dataset(name).exclusions)
+
+    def analyse_behaviour(self, name: str) -> Order:
+        return order(f"{JOBS}.analyse_behaviour", self.context.dataset(name).sum_of_squares)
+
+    def select_models(self) -> Order:
+        return order(f"{JOBS}.select_models")
+
+    def check_models(self) -> Order:
+        return order(f"{JOBS}.check_models")
+
+    def export_tables(self) -> Order:
+        return order(f"{JOBS}.export_tables")
+
+    def main_tables(self, name: str) -> list[Path]:
+        tables = (f"{table}.csv" for table in self.context.dataset(name).tables())
+        return self.context.files(name, "about.json", *tables)
+
+    def checked_tables(self, name: str) -> list[Path]:
+        return [file for file in self.main_tables(name) if file.stem in CHECKED]
+
+    # Extras
+
+    def _extra_table(self, name: str, extra: str) -> Path:
+        return self.folder(name) / ("stimuli" if extra == "stimuli" else f"{extra}/verdicts.csv")
+
+    def extra(self, extra: str) -> list[Path]:
+        """A target makes its extra for every data set that can have it."""
+        simulated, every = self.context.with_source("simulate"), self.context.datasets
+        names, needs = {
+            "stimuli": (simulated, "a `simulate` source"),
+            "power": (simulated or list(every), "a `design`"),
+            "recovery": ([name for name in every if every[name].to_fit], "trials and models"),
+        }[extra]
+        if not names:
+            raise InputError(f"`{extra}` needs an alignment data set with {needs}.")
+        return [
+            file
+            for name in names
+            for file in (self._extra_table(name, extra), *self.figure_files(name, [extra]))
+        ]
+
+    # The report and the console
+
+    def traits(self) -> dict[str, list[str]]:
+        return {name: traits_of(each) for name, each in self.context.datasets.items()}
+
+    def tables(self, name: str) -> list[Path]:
+        extras = [self._extra_table(name, extra) for extra in self.context.dataset(name).extras]
+        return (
+            self.main_tables(name) + self.context.files(name, "tables.xlsx", "tables.tex") + extras
+        )
+
+    def figure_settings(self, name: str, figure: Declared) -> object:
+        design = self.context.dataset(name).design.resolved()
+        return Layout(design, self.context.seed) if figure.shows == "stimuli" else None
+
+    def claim_tables(self) -> list[Path]:
+        judged = (name for name, each in self.context.datasets.items() if is_replication(each))
+        return [file for name in judged for file in self.main_tables(name)]
+
+    def report_settings(self) -> Alignment:
+        datasets = {
+            name: each.model_copy(update={"replication": is_replication(each), "view_only": None})
+            for name, each in self.context.datasets.items()
+        }
+        return Alignment(datasets=datasets, custom_models=self.context.config.custom_models)
+
+    def stored(self) -> dict[str, list[Path]]:
+        return {"fits": self.fits.stored()} | self.simulation.stored()
+
+    def core_seconds(self) -> tuple[float, list[str]]:
+        seconds, unknown = self.fits.core_seconds()
+        more = f"8 s or more for each participant of {', '.join(unknown)}"
+        return seconds, [more] if unknown else []
+
+    def notices(self) -> list[str]:
+        return list(self.fits.doubted())

@@ -1,0 +1,72 @@
+"""The decorators of the compiled engines, with a disk cache that cannot go stale."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import ParamSpec, Self, TypeVar, cast
+
+import llvmlite.binding
+import numba
+from numba.core.caching import UserProvidedCacheLocator
+
+from relatum.core.digests import digest
+from relatum.core.errors import InputError
+from relatum.core.sources import bytes_digest, library_files
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+@cache
+def _code_digest(file: str) -> str:
+    """Of the very bytes, since machine code names the modules and lines that it came from."""
+    return bytes_digest(library_files([Path(file).resolve()]))
+
+
+class CacheByCode(UserProvidedCacheLocator):
+    """Keeps machine code by the digest of its source, wherever that source lies.
+
+    numba notices neither an edit to an imported module nor a change of bounds checks, and
+    unlike nodes of a cluster could race for one file. So all three are part of the path.
+    """
+
+    def get_cache_path(self) -> str:
+        user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache / "relatum")
+        code = _code_digest(self._py_file)
+        processor = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
+        return str(root / digest(code, numba.__version__, processor, numba.config.BOUNDSCHECK))
+
+    @classmethod
+    def from_function(cls, function: object, file: str) -> Self:
+        locator = cls(function, file)
+        try:
+            locator.ensure_cache_path()
+        except OSError as error:
+            advice = "Set NUMBA_CACHE_DIR to a folder that you can write to"
+            raise InputError(f"The compiled kernels cannot be kept: {error}. {advice}.") from None
+        return locator
+
+
+@contextmanager
+def numba_setting(name: str, value: object) -> Iterator[None]:
+    previous = getattr(numba.config, name)
+    setattr(numba.config, name, value)
+    try:
+        yield
+    finally:
+        setattr(numba.config, name, previous)
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile a function that Python calls, once per version of the code."""
+    with numba_setting("CACHE_LOCATOR_CLASSES", f"{__name__}.{CacheByCode.__name__}"):
+        return cast(Callable[P, R], numba.njit(cache=True, error_model="numpy")(function))
+
+
+def routine(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile a part of a kernel. It cannot allocate, which spares it all reference counting."""
+    compiler = numba.njit(error_model="numpy", _nrt=False, forceinline=True)
+    return cast(Callable[P, R], compiler(function))

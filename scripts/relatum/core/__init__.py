@@ -1,0 +1,1 @@
+"""What every part shares: errors, seeds, tables, stored files and their recipes, jobs."""

@@ -1,0 +1,68 @@
+"""Files of the user's that a stored result was made from, though its name could not say so.
+
+Only running a model shows what it imports through `sys.path`, or which data it lists. So the
+result records those files. Once one has changed, the result is sought under a further name.
+"""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from relatum.core.digests import contents_digest, digest
+from relatum.core.errors import InputError
+from relatum.core.loading import source_of
+from relatum.core.records import restore
+from relatum.core.sources import parsed
+
+
+@dataclass(frozen=True)
+class Dependency:
+    """Both paths are kept, since a moved project may take the file along or leave it."""
+
+    path: str
+    relative: str  # to the folder of the user's own file
+    sha256: str
+    code: str  # of Python source, so that a comment changes nothing
+
+
+def fingerprint(path: Path) -> tuple[str, str]:
+    """Of a file's bytes, and of its code if it has any."""
+    if path.suffix != ".py":
+        return (exact := contents_digest(path)), exact
+    exact = sha256(source_of(path)).hexdigest()
+    with suppress(InputError):  # it may be for another Python
+        return exact, parsed(path).code
+    return exact, exact
+
+
+def dependency(path: Path, folder: Path) -> Dependency:
+    return Dependency(str(path), os.path.relpath(path, folder), *fingerprint(path))
+
+
+@cache
+def _edits(each: Dependency, own_file: str) -> list[str]:
+    """What stands in a dependency's place now, if that is something else."""
+    folder = Path(own_file).expanduser().resolve().parent
+    places = {Path(each.path), (folder / each.relative).resolve()}
+    found = [fingerprint(path) for path in places if path.exists()]
+    edited = sorted(code for exact, code in found if exact != each.sha256 and code != each.code)
+    return edited if found else ["absent"]
+
+
+def current(path: Path, own_file: str | None) -> Path:
+    """The first name from this one on that holds no stale result."""
+    stem = path.stem
+    while own_file and (edits := [e for each in _recorded(path) for e in _edits(each, own_file)]):
+        path = path.with_stem(f"{stem}.{digest(path.stem, edits)}")
+    return path
+
+
+def _recorded(path: Path) -> list[Dependency]:
+    try:
+        return restore(list[Dependency], json.loads(path.read_bytes()).get("depends_on", []))
+    except (FileNotFoundError, ValueError, TypeError, AttributeError):
+        return []  # whoever reads a damaged file names it

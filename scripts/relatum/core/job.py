@@ -1,0 +1,84 @@
+"""A job as it is ordered, and as it runs: with its log, its errors, and a check of its code."""
+
+import argparse
+import gc
+import json
+import os
+import sys
+import traceback
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from relatum.core.errors import InputError
+from relatum.core.records import Json, call_by_name, plain, restore
+from relatum.core.sources import library_digest
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a rule asks of a module's `main(job, settings)`. When it changes, the job runs again."""
+
+    module: str
+    settings: Json
+    by_name: tuple[str, ...]  # modules that the job loads without an import statement
+    code: str
+
+
+@cache
+def _code(*modules: str) -> str:
+    return library_digest(modules)
+
+
+def order(module: str, settings: object = None, by_name: tuple[str, ...] = ()) -> Order:
+    return Order(module, plain(settings), by_name, _code(module, *by_name))
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: list[Path]
+    outputs: list[Path]
+
+    def input(self, name: str) -> Path:
+        """The declared input with this file name."""
+        return {path.name: path for path in self.inputs}[name]
+
+    def output(self, name: str) -> Path:
+        return {path.name: path for path in self.outputs}[name]
+
+
+def edited_during_run(what: str) -> InputError:
+    return InputError(f"{what} changed during the run, so this job kept nothing. Run again.")
+
+
+def perform(given: Order, job: Job) -> None:
+    """Outputs of other code than was ordered never stay, whenever that code was loaded."""
+    call_by_name(given.module, "main", job, settings=given.settings)
+    if library_digest((given.module, *given.by_name)) != given.code:
+        for path in filter(Path.is_file, job.outputs):
+            path.unlink()
+        raise edited_during_run("relatum's own code")
+
+
+def run() -> None:
+    """Run a job with all that it prints in its log. A failure also shows on the console."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("order", type=json.loads)
+    parser.add_argument("--inputs", type=Path, nargs="*", default=[])
+    parser.add_argument("--outputs", type=Path, nargs="+", required=True)
+    parser.add_argument("--log", type=Path, required=True)
+    arguments = parser.parse_args()
+    gc.set_threshold(50_000)  # at the default, imports set off several collections of everything
+    with os.fdopen(os.dup(2), "w") as console, arguments.log.open("w") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+        try:
+            perform(restore(Order, arguments.order), Job(arguments.inputs, arguments.outputs))
+        except Exception as error:
+            mendable = isinstance(error, InputError)
+            message = f"\nrelatum: {error}\n" if mendable else traceback.format_exc()
+            for destination in (sys.stderr, console):
+                print(message, file=destination)
+            sys.exit(1)
+    print("Wrote", *arguments.outputs)
+    gc.freeze()  # or the exit spends a fifth of a second collecting numba's and SciPy's objects

@@ -1,0 +1,74 @@
+"""A recipe is the mathematics behind one kind of stored result, and its id goes into their names.
+
+A study's `recipes.json` gives the id of each recipe's released source. So the id outlives a
+refactoring, and source that the lock does not know gets an id of its own.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from relatum.core.loading import LIBRARY
+from relatum.core.records import plain, restore
+from relatum.core.sources import library_digest
+from relatum.core.stored import write_text
+
+Modules = tuple[str, ...]  # those that a recipe starts from; what they import counts too
+EDITED = "this copy of relatum has edits to the mathematics behind them"
+
+
+@dataclass
+class Locked:
+    id: str
+    source: str
+    corrected: dict[str, str] = field(default_factory=dict)  # what was wrong under each earlier id
+
+
+def is_mathematics(path: Path) -> bool:
+    return path.parent != LIBRARY / "core" or path.name == "seeds.py"
+
+
+@cache
+def source_digest(modules: Modules) -> str:
+    return library_digest(modules, is_mathematics)
+
+
+def lock_file(study: str) -> Path:
+    return LIBRARY / study / "recipes.json"
+
+
+def read_lock(study: str) -> dict[str, Locked]:
+    path = lock_file(study)
+    return restore(dict[str, Locked], json.loads(path.read_bytes())) if path.exists() else {}
+
+
+def write_lock(study: str, lock: dict[str, Locked]) -> None:
+    write_text(lock_file(study), json.dumps(plain(lock), indent=2) + "\n")
+
+
+class Recipes:
+    """The ids of one study's recipes. `instead` sets some, to ask what they named before."""
+
+    def __init__(
+        self, study: str, modules: Mapping[str, Modules], instead: Mapping[str, str] | None = None
+    ) -> None:
+        self.modules, self.lock = modules, read_lock(study)
+        self.ids = dict(instead or {})
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self.ids:
+            source, locked = source_digest(self.modules[name]), self.lock.get(name)
+            self.ids[name] = locked.id if locked and locked.source == source else source
+        return self.ids[name]
+
+    def earlier(self) -> dict[str, dict[str, str]]:
+        """Ids that the recipes have had, by why they no longer hold."""
+        found: dict[str, dict[str, str]] = {}
+        for name in self.modules:
+            if locked := self.lock.get(name):
+                for before, reason in (locked.corrected | {locked.id: EDITED}).items():
+                    if before != self[name]:
+                        found.setdefault(reason, {})[name] = before
+        return found

@@ -1,0 +1,70 @@
+"""The building blocks of the config's definition."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from relatum.core.errors import listing
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        validate_default=True,
+    )
+
+
+T = TypeVar("T")
+
+
+def distinct(values: list[T]) -> list[T]:
+    if repeated := [value for value, count in Counter(values).items() if count > 1]:
+        raise ValueError(f"lists {listing(repeated)} twice")
+    return values
+
+
+def as_list(value: object) -> Sequence[object]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+NAME = r"[A-Za-z0-9][A-Za-z0-9_-]*"
+
+
+def _check_name(name: str) -> str:
+    if not re.fullmatch(NAME, name):
+        raise ValueError(f"{name!r} becomes a folder name, so use only letters, digits, _ and -")
+    return name
+
+
+Name = Annotated[str, Field(max_length=80), AfterValidator(_check_name)]
+Distinct = AfterValidator(distinct)
+
+
+class Study(Section):
+    run: Annotated[list[Name], Distinct] | None = None
+    """Which of the study's entries to run. Default: all. `[]` runs none."""
+    engine: Literal["compiled", "torch"] = "compiled"
+    """`torch` is the plain definition and the GPU path. On a CPU it is far slower."""
+    device: Literal["cpu", "cuda"] = "cpu"
+    """`cuda` needs `engine: torch`."""
+
+    @model_validator(mode="after")
+    def _cuda_needs_torch(self) -> Self:
+        if self.device == "cuda" and self.engine != "torch":
+            raise ValueError("`device: cuda` needs `engine: torch`")
+        return self
+
+    def check_entries(self, names: Iterable[str]) -> None:
+        known = list(names)
+        distinct([name.lower() for name in known])  # some disks ignore letter case
+        if unknown := [name for name in self.run or [] if name not in known]:
+            raise ValueError(f"`run` names {listing(unknown)}; there is {listing(known) or 'none'}")
+
+    def runs(self, name: str) -> bool:
+        return self.run is None or name in self.run

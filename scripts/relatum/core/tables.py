@@ -1,0 +1,39 @@
+"""Our own CSV tables. Users' text goes in and comes out verbatim."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from relatum.core.stored import atomic
+
+Tables = dict[str, pd.DataFrame]  # by file name, without its ending
+
+# Columns that hold names, even when those look like numbers or like "NA".
+TEXT = (
+    "participant",
+    "item",
+    "gender",
+    "model",
+    "generator",
+    "condition",
+    "factor",
+    "alignment",
+    "subject",
+)
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    with atomic(path) as partial:
+        table.to_csv(partial, index=False, lineterminator="\n")
+
+
+def read_table(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
+    return pd.read_csv(
+        path,
+        dtype=dict.fromkeys([*TEXT, *text], "str"),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+        low_memory=False,
+    )

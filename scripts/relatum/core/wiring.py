@@ -1,0 +1,45 @@
+"""What the wiring of every rule shares. Nothing here knows a study, or imports Snakemake."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from relatum.core.errors import InputError
+from relatum.core.loading import LIBRARY
+
+T = TypeVar("T")
+
+RESULTS = Path("results")
+ROOT = LIBRARY.parents[1]  # of the workflow
+
+
+class WaitFor(Protocol):
+    """Returns only once a checkpoint has run with these wildcards."""
+
+    def __call__(self, checkpoint: str, /, **wildcards: str) -> None: ...
+
+
+def env(name: str) -> str:
+    return str(ROOT / "envs" / f"{name}.yaml")
+
+
+def engine_env(engine: str, device: str) -> str:
+    return env("cuda" if device == "cuda" else engine)
+
+
+def entry(entries: Mapping[str, T], name: str) -> T:
+    if name not in entries:
+        raise InputError(f"the config runs nothing named {name}; it runs {list(entries)}.")
+    return entries[name]
+
+
+def one_of(names: Iterable[str]) -> str:
+    """A wildcard constraint that matches only these."""
+    return "|".join(names) or "(?!)"
+
+
+def outdated(what: str) -> InputError:
+    return InputError(
+        f"{what} does not belong to this config and code. If either was edited during the run, "
+        "run again."
+    )

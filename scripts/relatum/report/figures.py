@@ -1,0 +1,46 @@
+"""A figure is declared once, on the function that draws it."""
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TypeVar
+
+from relatum.core.loading import LIBRARY
+
+F = TypeVar("F")
+
+
+def declare(*, shows: str, title: str, caption: str, reads: Sequence[str] = ()) -> Callable[[F], F]:
+    """Declare `function(tables, settings) -> Drawn`, in a study's `figures/`, with plain literals.
+
+    It is drawn for each entry with the trait that it `shows`, from the files that it `reads` in
+    that entry's folder. `settings` is the JSON file among those, or else what the study's wiring
+    gives, in the type that the function declares. A function that needs none leaves it out.
+    """
+    return lambda function: function
+
+
+@dataclass(frozen=True)
+class Declared:
+    module: str
+    name: str
+    shows: str
+    title: str
+    caption: str
+    reads: list[str]
+
+
+@cache
+def declared(study: str) -> list[Declared]:
+    """Read from the source, so that Snakemake starts without importing matplotlib and SciPy."""
+    found = []
+    for path in sorted((LIBRARY / study / "figures").glob("*.py")):
+        for node in ast.parse(path.read_bytes()).body:
+            match node:
+                case ast.FunctionDef(decorator_list=[ast.Call(func=ast.Name("declare")) as call]):
+                    given = {str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
+                    reads = list(given.pop("reads", []))
+                    module = f"relatum.{study}.figures.{path.stem}"
+                    found.append(Declared(module, node.name, reads=reads, **given))
+    return found

@@ -1,0 +1,1 @@
+"""An entry module for each of the report's rules: read, call, write."""

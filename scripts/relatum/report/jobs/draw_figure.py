@@ -1,0 +1,26 @@
+"""Draw one figure as PNG and PDF, and write the table that it shows beside them."""
+
+from relatum.core.job import Job
+from relatum.core.records import function_and_settings, restore
+from relatum.core.stored import Stored
+from relatum.core.tables import read_table, write_table
+from relatum.report.plotting import Described, save
+from relatum.report.settings import Drawing
+
+
+def main(job: Job, settings: Drawing) -> None:
+    png, pdf, csv = job.outputs
+    draw, kind = function_and_settings(settings.module, png.stem)
+    stored = [path for path in job.inputs if path.suffix == ".json"]
+    own = kind and (Stored(kind).read(stored[0]) if stored else restore(kind, settings.settings))
+    text, simulated = (own.factors, own.simulated) if isinstance(own, Described) else ([], False)
+    tables = {path.stem: read_table(path, text) for path in job.inputs if path.suffix == ".csv"}
+    figure, table = draw(tables, own) if kind else draw(tables)
+    if simulated or any(
+        "simulated" in each and each["simulated"].any() for each in tables.values()
+    ):
+        figure.suptitle("Simulated participants", fontweight="bold")
+        table = table.assign(simulated=True)
+    save(figure, png)
+    save(figure, pdf)
+    write_table(csv, table)

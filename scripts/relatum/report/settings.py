@@ -1,0 +1,33 @@
+"""What the report's jobs are told."""
+
+from dataclasses import dataclass
+
+from relatum.core.records import Json
+from relatum.report.figures import Declared
+
+
+@dataclass(frozen=True)
+class Drawing:
+    module: str
+    settings: Json
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One study's part of the page."""
+
+    study: str
+    title: str
+    settings: Json
+    figures: dict[str, list[Declared]]  # by entry
+
+
+@dataclass(frozen=True)
+class Page:
+    chapters: list[Chapter]
+    citations: list[str]
+    config: str  # as YAML
+    seed: int
+    versions: dict[str, str]
+    conda: bool
+    template: str  # its digest, so that an edit writes the page again

@@ -1,0 +1,82 @@
+"""What a study gives the workflow and the report.
+
+Beside its wiring it has two modules, which jobs load by name, and a folder of figures:
+
+    claims.py    judge(folder: Path, settings) -> list[Judged]
+    sections.py  sections(folder: Path, settings) -> dict[str, Section]
+
+Both get the study's folder of results, and its `report_settings()`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import ClassVar
+
+from relatum.core.recipes import Modules, Recipes
+from relatum.core.wiring import RESULTS
+from relatum.report.figures import Declared, declared
+
+
+class StudyWiring(ABC):
+    name: ClassVar[str]  # of its package, its config section and its folder of results
+    title: ClassVar[str]
+    citation: ClassVar[str]
+    recipe_modules: ClassVar[Mapping[str, Modules]] = {}
+
+    def __init__(self, ids: Mapping[str, str] | None = None) -> None:
+        self.recipes = Recipes(self.name, self.recipe_modules, ids)
+
+    @abstractmethod
+    def traits(self) -> dict[str, list[str]]:
+        """For each entry that the config runs, what it has to show, in the order of the report.
+        It gets the figures that are declared as `shows` one of these."""
+
+    @abstractmethod
+    def tables(self, name: str) -> list[Path]:
+        """An entry's results other than figures."""
+
+    @abstractmethod
+    def report_settings(self) -> object: ...
+
+    def claim_tables(self) -> list[Path]:
+        return []
+
+    def figure_settings(self, name: str, figure: Declared) -> object:
+        return None
+
+    def stored(self) -> dict[str, list[Path]]:
+        """The stored results that are known to be needed, by what to call them."""
+        return {}
+
+    def core_seconds(self) -> tuple[float, list[str]]:
+        """The cost of what is still to do, and words for what that leaves out."""
+        return 0, []
+
+    def notices(self) -> list[str]:
+        """What to tell the user before a run."""
+        return []
+
+    def folder(self, name: str) -> Path:
+        return RESULTS / self.name / name
+
+    def figures(self, traits: list[str]) -> list[Declared]:
+        return [each for trait in traits for each in declared(self.name) if each.shows == trait]
+
+    def figure_files(self, name: str, traits: list[str]) -> list[Path]:
+        return [
+            self.folder(name) / "figures" / f"{figure.name}.{suffix}"
+            for figure in self.figures(traits)
+            for suffix in ("png", "pdf", "csv")
+        ]
+
+    def results(self) -> list[Path]:
+        return [
+            file
+            for name, traits in self.traits().items()
+            for file in self.tables(name) + self.figure_files(name, traits)
+        ]
+
+    def page(self) -> list[Path]:
+        """What the study's own target makes."""
+        return [RESULTS / self.name / "report.html"] if self.traits() else []

@@ -1,0 +1,89 @@
+"""Which files and settings the rules of the figures, the scorecard and the page need."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from relatum.core.job import Order, order
+from relatum.core.records import plain
+from relatum.core.sources import bytes_digest
+from relatum.core.version import VERSION
+from relatum.core.wiring import entry
+from relatum.report.figures import Declared, declared
+from relatum.report.settings import Chapter, Drawing, Page
+from relatum.report.study import StudyWiring
+
+JOBS = f"{__package__}.jobs"
+TEMPLATES = ("page.html.jinja", "page.css")
+PACKAGES = ("snakemake", "numpy", "numba", "scipy", "pandas", "statsmodels", "hyperopt", "torch")
+
+
+@dataclass(frozen=True)
+class ReportWiring:
+    """A `scope` is empty for the whole run, or a study's name and a slash."""
+
+    studies: dict[str, StudyWiring]
+    shown_config: str
+    seed: int
+    conda: bool
+
+    def _figure(self, study: str, figure: str) -> Declared:
+        return entry({each.name: each for each in declared(study)}, figure)
+
+    def figure_tables(self, study: str, name: str, figure: str) -> list[Path]:
+        folder = self.studies[study].folder(name)
+        return [folder / file for file in self._figure(study, figure).reads]
+
+    def caption(self, study: str, figure: str) -> str:
+        return self._figure(study, figure).caption
+
+    def draw_figure(self, study: str, name: str, figure: str) -> Order:
+        found = self._figure(study, figure)
+        drawing = Drawing(found.module, plain(self.studies[study].figure_settings(name, found)))
+        return order(f"{JOBS}.draw_figure", drawing, (found.module,))
+
+    def _within(self, scope: str) -> list[StudyWiring]:
+        chosen = (each for name, each in self.studies.items() if scope in ("", f"{name}/"))
+        return [each for each in chosen if each.traits()]
+
+    def claim_tables(self, scope: str) -> list[Path]:
+        return [file for study in self._within(scope) for file in study.claim_tables()]
+
+    def judge_claims(self, scope: str) -> Order:
+        settings = {study.name: study.report_settings() for study in self._within(scope)}
+        modules = tuple(f"relatum.{name}.claims" for name in settings)
+        return order(f"{JOBS}.judge_claims", settings, modules)
+
+    def reported_files(self, scope: str) -> list[Path]:
+        return [file for study in self._within(scope) for file in study.results()]
+
+    def write_report(self, scope: str) -> Order:
+        chapters = [
+            Chapter(
+                study.name,
+                study.title,
+                plain(study.report_settings()),
+                {name: study.figures(traits) for name, traits in study.traits().items()},
+            )
+            for study in self._within(scope)
+        ]
+        page = Page(
+            chapters=chapters,
+            citations=[study.citation for study in self.studies.values()],
+            config=self.shown_config,
+            seed=self.seed,
+            versions=_installed_versions(),
+            conda=self.conda,
+            template=bytes_digest(Path(__file__).with_name(name) for name in TEMPLATES),
+        )
+        modules = tuple(f"relatum.{each.study}.sections" for each in chapters)
+        return order(f"{JOBS}.write_report", page, modules)
+
+
+def _installed_versions() -> dict[str, str]:
+    found = {"relatum": VERSION}
+    for package in PACKAGES:
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found

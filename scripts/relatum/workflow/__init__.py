@@ -1,0 +1,1 @@
+"""Where the studies meet each other, and Snakemake."""

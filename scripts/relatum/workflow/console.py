@@ -1,0 +1,37 @@
+"""What a run says at its start and end."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from relatum.core.wiring import RESULTS
+from relatum.workflow.run import Run, wire
+
+
+def opening(run: Run) -> list[str]:
+    notices = [line for study in run.studies.values() for line in study.notices()]
+    return [f"relatum: {line}" for line in (*redone(run), *notices, *cost(run))]
+
+
+def redone(run: Run) -> Iterator[str]:
+    """How many stored results must be made again because a recipe has changed, and why."""
+    for name, study in run.studies.items():
+        for reason, ids in study.recipes.earlier().items():
+            needed = study.stored()
+            for what, earlier in wire(run.config, {name: ids})[name].stored().items():
+                pairs = zip(needed[what], earlier, strict=True)
+                if count := sum(before.exists() and not now.exists() for now, before in pairs):
+                    yield f"{count:,} stored {what} will be made again, since {reason}."
+
+
+def cost(run: Run) -> Iterator[str]:
+    costs = [study.core_seconds() for study in run.studies.values()]
+    hours = sum(seconds for seconds, _ in costs) / 3600
+    more = "".join(f", plus {words}" for _, unknown in costs for words in unknown)
+    if hours >= 0.005 or more:
+        yield f"the default target takes about {hours:.2f} core-hours{more}."
+
+
+def closing(outputs: Iterable[str]) -> str:
+    pages = [Path(file).resolve() for file in outputs if file.endswith("report.html")]
+    start = f" Start with {pages[0]}" if pages else ""
+    return f"relatum: the results are in {RESULTS.resolve()}.{start}"

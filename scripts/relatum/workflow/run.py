@@ -1,0 +1,43 @@
+"""One run: its checked config, and the wiring of every rule."""
+
+from collections.abc import Mapping
+
+import yaml
+
+from relatum.adaptation.wiring import AdaptationWiring
+from relatum.alignment.wiring.study import AlignmentWiring
+from relatum.config import Config, load_config
+from relatum.report.study import StudyWiring
+from relatum.report.wiring import ReportWiring
+
+SECRET_KEYS = ("view_only",)
+
+
+def wire(config: Config, ids: Mapping[str, Mapping[str, str]]) -> dict[str, StudyWiring]:
+    """Every study, in the order of the report. `ids` sets the ids of some recipes, by study."""
+    studies = [
+        AdaptationWiring(config.adaptation, config.seed, ids.get("adaptation")),
+        AlignmentWiring(config.alignment, config.seed, ids.get("alignment")),
+    ]
+    return {study.name: study for study in studies}
+
+
+class Run:
+    def __init__(self, values: Mapping[str, object], conda: bool = False) -> None:
+        self.config = load_config(values)
+        self.studies = wire(self.config, {})
+        shown = yaml.safe_dump(
+            _without_secrets(values), sort_keys=False, allow_unicode=True, default_flow_style=None
+        )
+        self.report = ReportWiring(self.studies, shown, self.config.seed, conda)
+
+
+def _without_secrets(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {
+            key: "(hidden)" if key in SECRET_KEYS and each else _without_secrets(each)
+            for key, each in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_without_secrets(each) for each in value]
+    return value

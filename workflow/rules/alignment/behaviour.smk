@@ -1,0 +1,81 @@
+# Study 2: exclusions, the statistics of behaviour, and tables for a manuscript.
+
+
+rule exclude_participants:
+    """Scores by block, and who is left out."""
+    input:
+        "results/alignment/{name}/trials.csv",
+        "results/alignment/{name}/about.json",
+        RECORD,
+    output:
+        "results/alignment/{name}/participants.csv",
+        "results/alignment/{name}/scores.csv",
+        "results/alignment/{name}/exclusions.csv",
+    log:
+        "logs/alignment/{name}/exclude_participants.log",
+    wildcard_constraints:
+        name=ALIGNMENT.with_trials,
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(10),
+    params:
+        script=SCRIPT,
+        job=wired(ALIGNMENT.exclude_participants),
+    shell:
+        RUN
+
+
+rule analyse_behaviour:
+    """The ANOVA and the other tests."""
+    input:
+        "results/alignment/{name}/trials.csv",
+        "results/alignment/{name}/participants.csv",
+        "results/alignment/{name}/scores.csv",
+        "results/alignment/{name}/about.json",
+        RECORD,
+    output:
+        "results/alignment/{name}/anova.csv",
+        "results/alignment/{name}/tests.csv",
+        "results/alignment/{name}/block_means.csv",
+        "results/alignment/{name}/cell_means.csv",
+        "results/alignment/{name}/cells.csv",
+        "results/alignment/{name}/generalisation.csv",
+    log:
+        "logs/alignment/{name}/analyse_behaviour.log",
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(10),
+    params:
+        script=SCRIPT,
+        job=wired(ALIGNMENT.analyse_behaviour),
+    shell:
+        RUN
+
+
+rule export_tables:
+    """One workbook, and LaTeX."""
+    input:
+        wired(ALIGNMENT.main_tables),
+        RECORD,
+    output:
+        "results/alignment/{name}/tables.xlsx",
+        "results/alignment/{name}/tables.tex",
+    log:
+        "logs/alignment/{name}/export_tables.log",
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(20),
+    params:
+        script=SCRIPT,
+        job=wired(ALIGNMENT.export_tables),
+    shell:
+        RUN

@@ -1,0 +1,49 @@
+# Study 2: its targets, and its rules by stage.
+
+ALIGNMENT = THIS_RUN.studies["alignment"]
+SOURCES, MODELS = ALIGNMENT.sources, ALIGNMENT.models
+FITS, SIMULATION = ALIGNMENT.fits, ALIGNMENT.simulation
+named_by_recipe(
+    "fit_network", "fit_model", "simulate_people", "simulate_recovery", "simulate_power"
+)
+
+
+wildcard_constraints:
+    model=NAME,
+    cohort=NAME,
+    node="[A-Za-z0-9]+",
+    sha256="[0-9a-f]{64}",
+    batch="[0-9]+-[0-9]+",
+    people="[0-9a-f]+",
+
+
+# A cluster's compute nodes may have no network.
+localrules:
+    fetch_osf,
+    download_fits,
+
+
+include: "sources.smk"
+include: "behaviour.smk"
+include: "models.smk"
+include: "simulation.smk"
+
+
+rule alignment:
+    input:
+        ALIGNMENT.page(),
+
+
+rule stimuli:
+    input:
+        wired(lambda: ALIGNMENT.extra("stimuli")),
+
+
+rule recovery:
+    input:
+        wired(lambda: ALIGNMENT.extra("recovery")),
+
+
+rule power:
+    input:
+        wired(lambda: ALIGNMENT.extra("power")),
