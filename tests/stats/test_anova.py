@@ -1,4 +1,4 @@
-"""The mixed ANOVA against R's ez, and against pingouin where that can do the design."""
+"""The mixed ANOVA against R's ez and afex, and against pingouin where that can do the design."""
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum.stats.anova import mixed_anova
+from stats.afex_tables import AFEX, CASES, STUDY, assert_anova_equals_r, read_scores
 from support import SYNTHETIC, assert_matches_r, outside
 
 
@@ -75,3 +76,50 @@ def test_an_empty_cell_gives_no_f():
     table = mixed_anova(sample(0, 12)[0], between)
     assert table["F"].isna().all()
     assert table["reason"].str.contains("empty").all()
+
+
+@pytest.mark.parametrize("kind", [2, 3])
+@pytest.mark.parametrize("case", CASES)
+def test_any_number_of_within_factors_equals_afex(case, kind):
+    scores, between, within = read_scores(AFEX / case / "scores.csv")
+    found = mixed_anova(scores, between, list(within), kind)
+    assert_anova_equals_r(found, AFEX / case / f"anova_type{kind}.csv")
+
+
+@pytest.mark.parametrize("measure", ["accuracy", "rt"])
+def test_the_simulated_study_equals_afex(measure):
+    scores, between, within = read_scores(STUDY / "scores.csv", measure)
+    found = mixed_anova(scores, between, list(within))
+    assert_anova_equals_r(found, STUDY / f"anova_{measure}.csv")
+
+
+@given(st.integers(0, 2**32), st.sampled_from([2, 3]))
+def test_the_order_of_people_and_levels_changes_nothing(seed, kind):
+    random = np.random.default_rng(seed)
+    scores, between = random.normal(size=(14, 3, 4)), sample(seed, groups=3)[1]
+    people, a, b = map(random.permutation, scores.shape)
+    pd.testing.assert_frame_equal(
+        mixed_anova(scores[np.ix_(people, a, b)], -between.iloc[people], ["a", "b"], kind),
+        mixed_anova(scores, between, ["a", "b"], kind),
+        rtol=1e-8,
+    )
+
+
+def test_effects_are_in_order_and_a_within_factor_with_one_level_is_left_out():
+    scores, between = sample(0, levels=6)
+    found = mixed_anova(scores.reshape(14, 3, 1, 2), between, ["set size", "once", "F"])
+    assert list(found["effect"]) == [
+        *("group", "set size", "group:set size", "F", "group:F", "set size:F", "group:set size:F")
+    ]
+    without = mixed_anova(scores.reshape(14, 3, 2), between, ["set size", "F"])
+    pd.testing.assert_frame_equal(found, without)
+
+
+def test_a_missing_score_or_label_gives_no_f():
+    scores, between = sample(0)
+    for table in (
+        mixed_anova(np.where(scores > 1, np.nan, scores), between),
+        mixed_anova(scores, between.mask(between.index.to_series() == 0, axis=0)),
+    ):
+        assert table["F"].isna().all()
+        assert table["reason"].str.contains("missing").all()
