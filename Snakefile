@@ -34,4 +34,5 @@ onstart:
 
 
 onsuccess:
-    logger.info(console.closing(file for job in workflow.dag.jobs for file in job.output))
+    for text in console.closing(THIS_RUN, (f for job in workflow.dag.jobs for f in job.output)):
+        logger.info(text)

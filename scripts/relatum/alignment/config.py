@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from relatum.alignment.behaviour.settings import Exclusions
+from relatum.alignment.behaviour.settings import Exclusions, Screening, Trim
 from relatum.alignment.data import columns as table
+from relatum.alignment.data import limits
 from relatum.alignment.data.locations import is_address
 from relatum.alignment.data.reading import Reading
 from relatum.alignment.experiment import design as experiment
@@ -20,7 +21,10 @@ def _as_range(value: Any) -> Any:
 
 
 SOURCES = ("trials", "raw_logs", "osf", "fits", "simulate")
-BEHAVIOUR = ("anova", "tests", "block_means", "cell_means", "cells", "generalisation")
+BEHAVIOUR = (
+    *("participants", "exclusions", "scores", "cell_scores", "anova", "follow_ups", "sensitivity"),
+    *("tests", "block_means", "cell_means", "cells", "generalisation"),
+)
 SELECTION = ("fits", "best_models", "selection", "selection_tests", "edges", "verdicts")
 
 Names = Annotated[list[Name], Distinct]
@@ -34,7 +38,7 @@ class Design(Section):
     """House positions as `[x, y]`, in place of `items`."""
     new_houses: tuple[Point, Point] = ((2.5, 3.5), (4.5, 2.5))
     """The two houses of the generalisation trial. The paper does not give its own."""
-    blocks: int = Field(5, ge=1, le=table.MOST_BLOCKS)
+    blocks: int = Field(5, ge=1, le=limits.MOST_BLOCKS)
     """Blocks, each ending in one round of choice trials."""
     observation_rounds: int = Field(2, ge=0, le=100)
     """Rounds of observation trials that open each block."""
@@ -57,7 +61,7 @@ class Design(Section):
 
 
 class Simulate(Section):
-    participants: int = Field(ge=1, le=table.MOST_PARTICIPANTS)
+    participants: int = Field(ge=1, le=limits.MOST_PARTICIPANTS)
     """How many people to simulate, and to write trial lists for."""
     models: dict[Name, Annotated[float, Field(gt=0)]] = Field(
         {"memory": 0.65, "aligner": 0.25, "regression": 0.1}, min_length=1
@@ -103,7 +107,7 @@ class Power(Section):
 
 class Dataset(Reading):
     trials: str | None = None
-    """Source: a CSV, TSV or xlsx file of trials, or a folder of such files."""
+    """Source: a CSV, TSV, xlsx or JSON file of trials, or a folder or zip archive of such files."""
     raw_logs: str | None = None
     """Source: a folder with the authors' three raw files."""
     osf: str | None = Field(None, pattern=r"^[A-Za-z0-9]+$")
@@ -123,6 +127,8 @@ class Dataset(Reading):
     the paper's OSF node and its published fits."""
     exclusions: Exclusions = Exclusions()
     """Who is left out of the statistics and of model selection."""
+    rt_trim: Trim = Trim()
+    """Which times of correct answers are left out of the measure `rt`. Default: none."""
     sum_of_squares: int = Field(2, ge=2, le=3)
     """The ANOVA's type of sums of squares, 2 or 3."""
     models: Names | None = None
@@ -167,11 +173,13 @@ class Dataset(Reading):
     def _check_simulated(self, simulate: Simulate) -> None:
         if self.replication:
             raise ValueError("simulated people cannot be a replication")
-        if other := set(self.between or ()) - set(table.PAPER_FACTORS):
+        if other := set(self.between or ()) - set(table.PAPER_FACTORS) | set(self.within) - {
+            "block"
+        }:
             raise ValueError(f"a simulated cohort has no factor {listing(sorted(other))}")
-        if simulate.participants * self.design.trials() > table.MOST_ROWS:
+        if simulate.participants * self.design.trials() > limits.MOST_ROWS:
             raise ValueError(
-                f"the simulated table would pass the limit of {table.MOST_ROWS:,} rows"
+                f"the simulated table would pass the limit of {limits.MOST_ROWS:,} rows"
             )
 
     def ranges_by_key(self) -> dict[str, Ranges]:
@@ -193,8 +201,10 @@ class Dataset(Reading):
         """Those that it gives, apart from its extras."""
         if self.fits:
             return ["participants", *SELECTION]
-        behaviour = ["participants", "exclusions", "scores", *BEHAVIOUR]
-        return behaviour + ([*SELECTION, "predictions"] if self.models else [])
+        return [*BEHAVIOUR, *([*SELECTION, "predictions"] if self.models else [])]
+
+    def screening(self) -> Screening:
+        return Screening(self.exclusions, self.rt_trim)
 
 
 class Alignment(Study):

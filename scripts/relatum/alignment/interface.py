@@ -5,7 +5,7 @@ A model is a Python file with `PARAMETERS`, a dict of `Parameter` by name, and a
 docs/own-model.md has an example, and the optional `STARTS`, `DATA_FILES` and `generalise`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -32,16 +32,23 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Task:
-    """One participant's learning trials. After each, the learner is shown the right answer.
+    """One participant's learning trials. After each, the learner is shown its `feedback`.
 
-    Coordinates are scaled to [0, 1] on each axis. The arrays are read-only.
+    Coordinates are scaled to [0, 1] on each axis. Options with no position have an axis each. The
+    arrays are read-only.
     """
 
     features: np.ndarray  # (item, feature)
     options: np.ndarray  # (option, axis): the locations that can be chosen
-    answers: np.ndarray  # (item,): each item's right option
+    answers: np.ndarray  # (item,): each item's right option, when it is first shown
     items: np.ndarray  # (trial,): the item shown
     is_choice: np.ndarray  # (trial,): False where the participant only watched
+    # (trial,): the option that was then shown as right, or -1. Default: the item's answer.
+    feedback: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+
+    def __post_init__(self) -> None:
+        if not len(self.feedback):
+            object.__setattr__(self, "feedback", np.asarray(self.answers)[self.items])
 
     @property
     def n_items(self) -> int:

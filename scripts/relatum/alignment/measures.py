@@ -15,7 +15,7 @@ from relatum.core.tables import read_table
 from relatum.stats import estimates
 from relatum.stats.estimates import Estimate
 
-PAPER_ANALYSIS = {"exclusions": Exclusions(), "sum_of_squares": 2}
+PAPER_ANALYSIS = {"exclusions": Exclusions(), "sum_of_squares": 2, "within": ["block"]}
 PAPER_EVALUATIONS = (150, 200)  # in the text and in the authors' script
 
 
@@ -76,6 +76,8 @@ class Measures:
         if self.behaviour is None:
             return Estimate()
         rows = read_table(self.behaviour / "generalisation.csv")
+        if "n_people" in rows and (rows["n"] > rows["n_people"]).any():
+            return Estimate()  # the paper had one such trial a person
         n, right = rows.loc[rows["condition"] == condition, ["n", "correct"]].sum().astype(int)
         return estimates.proportion([True] * right + [False] * (n - right))
 

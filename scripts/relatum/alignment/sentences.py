@@ -16,6 +16,7 @@ def _subject(test: str) -> str:
         "entropy_accuracy_r_all": "Entropy and final accuracy, before any exclusion",
         "entropy_accuracy_r_after_age": "Entropy and final accuracy, after the age exclusion",
         "entropy_accuracy_r_kept": "Entropy and final accuracy, among those kept",
+        "accuracy_against_chance": "Accuracy against chance",
         "age_anova": "Age by cell",
         "cells_before_after": "Cell sizes before and after exclusion",
         "gender_before_after": "Gender before and after exclusion",
@@ -27,16 +28,16 @@ def _subject(test: str) -> str:
 
 
 def test_sentence(row: Any) -> Markup:
-    subject = _subject(row.test)
-    if pd.notna(row.df2):
-        form = Markup("{}: <i>F</i>({}, {}) = {}, {}.")
-        return form.format(
-            subject, degrees(row.df1), degrees(row.df2), decimals(row.statistic), p_phrase(row.p)
-        )
-    if row.test.startswith("entropy") and pd.notna(row.statistic):
-        form = Markup("{}: <i>r</i>({}) = {}, {}.")
-        return form.format(subject, degrees(row.df1), no_zero(row.statistic), p_phrase(row.p))
-    return chi_square_sentence(subject, row.n, row.df1, row.statistic, row.p, row.reason)
+    subject, name = _subject(row.test), row.statistic_name
+    if name == "chi_square":
+        return chi_square_sentence(subject, row.n, row.df1, row.statistic, row.p, row.reason)
+    subject = subject.removesuffix(" (Yates)")
+    if name == "sign":
+        form = Markup("{}: {} of {} people above it, sign test {}.")
+        return form.format(subject, degrees(row.statistic), row.n, p_phrase(row.p))
+    df = ", ".join(degrees(each) for each in (row.df1, row.df2) if pd.notna(each))
+    value = no_zero(row.statistic) if name == "r" else decimals(row.statistic)
+    return Markup("{}: <i>{}</i>({}) = {}, {}.").format(subject, name, df, value, p_phrase(row.p))
 
 
 def selection_sentence(row: Any) -> Markup:

@@ -20,6 +20,7 @@ TEXT = (
     "factor",
     "alignment",
     "subject",
+    *("effect", "contrast", "by", "level", "block_name"),
 )
 
 

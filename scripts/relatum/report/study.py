@@ -9,7 +9,7 @@ Both get the study's folder of results, and its `report_settings()`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import ClassVar
 
@@ -55,6 +55,10 @@ class StudyWiring(ABC):
 
     def notices(self) -> list[str]:
         """What to tell the user before a run."""
+        return []
+
+    def closing(self, outputs: Collection[Path]) -> list[str]:
+        """What to tell the user after a run that needed these files."""
         return []
 
     def folder(self, name: str) -> Path:

@@ -16,16 +16,17 @@ class Result(NamedTuple):
     df2: float = nan
     p: float = nan
     reason: str = ""
+    statistic_name: str = ""
 
 
-def goodness_of_fit(counts: ArrayLike) -> Result:
-    """Against equal shares. A category that nobody fell into keeps its zero."""
+def goodness_of_fit(counts: ArrayLike, shares: Sequence[float] = ()) -> Result:
+    """Against these shares, or equal ones. A category that nobody fell into keeps its zero."""
     observed = np.asarray(counts)
     n = int(observed.sum())
     if n == 0 or len(observed) < 2:
         return Result(n, reason="there is nobody to count" if n == 0 else "there is one category")
-    statistic, p = stats.chisquare(observed)
-    return Result(n, statistic, len(observed) - 1, p=p)
+    statistic, p = stats.chisquare(observed, n * np.array(shares) if shares else None)
+    return Result(n, statistic, len(observed) - 1, p=p, statistic_name="chi_square")
 
 
 def independence(counts: ArrayLike, yates: bool = True) -> Result:
@@ -36,7 +37,7 @@ def independence(counts: ArrayLike, yates: bool = True) -> Result:
     if not (observed.sum(0).all() and observed.sum(1).all()):
         return Result(n, reason="a row or column of the table is all zero")
     result = stats.chi2_contingency(observed, correction=yates)
-    return Result(n, result.statistic, result.dof, p=result.pvalue)
+    return Result(n, result.statistic, result.dof, p=result.pvalue, statistic_name="chi_square")
 
 
 def correlation(x: np.ndarray, y: np.ndarray) -> Result:
@@ -48,7 +49,7 @@ def correlation(x: np.ndarray, y: np.ndarray) -> Result:
     if min(np.ptp(x), np.ptp(y)) < 1e-12:
         return Result(n, reason="one of the two measures is constant")
     r, p = stats.pearsonr(x, y)
-    return Result(n, r, n - 2, p=p)
+    return Result(n, r, n - 2, p=p, statistic_name="r")
 
 
 def one_way(groups: Sequence[np.ndarray]) -> Result:
@@ -58,4 +59,18 @@ def one_way(groups: Sequence[np.ndarray]) -> Result:
     if all(np.ptp(group) == 0 for group in groups):
         return Result(n, reason="the values do not vary within groups")
     statistic, p = stats.f_oneway(*groups)
-    return Result(n, statistic, len(groups) - 1, n - len(groups), p)
+    return Result(n, statistic, len(groups) - 1, n - len(groups), p, statistic_name="F")
+
+
+def one_sample(differences: np.ndarray) -> Result:
+    """Student's t against zero. Where all are alike it has no value, and the sign test stands in."""
+    n = len(differences)
+    if n < 2:
+        return Result(n, reason="there are fewer than two participants")
+    if np.ptp(differences) > 1e-12:
+        statistic, p = stats.ttest_1samp(differences, 0)
+        return Result(n, statistic, n - 1, p=p, statistic_name="t")
+    if abs(differences[0]) < 1e-12:
+        return Result(n, reason="everyone is exactly at chance")
+    above = int((differences > 0).sum())
+    return Result(n, above, p=stats.binomtest(above, n).pvalue, statistic_name="sign")

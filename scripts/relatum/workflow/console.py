@@ -31,7 +31,11 @@ def cost(run: Run) -> Iterator[str]:
         yield f"the default target takes about {hours:.2f} core-hours{more}."
 
 
-def closing(outputs: Iterable[str]) -> str:
-    pages = [Path(file).resolve() for file in outputs if file.endswith("report.html")]
+def closing(run: Run, outputs: Iterable[str]) -> list[str]:
+    files = sorted(map(Path, outputs))
+    pages = [file.resolve() for file in files if file.name == "report.html"]
     start = f" Start with {pages[0]}" if pages else ""
-    return f"relatum: the results are in {RESULTS.resolve()}.{start}"
+    said = [text for study in run.studies.values() for text in study.closing(set(files))]
+    return [
+        f"relatum: {text}" for text in (*said, f"the results are in {RESULTS.resolve()}.{start}")
+    ]

@@ -2,7 +2,7 @@
 
 
 rule exclude_participants:
-    """Scores by block, and who is left out."""
+    """Scores, and who is left out."""
     input:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
@@ -10,6 +10,7 @@ rule exclude_participants:
     output:
         "results/alignment/{name}/participants.csv",
         "results/alignment/{name}/scores.csv",
+        "results/alignment/{name}/cell_scores.csv",
         "results/alignment/{name}/exclusions.csv",
     log:
         "logs/alignment/{name}/exclude_participants.log",
@@ -34,10 +35,13 @@ rule analyse_behaviour:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/participants.csv",
         "results/alignment/{name}/scores.csv",
+        "results/alignment/{name}/cell_scores.csv",
         "results/alignment/{name}/about.json",
         RECORD,
     output:
         "results/alignment/{name}/anova.csv",
+        "results/alignment/{name}/sensitivity.csv",
+        "results/alignment/{name}/exclusions.txt",
         "results/alignment/{name}/tests.csv",
         "results/alignment/{name}/block_means.csv",
         "results/alignment/{name}/cell_means.csv",
@@ -54,6 +58,30 @@ rule analyse_behaviour:
     params:
         script=SCRIPT,
         job=wired(ALIGNMENT.analyse_behaviour),
+    shell:
+        RUN
+
+
+rule follow_up:
+    """Pairwise comparisons, simple effects and trends."""
+    input:
+        "results/alignment/{name}/participants.csv",
+        "results/alignment/{name}/cell_scores.csv",
+        "results/alignment/{name}/about.json",
+        RECORD,
+    output:
+        "results/alignment/{name}/follow_ups.csv",
+    log:
+        "logs/alignment/{name}/follow_up.log",
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(10),
+    params:
+        script=SCRIPT,
+        job=wired(ALIGNMENT.follow_up),
     shell:
         RUN
 

@@ -29,6 +29,7 @@ rule assemble_cohort:
     output:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
+        "results/alignment/{name}/reading.txt",
         "results/alignment/{name}/generating_parameters.csv",
     log:
         "logs/alignment/{name}/assemble_cohort.log",

@@ -8,6 +8,7 @@ rule read_trials:
     output:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
+        "results/alignment/{name}/reading.txt",
     log:
         "logs/alignment/{name}/read_trials.log",
     wildcard_constraints:
@@ -56,6 +57,7 @@ rule import_raw_logs:
     output:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
+        "results/alignment/{name}/reading.txt",
     log:
         "logs/alignment/{name}/import_raw_logs.log",
     wildcard_constraints:

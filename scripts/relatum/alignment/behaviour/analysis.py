@@ -1,66 +1,48 @@
 """The statistics of what participants did."""
 
-from collections.abc import Iterator
-
+import numpy as np
 import pandas as pd
 
+from relatum.alignment.behaviour import generalisation
 from relatum.alignment.behaviour.conditions import kept_people
-from relatum.alignment.behaviour.exclusions import MEASURES, is_correct
+from relatum.alignment.behaviour.effects import anova_table
+from relatum.alignment.behaviour.generalisation import Named
+from relatum.alignment.behaviour.scores import with_block_names
+from relatum.alignment.behaviour.sensitivity import sensitivity_table
 from relatum.alignment.data.about import About
 from relatum.core.tables import Tables
 from relatum.stats import classical
-from relatum.stats.anova import mixed_anova
 from relatum.stats.classical import Result
 from relatum.stats.intervals import mean_intervals
 
-Named = Iterator[tuple[str, Result]]
 
-
-def analyse(
-    trials: pd.DataFrame,
-    participants: pd.DataFrame,
-    scores: pd.DataFrame,
-    about: About,
-    sum_of_squares: int,
-) -> Tables:
+def analyse(given: Tables, about: About, sum_of_squares: int) -> Tables:
+    """From `trials`, `participants`, `scores` and `cell_scores`."""
+    participants, cells = given["participants"], given["cell_scores"]
     between, kept = about.between, kept_people(participants, about)
-    outcomes = generalisation_outcomes(trials, kept)
+    anova = anova_table(cells, kept, about, sum_of_squares)
+    outcomes = generalisation.outcomes_by_person(given["trials"], about)
+    split = list(dict.fromkeys(["condition", *between]))
+    groups = kept[["participant", *split]]
     tests = [
-        *_generalisation_tests(outcomes, about),
+        *generalisation.tests(groups.merge(outcomes), about),
         *_entropy_tests(participants),
         *_demographic_tests(participants, kept, between),
     ]
-    split = list(dict.fromkeys(["condition", *between]))
-    counts = outcomes.groupby(split)["correct"].agg(n="size", correct="sum").reset_index()
-    kept_scores = kept[["participant", *split]].merge(scores, on="participant")
+    if not between and len(cells) == cells["participant"].nunique():  # all that is left to ask
+        leads = groups.merge(cells).eval("accuracy - chance_accuracy")
+        tests.append(("accuracy_against_chance", classical.one_sample(leads.to_numpy())))
     return {
-        "anova": anova_table(scores, kept, between, sum_of_squares),
+        "anova": anova,
+        "sensitivity": sensitivity_table(cells, outcomes, participants, about, sum_of_squares),
         "tests": pd.DataFrame([{"test": name} | result._asdict() for name, result in tests]),
-        "block_means": _means(kept_scores, ["condition"]),
-        "cell_means": _means(kept_scores, between),
+        "block_means": _means(groups.merge(given["scores"]), ["condition", "block"], about),
+        "cell_means": _means(
+            groups.merge(cells), [*between, *about.within] or ["condition"], about
+        ),
         "cells": cell_table(participants, between),
-        "generalisation": counts,
+        "generalisation": generalisation.count_table(groups.merge(outcomes), split),
     }
-
-
-def anova_table(
-    scores: pd.DataFrame, kept: pd.DataFrame, between: list[str], sum_of_squares: int
-) -> pd.DataFrame:
-    parts = []
-    for measure in MEASURES:
-        wide = scores.pivot(index="participant", columns="block", values=measure)
-        values = wide.loc[kept["participant"]].to_numpy(float)
-        parts.append(
-            mixed_anova(values, kept[between], "block", sum_of_squares).assign(measure=measure)
-        )
-    table = pd.concat(parts, ignore_index=True).assign(n=len(kept))
-    return table[["measure", *table.columns.drop("measure")]]
-
-
-def generalisation_outcomes(trials: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
-    """Each person's first such trial, since the tests need independent counts."""
-    first = trials[trials["kind"] == "generalise"].drop_duplicates("participant")
-    return kept.merge(first[["participant"]].assign(correct=is_correct(first)), on="participant")
 
 
 def cell_table(participants: pd.DataFrame, between: list[str]) -> pd.DataFrame:
@@ -78,29 +60,14 @@ def cell_table(participants: pd.DataFrame, between: list[str]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _means(scores: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    keys = [*by, "block"]
-    scores = scores.sort_values(keys)
+def _means(scores: pd.DataFrame, keys: list[str], about: About) -> pd.DataFrame:
+    scores = scores.sort_values(keys).assign(chance_rt=np.nan)
     parts = []
-    for measure in MEASURES:
+    for measure in about.measures:
         chance = scores.groupby(keys, sort=False)[f"chance_{measure}"].mean().to_numpy()
         parts.append(mean_intervals(scores, keys, measure).assign(measure=measure, chance=chance))
     table = pd.concat(parts, ignore_index=True)
-    return table[["measure", *table.columns.drop("measure")]]
-
-
-def _generalisation_tests(outcomes: pd.DataFrame, about: About) -> Named:
-    for condition, people in outcomes.groupby("condition"):
-        name, right = f"generalisation_{condition}", int(people["correct"].sum())
-        yield name, classical.goodness_of_fit([right, len(people) - right])
-    if "rotation" in about.between and about.condition == "alignment":
-        aligned = outcomes[outcomes["condition"] == "aligned"]
-        if len(aligned):
-            table = pd.crosstab(aligned["rotation"], aligned["correct"])
-            table = table.reindex(columns=[False, True], fill_value=0)
-            name = "generalisation_aligned_by_rotation"
-            yield name, classical.independence(table)
-            yield f"{name}_uncorrected", classical.independence(table, yates=False)
+    return with_block_names(table[["measure", *table.columns.drop("measure")]], about)
 
 
 def _entropy_tests(participants: pd.DataFrame) -> Named:

@@ -5,8 +5,11 @@ import pandas as pd
 from relatum.alignment.data.about import About
 
 
+def with_conditions(people: pd.DataFrame, about: About) -> pd.DataFrame:
+    people = people.assign(condition=people[about.condition] if about.condition else "all")
+    return people.sort_values(["condition", "participant"])
+
+
 def kept_people(participants: pd.DataFrame, about: About) -> pd.DataFrame:
     """Those who were not excluded, each with their `condition`."""
-    factor = about.condition
-    people = participants.assign(condition=participants[factor] if factor else "all")
-    return people[people["status"] == "kept"].sort_values(["condition", "participant"])
+    return with_conditions(participants[participants["status"] == "kept"], about)

@@ -1,61 +1,52 @@
-"""Each participant's scores by block, and who is left out."""
+"""Who is left out of the statistics, and why."""
 
 import math
 
 import numpy as np
 import pandas as pd
-from scipy import special
-from scipy.spatial.distance import cdist
 
-from relatum.alignment.behaviour.settings import Exclusions
-from relatum.alignment.data.columns import PAPER_FACTORS, axes_of
-from relatum.core.errors import listing
+from relatum.alignment.behaviour.scores import scored_choices, scores_by
+from relatum.alignment.behaviour.settings import Exclusions, Screening
+from relatum.alignment.data.about import About
+from relatum.alignment.data.cells import plain_number
+from relatum.alignment.data.columns import PAPER_FACTORS
+from relatum.alignment.data.rows.labels import unmatched
+from relatum.core.errors import InputError, listing
+from relatum.core.tables import Tables
 
-MEASURES = ("accuracy", "distance_error")
-STATUSES = ("age", "incomplete", "entropy", "kept")
-
-
-def is_correct(trials: pd.DataFrame) -> np.ndarray:
-    """A missing answer is wrong."""
-    targets, responses = (trials[axes_of(name, trials)] for name in ("target", "response"))
-    return (targets.to_numpy(float) == responses.to_numpy(float)).all(1)
+STATUSES = ("age", "incomplete", "entropy", "kept", "listed", "accuracy", "rt")
+OF_THE_MEDIAN = 0.4  # stands for a block's usual length, where people's lengths differ
 
 
-def block_scores(trials: pd.DataFrame, widest_axis: float) -> pd.DataFrame:
-    """Accuracy, distance error and entropy, with what guessing would score."""
-    targets, responses = axes_of("target", trials), axes_of("response", trials)
-    learning = trials[trials["kind"] != "generalise"]
-    places = learning[targets].to_numpy(float)
-    chance = np.empty((len(learning), 2))
-    for rows in learning.groupby("participant").indices.values():
-        options, which = np.unique(places[rows], axis=0, return_inverse=True)
-        chance[rows, 0] = 1 / len(options)
-        chance[rows, 1] = cdist(options, options).mean(1)[which.ravel()] / widest_axis
-    errors = np.linalg.norm(places - learning[responses].to_numpy(float), axis=1)
-    scored = learning[["participant", "block", *responses]].assign(
-        accuracy=is_correct(learning),
-        distance_error=errors / widest_axis,
-        chance_accuracy=chance[:, 0],
-        chance_distance_error=chance[:, 1],
-    )[learning["kind"] == "choice"]
-    keys = ["participant", "block"]
-    counts = scored.groupby([*keys, *responses]).size()
-    entropy = special.entr(counts / counts.groupby(keys).transform("sum")).groupby(keys).sum()
-    means = scored.drop(columns=responses).groupby(keys).mean()
-    return means.assign(entropy=entropy).reset_index().astype({"block": int})
+def screen(trials: pd.DataFrame, about: About, settings: Screening) -> Tables:
+    if not about.has_times:
+        rules = settings.exclusions
+        if rules.rt_below or rules.rt_above or any(dict(settings.trim).values()):
+            raise InputError(
+                "`exclusions` or `rt_trim` needs response times, and none were read. Name their "
+                "header under `columns`, as in\n      rt: YOUR HEADER"
+            )
+    scored = scored_choices(trials, about, settings.trim)
+    if about.has_times and scored["trimmed"].sum() > scored["rt"].count():
+        raise InputError(
+            f"`rt_trim` leaves out most response times, whose median is {trials['rt'].median():g}. "
+            "Give its limits in the unit of the file."
+        )
+    scores, cells = (scores_by(scored, factors, about) for factors in (["block"], about.within))
+    people = participant_table(trials, scores, cells, about, settings.exclusions)
+    return {
+        "scores": scores,
+        "cell_scores": cells,
+        "participants": people,
+        "exclusions": summary(people),
+    }
 
 
 def participant_table(
-    trials: pd.DataFrame, scores: pd.DataFrame, factors: list[str], rules: Exclusions
+    trials: pd.DataFrame, scores: pd.DataFrame, cells: pd.DataFrame, about: About, rules: Exclusions
 ) -> pd.DataFrame:
-    """Exclude for age, then for a missing block, then for low entropy among those left."""
-    personal = [
-        n for n in dict.fromkeys([*PAPER_FACTORS, *factors, "age", "gender"]) if n in trials
-    ]
-    people = trials.groupby("participant")[["trial", *personal]].first().drop(columns="trial")
-    by_block = scores.pivot(index="participant", columns="block").reindex(people.index)
-    people["entropy"] = by_block["entropy"].mean(axis=1)
-    people["final_accuracy"] = by_block["accuracy"].iloc[:, -1]
+    """Each rule applies to those whom the earlier ones have left."""
+    people = _described(trials, scores, about)
     people["status"], people["reason"] = "kept", ""
 
     def exclude(who: pd.Series, status: str, reason: str | pd.Series) -> None:
@@ -63,16 +54,104 @@ def participant_table(
         people["status"] = people["status"].mask(who, status)
         people["reason"] = people["reason"].mask(who, reason)
 
+    exclude(_listed(people.index, rules.participants), "listed", "listed in the config")
     if "age" in people and rules.age_from is not None:
         exclude(people["age"] >= rules.age_from, "age", f"aged {rules.age_from:g} or over")
-    lacks = by_block["distance_error"].isna()
-    named = [f"no answer in block {listing(lacks.columns[row])}" for row in lacks.to_numpy()]
-    exclude(lacks.any(axis=1), "incomplete", pd.Series(named, people.index))
+    for name in about.factors:
+        exclude(people[name].isna(), "incomplete", f"no value of {about.names.get(name, name)}")
+    for reasons in (
+        _without_answers(scores, ["block"], people.index, about),
+        _without_answers(cells, about.within, people.index, about),
+        _cut_short(scores, people, about, rules.completeness),
+    ):
+        exclude(reasons != "", "incomplete", reasons)
+    if least := rules.accuracy_below:
+        exclude(people["mean_accuracy"].round(10) < least, "accuracy", f"accuracy below {least:g}")
+    if least := rules.rt_below:
+        exclude(people["median_rt"] < least, "rt", f"median response time below {least:g}")
+    if most := rules.rt_above:
+        exclude(people["median_rt"] > most, "rt", f"median response time above {most:g}")
     entropy = people["entropy"].round(10)  # or rounding noise would split ties
     if len(left := entropy[people["status"] == "kept"].sort_values()):
         cut = left.iloc[math.floor(round(len(left) * rules.entropy_fraction, 9))]
         exclude(entropy < cut, "entropy", f"response entropy below {cut:.3f}")
-    return people.reset_index()
+    last = ["mean_accuracy", "n_trials", *["median_rt"] * about.has_times]
+    return people[[*people.columns.drop(last), *last]].reset_index()
+
+
+def _described(trials: pd.DataFrame, scores: pd.DataFrame, about: About) -> pd.DataFrame:
+    names = dict.fromkeys([*PAPER_FACTORS, *about.factors, "age", "gender"])
+    personal = [name for name in names if name in trials and name not in about.within]
+    people = trials.groupby("participant")[["trial", *personal]].first().drop(columns="trial")
+    by_block = scores.pivot(index="participant", columns="block", values=["entropy", "accuracy"])
+    by_block = by_block.reindex(people.index)
+    totals = scores.groupby("participant")[["n_correct", "n_trials"]].sum()
+    people["entropy"] = by_block["entropy"].mean(axis=1)
+    people["final_accuracy"] = by_block["accuracy"].iloc[:, -1]
+    people["mean_accuracy"] = totals["n_correct"] / totals["n_trials"]
+    people["n_trials"] = totals["n_trials"].reindex(people.index, fill_value=0)
+    if about.has_times:
+        people["median_rt"] = (
+            trials[trials["kind"] == "choice"].groupby("participant")["rt"].median()
+        )
+    return people
+
+
+def _listed(ids: pd.Index, listed: list[str]) -> pd.Series:
+    """Ids keep their letter case."""
+    own = ids.map(plain_number)
+    if absent := [each for each in listed if plain_number(each) not in own]:
+        fault = unmatched(absent, list(ids)) or f"{listing(absent)}, whose letter case differs."
+        raise InputError(f"`exclusions.participants` lists {fault}")
+    return pd.Series(own.isin(list(map(plain_number, listed))), ids)
+
+
+def _without_answers(
+    scores: pd.DataFrame, factors: list[str], ids: pd.Index, about: About
+) -> pd.Series:
+    if not factors:
+        return pd.Series("", ids)
+    lacks = scores.pivot(index="participant", columns=factors, values="entropy").reindex(ids).isna()
+    cells = [
+        ", ".join(
+            f"block {about.block_label(level)}"
+            if name == "block"
+            else f"{about.names[name]} {level}"
+            for name, level in zip(factors, cell if factors[1:] else [cell], strict=True)
+        )
+        for cell in lacks.columns
+    ]
+    shown = np.array(
+        cells if factors != ["block"] else [about.block_label(b) for b in lacks.columns]
+    )
+    opening = "no answer in " + "block " * (factors == ["block"])
+    return pd.Series(
+        [opening + listing(shown[row]) if row.any() else "" for row in lacks.to_numpy()], ids
+    )
+
+
+def _cut_short(scores: pd.DataFrame, people: pd.DataFrame, about: About, share: float) -> pd.Series:
+    """A block's usual length is that of most people in the same cell, or else of most people."""
+    rows = scores[["participant", "block", "n_trials"]].join(people[about.between], "participant")
+    lengths = rows["n_trials"]
+    usual = pd.Series(np.nan, rows.index)
+    for keys in (["block", *about.between], ["block"]):
+        groups = [rows[key] for key in keys]
+        sizes = lengths.groupby(groups).transform("size")
+        alike = lengths.groupby([*groups, lengths]).transform("size")
+        usual = usual.fillna(
+            lengths.where((alike > sizes / 2) & (alike > 1)).groupby(groups).transform("max")
+        )
+    median = lengths.groupby(rows["block"]).transform("median")
+    short = rows[lengths < share * usual.fillna(OF_THE_MEDIAN * median)].drop_duplicates(
+        "participant"
+    )
+    expected = usual.fillna(median)
+    reasons = {
+        row.participant: f"{row.n_trials} of {expected[i]:g} trials in block {about.block_label(row.block)}"
+        for i, row in short.iterrows()
+    }
+    return pd.Series(reasons, dtype=object).reindex(people.index, fill_value="")
 
 
 def summary(people: pd.DataFrame) -> pd.DataFrame:

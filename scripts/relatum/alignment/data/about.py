@@ -1,6 +1,6 @@
 """What later rules need to know about a data set, beside its table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from relatum.core.stored import Stored
 
@@ -14,6 +14,28 @@ class About:
     notes: list[str]
     has_features: bool = False
     widest_axis: float = 1.0
+    has_positions: bool = True
+    has_times: bool = False
+    rt_unit: str | None = None
+    within: list[str] = field(default_factory=lambda: ["block"])
+    names: dict[str, str] = field(default_factory=dict)  # the config's for a factor's column
+    block_names: list[str] = field(default_factory=list)  # from block 1 on, if they have any
+    blocks_in_order: bool = True  # the same for everyone
+    generalisation_chance: float | None = None
+
+    @property
+    def measures(self) -> list[str]:
+        return ["accuracy", *["distance_error"] * self.has_positions, *["rt"] * self.has_times]
+
+    @property
+    def text_columns(self) -> list[str]:
+        """Those that hold names, even when these look like numbers."""
+        options = [f"{each}_x" for each in ("target", "response", "foil", "feedback")]
+        within = [name for name in self.within if name != "block"]
+        return [*self.factors, *within, "block_name", *([] if self.has_positions else options)]
+
+    def block_label(self, block: int) -> str:
+        return self.block_names[block - 1] if self.block_names else str(block)
 
 
 ABOUT = Stored(About)

@@ -1,7 +1,7 @@
-"""The columns of the trial table, and the limits on its size."""
+"""The columns of the trial table."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 FEATURE = re.compile(r"feature_[1-9]\d*")
 PAPER_FACTORS = ("alignment", "rotation")
@@ -21,14 +21,13 @@ RESULTS = (
     *("chance_accuracy", "chance_distance_error", "factor", "condition", "model_bic"),
     *("model_fresh_aic", "model_without_memory", "file", "row", "option", "choice"),
 )
-
-MOST_BYTES = 300_000_000
-MOST_WORKBOOK_BYTES = 30_000_000
-MOST_ROWS = 2_000_000
-MOST_PARTICIPANTS = 20_000
-MOST_BLOCKS = 200
-MOST_ITEMS = 1000  # of one participant
-MOST_CELLS = 200  # of the between factors
+# These never stand beside a model's parameters.
+OFFERED = "offered_options"
+BY_TRIAL = ("rt", "feedback_x", "feedback_y", OFFERED)
+SUMMARIES = (
+    *("block_name", "n_trials", "n_correct", "n_trimmed", "n_people", "mean_accuracy"),
+    *("median_rt", "trimmed", "expected", "chance_rt", "hash"),
+)
 
 
 def canonical(header: str) -> str:
@@ -36,10 +35,10 @@ def canonical(header: str) -> str:
     return re.sub(r"[\s_]+", "_", header.strip().casefold())
 
 
-def features_in(names: list[str]) -> list[str]:
+def features_in(names: Iterable[str]) -> list[str]:
     return sorted(filter(FEATURE.fullmatch, names), key=lambda name: int(name.split("_")[1]))
 
 
 def axes_of(location: str, names: Container[str]) -> list[str]:
-    """The columns of a target, response or foil: x, and y where there is one."""
+    """The columns of a target, response, foil or feedback: x, and y where there is one."""
     return [name for name in (f"{location}_x", f"{location}_y") if name in names]

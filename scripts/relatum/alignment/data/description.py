@@ -7,41 +7,65 @@ import pandas as pd
 
 from relatum.alignment.data import factors
 from relatum.alignment.data.about import ABOUT, About
+from relatum.alignment.data.account import Account
 from relatum.alignment.data.columns import axes_of, features_in
+from relatum.alignment.data.overview import overview
 from relatum.alignment.data.reading import Reading
+from relatum.alignment.data.scoring import has_positions
+from relatum.core.stored import write_text
 from relatum.core.tables import write_table
 
 
 def describe(table: pd.DataFrame, reading: Reading, notes: list[str]) -> About:
-    named, between = (pick(table, reading.between) for pick in (factors.chosen, factors.varying))
+    given = reading.between_columns()
+    named, between = factors.chosen(table, given), factors.varying(table, given)
     notes = notes + [
         f"`{name}` has one level, so the ANOVA leaves it out."
         for name in named
         if name not in between
     ]
     marked = "simulated" in table and (table["simulated"].astype(str) == "True").any()
+    preferred = [name for name in ("condition", "alignment") if name in named]
     return About(
         between=between,
         factors=named,
-        condition="alignment" if "alignment" in named else next(iter(between), None),
+        condition=next(iter(preferred + between), None),
         simulated=bool(marked or reading.simulated),
         notes=notes,
+        names=reading.factor_names(),
     )
 
 
-def write_trials(folder: Path, trials: pd.DataFrame, reading: Reading, notes: list[str]) -> None:
-    has_features = bool(features_in(list(trials)))
+def describe_trials(trials: pd.DataFrame, reading: Reading, account: Account) -> About:
+    has_features, placed = bool(features_in(trials)), has_positions(trials)
     absent = {
+        "positions, so distance error and the models that need them are left out": placed,
         "feature columns, so the network models are left out": has_features,
         "generalisation trials, so their tests are left out": trials["kind"].eq("generalise").any(),
         "ages, so nobody is excluded for age": "age" in trials,
         "genders, so their tests are left out": "gender" in trials,
     }
-    notes = notes + [f"There are no {text}." for text, present in absent.items() if not present]
-    about = describe(trials, reading, notes)
-    targets = trials.loc[trials["kind"] != "generalise", axes_of("target", trials)]
-    widest = float((targets.max() - targets.min()).max()) or 1.0
-    write_table(folder / "trials.csv", trials.assign(simulated=True) if about.simulated else trials)
-    ABOUT.write(
-        folder / "about.json", replace(about, has_features=has_features, widest_axis=widest)
+    notes = [f"There are no {text}." for text, present in absent.items() if not present]
+    learning = trials[trials["kind"] != "generalise"]
+    targets = learning[axes_of("target", trials)]
+    blocks = learning.dropna(subset="block").drop_duplicates(["participant", "block"])
+    named = blocks.groupby("block")["block_name"].first() if "block_name" in trials else []
+    return replace(
+        describe(trials, reading, account.notes + notes),
+        has_features=has_features,
+        widest_axis=(placed and float((targets.max() - targets.min()).max())) or 1.0,
+        has_positions=placed,
+        has_times="rt" in trials,
+        rt_unit=reading.rt_unit,
+        within=reading.within_columns(),
+        block_names=list(named),
+        blocks_in_order=not (blocks.groupby("participant")["block"].diff() < 0).any(),
+        generalisation_chance=reading.generalisation_chance,
     )
+
+
+def write_trials(folder: Path, trials: pd.DataFrame, reading: Reading, account: Account) -> None:
+    about = describe_trials(trials, reading, account)
+    write_table(folder / "trials.csv", trials.assign(simulated=True) if about.simulated else trials)
+    write_text(folder / "reading.txt", overview(trials, about, account))
+    ABOUT.write(folder / "about.json", about)

@@ -1,17 +1,27 @@
-"""What is constant within a participant: between factors, age and gender."""
+"""Factors, and what else is constant within a participant."""
 
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from relatum.alignment.data.columns import MOST_CELLS, PAPER_FACTORS
-from relatum.alignment.data.files import relabel
+from relatum.alignment.data import limits
+from relatum.alignment.data.advice import line
+from relatum.alignment.data.cells import (
+    NO,
+    YES,
+    folded,
+    is_absent,
+    one_spelling,
+    recoded,
+    respelt,
+)
+from relatum.alignment.data.columns import PAPER_FACTORS
 from relatum.alignment.data.numbers import MISSING
 from relatum.alignment.data.problems import Problems
+from relatum.alignment.data.reading import Reading
 from relatum.core.errors import listing
 
-YES, NO = ("true", "yes", "1", "1.0"), ("false", "no", "0", "0.0")
 SYNONYMS = {
     "alignment": {"aligned": "aligned", "misaligned": "misaligned"},
     "rotation": dict.fromkeys(("rotated", *YES), "rotated")
@@ -19,6 +29,7 @@ SYNONYMS = {
     "gender": {name: name for name in ("female", "male", "other")} | dict.fromkeys(MISSING, ""),
     "simulated": dict.fromkeys(YES, "True") | dict.fromkeys(NO, "False"),
 }
+MOST_WITHOUT = 0.25  # of the people may lack a between factor, and are then excluded
 
 
 def personal_columns(table: pd.DataFrame, between: list[str] | None) -> list[str]:
@@ -26,21 +37,29 @@ def personal_columns(table: pd.DataFrame, between: list[str] | None) -> list[str
     return [name for name in dict.fromkeys(names) if name in table]
 
 
-def tidy_labels(text: pd.DataFrame, personal: list[str], notes: list[str]) -> None:
-    """Give each level one spelling, and fill a participant's empty cells from their others."""
-    for name in personal:
-        column = relabel(text[name], SYNONYMS.get(name, {}))
-        spellings: dict[str, list[str]] = {}
-        for label in (
-            column.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-        ):
-            spellings.setdefault(label.casefold(), []).append(label)
-        for labels in spellings.values():
-            if len(labels) > 1:
-                notes.append(f"In `{name}`, {listing(map(repr, labels))} were taken as one level.")
-        column = relabel(column, {labels[0]: labels[0] for labels in spellings.values()})
-        given = column.where(column != "")
-        text[name] = given.fillna(given.groupby(text["participant"]).transform("first")).fillna("")
+def without_missing(column: pd.Series, name: str, reading: Reading) -> pd.Series:
+    """NA is no level, unless `labels` makes it one."""
+    named = set(reading.labels.get(reading.key(name), {}).values())
+    missing = MISSING if name in ("age", "gender") else (".",)
+    return recoded(
+        column,
+        lambda it: "" if (is_absent(it) or it.casefold() in missing) and it not in named else it,
+    )
+
+
+def tidy_levels(text: pd.DataFrame, names: list[str], problems: Problems) -> None:
+    """Give each level one spelling."""
+    for name in names:
+        synonyms = SYNONYMS.get(name, {})
+        column = without_missing(text[name], name, problems.reading)
+        column = recoded(column, lambda it, known=synonyms: known.get(it.casefold(), it))  # type: ignore[misc]
+        spellings = one_spelling(column, folded)
+        problems.account.notes += [
+            f"In `{name}`, {listing(map(repr, labels))} were taken as one level."
+            for labels in spellings.values()
+            if name != "age"
+        ]
+        text[name] = respelt(column, spellings)
 
 
 def chosen(table: pd.DataFrame, between: list[str] | None) -> list[str]:
@@ -48,33 +67,74 @@ def chosen(table: pd.DataFrame, between: list[str] | None) -> list[str]:
 
 
 def varying(table: pd.DataFrame, between: list[str] | None) -> list[str]:
-    return [name for name in chosen(table, between) if table[name].nunique() > 1]
+    return [
+        name
+        for name in chosen(table, between)
+        if len(set(table[name].dropna().unique()) - {""}) > 1
+    ]
 
 
-def check(table: pd.DataFrame, between: list[str] | None, problems: Problems) -> None:
-    before = len(problems.lines)
+def check_between(table: pd.DataFrame, problems: Problems, may_lack: bool = True) -> None:
+    between, before = problems.reading.between_columns(), len(problems.lines)
     table = table[table["participant"] != ""]
     for name in personal_columns(table, between):
         values = table.dropna(subset=name).drop_duplicates(["participant", name])
         second = values[values["participant"].duplicated()]
-        problems.at(second, name, "differs from this participant's other rows")
+        moved = [*problems.reading.within, problems.reading.key(name)]
+        advice = (
+            f"If it changes within people, take it out of `between` and add{line('within', moved)}"
+        )
+        many = name in (between or ()) and len(second) > 1
+        problems.at(
+            second, name, "differs from this participant's other rows", advice=advice * many
+        )
     people = table.drop_duplicates("participant")
     for name in chosen(table, between):
-        problems.at(people[people[name] == ""], name, "is empty", show=False)
-    names = varying(people, between)
-    if len(problems.lines) > before or not names:
+        lacking, levels = people[name] == "", sorted(set(people[name]) - {""})
+        if lacking.sum() > may_lack * max(MOST_WITHOUT * len(people), 1) or not levels:
+            advice = (
+                f"To leave these people out, add{problems.keep_line(problems.header(name), levels)}"
+                f"\n    If NA is a level, add{problems.labels_line(name, {'NA': 'NA'})}"
+            )
+            problems.at(people[lacking], name, "is empty or 'NA'", False, advice)
+        people = people[~lacking]
+    if len(problems.lines) == before and (names := varying(people, between)):
+        _check_crossed(people, names, "between", limits.MOST_CELLS, problems)
+
+
+def check_within(table: pd.DataFrame, problems: Problems) -> None:
+    choices, before = table[table["kind"] == "choice"], len(problems.lines)
+    names = problems.reading.within_columns()
+    for name in names:
+        if name == "block":
+            continue
+        problems.at(choices[choices[name] == ""], name, "is empty", show=False)
+        if choices[name].nunique() > 1 == choices.groupby("participant")[name].nunique().max():
+            key = problems.reading.key(name)
+            moved = line("between", [*(problems.reading.between or ()), key])
+            problems.add([f"{key} changes within nobody. Take it out of `within` and add{moved}"])
+    if len(problems.lines) == before and len(names) > 1:
+        _check_crossed(
+            choices.dropna(subset="block"), names, "within", limits.MOST_WITHIN_CELLS, problems
+        )
+
+
+def _check_crossed(
+    rows: pd.DataFrame, names: list[str], key: str, limit: int, problems: Problems
+) -> None:
+    levels = [sorted(rows[name].unique()) for name in names]
+    if (cells := np.prod([len(each) for each in levels])) > limit:
+        problems.add([f"{listing(names)} make {cells:,} {key} cells; the limit is {limit:,}"])
         return
-    levels = [sorted(people[name].unique()) for name in names]
-    if (cells := np.prod([len(each) for each in levels])) > MOST_CELLS:
-        problems.add([f"{listing(names)} make {cells:,} between cells; the limit is {MOST_CELLS}"])
-        return
-    filled = set(people[names].itertuples(index=False, name=None))
+    filled = set(rows[names].drop_duplicates().itertuples(index=False, name=None))
+    fewer = line(key, [problems.reading.key(name) for name in names[1:]])
     problems.add(
         [
-            "the between cell "
+            f"the {key} cell "
             + ", ".join(f"{name} = {level}" for name, level in zip(names, cell, strict=True))
-            + " is empty. Leave a factor out of `between`, or a level out with `keep`"
+            + " is empty"
             for cell in product(*levels)
             if cell not in filled
-        ]
+        ],
+        advice=f"Leave a level out with `keep`, or a factor, as in{fewer}",
     )

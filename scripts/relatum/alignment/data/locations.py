@@ -1,31 +1,64 @@
 """Which of the user's files a source stands for."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePath
 
+from relatum.alignment.data import limits
+from relatum.alignment.data.reading import Reading
 from relatum.core.digests import digest, file_sha256
+from relatum.core.errors import InputError
 from relatum.core.job import edited_during_run
+from relatum.core.wiring import RESULTS
 
 RAW_FILES = ("all_assignments.csv", "all_events.csv", "all_maps.csv")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+ARCHIVE_SUFFIXES = (".zip", ".jrzip")
+SUFFIXES = (*TABLE_SUFFIXES, *JSON_SUFFIXES, *ARCHIVE_SUFFIXES)
+# Not read, but listed so that a message can name the way out.
+FOREIGN_SUFFIXES = (".sav", ".zsav", ".edat", ".edat2", ".edat3", ".xls", ".ods", ".psydat")
+HIDDEN = (".", "~$", "__MACOSX")  # the second is Excel's lock file
 
 
 def is_address(location: str) -> bool:
     return location.lower().startswith(("http://", "https://"))
 
 
-def table_files(path: Path) -> list[Path]:
-    """The file itself, or a folder's tables without hidden files and Excel's lock files."""
+def is_data(relative: PurePath, suffixes: Sequence[str] = SUFFIXES) -> bool:
+    hidden = any(part.startswith(HIDDEN) and part != ".." for part in relative.parts)
+    return relative.suffix.lower() in suffixes and not hidden
+
+
+def is_ignored(relative: PurePath, patterns: Sequence[str]) -> bool:
+    names = [*relative.parts, *(each.as_posix() for each in (relative, *relative.parents))]
+    return any(
+        name == pattern.rstrip("/") or fnmatchcase(name, pattern.rstrip("/"))
+        for pattern in patterns
+        for name in names
+    )
+
+
+def data_files(path: Path) -> list[Path]:
+    """The file itself, or those below a folder, which may also hold the workflow's own results."""
     if not path.is_dir():
         return [path]
-    return sorted(
-        file
-        for file in path.iterdir()
-        if file.suffix.lower() in TABLE_SUFFIXES
-        and file.is_file()
-        and not file.name.startswith((".", "~$"))
-    )
+    found: list[Path] = []
+    foreign: list[Path] = []
+    for folder, inner, names in os.walk(path):
+        own = (RESULTS.name, "logs") if Path.cwd().samefile(folder) else ()
+        inner[:] = [name for name in inner if not name.startswith(HIDDEN) and name not in own]
+        for files, suffixes in ((found, SUFFIXES), (foreign, FOREIGN_SUFFIXES)):
+            files += [Path(folder, name) for name in names if is_data(PurePath(name), suffixes)]
+        if len(found) > limits.MOST_FILES:
+            raise InputError(f"{path} has over {limits.MOST_FILES:,} files, which is the limit")
+    return sorted(filter(Path.is_file, found or foreign))
+
+
+def source_files(path: Path, reading: Reading) -> list[Path]:
+    return data_files(path) + [each.path for each in reading.joined()]
 
 
 def raw_files(folder: Path) -> list[Path]:
@@ -33,7 +66,9 @@ def raw_files(folder: Path) -> list[Path]:
 
 
 def files_digest(files: list[Path]) -> str:
-    return digest([(file.name, file_sha256(file)) for file in files])
+    """A file's name and folder may name its participant."""
+    top = os.path.commonpath([file.absolute().parent for file in files])
+    return digest([(os.path.relpath(file, top), file_sha256(file)) for file in files])
 
 
 @contextmanager
@@ -41,7 +76,8 @@ def unchanged(files: list[Path], expected: str | None) -> Iterator[None]:
     """What is read inside must be what the run was planned on. A download has no digest."""
 
     def check() -> None:
-        if expected and not (all(map(Path.is_file, files)) and files_digest(files) == expected):
+        present = files and all(map(Path.is_file, files))
+        if expected and not (present and files_digest(files) == expected):
             raise edited_during_run("A file of data")
 
     check()

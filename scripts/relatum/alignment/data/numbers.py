@@ -48,3 +48,21 @@ def parse(text: str, marks: set[str]) -> float:
     if not abs(value) < 1e15:
         raise ValueError("is too large")
     return value
+
+
+def parse_all(
+    texts: Iterable[str], marks: set[str]
+) -> tuple[dict[str, float], dict[str, list[str]]]:
+    """The values of those that can be read, and the others by their fault."""
+    values: dict[str, float] = {}
+    faults: dict[str, list[str]] = {}
+    for text in texts:
+        try:
+            values[text] = parse(text, marks)
+        except ValueError as error:
+            faults.setdefault(str(error), []).append(text)
+    return values, faults
+
+
+def is_number(text: str) -> bool:
+    return any(form.fullmatch(_plain(text)) for form in FORMS.values())

@@ -5,27 +5,39 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from relatum.alignment.data.columns import axes_of, features_in
+from relatum.alignment.data.columns import features_in
 from relatum.alignment.data.person import NO_ANSWER, Person
+from relatum.alignment.data.scoring import Options
 
 
 def fittable_people(trials: pd.DataFrame) -> Iterator[Person]:
     """Those who answered at least one choice between two or more options."""
-    features = features_in(list(trials))
-    for participant, rows in trials[trials["kind"] != "generalise"].groupby("participant"):
-        items, _ = pd.factorize(rows["item"])
+    table = trials[trials["kind"] != "generalise"]
+    options, features = Options(table), table[features_in(table)].to_numpy(float)
+    blocks, names = table["block"].fillna(-1).to_numpy(int), table["item"].to_numpy()
+    is_choice = (table["kind"] == "choice").to_numpy()
+    for participant, rows in table.groupby("participant").indices.items():
+        own = options.of_person(rows)
+        targets, choices, feedback = (
+            np.where(each[rows] < 0, NO_ANSWER, own.searchsorted(each[rows]))
+            for each in (options.target, options.response, options.feedback)
+        )
+        if len(own) < 2 or (choices == NO_ANSWER).all():
+            continue
+        items = pd.factorize(names[rows])[0]
         first = np.unique(items, return_index=True)[1]
-        targets = rows[axes_of("target", rows)].to_numpy(float)
-        options, answers = np.unique(targets[first], axis=0, return_inverse=True)
-        chosen = (rows[axes_of("response", rows)].to_numpy(float)[:, None] == options).all(2)
-        if len(options) > 1 and chosen.any():
-            yield Person(
-                participant=participant,
-                features=rows[features].to_numpy(float)[first].tolist(),
-                options=options.tolist(),
-                answers=answers.ravel().tolist(),
-                items=items.tolist(),
-                blocks=rows["block"].fillna(-1).astype(int).tolist(),
-                is_choice=(rows["kind"] == "choice").tolist(),
-                choices=np.where(chosen.any(1), chosen.argmax(1), NO_ANSWER).tolist(),
-            )
+        offered = [own if i < 0 else options.offers[i] for i in options.offer[rows]]
+        fewer = any(len(each) < len(own) for each in offered)
+        yield Person(
+            participant=participant,
+            features=features[rows][first].tolist(),
+            options=options.places(own).tolist(),
+            answers=targets[first].tolist(),
+            items=items.tolist(),
+            blocks=blocks[rows].tolist(),
+            is_choice=is_choice[rows].tolist(),
+            choices=choices.tolist(),
+            targets=None if (targets == targets[first][items]).all() else targets.tolist(),
+            feedback=None if (feedback == targets).all() else feedback.tolist(),
+            offered=[own.searchsorted(each).tolist() for each in offered] if fewer else None,
+        )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from relatum.alignment.data.about import About
 from relatum.alignment.experiment.space import unit_scale
 from relatum.alignment.interface import Task
 from relatum.core.digests import digest
@@ -46,19 +47,38 @@ class Person:
     is_choice: list[bool]
     choices: list[int]  # an option, or NO_ANSWER
     truth: Truth = field(default_factory=Truth)
+    targets: list[int] | None = optional(None)  # by trial, if an item's answer ever changes
+    feedback: list[int] | None = optional(None)  # by trial, if it is ever absent or false
+    offered: list[list[int]] | None = optional(None)  # by trial, if some have fewer options
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        """The right option, by trial."""
+        return np.array(self.targets or np.array(self.answers)[self.items])
 
     @cached_property
     def task(self) -> Task:
         features, options = np.array(self.features, float), np.array(self.options, float)
         arrays = [unit_scale(features, features), unit_scale(options, options)]
         arrays += [np.array(each) for each in (self.answers, self.items, self.is_choice)]
+        arrays.append(np.array(self.feedback or self.right))
         for array in arrays:
             array.flags.writeable = False
         return Task(*arrays)
 
+    @cached_property
+    def _is_offered(self) -> np.ndarray:
+        return np.array([np.isin(range(len(self.options)), each) for each in self.offered or []])
+
+    def among_offered(self, probabilities: np.ndarray) -> np.ndarray:
+        """A model rates all options, and a choice is among those on the screen (Luce's rule)."""
+        if not self.offered:
+            return probabilities
+        odds = np.maximum(probabilities, 1e-30) * self._is_offered
+        return odds / odds.sum(1, keepdims=True)
+
     def performance(self, probabilities: np.ndarray) -> list[Performance]:
-        options, task = np.array(self.options), self.task
-        right = task.answers[task.items]
+        options, task, right = np.array(self.options), self.task, self.right
         apart = np.linalg.norm(options[:, None] - options, axis=2)
         accuracy = probabilities[np.arange(task.n_trials), right]
         distance = (probabilities * apart[right]).sum(1)
@@ -74,15 +94,16 @@ class Person:
 class Index:
     people: list[str]  # the names of their files
     has_features: bool
+    has_positions: bool = optional(True)
 
 
 PEOPLE, INDEX = Stored(list[Person]), Stored(Index)
 
 
-def write_people(folder: Path, batches: Iterable[list[Person]], has_features: bool) -> None:
+def write_people(folder: Path, batches: Iterable[list[Person]], about: About) -> None:
     """One file for each fitting job, named by its contents, and their index."""
     names = []
     for batch in batches:
         names.append(digest(plain(batch)))
         PEOPLE.write(folder / f"{names[-1]}.json", batch)
-    INDEX.write(folder / "index.json", Index(names, has_features))
+    INDEX.write(folder / "index.json", Index(names, about.has_features, about.has_positions))

@@ -1,10 +1,13 @@
 """Collect all that is wrong with a table, so that the user hears it at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
 from relatum.alignment.data import numbers
+from relatum.alignment.data.account import Account
+from relatum.alignment.data.advice import added, line
+from relatum.alignment.data.reading import Reading
 from relatum.core.errors import InputError
 
 SHOWN = 5  # of each kind
@@ -12,53 +15,80 @@ MOST_LINES = 100
 
 
 class Problems:
-    def __init__(self, what: str) -> None:
-        self.what = what
+    """Those that stop a run. The lesser ones go into its `account`."""
+
+    def __init__(self, what: str, reading: Reading) -> None:
+        self.what, self.reading = what, reading
+        self.account = Account()
         self.lines: list[str] = []
         self.headers: dict[str, str] = {}  # the user's name for a column of ours
+        self.suspicions: list[str] = []  # warnings that may also be why a run stops
 
-    def add(self, lines: Sequence[str], total: int = 0) -> None:
+    def add(self, lines: Sequence[str], total: int = 0, advice: str = "") -> None:
         """Problems of one kind."""
         self.lines += lines[:SHOWN]
         if (rest := max(total, len(lines)) - SHOWN) > 0:
             self.lines.append(f"... and {rest:,} more like these")
+        if lines and advice:
+            self.lines.append(f"  {advice}")
 
-    def at(self, rows: pd.DataFrame, column: str, fault: str, show: bool = True) -> None:
+    def at(
+        self, rows: pd.DataFrame, column: str, fault: str, show: bool = True, advice: str = ""
+    ) -> None:
         """`rows` have their `file`, `row` and `participant`."""
         lines = []
         for _, row in rows.head(SHOWN).iterrows():
             value = f"{row[column]:.12g}" if isinstance(row[column], float) else row[column]
             who = f", participant {row['participant']!r}" if row["participant"] else ""
-            where = f"{row['file']}, row {row['row']}, column {self.headers.get(column, column)}"
+            where = f"{row['file']}, row {row['row']}, column {self.header(column)}"
             lines.append(f"{where}{who}: " + (f"{value[:60]!r} " if show else "") + fault)
-        self.add(lines, len(rows))
+        self.add(lines, len(rows), advice)
+
+    def suspect(self, warning: str) -> None:
+        self.suspicions.append(warning)
+        self.account.warnings.append(warning)
+
+    def refuse(self, problem: str) -> None:
+        self.add([problem])
+        self.raise_any()
 
     def raise_any(self) -> None:
         if self.lines:
             rest = ["... and more"] if len(self.lines) > MOST_LINES else []
-            lines = "\n  ".join(self.lines[:MOST_LINES] + rest)
+            lines = "\n  ".join(self.lines[:MOST_LINES] + rest + self.suspicions)
             raise InputError(f"{self.what} cannot be used.\n  {lines}")
 
+    def header(self, column: str) -> str:
+        return self.headers.get(column, column)
 
-def parse_numbers(
-    table: pd.DataFrame, columns: Iterable[str], decimal: str | None, problems: Problems
-) -> pd.Series:
+    def keep_line(self, header: str, values: Iterable[str]) -> str:
+        return added("keep", self.reading.keep, {header: list(values)})
+
+    def labels_line(self, column: str, labels: Mapping[str, str]) -> str:
+        key, given = self.reading.key(column), self.reading.labels
+        return added("labels", given, {key: {**given.get(key, {}), **labels}})
+
+    def columns_line(self, headers: Mapping[str, object]) -> str:
+        keys = {self.reading.key(column): header for column, header in headers.items()}
+        return added("columns", self.reading.columns, keys)
+
+    def ignore_line(self, files: Iterable[str]) -> str:
+        return line("ignore", [*self.reading.ignore, *list(files)[:20]])
+
+
+def parse_numbers(table: pd.DataFrame, columns: Iterable[str], problems: Problems) -> pd.Series:
     """Turn these columns from text to numbers. Returns which rows could be read."""
     texts = {column: table[column].unique() for column in columns}
-    every = (text for each in texts.values() for text in each)
+    every, decimal = (text for each in texts.values() for text in each), problems.reading.decimal
     marks = {decimal} if decimal else numbers.decimal_marks(every)
     readable = pd.Series(True, table.index)
     for column, distinct in texts.items():
-        values: dict[str, float] = {}
-        faults: dict[str, list[str]] = {}
-        for text in distinct:
-            try:
-                values[text] = numbers.parse(text, marks)
-            except ValueError as error:
-                faults.setdefault(str(error), []).append(text)
+        values, faults = numbers.parse_all(distinct, marks)
         for fault, wrong in faults.items():
             unreadable = table[column].isin(wrong)
-            problems.at(table[unreadable], column, fault)
+            labels = problems.labels_line(column, dict.fromkeys(wrong[:12], ""))
+            advice = f"Give its number, or leave that empty if it has none, in{labels}"
+            problems.at(table[unreadable], column, fault, advice=advice * ("number" in fault))
             readable &= ~unreadable
         table[column] = table[column].map(values).astype(float)
     return readable

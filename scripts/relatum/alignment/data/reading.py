@@ -1,70 +1,164 @@
 """The keys of a data set that say how to read its files, and what the readers' jobs are told."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from relatum.alignment.data import columns as table
+from relatum.core.errors import listing
 from relatum.core.schema import Distinct, Section, as_list
+
+# What users call a column of the trial table. The first three say that options have no position.
+ALIASES = {
+    **{"target": "target_x", "response": "response_x", "foil": "foil_x"},
+    **{"feedback": "feedback_x", "buttons": table.OFFERED},
+}
+OURS = (*table.KNOWN, *table.BY_TRIAL)
 
 
 def _as_text(value: Any) -> Any:
-    """YAML reads a bare `true` as a boolean, but a label in a file is text."""
-    return str(value).lower() if isinstance(value, bool) else value
+    """YAML reads a bare `true` as a boolean and 2024-03-04 as a date, but a label is text."""
+    if value is None or isinstance(value, bool):
+        return {None: "", True: "true", False: "false"}[value]
+    return value.isoformat() if hasattr(value, "isoformat") else value
 
 
 Label = Annotated[str, BeforeValidator(_as_text)]
+Labels = Annotated[list[Label], BeforeValidator(as_list)]
+Factors = Annotated[list[str], BeforeValidator(as_list), Distinct, Field(max_length=3)]
+
+
+def factor_column(name: str) -> str:
+    """A factor's column in the results, which must not be one of ours."""
+    plain = table.canonical(name)
+    taken = plain in (*OURS, *table.RESULTS, *table.SUMMARIES) or table.FEATURE.fullmatch(plain)
+    if plain in (*table.PAPER_FACTORS, "gender", "condition"):
+        return plain
+    return f"{plain}_factor" if taken else name.replace(":", "")
+
+
+class Joined(Section):
+    file: str
+    """A CSV, xlsx or JSON table with one row for each of them."""
+    by: str | None = None
+    """Its header that names them. Default: the same as in the trials."""
+    sheet: str | None = None
+    """The sheet of an xlsx file."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_file_alone(cls, value: Any) -> Any:
+        return {"file": value} if isinstance(value, str) else value
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file).expanduser()
 
 
 class Reading(Section):
-    columns: dict[str, str | None] = Field({})
-    """Your header for each of ours that differs, as `ours: yours`. `null` ignores that column."""
+    columns: dict[str, str | Annotated[list[str], Field(min_length=1)] | None] = Field({})
+    """Your header for each of ours that differs, as `ours: yours`. `null` ignores that column.
+    Several headers make one `item`, or the `buttons`. Elsewhere the first with a value counts."""
     labels: dict[str, dict[Label, Label]] = Field({})
     """Replacements within a column, as `our column: {your label: our label}`."""
-    keep: dict[str, Annotated[list[Label], BeforeValidator(as_list)]] = Field({})
-    """Read only the rows with these values, as `your header: [values]`."""
+    keep: dict[str, Labels] = Field({})
+    """Read only the trials with these values, as `your header: [values]`."""
+    between: Factors | None = None
+    """Up to three between-participant factors. Default: those of `alignment` and `rotation` that
+    the data has. Curves and model selection are split by `condition`, `alignment` or the first."""
+    within: Factors = Field(["block"])
+    """Up to three within-participant factors. Without `block`, the ANOVA pools the blocks."""
+    block_size: int | None = Field(None, ge=1)
+    """Start a block after every so many choice trials, in place of a `block` column."""
+    people: Joined | None = None
+    """A table of participants, whose columns are joined on: a file, or the keys below."""
+    items: Joined | None = None
+    """A table of items, likewise. It may hold their right answers, features and factors."""
+    options: Annotated[list[Label | tuple[float, float]], Distinct, Field(min_length=2)] | None = (
+        None
+    )
+    """All that can be chosen, lures too, in the order of the buttons. Default: the targets."""
+    response_is: Literal["option", "button_from_0", "button_from_1"] | None = None
+    """Whether a response is the option itself or its button's number. Needed only where the
+    file cannot tell."""
+    click: Literal["first", "last"] | None = None
+    """Which counts, where a trial has several clicks or attempts."""
+    unanswered: Literal["wrong", "drop"] | None = None
+    """Whether rows with no response are missed trials or no trials at all. Default: they are
+    wrong answers, unless the file shows them to be other screens."""
+    repeats: Literal["drop", "keep"] = "drop"
+    """What becomes of rows that were plainly saved twice."""
+    generalisation_chance: float | None = Field(None, gt=0, lt=1)
+    """Default: one over the number of options that a generalisation trial had."""
+    rt_unit: Literal["ms", "s"] | None = None
+    """The unit of `rt`, for labels. Times are never converted."""
+    ignore: Labels = Field([])
+    """Files or folders to leave unread, by name or by a pattern such as `pilot*`."""
+    subfolders: bool | None = None
+    """Whether to read subfolders and archives. Default: unless trials lie in the folder itself."""
     sheet: str | None = None
     """The sheet of an xlsx file. Needed only where several hold trials."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. Needed only where a number such as 1,234 is ambiguous."""
     simulated: bool = False
     """Label a file's participants as simulated. A `simulated` column does the same."""
-    between: Annotated[list[str], Distinct, Field(max_length=3)] | None = None
-    """Up to three between-participant factors. Default: those of `alignment` and `rotation` that
-    the data has. Curves and model selection are split by `alignment`, or else by the first."""
 
-    @field_validator("between", mode="after")
+    @field_validator("between", "within", mode="after")
     @classmethod
     def _check_factors(cls, names: list[str] | None) -> list[str] | None:
-        for name in names or []:
-            plain = table.canonical(name)
-            taken = plain in table.KNOWN + table.RESULTS or table.FEATURE.fullmatch(plain)
-            allowed = plain in (*table.PAPER_FACTORS, "gender")
-            if not plain or ":" in plain or (taken and not allowed):
-                raise ValueError(
-                    f"`{name}` cannot name a factor. Use another name, and map it under `columns`"
-                )
         known = {name: table.canonical(name) for name in names or []}
-        return names and [plain if plain in table.KNOWN else name for name, plain in known.items()]
+        if not all(plain.strip(":") for plain in known.values()):
+            raise ValueError("a factor needs a name")
+        return names and [plain if plain in OURS else name for name, plain in known.items()]
 
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
+        factors = [*(self.between or ()), *self.within]
+        if len({table.canonical(factor_column(name)) for name in factors}) < len(factors):
+            raise ValueError(f"`between` and `within` name a factor twice: {listing(factors)}")
         for key in ("columns", "labels"):
             for name in getattr(self, key):
-                if name not in (
-                    *table.KNOWN,
-                    *(self.between or ()),
-                ) and not table.FEATURE.fullmatch(name):
+                if name not in (*OURS, *ALIASES, *factors) and not table.FEATURE.fullmatch(name):
                     raise ValueError(
                         f"{key}.{name} is neither a column of the trial table nor listed in "
-                        "`between`. Ours goes on the left and yours on the right"
+                        "`between` or `within`. Ours goes on the left and yours on the right"
                     )
+            if len({self.column(name) for name in getattr(self, key)}) < len(getattr(self, key)):
+                raise ValueError(f"`{key}` has a name both with `_x` and without. Keep one")
+        if self.block_size and self.columns.get("block"):
+            raise ValueError("give `block_size` or a `block` column, not both")
         return self
 
     def reading(self) -> "Reading":
         """These keys alone."""
         return Reading(**{key: getattr(self, key) for key in Reading.model_fields})
+
+    def between_columns(self) -> list[str] | None:
+        return self.between and [factor_column(name) for name in self.between]
+
+    def within_columns(self) -> list[str]:
+        return [name if name == "block" else factor_column(name) for name in self.within]
+
+    def factor_names(self) -> dict[str, str]:
+        """The config's name for each factor other than `block`, by its column."""
+        names = [*(self.between or ()), *(name for name in self.within if name != "block")]
+        return {factor_column(name): name for name in names}
+
+    def column(self, name: str) -> str:
+        """The column that a key of `columns` or `labels` stands for."""
+        if name in self.factor_names().values():
+            return factor_column(name)
+        return ALIASES.get(name, name)
+
+    def key(self, column: str) -> str:
+        """What to call a column in a line that the user is to add."""
+        given = {self.column(name): name for name in [*self.columns, *self.labels]}
+        return (self.factor_names() | given).get(column, column)
+
+    def joined(self) -> list[Joined]:
+        return [each for each in (self.people, self.items) if each]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from relatum.alignment.data.person import INDEX
+from relatum.alignment.data.about import About
+from relatum.alignment.data.person import INDEX, Index
 from relatum.alignment.estimation.records import FITS, Fit
 from relatum.core.dependencies import current
 from relatum.core.job import edited_during_run
@@ -17,10 +18,15 @@ class Fitted:
     recipe: str
     needs_features: bool
     own_file: str | None
+    needs_positions: bool = False
 
 
-def fittable(models: list[Fitted], has_features: bool) -> list[Fitted]:
-    return [each for each in models if has_features or not each.needs_features]
+def fittable(models: list[Fitted], data: About | Index) -> list[Fitted]:
+    return [
+        each
+        for each in models
+        if each.needs_features <= data.has_features and each.needs_positions <= data.has_positions
+    ]
 
 
 def fit_files(folder: Path, cohort: str, models: list[Fitted]) -> list[Path]:
@@ -30,7 +36,7 @@ def fit_files(folder: Path, cohort: str, models: list[Fitted]) -> list[Path]:
     return [
         current(fits / each.model / f"{people}-{each.recipe}.json", each.own_file)
         for people in index.people
-        for each in fittable(models, index.has_features)
+        for each in fittable(models, index)
     ]
 
 

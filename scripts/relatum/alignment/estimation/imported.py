@@ -7,9 +7,10 @@ import pandas as pd
 
 from relatum.alignment.data import factors
 from relatum.alignment.data.columns import PAPER_FACTORS, canonical
-from relatum.alignment.data.files import read_files, relabel
 from relatum.alignment.data.problems import Problems, parse_numbers
 from relatum.alignment.data.reading import Reading
+from relatum.alignment.data.rows.labels import relabel
+from relatum.alignment.data.rows.selection import read_export
 from relatum.alignment.estimation import fit_table
 from relatum.alignment.models import ranges
 from relatum.alignment.models.model import Model
@@ -34,7 +35,7 @@ NUMBERS = ("k", "n_choices", "nll", "fresh_nll", "fresh_nll_se", "failed_evaluat
 def import_fits(
     path: Path, reading: Reading, models: list[str] | None = None
 ) -> tuple[pd.DataFrame, list[str]]:
-    between = reading.between or []
+    between = reading.between_columns() or []
     names = [
         "participant",
         "model",
@@ -46,20 +47,20 @@ def import_fits(
         *between,
     ]
     known = AUTHORS_COLUMNS | {canonical(name): name for name in names}
-    problems = Problems(f"The fits in {path}")
-    table = read_files(
-        path, reading, known.get, ["participant", "model", "nll", *between], problems
-    )
-    notes = ["These are finished fits, so there are no trials to analyse."]
+    problems = Problems(f"The fits in {path}", reading)
+    notes = problems.account.notes
+    notes.append("These are finished fits, so there are no trials to analyse.")
+    table = read_export(path, known.get, ["model", "nll"], problems).text
+    table = table[(table.drop(columns=["file", "row"]) != "").any(axis=1)]
     if "participant_status" in table:
         excluded = ~table.pop("participant_status").str.casefold().isin(["kept", ""])
         count = table.loc[excluded, "participant"].nunique()
         notes.append(f"Participants whom the file marks as excluded: {count:,}.")
         table = table[~excluded].copy()
-    factors.tidy_labels(table, factors.personal_columns(table, between), notes)
+    factors.tidy_levels(table, factors.personal_columns(table, between), problems)
     is_authors = table["model"].str.casefold().isin(AUTHORS_MODELS).any()
     table["model"] = relabel(table["model"], AUTHORS_MODELS | {name: name for name in BUILT_IN})
-    parse_numbers(table, [name for name in NUMBERS if name in table], reading.decimal, problems)
+    parse_numbers(table, [name for name in NUMBERS if name in table], problems)
     if is_authors:
         table = _with_random(table)
         notes.append(
@@ -71,12 +72,12 @@ def import_fits(
         if absent := set(models) - set(table["model"]):
             problems.add([f"there is no fit of {listing(sorted(absent))}, which `models` lists"])
         table = table[table["model"].isin(models)]
-    _check(table, reading, problems)
+    _check(table, problems)
     if "at_edge" not in table:
         table["at_edge"] = [_edges(row) for row in table.to_dict("records")]
     rank = {name: i for i, name in enumerate(dict.fromkeys([*BUILT_IN, *sorted(table["model"])]))}
     table = table.assign(row=table["model"].map(rank)).sort_values(["participant", "row"])
-    return fit_table.complete(table.filter(dict.fromkeys(names))), notes
+    return fit_table.complete(table.filter(dict.fromkeys(names))), notes + problems.account.warnings
 
 
 def _with_random(table: pd.DataFrame) -> pd.DataFrame:
@@ -88,7 +89,7 @@ def _with_random(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table, random], ignore_index=True).assign(n_choices=AUTHORS_CHOICES)
 
 
-def _check(table: pd.DataFrame, reading: Reading, problems: Problems) -> None:
+def _check(table: pd.DataFrame, problems: Problems) -> None:
     for name in ("participant", "model"):
         problems.at(table[table[name] == ""], name, "is empty", show=False)
     problems.at(table[table["k"].isna()], "model", "is not built in, so it needs a `k`")
@@ -101,7 +102,7 @@ def _check(table: pd.DataFrame, reading: Reading, problems: Problems) -> None:
     problems.add(
         [f"participant {who!r} has no fit of {model}" for who, model in counts.index[counts == 0]]
     )
-    factors.check(table, reading.between, problems)
+    factors.check_between(table, problems, may_lack=False)
     if table.empty:
         problems.add(["`models` leaves no fit"])
     problems.raise_any()

@@ -18,14 +18,14 @@ class Run(NamedTuple):
 
 class Likelihood:
     def __init__(self, model: Model, person: Person) -> None:
-        self.model, self.task = model, person.task
+        self.model, self.person = model, person
         choices = np.array(person.choices)
         self.answered = np.flatnonzero(choices != NO_ANSWER)
         self.choices = choices[self.answered]
 
     def run(self, values: Values, rng: np.random.Generator) -> Run:
         """One learner, with whatever it draws from `rng`."""
-        probabilities = self.model.predict(self.task, values, rng)
+        probabilities = self.person.among_offered(self.model.predict(self.person.task, values, rng))
         nll = -np.log(np.maximum(probabilities[self.answered, self.choices], FLOOR)).sum()
         return Run(float(nll) if np.isfinite(nll) else math.inf, probabilities)
 

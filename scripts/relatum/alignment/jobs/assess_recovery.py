@@ -10,7 +10,7 @@ from relatum.core.job import Job
 
 def main(job: Job, models: list[Fitted]) -> None:
     folder = job.outputs[0].parents[1]
-    generators = fittable(models, ABOUT.read(folder / "about.json").has_features)
+    generators = fittable(models, ABOUT.read(folder / "about.json"))
     if not generators:
         raise InputError(f"Recovery needs a model that can be fitted to {folder.name}.")
     fits = [fit for each in generators for fit in read_fits(folder, f"from-{each.model}", models)]

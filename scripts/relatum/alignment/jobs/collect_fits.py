@@ -14,5 +14,8 @@ def main(job: Job, models: list[Fitted]) -> None:
     people = read_table(folder / "participants.csv", about.factors).set_index("participant")
     known = people[about.factors].assign(participant_status=people["status"])
     table = fit_table.from_records(fits).astype({"participant": "str"}).join(known, "participant")
-    tables = {"fits": table, "predictions": fit_table.predictions(fits, about.widest_axis)}
+    predictions = fit_table.predictions(fits, about.widest_axis)
+    if not about.has_positions:
+        del predictions["distance_error"]
+    tables = {"fits": table, "predictions": predictions}
     write_outputs(job, tables, about.simulated)

@@ -1,14 +1,11 @@
-"""Score each participant by block, and apply the exclusion rules."""
+"""Score each participant, and apply the exclusion rules."""
 
-from relatum.alignment.behaviour import exclusions
-from relatum.alignment.behaviour.settings import Exclusions
+from relatum.alignment.behaviour.exclusions import screen
+from relatum.alignment.behaviour.settings import Screening
 from relatum.alignment.jobs.files import read_inputs, write_outputs
 from relatum.core.job import Job
 
 
-def main(job: Job, rules: Exclusions) -> None:
+def main(job: Job, settings: Screening) -> None:
     given, about = read_inputs(job)
-    scores = exclusions.block_scores(given["trials"], about.widest_axis)
-    people = exclusions.participant_table(given["trials"], scores, about.factors, rules)
-    tables = {"scores": scores, "participants": people, "exclusions": exclusions.summary(people)}
-    write_outputs(job, tables, about.simulated)
+    write_outputs(job, screen(given["trials"], about, settings), about.simulated)

@@ -8,7 +8,7 @@ from relatum.core.tables import Tables, read_table, write_table
 def read_inputs(job: Job) -> tuple[Tables, About]:
     about = ABOUT.read(job.input("about.json"))
     paths = [path for path in job.inputs if path.suffix == ".csv"]
-    return {path.stem: read_table(path, about.factors) for path in paths}, about
+    return {path.stem: read_table(path, about.text_columns) for path in paths}, about
 
 
 def write_outputs(job: Job, tables: Tables, simulated: bool) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from relatum.alignment.data.about import ABOUT
 from relatum.alignment.data.description import describe
 from relatum.alignment.data.factors import personal_columns
-from relatum.alignment.data.locations import table_files, unchanged
+from relatum.alignment.data.locations import source_files, unchanged
 from relatum.alignment.data.reading import Source
 from relatum.alignment.estimation.imported import import_fits
 from relatum.alignment.jobs.files import write_outputs
@@ -13,7 +13,7 @@ from relatum.core.job import Job
 
 
 def main(job: Job, source: Source) -> None:
-    with unchanged(table_files(path := Path(source.path)), source.digest):
+    with unchanged(source_files(path := Path(source.path), source.reading), source.digest):
         fits, notes = import_fits(path, source.reading, source.models)
     about = describe(fits, source.reading, notes)
     people = fits[["participant", *personal_columns(fits, about.factors)]].drop_duplicates()

@@ -11,5 +11,5 @@ from relatum.core.job import Job
 
 def main(job: Job, source: Source) -> None:
     with unchanged(raw_files(path := Path(source.path)), source.digest):
-        trials, notes = read_raw_logs(path, source.reading)
-    write_trials(job.outputs[0].parent, trials, source.reading, notes)
+        trials, account = read_raw_logs(path, source.reading)
+    write_trials(job.outputs[0].parent, trials, source.reading, account)

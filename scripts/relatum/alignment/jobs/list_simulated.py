@@ -8,4 +8,4 @@ from relatum.core.job import Job
 def main(job: Job, size: int) -> None:
     people = PEOPLE.read(job.inputs[0])
     batches = (people[first : first + size] for first in range(0, len(people), size))
-    write_people(job.outputs[0], batches, ABOUT.read(job.input("about.json")).has_features)
+    write_people(job.outputs[0], batches, ABOUT.read(job.input("about.json")))

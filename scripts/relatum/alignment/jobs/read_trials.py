@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from relatum.alignment.data.description import write_trials
-from relatum.alignment.data.locations import table_files, unchanged
+from relatum.alignment.data.locations import source_files, unchanged
 from relatum.alignment.data.readers.trials import read_trials
 from relatum.alignment.data.reading import Source
 from relatum.core.job import Job
 
 
 def main(job: Job, source: Source) -> None:
-    with unchanged(table_files(path := Path(source.path)), source.digest):
-        trials, notes = read_trials(path, source.reading)
-    write_trials(job.outputs[0].parent, trials, source.reading, notes)
+    with unchanged(source_files(path := Path(source.path), source.reading), source.digest):
+        trials, account = read_trials(path, source.reading)
+    write_trials(job.outputs[0].parent, trials, source.reading, account)

@@ -56,7 +56,17 @@ class Model:
         return changed
 
     def predict(self, task: Task, values: Values, rng: np.random.Generator) -> np.ndarray:
-        return self._call("predict", (task.n_trials, task.n_options), task, values, rng)
+        shape = (task.n_trials, task.n_options)
+        if not self.file or (task.feedback == task.answers[task.items]).all():
+            return self._call("predict", shape, task, values, rng)
+        watched, used = _watched(task)
+        probabilities = self._call("predict", shape, watched, values, rng)
+        if "answers" in used and "feedback" not in used:
+            raise self._fault(
+                "learns from `task.answers`, but in these data answers change, or feedback is "
+                "absent or false. Let it learn from `task.feedback[trial]`, which is -1 for none"
+            )
+        return probabilities
 
     def generalise(
         self,
@@ -156,6 +166,20 @@ class Model:
             where = f" at line {own[-1].lineno}" if own else ""
             text = f"failed in {self.file.name}{where}: {type(error).__name__}: {error}"
             raise self._fault(text) from None
+
+
+def _watched(task: Task) -> tuple[Task, set[str]]:
+    """The same task, and a set that gains the name of whatever is read from it."""
+    used: set[str] = set()
+
+    class Watched(Task):
+        def __getattribute__(self, name: str) -> Any:
+            used.add(name)
+            return super().__getattribute__(name)
+
+    watched = Watched(**vars(task))
+    used.clear()
+    return watched, used
 
 
 def _impossible(name: str, low: float, high: float) -> str:

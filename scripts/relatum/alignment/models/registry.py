@@ -34,6 +34,7 @@ class Entry:
     name: str
     custom: CustomModel | None = None
     network: bool = False  # it runs on an engine, and needs the items' features
+    spatial: bool = False  # it needs the options' positions
     typical: Ranges = field(default_factory=dict)  # to simulate from, if not its whole ranges
     trial_seconds: float = 0.0  # in one evaluation, from docs/performance.md
     trial_seconds_per_item: float = 0.0
@@ -64,8 +65,10 @@ BUILT_IN = {
     each.name: each
     for each in (
         Entry("classifier", network=True, typical=ATTENTIVE, trial_seconds=2e-5),
-        Entry("regression", network=True, typical=ATTENTIVE, trial_seconds=1e-5),
-        Entry("aligner", network=True, typical=ATTENTIVE, trial_seconds_per_item=1.5e-5),
+        Entry("regression", network=True, spatial=True, typical=ATTENTIVE, trial_seconds=1e-5),
+        Entry(
+            "aligner", network=True, spatial=True, typical=ATTENTIVE, trial_seconds_per_item=1.5e-5
+        ),
         Entry("random", searched=False),
         Entry("memory", typical={"rate": (0.15, 0.5), "alpha": (0.85, 1.0)}),
     )

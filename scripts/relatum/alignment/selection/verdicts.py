@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import special
 
 from relatum.alignment.behaviour.conditions import kept_people
-from relatum.alignment.behaviour.exclusions import MEASURES
 from relatum.alignment.data.about import About
 from relatum.core.tables import Tables
 from relatum.report.section import Verdict
@@ -83,11 +82,12 @@ def _edges(edges: pd.DataFrame) -> Iterator[Verdict]:
 def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Verdict]:
     """A miss is a gap in some block that is both large and beyond sampling error. The detail
     gives the widest such gap."""
+    measures = [name for name in ("accuracy", "distance_error") if name in predictions]
     paired = predictions.merge(scores, on=["participant", "block"], suffixes=("", "_observed"))
     for (model, condition), rows in paired.groupby(["model", "condition"], sort=False):
-        rows = rows.assign(**{name: rows[name] - rows[f"{name}_observed"] for name in MEASURES})
+        rows = rows.assign(**{name: rows[name] - rows[f"{name}_observed"] for name in measures})
         gaps = pd.concat(
-            [mean_intervals(rows, ["block"], name).assign(measure=name) for name in MEASURES],
+            [mean_intervals(rows, ["block"], name).assign(measure=name) for name in measures],
             ignore_index=True,
         )
         critical = special.stdtrit(gaps["n"] - 1, 1 - 0.025 / len(gaps))  # Bonferroni

@@ -38,6 +38,7 @@ def simulate(model: Model, template: Person, ranges: Ranges, seed: int) -> Perso
     rng = stream(seed, "simulated choices", template.participant, model.name)
     values = {name: draw(each, rng) for name, each in model.within(ranges).items()}
     probabilities = model.predict(template.task, values, _weights(model, template, seed))
+    probabilities = template.among_offered(probabilities)
     choices = np.where(template.is_choice, _sample(probabilities, rng, model, values), NO_ANSWER)
     return replace(template, choices=choices.tolist(), truth=Truth(model.name, values))
 

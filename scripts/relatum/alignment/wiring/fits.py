@@ -30,7 +30,8 @@ class FitWiring:
     def _make_fitted(self, name: str, model: str, is_data: bool) -> Fitted:
         settings = self._settings(name, model, is_data)
         recipe = self.models.lasting_name(settings, "fitting", self.context.folder(name) / "fits")
-        return Fitted(model, recipe, self.models.entry(model).network, settings.model.file)
+        found = self.models.entry(model)
+        return Fitted(model, recipe, found.network, settings.model.file, found.spatial)
 
     def fitted(self, name: str, is_data: bool = True) -> list[Fitted]:
         return [self._fitted(name, model, is_data) for model in self.context.dataset(name).to_fit]

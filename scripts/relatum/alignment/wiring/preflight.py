@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from relatum.alignment.config import Alignment, Dataset
-from relatum.alignment.data import columns
+from relatum.alignment.data import limits
 from relatum.alignment.data.locations import (
-    TABLE_SUFFIXES,
     files_digest,
     is_address,
     raw_files,
-    table_files,
+    source_files,
 )
 from relatum.alignment.models.model import Model
 from relatum.alignment.models.own_files import imported_beside
@@ -26,7 +25,7 @@ def own_files(dataset: Dataset) -> list[Path] | None:
     location = dataset.trials if dataset.trials is not None else dataset.fits
     if location is None or (dataset.fits and is_address(location)):
         return None
-    return table_files(Path(location).expanduser())
+    return source_files(Path(location).expanduser(), dataset)
 
 
 def check(study: Alignment) -> dict[str, str]:
@@ -61,19 +60,11 @@ def _model_faults(study: Alignment) -> Iterator[str]:
 
 
 def _checked_digest(dataset: Dataset, files: list[Path]) -> str:
-    if not files:
-        raise InputError(
-            f"{getattr(dataset, dataset.source)} holds no {listing(TABLE_SUFFIXES)} file"
-        )
+    if len(files) <= len(dataset.joined()):
+        raise InputError(f"{getattr(dataset, dataset.source)} holds no CSV, xlsx, JSON or zip file")
     if missing := [file for file in files if not file.is_file()]:
         raise InputError(f"there is no file {listing(missing)} (paths start at {Path.cwd()})")
-    is_workbook = any(file.suffix.lower() == ".xlsx" for file in files)
-    limit = columns.MOST_WORKBOOK_BYTES if is_workbook else columns.MOST_BYTES
-    if (size := sum(file.stat().st_size for file in files)) > limit:
-        advice = ". A CSV file may be larger" if is_workbook else ""
-        raise InputError(
-            f"it has {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB{advice}"
-        )
+    limits.check_sizes(str(getattr(dataset, dataset.source)), files)
     try:
         found = files_digest(files)
     except OSError as error:

@@ -106,7 +106,7 @@ class SimulationWiring:
     def recovery_fits(self, name: str, wait_for: WaitFor) -> list[Path]:
         wait_for("list_participants", name=name)
         files = []
-        for each in fittable(self.fits.fitted(name, False), self._index(name).has_features):
+        for each in fittable(self.fits.fitted(name, False), self._index(name)):
             wait_for("list_simulated", name=name, model=each.model)
             files += self.fits.files(name, f"from-{each.model}")
         return files

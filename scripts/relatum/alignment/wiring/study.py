@@ -1,7 +1,8 @@
 """Study 2 as a whole: its tables, its extras, and its part in the report."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from textwrap import indent
 
 from relatum.alignment.config import Alignment, Dataset
 from relatum.alignment.experiment.settings import Layout
@@ -20,6 +21,7 @@ from relatum.report.study import StudyWiring
 
 PAPER_NODES = ("95md4", "v8adf")
 PUBLISHED_FITS_SHA256 = "ff9479f4ffa7829a88e72e577e53dcff29361c1b6eb161a29b3828900123ec85"
+OVERVIEWS = ("reading.txt", "exclusions.txt")
 CHECKED = (
     "about",
     "participants",
@@ -45,6 +47,7 @@ def is_replication(dataset: Dataset) -> bool:
 def traits_of(dataset: Dataset) -> list[str]:
     found = {
         "trials": not dataset.fits,
+        "within factors": not dataset.fits and set(dataset.within) - {"block"},
         "fits": dataset.fits or dataset.to_fit,
         "own fits": dataset.to_fit,
     }
@@ -78,10 +81,13 @@ class AlignmentWiring(StudyWiring):
     # Behaviour and selection
 
     def exclude_participants(self, name: str) -> Order:
-        return order(f"{JOBS}.exclude_participants", self.context.dataset(name).exclusions)
+        return order(f"{JOBS}.exclude_participants", self.context.dataset(name).screening())
 
     def analyse_behaviour(self, name: str) -> Order:
         return order(f"{JOBS}.analyse_behaviour", self.context.dataset(name).sum_of_squares)
+
+    def follow_up(self) -> Order:
+        return order(f"{JOBS}.follow_up")
 
     def select_models(self) -> Order:
         return order(f"{JOBS}.select_models")
@@ -127,9 +133,9 @@ class AlignmentWiring(StudyWiring):
 
     def tables(self, name: str) -> list[Path]:
         extras = [self._extra_table(name, extra) for extra in self.context.dataset(name).extras]
-        return (
-            self.main_tables(name) + self.context.files(name, "tables.xlsx", "tables.tex") + extras
-        )
+        words = () if self.context.dataset(name).fits else OVERVIEWS
+        others = self.context.files(name, "tables.xlsx", "tables.tex", *words)
+        return self.main_tables(name) + others + extras
 
     def figure_settings(self, name: str, figure: Declared) -> object:
         design = self.context.dataset(name).design.resolved()
@@ -156,3 +162,13 @@ class AlignmentWiring(StudyWiring):
 
     def notices(self) -> list[str]:
         return list(self.fits.doubted())
+
+    def closing(self, outputs: Collection[Path]) -> list[str]:
+        found = []
+        for name in self.context.datasets:
+            files = [
+                it for it in self.context.files(name, *OVERVIEWS) if it in outputs and it.exists()
+            ]
+            if text := "".join(file.read_text(encoding="utf-8") for file in files):
+                found.append(f"data set {name}\n{indent(text, '  ')}")
+        return found

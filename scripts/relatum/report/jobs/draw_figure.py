@@ -13,7 +13,9 @@ def main(job: Job, settings: Drawing) -> None:
     draw, kind = function_and_settings(settings.module, png.stem)
     stored = [path for path in job.inputs if path.suffix == ".json"]
     own = kind and (Stored(kind).read(stored[0]) if stored else restore(kind, settings.settings))
-    text, simulated = (own.factors, own.simulated) if isinstance(own, Described) else ([], False)
+    text, simulated = (
+        (own.text_columns, own.simulated) if isinstance(own, Described) else ([], False)
+    )
     tables = {path.stem: read_table(path, text) for path in job.inputs if path.suffix == ".csv"}
     figure, table = draw(tables, own) if kind else draw(tables)
     if simulated or any(

@@ -9,13 +9,15 @@ from typing import NamedTuple
 import pandas as pd
 
 from relatum.alignment.data import numbers
+from relatum.alignment.data.account import Account
 from relatum.alignment.data.columns import LOCATIONS
-from relatum.alignment.data.files import relabel
+from relatum.alignment.data.formats.documents import decoded
+from relatum.alignment.data.formats.sheets import SEPARATORS, split_rows
 from relatum.alignment.data.locations import RAW_FILES
 from relatum.alignment.data.problems import Problems
-from relatum.alignment.data.readers.trials import trial_table
+from relatum.alignment.data.readers.trials import from_rows
 from relatum.alignment.data.reading import Reading
-from relatum.alignment.data.sheets import SEPARATORS, read_text, split_rows
+from relatum.alignment.data.rows.labels import relabel
 from relatum.core.errors import listing
 
 FIELDS = dict(zip(RAW_FILES, (17, 6, 9), strict=True))
@@ -43,8 +45,8 @@ class Trial:
     submits: list[Event] = field(default_factory=list)
 
 
-def read_raw_logs(folder: Path, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
-    problems = Problems(f"The raw logs in {folder}")
+def read_raw_logs(folder: Path, reading: Reading) -> tuple[pd.DataFrame, Account]:
+    problems = Problems(f"The raw logs in {folder}", reading)
     assignments, events, maps = (_by_participant(folder / name, problems) for name in RAW_FILES)
     problems.raise_any()
     rows, notes, without = [], [], sorted(set(assignments) - set(events))
@@ -72,17 +74,17 @@ def read_raw_logs(folder: Path, reading: Reading) -> tuple[pd.DataFrame, list[st
     )
     for name in set(reading.labels) & set(text):
         text[name] = relabel(text[name], reading.labels[name])
-    table, more = trial_table(text, reading, problems)
-    return table, sorted(notes) + more
+    problems.account.files, problems.account.notes = len(RAW_FILES), sorted(notes)
+    return from_rows(text, problems), problems.account
 
 
 def _by_participant(path: Path, problems: Problems) -> dict[str, list[Row]]:
     """Identical rows count once. A title or a header above the data is skipped."""
-    text, width = read_text(path), FIELDS[path.name]
+    text, width = decoded(str(path), path.read_bytes()), FIELDS[path.name]
     separator = max(SEPARATORS, key=text.count)
     people: dict[str, list[Row]] = defaultdict(list)
     seen, faults = set(), []
-    for number, row in split_rows(path, io.StringIO(text, newline=None), separator):
+    for number, row in split_rows(str(path), io.StringIO(text, newline=None), separator):
         cells = [cell.strip() for cell in row]
         if (not people and _is_heading(cells)) or not any(cells) or tuple(cells) in seen:
             continue

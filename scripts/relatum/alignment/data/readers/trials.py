@@ -1,106 +1,148 @@
-"""From a table of text to the trial table."""
+"""From an export to the trial table."""
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from relatum.alignment.data import columns, consistency, factors
-from relatum.alignment.data.columns import KINDS, LOCATIONS, canonical, features_in
-from relatum.alignment.data.files import read_files, relabel
+from relatum.alignment.data import blocks, columns, consistency, factors, limits, options
+from relatum.alignment.data.account import Account
+from relatum.alignment.data.cells import one_spelling, plain_number, recoded, respelt, without_html
+from relatum.alignment.data.columns import KINDS, LOCATIONS, OFFERED, features_in
 from relatum.alignment.data.numbers import MISSING
 from relatum.alignment.data.problems import Problems, parse_numbers
-from relatum.alignment.data.reading import Reading
+from relatum.alignment.data.reading import ALIASES, OURS, Reading
+from relatum.alignment.data.rows import clicks, repeats, screens
+from relatum.alignment.data.rows.export import Export
+from relatum.alignment.data.rows.selection import read_export
+from relatum.alignment.data.times import parse_times
+from relatum.core.errors import listing
 
 KIND_SYNONYMS = {kind: kind for kind in KINDS} | {
-    "observation": "observe",
+    **{"": "choice", "observation": "observe"},
     **dict.fromkeys(("generalize", "generalisation", "generalization"), "generalise"),
 }
+USUAL = {name: name for name in OURS} | {name: ALIASES[name] for name in ("target", "response")}
+CHOSEN = (*LOCATIONS, "feedback_x", "feedback_y")
 
 
-def read_trials(path: Path, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
-    """The trial table of a file or folder, and notes on what was assumed."""
-    between = reading.between or []
-    known = {canonical(name): name for name in [*columns.KNOWN, *between]}
-
-    def ours(header: str) -> str | None:
-        return header if columns.FEATURE.fullmatch(header) else known.get(header)
-
-    problems = Problems(f"The trials in {path}")
-    text = read_files(path, reading, ours, [*columns.REQUIRED, *between], problems)
-    return trial_table(text, reading, problems)
+def usual(header: str) -> str | None:
+    return header if columns.FEATURE.fullmatch(header) else USUAL.get(header)
 
 
-def trial_table(
-    text: pd.DataFrame, reading: Reading, problems: Problems
-) -> tuple[pd.DataFrame, list[str]]:
-    """`text` has our column names, and each row's `file` and `row`."""
-    notes: list[str] = []
-    personal = factors.personal_columns(text, reading.between)
-    factors.tidy_labels(text, personal, notes)
-    table = _only_trials(text, notes)
-    if table.empty:
-        problems.add(["no row has an item, a target or a response"])
-        problems.raise_any()
-    numeric = [name for name in ("age", "trial", "block", *LOCATIONS) if name in table]
-    numeric += features_in(list(table))
-    readable = parse_numbers(table, numeric, reading.decimal, problems)
-    table = _drop_unused(table, reading)
-    sound = _fill_defaults(table, notes, problems) & readable
-    sound &= consistency.check_cells(table, readable, problems)
+def read_trials(path: Path, reading: Reading) -> tuple[pd.DataFrame, Account]:
+    problems = Problems(f"The trials in {path}", reading)
+    export = read_export(path, usual, ["item", "target_x", "response_x"], problems)
+    _tidy(export)
+    screens.drop_other_screens(export)
+    clicks.drop_attempts(export)
+    repeats.drop_repeats(export)
+    return _trial_table(export), problems.account
+
+
+def from_rows(text: pd.DataFrame, problems: Problems) -> pd.DataFrame:
+    """For a reader whose rows are all trials, under our names, with their `file` and `row`."""
+    nothing = pd.DataFrame(index=text.index)
+    export = Export(text.astype(object), nothing, pd.Series(0, text.index), {}, problems)
+    _tidy(export)
+    return _trial_table(export)
+
+
+def _tidy(export: Export) -> None:
+    text = export.text
+    kinds = text["kind"] if "kind" in text else pd.Series("", text.index)
+    text["kind"] = recoded(kinds, lambda it: KIND_SYNONYMS.get(it.casefold(), it))
+    options.tidy_answers(export)
+    asked = set(text.loc[text["target_x"] != "", "item"].unique())
+    names = without_html(asked) | {
+        each: "" if each.casefold() in MISSING else without_html([each])[each]
+        for each in set(text["item"].unique()) - asked
+    }
+    items = recoded(text["item"], lambda it: " ".join(names[it].splitlines()))
+    text["item"] = respelt(items, one_spelling(items, plain_number))
+
+
+def _trial_table(export: Export) -> pd.DataFrame:
+    problems, reading = export.problems, export.problems.reading
+    if len(export.text) > limits.MOST_ROWS:
+        problems.refuse(f"there are over {limits.MOST_ROWS:,} rows of trials, which is the limit")
+    within = [name for name in reading.within_columns() if name != "block"]
+    personal = factors.personal_columns(export.text, reading.between_columns())
+    factors.tidy_levels(export.text, personal + within, problems)
+    table = export.text = _without_unused(export.text, reading)
+    known = _check_kinds(table, problems)
+    options.resolve(export)
+    blocks.number_named_blocks(table)
+    parse_times(table, problems)
+    readable = _parse(table, export.unplaced, problems)
+    table = export.text = _without_unused(table, reading)
+    _fill_defaults(table, problems)
+    sound = known & readable & consistency.check_cells(export, readable)
+    table = export.text = blocks.order_trials(export, sound)
+    blocks.settle_blocks(export)
     consistency.check_size(table, problems)
-    table = consistency.order_trials(table, sound, problems)
-    consistency.check_items(table, sound, problems)
-    factors.check(table, reading.between, problems)
+    for check in (consistency.check_items, consistency.check_responses):
+        check(table[sound[table.index]], problems)
+    factors.check_between(table, problems)
+    factors.check_within(table, problems)
     problems.raise_any()
+    consistency.compare_with_own_scores(export)
 
-    order = [name for name in ("participant", *personal, "trial", "block", "kind") if name in table]
-    order += ["item", *features_in(list(table)), *(name for name in LOCATIONS if name in table)]
-    return table[order].astype({"trial": int, "block": "Int64"}).reset_index(drop=True), notes
-
-
-def _is_blank(column: pd.Series) -> pd.Series:
-    return column.isin([text for text in column.unique() if text.casefold() in MISSING])
-
-
-def _only_trials(text: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Exports also have rows for instructions and surveys."""
-    other = _is_blank(text["item"]) & _is_blank(text["target_x"])
-    other &= _is_blank(text["response_x"])
-    if other.any():
-        notes.append(f"Rows with no item, target or response were skipped: {other.sum():,}.")
-    return text[~other].copy()
+    order = ["participant", *personal, "trial", "block", "block_name", "kind", *within, "item"]
+    order += [*features_in(table), *CHOSEN, OFFERED, "rt"]
+    table = table.filter(order).astype({"trial": int, "block": "Int64"}).reset_index(drop=True)
+    texts = table.select_dtypes(object).columns
+    return table.astype(dict.fromkeys(texts, "str")).replace(
+        dict.fromkeys(texts.drop("item"), ""), np.nan
+    )
 
 
-def _drop_unused(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+def _without_unused(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """An optional column with nothing in it is the same as none."""
-    needed = {*columns.REQUIRED, *(reading.between or []), "file", "row"}
-    empty = {name for name in table if (table[name].isna() | (table[name] == "")).all()}
+    needed = {*columns.REQUIRED, *reading.factor_names(), "file", "row"}
+    empty = {name for name in table if all(it == "" or it != it for it in table[name].unique()[:3])}
     if "target_y" in table and "target_y" not in empty:
         needed.add("response_y")
+    if "feedback_x" in reading.columns or "feedback" in reading.columns:
+        needed |= {"feedback_x", "feedback_y"}
     return table.drop(columns=list(empty - needed))
 
 
-def _fill_defaults(table: pd.DataFrame, notes: list[str], problems: Problems) -> pd.Series:
-    """Returns which rows are of a known kind."""
-    table["kind"] = (
-        relabel(table["kind"], KIND_SYNONYMS | {"": "choice"}) if "kind" in table else "choice"
-    )
+def _check_kinds(table: pd.DataFrame, problems: Problems) -> pd.Series:
     known = table["kind"].isin(KINDS)
-    problems.at(table[~known], "kind", f"is none of {', '.join(KINDS)}. Map it under `labels`")
+    others = table.loc[~known, "kind"].unique()
+    advice = (
+        f"Say which each is, in{problems.labels_line('kind', dict.fromkeys(others[:12], 'choice'))}"
+        f"\n    If this column means something else, add{problems.columns_line({'kind': None})}"
+    )
+    problems.at(table[~known], "kind", f"is none of {listing(KINDS)}", advice=advice)
+    return known
+
+
+def _parse(table: pd.DataFrame, unplaced: bool, problems: Problems) -> pd.Series:
+    chosen = [name for name in CHOSEN if name in table]
+    numeric = [name for name in ("age", "trial", "block") if name in table] + features_in(table)
+    for name in chosen if unplaced else ():
+        table[name] = table[name].mask(table[name] == "")
+    return parse_numbers(table, numeric + ([] if unplaced else chosen), problems)
+
+
+def _fill_defaults(table: pd.DataFrame, problems: Problems) -> None:
+    notes = problems.account.notes
     if "trial" not in table:
         notes.append("There is no `trial` column, so the order of the rows is that of the trials.")
         table["trial"] = table.groupby("participant").cumcount() + 1.0
     if "block" not in table:
-        notes.append("There is no `block` column, so all trials form one block.")
+        if not problems.reading.block_size:
+            notes.append(
+                "There is no `block` column or `block_size`, so all trials form one block."
+            )
         table["block"] = 1.0
     table.loc[table["kind"] == "generalise", "block"] = np.nan
-    responses = [name for name in ("response_x", "response_y") if name in table]
+    responses = columns.axes_of("response", table)
     answered = (table["kind"] == "observe") & table[responses].notna().any(axis=1)
     if answered.any():
         notes.append(f"Responses on observation trials were ignored: {answered.sum():,}.")
         table.loc[answered, responses] = np.nan
     if ("target_y" in table) != ("response_y" in table):
-        problems.add(["`target_y` and `response_y` go together, and only one has values"])
-        problems.raise_any()
-    return known
+        problems.refuse("`target_y` and `response_y` go together, and only one has values")

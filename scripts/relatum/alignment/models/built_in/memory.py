@@ -1,4 +1,4 @@
-"""A baseline with no network: each feedback strengthens one item's tie to its location."""
+"""A baseline with no network: each feedback moves an item's ties towards the option shown."""
 
 import numpy as np
 
@@ -8,11 +8,12 @@ PARAMETERS = {"rate": Parameter(0, 1), "alpha": Parameter(0, 1)}
 
 
 def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
-    """Someone who attends (α) and recalls the location chooses it, and otherwise guesses."""
-    strength = np.zeros(task.n_items)
-    recall = np.empty(task.n_trials)
-    for trial, item in enumerate(task.items):
-        recall[trial] = parameters["alpha"] * strength[item]
-        strength[item] += parameters["rate"] * (1 - strength[item])
-    right = np.eye(task.n_options)[task.answers[task.items]]
-    return recall[:, None] * right + (1 - recall[:, None]) / task.n_options
+    """Someone who attends (α) and recalls an option chooses it, and otherwise guesses."""
+    ties, only = np.zeros((task.n_items, task.n_options)), np.eye(task.n_options)
+    recall = np.empty((task.n_trials, task.n_options))
+    for trial, (item, shown) in enumerate(zip(task.items, task.feedback, strict=True)):
+        recall[trial] = own = ties[item]
+        if shown >= 0:
+            own += parameters["rate"] * (only[shown] - own)
+    recall *= parameters["alpha"]
+    return recall + np.maximum(1 - recall.sum(1, keepdims=True), 0) / task.n_options

@@ -47,11 +47,12 @@ def train(
     kind: str, task: Task, networks: list[Network], learning: Learning, device: str = "cpu"
 ) -> tuple[np.ndarray, Network]:
     f = _direction(networks[0], task.features, task.options, task.answers)
-    items, probabilities = np.array(task.items, np.int64), np.empty((task.n_trials, task.n_options))
+    trials = np.stack([task.items, task.feedback], axis=1).astype(np.int64)
+    probabilities = np.empty((task.n_trials, task.n_options))
     if kind == "aligner":
         g = _direction(networks[1], f.end, f.start, np.arange(task.n_items))
-        kernels.train_aligner(f, g, items, learning, probabilities)
+        kernels.train_aligner(f, g, trials, learning, probabilities)
     else:
-        kernels.train_one_network(f, kind == "classifier", items, learning, probabilities)
+        kernels.train_one_network(f, kind == "classifier", trials, learning, probabilities)
     hidden, output = f.weights.hidden[:, :HIDDEN], f.weights.output[:, :HIDDEN]
     return probabilities, Network(hidden[:-1].T, hidden[-1], output, f.weights.bias)

@@ -229,9 +229,16 @@ def _record(f: Direction, trial: int, probabilities: np.ndarray) -> None:
 
 @kernel
 def train_one_network(
-    f: Direction, classifier: bool, items: np.ndarray, learning: Learning, probabilities: np.ndarray
+    f: Direction,
+    classifier: bool,
+    trials: np.ndarray,
+    learning: Learning,
+    probabilities: np.ndarray,
 ) -> None:
-    for trial, item in enumerate(items):
+    """A trial is an item, and the option that its feedback shows or -1."""
+    for trial in range(len(trials)):
+        item, shown = trials[trial, 0], trials[trial, 1]
+        f.answers[item] = max(shown, 0)
         for step in range(STEPS):
             _forward(f.weights, f.start, item, f.there)
             if classifier:
@@ -242,14 +249,26 @@ def train_one_network(
                 _sigmoid_backward(f.there, item)
             if step == 0:
                 _record(f, trial, probabilities)
+                if shown < 0:
+                    break
             _backward(f.weights, f.weights, f.start, item, f.there, None)
 
 
 @kernel
 def train_aligner(
-    f: Direction, g: Direction, items: np.ndarray, learning: Learning, probabilities: np.ndarray
+    f: Direction, g: Direction, trials: np.ndarray, learning: Learning, probabilities: np.ndarray
 ) -> None:
-    for trial, item in enumerate(items):
+    for trial in range(len(trials)):
+        item, shown = trials[trial, 0], trials[trial, 1]
+        if shown < 0:
+            _forward(f.weights, f.start, item, f.there)
+            _sigmoid(f.there, item)
+            _choose_location(f, item, learning, 0.0)
+            _record(f, trial, probabilities)
+            continue
+        f.answers[item] = shown
+        for axis in range(f.end.shape[1]):
+            f.end[item, axis] = g.start[item, axis] = f.options[shown, axis]
         unsupervised = trial >= len(f.start)
         for step in range(STEPS):
             _add_direction(f, g, item, unsupervised, learning)

@@ -65,8 +65,8 @@ def train(
             return (outputs(f, x[item]) / learning.temperature).softmax(0)
         return by_distance(f, x[item], options, learning)
 
-    def loss(trial: int, item: int) -> Tensor:
-        total = supervised_loss(choice(item), task.answers[item], learning)
+    def loss(trial: int, item: int, shown: int) -> Tensor:
+        total = supervised_loss(choice(item), shown, learning)
         if kind == "aligner":
             total = (
                 total + supervised_loss(by_distance(g, y[item], x, learning), item, learning)
@@ -77,10 +77,13 @@ def train(
         return total
 
     probabilities = []
-    for trial, item in enumerate(task.items.tolist()):
+    for trial, (item, shown) in enumerate(np.c_[task.items, task.feedback].tolist()):
         probabilities.append(choice(item).detach())
+        if shown < 0:
+            continue
+        y[item] = options[shown]
         for _ in range(STEPS):
-            gradients = torch.autograd.grad(loss(trial, item), weights)
+            gradients = torch.autograd.grad(loss(trial, item, shown), weights)
             with torch.no_grad():
                 for weight, gradient in zip(weights, gradients, strict=True):
                     weight -= learning.rate * gradient

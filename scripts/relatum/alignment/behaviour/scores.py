@@ -1,0 +1,69 @@
+"""Each participant's scores, by block or by within cell."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from relatum.alignment.behaviour.settings import Trim
+from relatum.alignment.data import scoring
+from relatum.alignment.data.about import About
+from relatum.alignment.data.columns import axes_of
+
+
+def scored_choices(trials: pd.DataFrame, about: About, trim: Trim) -> pd.DataFrame:
+    """A row for each choice trial. `rt` is that of a correct answer, unless it is trimmed."""
+    options = scoring.Options(trials)
+    chance, chance_distance = scoring.guessing(trials, options)
+    scored = trials[list(dict.fromkeys(["participant", "block", *about.within]))].assign(
+        option=np.where(options.response < 0, np.nan, options.response),
+        accuracy=scoring.is_correct(trials),
+        chance_accuracy=chance,
+    )
+    if about.has_positions:
+        target, response = (
+            trials[axes_of(it, trials)].to_numpy(float) for it in ("target", "response")
+        )
+        scored["distance_error"] = np.linalg.norm(target - response, axis=1) / about.widest_axis
+        scored["chance_distance_error"] = chance_distance / about.widest_axis
+    scored = scored[(trials["kind"] == "choice") & trials["block"].notna()].astype({"block": int})
+    if about.has_times:
+        times = trials["rt"].loc[scored.index].where(scored["accuracy"])
+        cells = [scored[name] for name in ("participant", *about.within)]
+        scored["rt"] = _trimmed(times, cells, trim)
+        scored["trimmed"] = times.notna() & scored["rt"].isna()
+    return scored
+
+
+def _trimmed(times: pd.Series, cells: list[pd.Series], trim: Trim) -> pd.Series:
+    times = times.where(times.between(trim.below or 0, trim.above or np.inf))
+    if not trim.sd:
+        return times
+    own = times.groupby(cells)
+    return times.mask((times - own.transform("mean")).abs() > trim.sd * own.transform("std"))
+
+
+def scores_by(scored: pd.DataFrame, factors: list[str], about: About) -> pd.DataFrame:
+    """The measures, with what guessing would score, the entropy of responses, and the counts."""
+    keys = ["participant", *factors]
+    groups = scored.groupby(keys)
+    chances = [f"chance_{name}" for name in about.measures if name != "rt"]
+    counts = scored.groupby([*keys, "option"]).size()
+    shares = counts / counts.groupby(keys).transform("sum")
+    table = (
+        groups[[*about.measures, *chances]]
+        .mean()
+        .assign(
+            entropy=special.entr(shares).groupby(keys).sum(),
+            n_trials=groups.size(),
+            n_correct=groups["accuracy"].sum(),
+        )
+    )
+    if about.has_times:
+        table["n_trimmed"] = groups["trimmed"].sum()
+    return with_block_names(table.reset_index(), about)
+
+
+def with_block_names(table: pd.DataFrame, about: About) -> pd.DataFrame:
+    if not about.block_names or "block" not in table:
+        return table
+    return table.assign(block_name=table["block"].map(about.block_label))

@@ -1,0 +1,64 @@
+"""The main tests with and without exclusions, and whether they disagree."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from relatum.alignment.behaviour import generalisation
+from relatum.alignment.behaviour.conditions import with_conditions
+from relatum.alignment.behaviour.effects import anova_table
+from relatum.alignment.data.about import About
+from relatum.core.errors import listing
+from relatum.report.display import p_value, reported
+
+LEVEL = 0.05
+COLUMNS = ("measure", "effect", "sample", "n", "statistic", "df1", "df2", "p")
+WITHOUT = {"everyone": "without exclusions", "no_entropy_rule": "without the entropy rule"}
+
+
+def sensitivity_table(
+    cell_scores: pd.DataFrame,
+    outcomes: pd.DataFrame,
+    participants: pd.DataFrame,
+    about: About,
+    sum_of_squares: int,
+) -> pd.DataFrame:
+    """`everyone` is all who have a score in each cell. F and its p are as the report gives them."""
+    people = with_conditions(participants.dropna(subset=about.factors), about)
+    samples = {"kept": people["status"] == "kept", "everyone": people["status"].notna()}
+    spared = people["status"].isin(["kept", "entropy"])
+    if not any(spared.equals(each) for each in samples.values()):
+        samples["no_entropy_rule"] = spared
+    rows = []
+    for sample, chosen in samples.items():
+        for row in anova_table(cell_scores, people[chosen], about, sum_of_squares).itertuples():
+            rows.append((row.measure, row.effect, sample, row.n, row.F, *reported(row)[:3]))
+        for condition, own in people[chosen].merge(outcomes).groupby("condition"):
+            found = generalisation.against_chance(own)
+            rows.append(("generalisation", condition, sample, *found[:5]))
+    table = pd.DataFrame(rows, columns=COLUMNS).astype({"p": float})
+    main = table[table["sample"] == "kept"].set_index(["measure", "effect"])["p"]
+    kept_p = table.join(main.rename("kept"), ["measure", "effect"])["kept"]
+    differs = (table["p"] < LEVEL) != (kept_p < LEVEL)
+    return table.assign(disagrees=differs & table["p"].notna() & kept_p.notna())
+
+
+def disagreements(table: pd.DataFrame) -> Iterator[str]:
+    main = table[table["sample"] == "kept"].set_index(["measure", "effect"])
+    for key, rows in table[table["disagrees"]].groupby(["measure", "effect"], sort=False):
+        measure, effect = key[0].replace("_", " "), key[1].replace(":", " × ")
+        subject = (
+            f"generalisation ({effect})"
+            if measure == "generalisation"
+            else f"{effect} on {measure}"
+        )
+        others = [f"{_p(row.p, row.n)} {WITHOUT[row.sample]}" for row in rows.itertuples()]
+        yield (
+            f"Exclusions change the test of {subject}: {_p(*main.loc[key, ['p', 'n']])} with them, "
+            f"and {listing(others)}."
+        )
+
+
+def _p(p: float, n: int) -> str:
+    text = p_value(p)
+    return f"p {text if text[0] in '<>' else f'= {text}'} (n = {n:,.0f})"

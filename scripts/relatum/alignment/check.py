@@ -1,0 +1,34 @@
+"""What a run would read of each data set, with nothing written."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from relatum.alignment.behaviour.exclusions import screen
+from relatum.alignment.behaviour.overview import exclusion_lines
+from relatum.alignment.config import Dataset
+from relatum.alignment.data.description import describe_trials
+from relatum.alignment.data.locations import is_address
+from relatum.alignment.data.overview import overview
+from relatum.alignment.data.readers.raw_logs import read_raw_logs
+from relatum.alignment.data.readers.trials import read_trials
+from relatum.alignment.estimation.imported import import_fits
+from relatum.core.errors import listing
+
+
+def would_read(dataset: Dataset) -> Iterator[str]:
+    location, reading = getattr(dataset, dataset.source), dataset.reading()
+    if dataset.simulate:
+        yield f"{dataset.simulate.participants:,} people will be simulated."
+    elif dataset.osf or is_address(location):
+        yield f"{location} will be downloaded, and is read only then."
+    elif dataset.fits:
+        fits, notes = import_fits(Path(location).expanduser(), reading, dataset.models)
+        yield f"Fits: {fits['participant'].nunique():,} people, {listing(fits['model'].unique())}"
+        yield from notes
+    else:
+        reader = read_trials if dataset.trials else read_raw_logs
+        trials, account = reader(Path(location).expanduser(), reading)
+        about = describe_trials(trials, reading, account)
+        yield from overview(trials, about, account).splitlines()
+        yield from exclusion_lines(screen(trials, about, dataset.screening())["participants"])
+        yield from (f"Note: {note}" for note in about.notes)

@@ -1,0 +1,76 @@
+"""The order of trials, and their blocks."""
+
+import numpy as np
+import pandas as pd
+
+from relatum.alignment.data.cells import one_spelling, recoded, respelt
+from relatum.alignment.data.numbers import MISSING, is_number
+from relatum.alignment.data.rows.export import Export
+from relatum.alignment.data.rows.repeats import advice_on_clashes
+from relatum.core.errors import listing
+
+
+def number_named_blocks(table: pd.DataFrame) -> None:
+    """For now by their order in the file. A column of numbers with a slip in it is left to fail."""
+    if "block" not in table:
+        return
+    names = recoded(table["block"], lambda it: "" if it.casefold() in MISSING else it)
+    names = respelt(names, one_spelling(names)).mask(table["kind"] == "generalise", "")
+    given = names[names != ""]
+    people = table["participant"].groupby(given).nunique()
+    words = people[[not is_number(name) for name in people.index]]
+    if (
+        (len(words)
+        and words.max() > table["participant"].nunique() / 2)
+        or len(words) == len(people) > 0
+    ):
+        order = {name: str(number) for number, name in enumerate(given.unique(), 1)}
+        table["block_name"], table["block"] = names, recoded(names, lambda it: order.get(it, ""))
+
+
+def order_trials(export: Export, sound: pd.Series) -> pd.DataFrame:
+    """By participant and trial. Numbers that start again in each block are made to run on."""
+    table = export.text
+    who, block = table["participant"], table["block"]
+    starts = table.groupby(["participant", "block"])["trial"].min().groupby("participant")
+    restarting = starts.size().index[(starts.nunique() == 1) & (starts.size() > 1)]
+    learning = table.loc[block.notna() & sound, ["participant", "block", "trial"]].drop_duplicates()
+    again = learning.duplicated(["participant", "trial"]).groupby(learning["participant"]).sum()
+    restarts = who.isin([*restarting, *again.index[again > 1]])
+    if "block_name" in table:  # each person met them in the order of their own rows
+        block = table.index.to_series().groupby([who, block]).transform("min")
+    keys = table[["participant"]].assign(block=block.where(restarts, 0), trial=table["trial"])
+    twice = table[sound][keys[sound].duplicated(keep=False)]
+    if len(twice):
+        advice = advice_on_clashes(export, twice)
+        export.problems.at(
+            twice.sort_values(["participant", "trial"]), "trial", "appears twice", advice=advice
+        )
+    table = table.loc[keys.sort_values(list(keys), kind="stable").index]
+    table.loc[restarts, "trial"] = table.loc[restarts].groupby("participant").cumcount() + 1.0
+    return table
+
+
+def settle_blocks(export: Export) -> None:
+    """Once the trials are in order."""
+    table, account = export.text, export.problems.account
+    who = table["participant"]
+    if size := export.problems.reading.block_size:
+        is_choice = table["kind"] == "choice"
+        before = is_choice.groupby(who).cumsum() - is_choice
+        last = (is_choice.groupby(who).transform("sum") - 1).clip(lower=0)
+        blocks = (
+            np.minimum(before, last) // size + 1.0
+        )  # what was watched goes with the next choice
+        table["block"] = blocks.mask(table["kind"] == "generalise")
+        if (usual := int(last.groupby(who).first().median()) + 1) % size:
+            account.warnings.append(
+                f"Most people have {usual} choice trials, so with `block_size: {size}` the last "
+                f"block has only {usual % size}."
+            )
+    elif "block_name" in table:
+        firsts = table.dropna(subset="block").drop_duplicates(["participant", "block"])
+        turns = firsts.groupby("participant").cumcount().groupby(firsts["block_name"]).mean()
+        names = list(turns.sort_values(kind="stable").index)
+        table["block"] = table["block_name"].map({name: i for i, name in enumerate(names, 1)})
+        account.notes.append(f"The blocks are numbered as they came: {listing(names, 12)}.")

@@ -1,0 +1,1 @@
+"""From files, as programs write them and people save them, to rows of text."""

@@ -1,0 +1,93 @@
+"""JSON as experiments save it: an array of trials, one trial a line, or one result after another."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain, groupby
+from typing import Any
+
+from relatum.alignment.data.formats.documents import Unusable, composed
+from relatum.alignment.data.formats.sheets import Rows, decimal_text
+
+Record = dict[str, Any]
+
+OPENING = re.compile(r'\s*(\[\s*)*\{\s*["}]|\s*\[\s*\]\s*$')
+BETWEEN_VALUES = re.compile(r"[\s,]*")
+DECODER = json.JSONDecoder(parse_int=str, parse_float=decimal_text, strict=False)
+
+
+def is_json(text: str) -> bool:
+    return bool(OPENING.match(text))
+
+
+def json_parts(name: str, text: str) -> Iterator[Rows]:
+    """The rows of each result. They are numbered through the file."""
+    first = 1
+    for records in _results(_values(name, text)):
+        flat = [_flat(record) for record in records]
+        header = list(dict.fromkeys(chain.from_iterable(flat)))
+        rows = ([record.get(key, "") for key in header] for record in flat)
+        yield chain([(0, header)], enumerate(rows, first))
+        first += len(flat)
+
+
+def _values(name: str, text: str) -> Iterator[Any]:
+    end = 0
+    while (start := _past_separators(text, end)) < len(text):
+        try:
+            value, end = DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            where = f" in line {getattr(error, 'lineno', 1)}"
+            raise Unusable(name, f"is JSON that is cut short or broken{where}", "", True) from None
+        yield value
+
+
+def _past_separators(text: str, place: int) -> int:
+    found = BETWEEN_VALUES.match(text, place)
+    return found.end() if found else place
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _results(values: Iterator[Any]) -> Iterator[list[Record]]:
+    """Records that follow each other are one result. Whatever holds a table is one of its own."""
+    for are_records, group in groupby(values, lambda it: isinstance(it, dict) and not _trials(it)):
+        if are_records:
+            yield list(group)
+            continue
+        for value in group:
+            if isinstance(value, list):
+                yield from _results(iter(value))
+            elif isinstance(value, dict):
+                key = _trials(value)
+                around = {name: each for name, each in value.items() if name != key}
+                yield [around | record for record in value[key] if isinstance(record, dict)]
+
+
+def _trials(record: Record) -> str:
+    """The key under which a result holds its trials, beside what is true of them all."""
+    if "trial_type" in record or "sender" in record:  # a trial may hold a table of mouse moves
+        return ""
+    keys = ("trials", "data", "trialdata", "trial_data", "results", "responses")
+    return next((key for key in keys if _is_table(record.get(key))), "")
+
+
+def _flat(record: Record, prefix: str = "") -> dict[str, str]:
+    flat = {}
+    for key, value in record.items():
+        if type(value) is str:
+            flat[prefix + key] = value if value.isascii() else _whole(value)
+        elif isinstance(value, dict) and prefix.count(".") < 3:
+            flat |= _flat(value, f"{prefix}{key}.")
+        elif isinstance(value, bool) or value is None:
+            flat[prefix + key] = {True: "true", False: "false", None: ""}[value]
+        else:
+            flat[prefix + key] = _whole(json.dumps(value, ensure_ascii=False))
+    return flat
+
+
+def _whole(text: str) -> str:
+    """JSON can hold half of an emoji, which no file can."""
+    return composed(text.encode(errors="replace").decode())

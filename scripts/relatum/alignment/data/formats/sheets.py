@@ -1,0 +1,115 @@
+"""A table as people save it (CSV, TSV or xlsx), read as text."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+
+import openpyxl
+
+from relatum.alignment.data import limits
+from relatum.alignment.data.columns import canonical
+from relatum.alignment.data.formats.documents import Unusable, composed
+from relatum.core.errors import InputError, listing
+
+Rows = Iterator[tuple[int, list[str]]]  # each with its number in the file; the header is first
+Wanted = Callable[[str], bool]  # of a header
+
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 100  # rows
+SURELY_A_HEADER = 4  # wanted names
+
+
+def check_length(name: str, rows: int) -> None:
+    if rows > limits.MOST_EXPORT_ROWS:
+        raise InputError(f"{name} has over {limits.MOST_EXPORT_ROWS:,} rows, which is the limit.")
+
+
+def split_rows(name: str, lines: Iterable[str], separator: str, skipped: int = 0) -> Rows:
+    csv.field_size_limit(limits.MOST_BYTES)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = skipped + 1
+    try:
+        for row in reader:
+            yield number, row
+            number = skipped + reader.line_num + 1
+    except csv.Error:
+        fault = f"has a stray or unclosed quotation mark in row {number}"
+        raise Unusable(name, fault, damaged=True) from None
+
+
+def _score(row: Iterable[str], wanted: Wanted) -> int:
+    return sum(map(wanted, set(row)))
+
+
+def text_rows(name: str, text: str, wanted: Wanted) -> Rows:
+    """The header is the row near the top that names most of the wanted columns."""
+    if text.count("\n") > limits.MOST_EXPORT_ROWS:  # refuse at once, unless many of them are empty
+        filled = sum(bool(line.strip(" \r\n" + SEPARATORS)) for line in text.split("\n"))
+        check_length(name, filled - 1)
+    lines = io.StringIO(text, newline=None)
+    top, best = [], (0, 0, 0, ",")
+    for line in islice(lines, HEADER_WITHIN):
+        for separator in SEPARATORS:
+            cells = [cell.strip().strip('"') for cell in line.split(separator)]
+            score = _score(cells, wanted)
+            # With no wanted name anywhere, the widest row serves to say what the file has.
+            best = max(best, (score, 0 if score else len(cells), -len(top), separator))
+        top.append(line)
+        if best[0] >= SURELY_A_HEADER:
+            break
+    start, separator = -best[2], best[3]
+    return split_rows(name, chain(top[start:], lines), separator, start)
+
+
+def workbook_rows(name: str, content: bytes, wanted: Wanted, sheet: str | None) -> Rows:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        if len(content) > limits.MOST_WORKBOOK_BYTES or unpacked > 2 * limits.MOST_BYTES:
+            raise InputError(f"{name} is too large a workbook. Save it as CSV.")
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        found = []
+        for page in book.worksheets:
+            if sheet is None or canonical(page.title) == canonical(sheet):
+                page.reset_dimensions()  # some programs record them wrongly
+                rows = enumerate(([_as_text(cell) for cell in row] for row in page.values), 1)
+                found.append((*_from_header(name, rows, wanted), page.title))
+        if not found:
+            sheets = listing(book.sheetnames)
+            raise Unusable(name, f"has no sheet `{sheet}`", f"It has {sheets}.", damaged=True)
+        most = max(score for score, *_ in found)
+        best = [each for each in found if each[0] == most]
+        if most and len(best) > 1:
+            titles = [title for *_, title in best]
+            raise InputError(
+                f"{name} has tables on the sheets {listing(titles)}. Choose one, as in\n"
+                f"    sheet: {titles[0]!r}"
+            )
+        yield from best[0][1]
+    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
+        raise Unusable(name, f"cannot be read as an xlsx workbook: {error}", damaged=True) from None
+
+
+def _from_header(name: str, rows: Rows, wanted: Wanted) -> tuple[int, Rows]:
+    top = list(islice(rows, HEADER_WITHIN))
+    rows = chain(top, rows)
+    if top and all(not any(row[1:]) for _, row in top):  # a CSV file that Excel did not split
+        rows = text_rows(name, "\n".join("".join(row[:1]) for _, row in rows), wanted)
+        top = list(islice(rows, 1))
+        rows = chain(top, rows)
+    scores = [_score(row, wanted) for _, row in top] or [0]
+    return max(scores), islice(rows, scores.index(max(scores)), None)
+
+
+def decimal_text(text: str) -> str:
+    """A float as a program stored it, written so that 1.234 cannot be taken for thousands."""
+    text = text.removesuffix(".0")
+    return text + "0" if text[-4:-3] == "." and "e" not in text.lower() else text
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return decimal_text(repr(cell))
+    return "" if cell is None else composed(str(cell))

@@ -1,0 +1,27 @@
+"""An export on its way to the trial table."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from relatum.alignment.data.problems import Problems
+
+
+@dataclass
+class Export:
+    text: pd.DataFrame  # under our names, with each row's `file` and `row`
+    others: pd.DataFrame  # the columns that have few values, by header, for all rows ever read
+    hashes: pd.Series  # of all a row's cells, likewise
+    relative: dict[str, str]  # each file's path within the export
+    problems: Problems
+    unplaced: bool = False  # the options have no position, even if they are numbers
+    withheld: str = ""  # the option that giving no response stands for
+
+    def drop(self, rows: pd.Series, reason: str) -> None:
+        if rows.any():
+            self.problems.account.drop(reason, rows.sum())
+            self.text = self.text[~rows]
+
+    def other(self, header: str) -> pd.Series:
+        """For the rows that are left."""
+        return self.others[header].iloc[self.text.index]

@@ -1,0 +1,163 @@
+"""Rows that were saved twice, and runs that were begun again.
+
+A person may also give the same answer to the same item twice. So rows are dropped only where their
+trial numbers, their times or the usual number of trials leave no doubt.
+"""
+
+import numpy as np
+import pandas as pd
+
+from relatum.alignment.data.rows.export import Export
+from relatum.core.errors import listing
+
+TWICE = "were saved twice"
+LONG = 8  # trials, which hardly repeat by chance
+
+
+def usual_count(counts: pd.Series) -> int | None:
+    """That of more than half of the people."""
+    shares = counts.value_counts(normalize=True)
+    return int(shares.index[0]) if len(counts) > 1 and shares.iloc[0] > 0.5 else None
+
+
+def drop_repeats(export: Export) -> None:
+    if export.problems.reading.repeats == "keep":
+        return
+    before = export.text["participant"]
+    if "trial" in export.text:
+        keys = export.text.filter(["participant", "block", "trial"])
+        copies = keys.assign(hash=export.hashes).duplicated()
+        clashes = keys[~copies].duplicated()
+        export.drop(
+            copies & ~keys["participant"].isin(keys["participant"][~copies][clashes]), TWICE
+        )
+    else:
+        export.drop(_copies(export), TWICE)
+    if len(who := before[~before.index.isin(export.text.index)].unique()):
+        export.problems.account.warnings.append(
+            f"Rows of {listing(who)} were saved twice, and count once. If they are separate trials, "
+            "add `repeats: keep`."
+        )
+    _drop_extra_runs(export)
+
+
+def _copies(export: Export) -> pd.Series:
+    text = export.text
+    hashes = export.hashes.to_numpy()[text.index]
+    people = text.groupby("participant", sort=False).indices
+    usual = usual_count(pd.Series([len(rows) for rows in people.values()]))
+    items = pd.factorize(text["item"])[0]
+    times = pd.factorize(text["rt"])[0] if "rt" in text else np.zeros(len(text), int)
+    wrong = (text["target_x"] != text["response_x"]).to_numpy()
+    copies = np.zeros(len(text), bool)
+    for rows in people.values():
+        own = hashes[rows]
+        if len(set(own.tolist())) < len(own):
+            found = _timed_run(own, times[rows]) | _surplus(own, usual)
+            copies[rows] = found if found.any() else _doubled(own, items[rows], wrong[rows])
+    return pd.Series(copies, text.index)
+
+
+def _timed_run(hashes: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Three rows on end that come again, each with the same time."""
+    copies, seen = np.zeros(len(hashes), bool), set()
+    if len(set(times.tolist())) >= LONG:
+        own = hashes.tolist()
+        for i, run in enumerate(zip(own, own[1:], own[2:], strict=False)):
+            if run in seen and len(set(times[i : i + 3].tolist())) == 3:
+                copies[i : i + 3] = True
+            seen.add(run)
+    return copies
+
+
+def _surplus(hashes: np.ndarray, usual: int | None) -> np.ndarray:
+    """Copies without which this person has as many trials as the others."""
+    copies = np.zeros(len(hashes), bool)
+    if not usual or (extra := len(hashes) - usual) <= 0:
+        return copies
+    if (seen := pd.Series(hashes).duplicated().to_numpy()).sum() == extra:
+        return seen
+    if extra == usual and (hashes[::2] == hashes[1::2]).all():
+        copies[1::2] = True
+    elif extra >= LONG / 2:
+        same = np.r_[0, np.cumsum(hashes[extra:] == hashes[:-extra])]
+        if len(starts := np.flatnonzero(same[extra:] - same[:-extra] == extra)):
+            copies[starts[0] + extra : starts[0] + 2 * extra] = True
+    return copies
+
+
+def _doubled(hashes: np.ndarray, items: np.ndarray, wrong: np.ndarray) -> np.ndarray:
+    """A whole session twice over, with mistakes, and with rows that their items do not settle."""
+    half, place = len(hashes) // 2, np.arange(len(hashes))
+    for copies in (
+        (place >= half, place % 2 == 1) if half >= LONG and half * 2 == len(hashes) else ()
+    ):
+        varied = len(set(hashes.tolist())) > len(set(items.tolist())) and wrong.any()
+        if varied and (hashes[copies] == hashes[~copies]).all():
+            return copies
+    return place < 0
+
+
+def _drop_extra_runs(export: Export) -> None:
+    """A run is a person's rows in one file, until their first trial comes again."""
+    text, account = export.text, export.problems.account
+    places = text.filter(["block", "trial"])
+    by_person = text.groupby("participant", sort=False)
+    starts = text["file"] != by_person["file"].shift()
+    if "trial" in text:
+        starts |= (places == by_person[list(places)].transform("first")).all(axis=1)
+    runs = starts.groupby(text["participant"], sort=False).cumsum()
+    counts = runs.groupby(text["participant"], sort=False).agg(["max", "size"])
+    usual = usual_count(counts.loc[counts["max"] == 1, "size"])
+    several = text[text["participant"].isin(counts.index[counts["max"] > 1])]
+    if not usual and "rt" not in text:
+        return
+    copies, aborted, again = [], [], []
+    for who, own in several.groupby("participant", sort=False):
+        longest, *rest = sorted((rows for _, rows in own.groupby(runs)), key=len, reverse=True)
+        taken = set(longest[list(places)].itertuples(index=False))
+        for rows in rest:
+            if _begins(longest, rows):
+                copies += list(rows.index)
+            elif len(rows) < len(longest) == usual and (
+                places.columns.empty or taken & set(rows[list(places)].itertuples(index=False))
+            ):
+                aborted += list(rows.index)
+                again.append(f"{who} ({rows['file'].iloc[0]}, {len(rows)} trials)")
+    export.drop(pd.Series(text.index.isin(copies), text.index), TWICE)
+    export.drop(
+        pd.Series(export.text.index.isin(aborted), export.text.index), "are of an aborted run"
+    )
+    if again:
+        account.warnings.append(
+            f"An aborted run was set aside for the whole one of the same person: {listing(again)}. "
+            "They may have seen some trials twice."
+        )
+
+
+def _begins(longest: pd.DataFrame, rows: pd.DataFrame) -> bool:
+    """Whether a run is a copy of the other's start, as an earlier save or another format is."""
+    if "rt" not in rows or rows["rt"].nunique() < 3:
+        return False
+    compared = ["item", "response_x", "rt"]
+    return bool((longest[compared].to_numpy()[: len(rows)] == rows[compared].to_numpy()).all())
+
+
+def advice_on_clashes(export: Export, clashing: pd.DataFrame) -> str:
+    """What to add when a trial number appears twice."""
+    text, problems = export.text, export.problems
+    people = clashing.groupby("participant")["file"].unique()
+    later = [export.relative.get(file, file) for files in people for file in files[1:]]
+    if later and len(people) <= text["participant"].nunique() / 2:
+        return f"If someone took part twice, leave one file out with{problems.ignore_line(later)}"
+    keys = clashing[["participant", "block", "trial"]]
+    unnumbered = f"read the rows in their order, with{problems.columns_line({'trial': None})}"
+    for header in export.others:
+        column = export.others[header].iloc[clashing.index]
+        if column.nunique() <= 4 and not keys.assign(other=column).duplicated().any():
+            commonest = export.others[header].iloc[text.index].value_counts().index[:1]
+            return (
+                f"The column {header} tells them apart. If only some are trials, add"
+                f"{problems.keep_line(header, commonest)}\n    If all are, {unnumbered}"
+            )
+    return f"If the numbers start again in each block, map `block`. Or {unnumbered}"
