@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlparse
 
 import pytest
-from relatum.alignment.plan import RAW_FILES
 
+from relatum.alignment.data.locations import RAW_FILES
 from relatum.alignment.data.readers import download
 from relatum.core.errors import InputError
 from support import SYNTHETIC

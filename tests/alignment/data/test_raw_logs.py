@@ -2,8 +2,8 @@
 
 import pandas as pd
 import pytest
-from relatum.alignment.plan import RAW_FILES
 
+from relatum.alignment.data.locations import RAW_FILES
 from relatum.alignment.data.readers.raw_logs import read_raw_logs
 from relatum.core.errors import InputError
 from relatum.core.tables import read_table

@@ -6,6 +6,7 @@ import pytest
 
 from relatum.alignment.behaviour import exclusions
 from relatum.alignment.behaviour.analysis import analyse
+from relatum.alignment.behaviour.settings import Exclusions
 from relatum.alignment.data.description import describe
 from relatum.alignment.data.readers.raw_logs import read_raw_logs
 from relatum.alignment.data.readers.trials import read_trials
@@ -16,7 +17,7 @@ FACTORS = ["alignment", "rotation"]
 
 def participants(trials, **rules):
     scores = exclusions.block_scores(trials, 5)
-    return exclusions.participant_table(trials, scores, FACTORS, dataset()["exclusions"] | rules)
+    return exclusions.participant_table(trials, scores, FACTORS, Exclusions(**rules))
 
 
 @pytest.fixture(scope="module")
