@@ -3,7 +3,8 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import nan
+from functools import cache
+from math import nan, sqrt
 
 import numpy as np
 from scipy import optimize, special
@@ -98,8 +99,10 @@ def _maximum_likelihood(
         return 0.0, nan, nan, nan
     d = -intercept / weight
 
+    @cache
     def excess(midpoint: float) -> float:
-        return fit(x - midpoint)[1] - least - Z**2
+        """As a z score, which is nearly linear in the midpoint, so that a root takes few fits."""
+        return -Z if midpoint == d else sqrt(max(fit(x - midpoint)[1] - least, 0)) - Z
 
     return -weight, d, _limit(excess, d, -1), _limit(excess, d, +1)
 
