@@ -22,6 +22,8 @@ from relatum.alignment.config import Design
 from relatum.alignment.experiment.design import trial_list
 from relatum.alignment.models.model import Model
 from relatum.alignment.models.networks.learners import HIDDEN, STEPS
+from relatum.alignment.models.registry import BUILT_IN
+from relatum.alignment.simulation.people import yet_to_answer
 from relatum.compute.simd import aligned_zeros, rows_of, store
 
 RULES = (0.15, 0.35, 0.55, 0.75, 0.95)
@@ -99,13 +101,14 @@ def encoder() -> Iterator[str]:
 
 
 def learners() -> Iterator[str]:
-    task = trial_list(Design().model_dump(), 0, 1).person("").task
+    task = yet_to_answer(trial_list(Design().resolved(), 0, 1), "").task
     values = {"learning_rate": 0.016, "temperature": 0.4, "alpha": 0.9}
     values |= {"lambda_cycle": 1, "lambda_distribution": 0.005}
     # Weights met in a step. Each is multiplied and added once forward, and about twice backward.
     weights = {"classifier": 8 * HIDDEN, "regression": 4 * HIDDEN, "aligner": 24 * 4 * HIDDEN}
     for name, count in weights.items():
-        taken = seconds(partial(Model(name).predict, task, values, np.random.default_rng(0)), 100)
+        model = Model(BUILT_IN[name].spec())
+        taken = seconds(partial(model.predict, task, values, np.random.default_rng(0)), 100)
         share = 6 * count * STEPS * task.n_trials / taken / peak_flops()
         yield f"{name}: {taken * 1000:.1f} ms a run of 90 trials, {share:.0%} of the core's peak"
 

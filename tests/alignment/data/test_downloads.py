@@ -5,6 +5,7 @@ import json
 import threading
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 from urllib.parse import parse_qs, urlparse
 
 import pytest
@@ -54,6 +55,7 @@ def osf(monkeypatch):
     """One file is on the second page, one in a folder, and one in a component."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(download, "RETRY", download.RETRY.new(backoff_factor=0))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
     mock = HTTPServer(("127.0.0.1", 0), Handler)
     mock.url, mock.key = f"http://127.0.0.1:{mock.server_port}", None
     mock.requests, mock.faults, mock.files = Counter(), {}, {"/fits.csv": FITS}

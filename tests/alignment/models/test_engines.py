@@ -5,12 +5,13 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from relatum.alignment.plan import NETWORKS
 
 from relatum.alignment.interface import Task
 from relatum.alignment.models.networks.learners import Network, initial_networks, learn
+from relatum.alignment.models.registry import BUILT_IN
 from support import REFERENCE
 
+NETWORKS = [name for name, entry in BUILT_IN.items() if entry.network]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 GENTLE = {
     **{"learning_rate": 0.004, "temperature": 0.5, "alpha": 0.8},

@@ -2,11 +2,6 @@ import numpy as np
 import pandas as pd
 
 from relatum.adaptation.analysis import outcomes
-from relatum.adaptation.config import Experiment
-
-
-def experiment(**settings):
-    return Experiment(**settings).model_dump(by_alias=True)
 
 
 def test_pathways_compare_the_first_phase_with_the_last():
@@ -29,16 +24,3 @@ def test_learning_time_is_the_first_moment_above_the_criterion():
         | {"accuracy": [0.5, 0.8, 0.9, 0.7, 0.1, 0.2, 0.3, 0.8], "network": 0, "rule": 0.5}
     )
     assert outcomes.learning_times(course, [], 0.8)["pairs_to_criterion"].tolist() == [4, pd.NA]
-
-
-def test_a_grid_is_a_full_product_of_rules_and_settings():
-    grid = {"alpha": [0.2, 0.4], "rate_ratio": [1, 2], "lambda": [0, 4], "r_squared": [0.3]}
-    schedule = ["alpha", {"rule": 0, "pairs": 7}, "-alpha"]
-    cells = list(
-        plan.cells(experiment(features=["size", "color"], schedule=schedule, grid=grid), 0)
-    )
-    assert len({cell for _, cell in cells}) == len(cells) == 16
-    for labels, cell in cells:
-        assert cell.phases == ((labels["alpha"], 160), (0, 7), (-labels["alpha"], 160))
-        assert cell.training.rate_ratio == labels["rate_ratio"]
-        assert (cell.training.ring_weight, cell.training.r_squared) == (labels["lambda"], 0.3)

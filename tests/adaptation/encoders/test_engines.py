@@ -6,13 +6,12 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from relatum.adaptation.cell import Cell, Phase, Training
+from relatum.adaptation.cell import Training
 from relatum.adaptation.encoders.compiled_engine import CompiledEngine
 from relatum.adaptation.encoders.network import initial_weights
 from relatum.adaptation.encoders.torch_engine import TorchEngine
 from relatum.adaptation.stimuli.images import Images, render
-from relatum.adaptation.stimuli.pairs import RANGES, SHAPES, draw_pairs, stimulus_table
-from relatum.adaptation.training.schedule import run_schedule, train_shard
+from relatum.adaptation.stimuli.pairs import RANGES, SHAPES, draw_pairs
 from support import REFERENCE
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
@@ -112,35 +111,3 @@ def test_networks_in_one_batch_match_networks_alone(device):
         _, alone, (expected,) = after_one_batch(TorchEngine, [start], [images[i]], training)
         np.testing.assert_allclose(together[i], alone[0], atol=1e-5)
         assert_same_update(start, weights[i], expected)
-
-
-def test_a_batch_lets_each_network_stop_at_its_own_criterion():
-    phases = (Phase(0.8, 4), Phase(-0.8, 4))
-    cell = Cell(0, "color", phases, Training(steps=2), 2, course=True, stop_at_accuracy=0.8)
-    starts = [initial_weights(np.random.default_rng(n)) for n in range(3)]
-
-    def records(kind, group):
-        engine = kind([starts[n] for n in group], cell.training)
-        return list(run_schedule(engine, cell, stimulus_table(cell, group), list(group)))
-
-    together = sorted(records(TorchEngine, range(3)), key=lambda record: record["network"])
-    alone = [record for n in range(3) for record in records(CompiledEngine, [n])]
-    assert len({sum(each["network"] == n for each in alone) for n in range(3)}) > 1
-    for found, expected in zip(together, alone, strict=True):
-        assert found == pytest.approx(expected, abs=1e-4)
-
-
-@pytest.mark.parametrize("device", DEVICES)
-def test_a_short_schedule_is_the_same_on_both_engines(device):
-    cell = Cell(0, "size", (Phase(0.5, 3), Phase(-0.5, 2)), Training(steps=2), test_pairs=2)
-    stimuli = stimulus_table(cell, range(2))
-    plain = train_shard(cell, stimuli, "torch", device)
-    for found, expected in zip(train_shard(cell, stimuli), plain, strict=True):
-        assert found == pytest.approx(expected, abs=1e-4)
-
-
-@pytest.mark.kernels
-def test_a_diverged_network_is_a_result():
-    cell = Cell(0, "size", (Phase(1, 4), Phase(-1, 4)), Training(learning_rate=50), test_pairs=2)
-    records = train_shard(cell, stimulus_table(cell, range(2)))
-    assert [np.isnan(record["theta"]) for record in records] == [True] * 4

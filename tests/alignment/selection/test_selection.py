@@ -1,56 +1,47 @@
 """Selection among fits, and the verdicts on it."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
+from relatum.alignment.data.about import About
 from relatum.alignment.data.description import describe
-from relatum.alignment.estimation import fit_table
-from relatum.alignment.estimation.imported import read_fits
+from relatum.alignment.data.reading import Reading
+from relatum.alignment.estimation.imported import import_fits
 from relatum.alignment.selection import verdicts
 from relatum.alignment.selection.winners import select_models, winners
-from relatum.core.errors import InputError
-from support import dataset, outside
+from support import outside
 
-FITS = dataset(trials=None, fits="unused")
-ABOUT = {"condition": None, "factors": []}
-
-
-def fits_of(people, **models):
-    """Each model is (k, NLL, fresh NLL)."""
-    rows = [(f"p{i}", name, *values) for i in range(people) for name, values in models.items()]
-    table = pd.DataFrame(rows, columns=["participant", "model", "k", "nll", "fresh_nll"])
-    return fit_table.complete(table.assign(n_choices=30, at_edge=""))
+ABOUT = About(between=[], factors=[], condition=None, simulated=False, notes=[])
 
 
 def selected(fits, about=ABOUT):
-    people = fits.drop_duplicates("participant")[["participant", *about["factors"]]]
+    people = fits.drop_duplicates("participant")[["participant", *about.factors]]
     people = people.assign(status="kept")
     return select_models(fits, people, about) | {"fits": fits, "participants": people}
 
 
 def test_the_published_fits_give_the_papers_counts():
-    fits, notes = read_fits(outside("published/aho_fits.csv"), FITS)
-    tables = selected(fits, describe(fits, FITS, notes))
+    fits, notes = import_fits(outside("published/aho_fits.csv"), Reading())
+    tables = selected(fits, describe(fits, Reading(), notes))
     wins = tables["selection"].set_index(["criterion", "condition", "model"])["wins"]
     assert (wins["aic", "aligned", "aligner"], wins["aic", "misaligned", "aligner"]) == (187, 120)
     assert wins["bic", "misaligned", "random"] == 135
     assert tables["selection_tests"]["statistic"].round(2).tolist() == [417.46, 130.29]
 
 
-def test_a_tie_goes_to_the_smaller_k_and_a_failed_fit_never_wins():
+def test_a_tie_goes_to_the_smaller_k_and_a_failed_fit_never_wins(fits_of):
     fits = fits_of(1, a=(3, 10, 10), b=(1, 12, 12), c=(0, np.nan, np.nan))
     assert winners(fits)["model"].tolist() == ["b"]
 
 
-def test_akaike_weights_and_bic_have_their_closed_forms():
+def test_akaike_weights_and_bic_have_their_closed_forms(fits_of):
     tables = selected(fits_of(2, a=(1, 10, 10), b=(1, 10 + np.log(3), 10)))
     weights = tables["selection"].query("criterion == 'aic'")["mean_weight"]
     assert weights.tolist() == pytest.approx([0.75, 0.25])
     assert tables["fits"]["bic"][0] == pytest.approx(20 + np.log(30))
 
 
-def test_selection_is_given_with_and_without_memory():
+def test_selection_is_given_with_and_without_memory(fits_of):
     best = selected(fits_of(1, memory=(2, 5, 5), aligner=(5, 9, 9), random=(0, 50, 50)))[
         "best_models"
     ]
@@ -66,7 +57,7 @@ def test_selection_is_given_with_and_without_memory():
         (2, (5, 20, 20), "no clear winner", "selection holds"),
     ],
 )
-def test_verdicts_on_selection_and_luck(people, rival, selection, luck):
+def test_verdicts_on_selection_and_luck(fits_of, people, rival, selection, luck):
     table = verdicts.verdict_table(
         selected(fits_of(people, random=(0, 50, 50), rival=rival)), ABOUT
     )
@@ -81,7 +72,7 @@ def test_verdicts_on_selection_and_luck(people, rival, selection, luck):
         (2, -0.1, "too few people to tell"),
     ],
 )
-def test_verdicts_on_predictions(people, gap, verdict):
+def test_verdicts_on_predictions(fits_of, people, gap, verdict):
     tables = selected(fits_of(people, random=(0, 50, 50)))
     rows = tables["participants"].assign(block=1, distance_error=0.1)
     tables["scores"] = rows.assign(accuracy=np.resize([0.7, 0.9], people))
@@ -89,30 +80,7 @@ def test_verdicts_on_predictions(people, gap, verdict):
     assert verdicts.verdict_table(tables, ABOUT)["verdict"].tolist() == [verdict]
 
 
-def test_our_own_table_of_fits_reads_back(tmp_path):
-    fits = fits_of(3, random=(0, 50.5, 50), mine=(4, 20.25, 25))
-    fits.to_csv(tmp_path / "fits.csv", sep=";", decimal=",", index=False)
-    numbers = ["participant", "model", "k", "nll", "aic", "bic", "fresh_aic"]
-    found = read_fits(tmp_path / "fits.csv", FITS)[0]
-    pd.testing.assert_frame_equal(found[numbers], fits[numbers], check_dtype=False)
-
-
-@pytest.mark.parametrize(
-    ("rows", "cause"),
-    [
-        ("a,memory,-20", "Is it a log-likelihood"),
-        ("a,mine,20", "needs a `k`"),
-        ("a,memory,20\na,memory,21", "appears twice"),
-        ("a,memory,20\nb,random,50", "'a' has no fit of random"),
-    ],
-)
-def test_wrong_fits_are_refused(tmp_path, rows, cause):
-    (tmp_path / "fits.csv").write_text(f"participant,model,nll\n{rows}\n")
-    with pytest.raises(InputError, match=cause):
-        read_fits(tmp_path / "fits.csv", FITS)
-
-
-def test_a_predictive_verdict_names_the_measure_that_misses():
+def test_a_predictive_verdict_names_the_measure_that_misses(fits_of):
     tables = selected(fits_of(20, random=(0, 50, 50)))
     rows = tables["participants"][["participant"]].assign(block=1, accuracy=0.5)
     tables["scores"] = rows.assign(distance_error=0.05)

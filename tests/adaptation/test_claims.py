@@ -1,0 +1,153 @@
+"""Each claim of study 1, on a made-up run like the paper's and on one unlike it."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+
+from relatum.adaptation.claims import CLAIMS, judge
+from relatum.adaptation.config import Adaptation, Experiment
+from relatum.core.tables import write_table
+
+RULES = np.linspace(0.1, 1, 19).round(2).tolist()
+FEATURES = ["size", "color", "number"]
+
+# What each run is made to show. No two features agree, so a claim that reads another's fails.
+LIKE = {
+    **{"threshold_size": 0.34, "threshold_color": 0.355, "threshold_number": 0.325},
+    **{"small_reversals": 0.93, "large_reversals": 0.005, "two_pathways": 0},
+    **{"first_learning": 0.99, "fast_learning": 0.96, "fixed_points": 0.22},
+    **{"reversal_is_slower": 50, "small_reversal_is_slower": 60, "two_rules": 0.345},
+    **{"intermediate_step": 0.6, "simplified_boundary": 0.95},
+}
+UNLIKE = {
+    **{"threshold_size": 0.45, "threshold_color": 0.5, "threshold_number": 0.55},
+    **{"small_reversals": 0.02, "large_reversals": 0.975, "two_pathways": 0.2},
+    **{"first_learning": 0.7, "fast_learning": 0.6, "fixed_points": 0.4},
+    **{"reversal_is_slower": -10, "small_reversal_is_slower": -12, "two_rules": 0.5},
+    **{"intermediate_step": -0.4, "simplified_boundary": 0.6},
+}
+
+
+def ends(cells, truth, networks=100, phases=2):
+    """`cells` are labels, each with the share of its classified networks that are relational."""
+    excluded = round(networks * truth["two_pathways"] / (1 - truth["two_pathways"]))
+    theta, accuracy, rows = truth["fixed_points"], truth["first_learning"], []
+    for (labels, share), network in product(cells, range(networks + excluded)):
+        sign = -1 if (network + 0.5) / networks < share else 1
+        last = (sign, -sign) if network < networks else (1, 1)
+        for phase, signs in enumerate([(1, 1)] * (phases - 1) + [last], 1):
+            state = {"theta": theta * signs[0], "delta_z": theta * signs[1]}
+            rows.append({"feature": "size", **labels, "network": network, "phase": phase, **state})
+    table = pd.DataFrame(rows)
+    return table.assign(accuracy=np.where(table["phase"] == 1, accuracy, 0.5), diverged=False)
+
+
+def write_reversals(folder, truth, slope):
+    cells = [
+        ({"feature": it, "alpha": rule}, special.expit(slope * (truth[f"threshold_{it}"] - rule)))
+        for it, rule in product(FEATURES, RULES)
+    ]
+    networks = ends(cells, truth)
+    write_table(folder / "networks.csv", networks)
+    early = networks.query("phase == 1").assign(pairs_trained=40, accuracy=truth["fast_learning"])
+    write_table(
+        folder / "course.csv", pd.concat([early.assign(pairs_trained=0, accuracy=0), early])
+    )
+    smaller = np.sign(0.5 - networks["alpha"]) * truth["small_reversal_is_slower"] / 2
+    needed = 30 + (networks["phase"] == 2) * (truth["reversal_is_slower"] + smaller)
+    write_table(folder / "learning_times.csv", networks.assign(pairs_to_criterion=needed))
+    grid = {"alpha": RULES}
+    return Experiment(features=FEATURES, schedule=["alpha", "-alpha"], grid=grid, course=True)
+
+
+def write_two_rules(folder, truth):
+    grid = {"a": [0.1, 0.3, 0.5, 0.9], "b": [0.15, 0.4, 0.8]}
+    cells = [
+        ({"a": a, "b": b}, special.expit(14 * (truth["two_rules"] - np.sqrt(a * b))))
+        for a, b in product(*grid.values())
+    ]
+    write_table(folder / "networks.csv", ends(cells, truth))
+    return Experiment(schedule=["a", "-b"], grid=grid)
+
+
+def write_intermediate(folder, truth):
+    half = truth["intermediate_step"] / 2
+    cells = [({"beta": 0.2}, 0.5 + half), ({"beta": 0.4}, 0), ({"beta": -0.8}, 0.5 - half)]
+    write_table(folder / "networks.csv", ends(cells, truth, phases=3))
+    return Experiment(schedule=[0.3, "beta", -0.3], grid={"beta": [0.2, 0.4, -0.8]})
+
+
+def judged(folder, simplified_model=None, **experiments):
+    study = Adaptation(experiments=experiments, simplified_model=simplified_model)
+    return {row.id: row for row in judge(folder, study)}
+
+
+def made_up(folder, truth, slope):
+    agrees = np.arange(100) < 100 * truth["simplified_boundary"]
+    diagram = {"pathway": "relational", "predicted": np.where(agrees, "relational", "neither")}
+    write_table(folder / "simplified_model/phase_diagram.csv", pd.DataFrame(diagram))
+    return judged(
+        folder,
+        simplified_model={},
+        reversal=write_reversals(folder / "reversal", truth, slope),
+        two=write_two_rules(folder / "two", truth),
+        three=write_intermediate(folder / "three", truth),
+    )
+
+
+@pytest.fixture(scope="module")
+def like(tmp_path_factory):
+    return made_up(tmp_path_factory.mktemp("like"), LIKE, slope=14)
+
+
+@pytest.fixture(scope="module")
+def unlike(tmp_path_factory):
+    return made_up(tmp_path_factory.mktemp("unlike"), UNLIKE, slope=-14)
+
+
+@pytest.mark.parametrize("name", [claim.id for claim in CLAIMS])
+def test_a_claim_replicates_and_differs(like, unlike, name):
+    """Counts are whole, which moves a share by up to half of 1 in 100."""
+    assert (like[name].verdict, unlike[name].verdict) == ("replicates", "differs")
+    found = like[name].value, unlike[name].value
+    assert found == pytest.approx((LIKE[name], UNLIKE[name]), abs=0.006)
+
+
+def verdicts(folder, threshold, networks, **settings):
+    """Of a reversal experiment whose counts follow a logistic curve."""
+    rules = np.linspace(0.1, 1, 18).round(3).tolist()
+    cells = [({"alpha": rule}, special.expit(14 * (threshold - rule))) for rule in rules]
+    write_table(folder / "it/networks.csv", ends(cells, LIKE, networks))
+    entry = Experiment(schedule=["alpha", "-alpha"], grid={"alpha": rules}, **settings)
+    return {name: row.verdict for name, row in judged(folder, it=entry).items()}
+
+
+@pytest.mark.parametrize(
+    ("threshold", "networks", "verdict"),
+    [(0.34, 100, "replicates"), (0.45, 100, "differs"), (0.34, 2, "too few runs to tell")],
+)
+def test_a_threshold(tmp_path, threshold, networks, verdict):
+    assert verdicts(tmp_path, threshold, networks)["threshold_size"] == verdict
+
+
+def test_a_result_on_the_wrong_side_differs(tmp_path):
+    assert verdicts(tmp_path, 0, 50)["small_reversals"] == "differs"
+
+
+@pytest.mark.parametrize("setting", [{"rate_ratio": 2}, {"pairs": 80}, {"lambda": 1}])
+def test_other_settings_are_not_judged(tmp_path, setting):
+    assert set(verdicts(tmp_path, 0.45, 20, **setting).values()) == {"too few runs to tell"}
+
+
+def test_the_expectation_is_judged_at_the_rule_of_its_figure(tmp_path):
+    table = pd.DataFrame(
+        {"alpha": [0.1, 0.5] * 6, "theta": [0.05, -0.22] * 6, "network": range(12)}
+    )
+    table = table.assign(feature="size", phase=1, delta_z=0.2, accuracy=1.0, diverged=False)
+    write_table(tmp_path / "it/networks.csv", table)
+    entry = Experiment(schedule=["alpha"], grid={"alpha": [0.1, 0.5]})
+    found = judged(tmp_path, it=entry)["fixed_points"]
+    assert (found.value, found.n) == pytest.approx((0.22, 6))

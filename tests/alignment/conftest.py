@@ -1,0 +1,53 @@
+"""Models, people and fits for the tests of study 2."""
+
+import pandas as pd
+import pytest
+
+from relatum.alignment.config import Design
+from relatum.alignment.estimation import fit_table
+from relatum.alignment.experiment.design import trial_list
+from relatum.alignment.models.model import Model
+from relatum.alignment.models.registry import BUILT_IN
+from relatum.alignment.models.spec import ModelSpec
+from relatum.alignment.simulation.people import simulate, yet_to_answer
+
+
+@pytest.fixture
+def built_in():
+    return lambda name, **ranges: Model(BUILT_IN[name].spec(ranges))
+
+
+@pytest.fixture
+def own(tmp_path):
+    def own(result, parameters='{"x": Parameter(0, 1)}'):
+        (tmp_path / "mine.py").write_text(
+            "import numpy as np\nfrom relatum.alignment.interface import Parameter\n"
+            f"PARAMETERS = {parameters}\n"
+            "def predict(task, parameters, rng):\n"
+            "    flat = np.full((task.n_trials, task.n_options), 1 / task.n_options)\n"
+            f"    return {result}\n"
+        )
+        return Model(ModelSpec("mine", None, str(tmp_path / "mine.py")))
+
+    return own
+
+
+@pytest.fixture
+def person(built_in):
+    def person(blocks=5, **truth):
+        trials = trial_list(Design(blocks=blocks).resolved(), 0, 0)
+        ranges = {name: (value, value) for name, value in truth.items()}
+        return simulate(built_in("memory"), yet_to_answer(trials, "simulated"), ranges, 0)
+
+    return person
+
+
+@pytest.fixture
+def fits_of():
+    def fits_of(people, **models):
+        """Each model is (k, NLL, fresh NLL)."""
+        rows = [(f"p{i}", name, *values) for i in range(people) for name, values in models.items()]
+        table = pd.DataFrame(rows, columns=["participant", "model", "k", "nll", "fresh_nll"])
+        return fit_table.complete(table.assign(n_choices=30, at_edge=""))
+
+    return fits_of

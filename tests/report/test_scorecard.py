@@ -1,0 +1,76 @@
+"""The rule behind a verdict, and the scorecard from a data set's own files."""
+
+from math import nan
+from pathlib import Path
+
+import pytest
+
+from relatum.core.job import Job, perform
+from relatum.core.tables import read_table
+from relatum.report.scorecard import UNDECIDED, Claim, verdict_on
+from relatum.stats.estimates import Estimate
+from relatum.workflow.run import Run
+from support import COHORT, outside
+
+PUBLISHED = {"published": 10, "interval": (7, 13)}
+
+
+@pytest.mark.parametrize(
+    ("criteria", "found", "verdict"),
+    [
+        ({"above": 0}, (2, 1, 3), "replicates"),
+        ({"above": 0}, (1, -1, 3), UNDECIDED),
+        ({"above": 0}, (2, nan, nan), UNDECIDED),
+        ({"above": 0}, (-2, -3, -1), "differs"),
+        ({"below": 0}, (2, 1, 3), "differs"),
+        # Errors of 3 and 4 make 5, which is 6.57 at the 1% level.
+        (PUBLISHED, (16.5, 12.5, 20.5), "replicates"),
+        (PUBLISHED, (16.6, 12.6, 20.6), "differs"),
+        (PUBLISHED, (3.4, -0.6, 7.4), "differs"),
+        (PUBLISHED | {"precision": 3}, (10, 6, 14), UNDECIDED),
+        (PUBLISHED, (nan, 8, 12), UNDECIDED),
+        (PUBLISHED, (nan, 14, 20), "differs"),
+    ],
+)
+def test_a_verdict(criteria, found, verdict):
+    claim = Claim("id", "claim", "source", "quantity", measure=None, **criteria)
+    assert verdict_on(claim, Estimate(*found, n=20)) == verdict
+
+
+@pytest.fixture
+def judged(tmp_path, monkeypatch):
+    """Runs the jobs that the claims read from, as the wiring orders them."""
+    monkeypatch.chdir(tmp_path)
+
+    def judged(**source):
+        run = Run({"alignment": {"datasets": {"it": source}}})
+        study, scorecard = run.studies["alignment"], Path("results/replication.csv")
+        tables = study.main_tables("it")
+        about, trials, people, scores = study.context.files(
+            "it", "about.json", "trials.csv", "participants.csv", "scores.csv"
+        )
+        if "fits" in source:
+            perform(study.sources.import_fits("it"), Job([], tables))
+        else:
+            perform(study.sources.read_trials("it"), Job([], [trials, about]))
+            perform(study.exclude_participants("it"), Job([about, trials], tables))
+            perform(study.analyse_behaviour("it"), Job([about, trials, people, scores], tables))
+        assert run.report.claim_tables("") == tables
+        perform(run.report.judge_claims(""), Job([], [scorecard]))
+        return read_table(scorecard).set_index("id")["verdict"]
+
+    return judged
+
+
+def test_the_published_fits_replicate_selection_and_leave_behaviour_open(judged):
+    found = judged(fits=str(outside("published/aho_fits.csv").resolve()))
+    selection = found.index.str.startswith("aligner")
+    assert found[selection].tolist() == ["replicates"] * 3
+    assert set(found[~selection]) == {"needs the real data"}
+
+
+def test_behaviour_is_judged_only_for_real_people(judged):
+    """The test data stand in for a replication here, until they are labelled as what they are."""
+    source = {"trials": str(COHORT / "trials.csv"), "models": [], "replication": True}
+    assert judged(**source)["entropy_accuracy"] == "replicates"
+    assert set(judged(**source, simulated=True)) == {"needs the real data"}
