@@ -5,15 +5,19 @@ PYTEST := $(BIN)/python -m pytest
 # pip compiles on one core, and the libraries' own tests too. A few files are for later Pythons.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 
-.PHONY: run setup test lint test-kernels test-conda test-slurm test-install test-examples lock bench docs
+.PHONY: run setup test lint pytest test-cold test-kernels test-conda test-slurm test-install test-examples
+.PHONY: lock bench docs
 
 run: .venv/installed
 	$(BIN)/python -m snakemake --cores all --quiet rules
 
 setup: .venv/installed-test
 
-test: lint
-	$(PYTEST) --numprocesses auto --maxprocesses 4 --dist loadfile
+test: setup
+	$(MAKE) --no-print-directory --jobs 2 --keep-going lint pytest
+
+pytest: setup
+	$(PYTEST) --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: setup
 	$(BIN)/python -m ruff check .
@@ -23,24 +27,28 @@ lint: setup
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/python -m snakemake --lint
 
+# The whole run again, with a new Python for each job. `make test` forks them: see tests/warm.py.
+test-cold: setup
+	RELATUM_COLD=1 $(PYTEST) tests/workflow/test_whole_run.py
+
 # The engines' tests again: on the plainest CPU that numba knows, with bounds checks.
 test-kernels: setup
 	NUMBA_CPU_NAME=generic NUMBA_BOUNDSCHECK=1 $(PYTEST) -m kernels
 
 test-conda: setup
-	tests/deployment/with_conda.sh $(PYTEST) -m conda
+	tests/deployment/with_conda.sh $(PYTEST) -m conda tests/deployment
 
 # The plugin slows every start of Snakemake where there is no Slurm, so it stays out of .venv.
 test-slurm: setup
 	$(PIP) --upgrade --no-deps --target .tools/slurm snakemake-executor-plugin-slurm \
 		snakemake-executor-plugin-slurm-jobstep throttler
-	PYTHONPATH="$(CURDIR)/.tools/slurm" tests/deployment/with_slurm.sh $(PYTEST) -m slurm
+	PYTHONPATH="$(CURDIR)/.tools/slurm" tests/deployment/with_slurm.sh $(PYTEST) -m slurm tests/deployment
 
 test-install: setup
-	$(PYTEST) -m install
+	$(PYTEST) -m install tests/deployment
 
 test-examples: setup
-	$(PYTEST) -m examples
+	RELATUM_COLD=1 $(PYTEST) -m examples
 
 # After an edit to a recipe's code. CORRECTED=study.recipe SINCE="why" gives it a new id instead.
 lock: setup

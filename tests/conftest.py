@@ -14,6 +14,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """xdist hands out whole files in this order, so the long ones start first."""
+    items.sort(key=lambda item: item.get_closest_marker("long") is None)
+
+
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path / "my project")
+    return Project(tmp_path / "my project", warm=True)

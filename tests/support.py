@@ -1,11 +1,15 @@
 """Paths, small inputs, and a folder in which to run the real workflow."""
 
+import atexit
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +35,12 @@ TINY_EXPERIMENT = {
     "test_pairs": 4,
 }
 TINY_FITS = {"evaluations": 3, "fresh_evaluations": 2}
+GUESSING = """
+import numpy as np
+PARAMETERS = {}
+def predict(task, parameters, rng):
+    return np.full((task.n_trials, task.n_options), 1 / task.n_options)
+"""
 
 
 def outside(name):
@@ -64,6 +74,12 @@ def assert_matches_r(found, path, key="effect"):
     )
 
 
+def with_one_answer_corrected(trials):
+    row = trials.index[trials["kind"] == "choice"][0]
+    trials.loc[row, ["response_x", "response_y"]] = None
+    return trials
+
+
 def copy_workflow(destination):
     """A checkout that a test may edit or move."""
     for name in ("config", "envs", "profiles", "scripts", "workflow"):
@@ -72,14 +88,37 @@ def copy_workflow(destination):
     return destination
 
 
+@cache
+def warm_python():
+    """The command that stands in for `python`. See warm.py."""
+    folder, script = tempfile.mkdtemp(), str(ROOT / "tests/warm.py")
+    command = [sys.executable, "-B", script, "serve", address := f"{folder}/socket"]
+    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    atexit.register(shutil.rmtree, folder)
+    atexit.register(server.communicate)
+    assert server.stdout.readline() == "ready\n"
+    return [sys.executable, "-IS", script, address]
+
+
 class Project:
-    def __init__(self, folder, workflow=ROOT):
-        self.folder, self.workflow = folder, workflow
+    """With `warm`, Snakemake and its jobs start through warm.py, unless RELATUM_COLD is set."""
+
+    def __init__(self, folder, workflow=ROOT, warm=False):
+        self.folder, self.workflow, self.warm = folder, workflow, warm
         folder.mkdir(parents=True, exist_ok=True)
 
     def configure(self, **config):
         (self.folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
         return self
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def edit(self, name, old, new):
+        text = (self.folder / name).read_text()
+        assert old in text
+        self.write(name, text.replace(old, new, 1))
 
     def command(self, *arguments, cores=2):
         return [
@@ -89,10 +128,15 @@ class Project:
         ]
 
     def attempt(self, *arguments, cores=2, env=None):
+        command = self.command(*arguments, cores=cores)
+        env = os.environ | (env or {})
+        if self.warm and not env.get("RELATUM_COLD"):
+            command[:1] = warm_python()
+            env["BASH_FUNC_python%%"] = f'() {{ {shlex.join(warm_python())} "$@"; }}'
         return subprocess.run(
-            self.command(*arguments, cores=cores),
+            command,
             cwd=self.folder,
-            env=os.environ | (env or {}),
+            env=env,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

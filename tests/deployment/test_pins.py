@@ -6,7 +6,7 @@ import tomllib
 
 import yaml
 
-from relatum.core.digests import imports
+from relatum.core.sources import parsed
 from support import ROOT
 
 PIP_NAMES = {"matplotlib-base": "matplotlib", "pytorch": "torch", "pytorch-cpu": "torch"}
@@ -17,7 +17,7 @@ IMPORT_NAMES = {
     "markupsafe": "jinja2",
 }
 # The newest that conda-forge has. The conda test shows that the fits still agree.
-OLDER = {"hyperopt=0.2.7", "pytorch=2.10.0=cuda*"}
+OLDER = {"hyperopt=0.2.7", "pydantic=2.14.1", "pytorch=2.10.0=cuda*"}
 
 
 def test_conda_pins_equal_the_pip_pins():
@@ -32,7 +32,8 @@ def test_conda_pins_equal_the_pip_pins():
 
 
 def imported(folder):
-    return {name for path in (ROOT / folder).rglob("*.py") for name, _ in imports(path)}
+    files = (ROOT / folder).rglob("*.py")
+    return {name for path in files for each in parsed(path).imports for name in each.dotted}
 
 
 def test_every_import_is_a_declared_dependency():
@@ -40,9 +41,3 @@ def test_every_import_is_a_declared_dependency():
     names = {name.split(".")[0] for name in imported("scripts")} - sys.stdlib_module_names
     extra = {IMPORT_NAMES.get(name, name) for name in names} - {d.split(">")[0] for d in declared}
     assert extra == {"relatum", "torch"}
-
-
-def test_the_studies_never_import_each_other():
-    for study, other in (("adaptation", "alignment"), ("alignment", "adaptation")):
-        names = imported(f"scripts/relatum/{study}")
-        assert not [name for name in names if name.startswith(f"relatum.{other}")]

@@ -7,6 +7,7 @@ import yaml
 from relatum.alignment.data.columns import MOST_BYTES
 from relatum.config import load_config
 from relatum.core.errors import InputError
+from relatum.workflow.run import Run
 from support import ROOT, TINY_EXPERIMENT
 
 
@@ -57,10 +58,11 @@ def test_the_message_names_the_cause(config, cause):
         load_config(config)
 
 
-def test_a_file_past_the_limit_is_refused_unread(project):
-    with (project.folder / "huge.csv").open("wb") as file:
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(MOST_BYTES + 10**6)
-    assert "the limit is 300 MB" in project.configure(**data(trials="huge.csv")).refusal()
+    with pytest.raises(InputError, match="the limit is 300 MB"):
+        Run(data(trials=file.name))
 
 
 def test_a_wrong_file_shows_on_the_console_before_any_fit(project):

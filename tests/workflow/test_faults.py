@@ -1,16 +1,18 @@
 """Results depend on the seed and the settings alone, whatever happens to a run."""
 
 import contextlib
+import json
 import os
 import shutil
 import signal
 import subprocess
 import time
+from dataclasses import dataclass
 
 import pytest
 
 from relatum.core.errors import InputError
-from relatum.core.stored import atomic, read_stored
+from relatum.core.stored import Stored, atomic
 from support import TINY_EXPERIMENT, TINY_FITS, Project
 
 TABLES = ["results/adaptation/a/networks.csv", "results/alignment/d/fits.csv"]
@@ -30,7 +32,7 @@ def tables(project):
 
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
-    project = configured(Project(tmp_path_factory.mktemp("undisturbed")), shard_size=2)
+    project = configured(Project(tmp_path_factory.mktemp("undisturbed"), warm=True), shard_size=2)
     project.run(*TABLES, cores=1)
     return project
 
@@ -48,24 +50,42 @@ def test_a_killed_run_with_other_cores_and_shards_gives_the_same_tables(project,
     assert tables(project) == tables(undisturbed)
 
 
-@pytest.mark.parametrize(
-    ("pattern", "table"),
-    [("adaptation/a/shards/*.json", TABLES[0]), ("alignment/d/fits/data/*/*.json", TABLES[1])],
-)
-def test_a_truncated_file_is_named_and_then_redone(undisturbed, tmp_path, pattern, table):
-    project = Project(shutil.copytree(undisturbed.folder, tmp_path / "copy"))
-    damaged = next(project.result("").glob(pattern))
-    damaged.write_bytes(damaged.read_bytes()[:200])
-    assert f"{damaged.name} is damaged" in project.refusal(table)
-    damaged.unlink()
-    project.run(table)
+def test_truncated_files_are_named_and_then_redone(undisturbed, tmp_path):
+    project = Project(shutil.copytree(undisturbed.folder, tmp_path / "copy"), warm=True)
+    patterns = ("adaptation/a/shards/*.json", "alignment/d/fits/data/*/*.json")
+    damaged = [next(project.result("").glob(pattern)) for pattern in patterns]
+    for path in damaged:
+        path.write_bytes(path.read_bytes()[:200])
+    console = project.refusal(*TABLES, "--keep-going")
+    for path in damaged:
+        assert f"{path.name} is damaged" in console
+        path.unlink()
+    project.run(*TABLES)
     assert tables(project) == tables(undisturbed)
 
 
 def test_a_later_format_is_refused(tmp_path):
     (tmp_path / "fit.json").write_text('{"format": 2, "content": []}')
     with pytest.raises(InputError, match="has format 2"):
-        read_stored(tmp_path / "fit.json")
+        Stored(list[int]).read(tmp_path / "fit.json")
+
+
+@dataclass
+class Timed:
+    loss: float
+    seconds: float | None
+
+
+def test_earlier_formats_are_upgraded_step_by_step_as_they_are_read(tmp_path):
+    stored = Stored(Timed, [lambda loss: {"loss": loss}, lambda fit: fit | {"seconds": None}])
+    path = tmp_path / "fit.json"
+    for text in ('{"format": 1, "content": 4.5}', '{"format": 2, "content": {"loss": 4.5}}'):
+        path.write_text(text)
+        assert stored.read(path) == Timed(4.5, None)
+        assert path.read_text() == text
+    stored.write(path, Timed(4.5, 2.0))
+    assert json.loads(path.read_text())["format"] == 3
+    assert stored.read(path) == Timed(4.5, 2.0)
 
 
 def test_a_failed_write_leaves_nothing(tmp_path):

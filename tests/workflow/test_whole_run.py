@@ -1,15 +1,20 @@
 """One tiny run of both studies that draws every figure, and its report."""
 
+import json
 import re
 import shutil
 
+import numba
+import numpy as np
 import openpyxl
 import pytest
-import yaml
 from playwright.sync_api import sync_playwright
 
-from support import ROOT, TINY_EXPERIMENT, TINY_FITS, Project, few_people
+from relatum.core.version import VERSION
+from relatum.report.figures import declared
+from support import TINY_EXPERIMENT, TINY_FITS, Project, few_people
 
+pytestmark = pytest.mark.long
 IDS = ["007", "NA", "José K", "a/b", "..", "=1+1", "$(touch hacked)", "p1", "P1", "<img src=x>"]
 LEVELS = ["50% & $up_<b>", "=A1"]
 PUBLIC_COLUMNS = {
@@ -30,7 +35,7 @@ PUBLIC_COLUMNS = {
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("whole") / "a folder's name")
+    project = Project(tmp_path_factory.mktemp("whole") / "a folder's name", warm=True)
     trials = few_people(len(IDS))
     number = trials["participant"].factorize()[0]
     trials["participant"], trials["group"] = (
@@ -79,11 +84,21 @@ def test_the_public_columns(run):
 
 
 def test_every_figure_is_drawn_with_its_table(run):
-    listed = yaml.safe_load((ROOT / "workflow/report/figures.yaml").read_text())
-    for study, figures in listed.items():
+    for study in ("adaptation", "alignment"):
         for suffix in ("png", "pdf", "csv"):
             drawn = {path.stem for path in run.result(study).glob(f"*/figures/*.{suffix}")}
-            assert drawn == set(figures)
+            assert drawn == {figure.name for figure in declared(study)} != set()
+
+
+@pytest.mark.parametrize(
+    "pattern", ["shards/*", "fits/*/classifier/*", "simulated/*/*/*", "power/batches/*/*"]
+)
+def test_stored_results_record_their_versions(run, pattern):
+    found = [json.loads(path.read_text()) for path in run.result("").glob(f"*/*/{pattern}")]
+    assert {(each["versions"]["relatum"], each["versions"]["numpy"]) for each in found} == {
+        (VERSION, np.__version__)
+    }
+    assert numba.__version__ in {each["versions"].get("numba") for each in found}
 
 
 def test_simulated_people_are_labelled_and_replicate_nothing(run):

@@ -1,0 +1,107 @@
+"""Today's code gives the numbers that release 1 stored, for every recipe.
+
+`make lock` runs this before it gives new source an old id. So the ids here are release 1's own,
+and the lock need not be current.
+"""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from relatum.adaptation.training.records import SHARD
+from relatum.alignment.data.person import PEOPLE
+from relatum.alignment.estimation.records import FITS
+from relatum.alignment.simulation.records import EXPERIMENTS, MEMBERS
+from relatum.core.job import Job, perform
+from relatum.core.records import plain
+from release_1 import IDS, restore, studies
+
+pytestmark = pytest.mark.kernels
+TOLERANCE = {"rel": 1e-4, "abs": 1e-5, "nan_ok": True}  # short float32 runs, on any CPU
+
+
+@pytest.fixture(autouse=True)
+def _in_place(tmp_path, monkeypatch):
+    monkeypatch.chdir(restore(tmp_path / "hers", records=False))
+    monkeypatch.setattr(sys, "path", [*sys.path])  # a model adds its folder
+
+
+def made(order, *inputs, name="new.json"):
+    perform(order, Job(list(inputs), [Path(name)]))
+    return Path(name)
+
+
+def leaves(value, place=""):
+    if not isinstance(value, dict | list):
+        return {place: value}
+    parts = value.items() if isinstance(value, dict) else enumerate(value)
+    return {k: v for key, each in parts for k, v in leaves(each, f"{place}/{key}").items()}
+
+
+def assert_same(stored, new, golden):
+    found, expected = (leaves(plain(stored.read(path))) for path in (new, golden))
+    near = {k: pytest.approx(v, **TOLERANCE) for k, v in expected.items() if isinstance(v, float)}
+    assert found == expected | near, golden
+
+
+def test_every_recipe_has_golden_values():
+    wired = studies("config.yaml", IDS)
+    assert {name: set(study.recipe_modules) for name, study in wired.items()} == {
+        name: set(recipes) for name, recipes in IDS.items()
+    }
+
+
+@pytest.mark.parametrize(("config", "count"), [("config.yaml", 13), ("torch.yaml", 1)])
+def test_shards(config, count):
+    study = studies(config, IDS)["adaptation"]
+    files = study.stored()["shards"]
+    assert len(files) == count
+    for golden in files:
+        shard = (golden.parents[1].name, golden.stem)
+        stimuli = made(study.generate_stimuli(*shard), name="stimuli.npy")
+        assert_same(SHARD, made(study.train_shard(*shard), stimuli), golden)
+
+
+@pytest.mark.parametrize(("config", "count"), [("config.yaml", 34), ("torch.yaml", 3)])
+def test_fits(config, count):
+    study = studies(config, IDS)["alignment"]
+    files = study.fits.stored()
+    assert len(files) == count
+    for golden in files:
+        name, _, cohort, model, _ = golden.parts[2:]
+        people, recipe = golden.stem.split("-")
+        trials = study.folder(name) / "people" / cohort / f"{people}.json"
+        assert_same(FITS, made(study.fits.fit_model(name, cohort, model, recipe), trials), golden)
+
+
+@pytest.mark.parametrize(
+    ("config", "name", "model"),
+    [
+        ("config.yaml", "cohort", "regression"),
+        ("config.yaml", "cohort", "fading"),
+        ("torch.yaml", "dense", "memory"),
+    ],
+)
+def test_cohorts(config, name, model):
+    study = studies(config, IDS)["alignment"]
+    (part,) = (each for each in study.simulation.cohort_parts(name) if each.parent.name == model)
+    new = made(study.simulation.simulate_people(name, model, part.stem))
+    assert_same(MEMBERS, new, study.folder(name) / "simulated" / f"{model}.json")
+
+
+@pytest.mark.parametrize("model", ["regression", "fading"])
+def test_recovery_cohorts(model):
+    study = studies("config.yaml", IDS)["alignment"]
+    people = study.folder("cohort") / "people"
+    (named,) = study.simulation.recovery_people("cohort", model, lambda *_, **__: None)
+    new = made(study.simulation.simulate_recovery("cohort", model, named.stem), people / "data")
+    (golden,) = (each for each in (people / f"from-{model}").iterdir() if each.stem != "index")
+    assert_same(PEOPLE, new, golden)
+
+
+def test_power():
+    simulation = studies("config.yaml", IDS)["alignment"].simulation
+    (golden,) = simulation.power_batches("cohort")
+    new = made(simulation.simulate_power("cohort", "fading", *golden.stem.split("_")))
+    assert_same(EXPERIMENTS, new, golden)

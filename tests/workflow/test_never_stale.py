@@ -1,0 +1,81 @@
+"""A user's model is refitted when anything that it loads has changed, and only then."""
+
+import numpy as np
+import pytest
+
+from support import TINY_FITS, few_people
+
+pytestmark = pytest.mark.long
+FITS, POWER = "results/alignment/d/fits.csv", "results/alignment/d/power/power.csv"
+# It gives the right answer the probability RIGHT, which the lines before it must define.
+MODEL = """
+import numpy as np
+PARAMETERS = {}
+def predict(task, parameters, rng):
+    right = np.eye(task.n_options)[task.answers[task.items]]
+    return RIGHT * right + (1 - RIGHT) * (1 - right) / (task.n_options - 1)
+"""
+# By model: those lines, and the file that holds the number.
+ROUTES = {
+    "packaged": ("from lab.rates import RIGHT", "models/lab/__init__.py"),
+    "elsewhere": ("import sys; sys.path.append('lib')\nfrom far import RIGHT", "lib/far.py"),
+    "listed": (
+        "DATA_FILES = ['listed.txt']\nRIGHT = float(open('models/listed.txt').read()[7:])",
+        "models/listed.txt",
+    ),
+    "configured": ("RIGHT = float(open('tables/right.txt').read()[7:])", "tables/right.txt"),
+}
+
+
+def configure(project, people, models, **more):
+    few_people(people).to_csv(project.folder / "trials.csv", index=False)
+    data = {"trials": "trials.csv", "between": [], "models": list(models)} | TINY_FITS | more
+    project.configure(alignment={"custom_models": models, "datasets": {"d": data}})
+
+
+def assert_fitted_with(project, right):
+    trials = project.table("alignment/d/trials.csv").query("kind == 'choice'")
+    hit = trials.eval("response_x == target_x and response_y == target_y")
+    losses = -np.log(hit.map({True: right, False: (1 - right) / 5}))
+    fits = project.table("alignment/d/fits.csv").set_index(["participant", "model"])["nll"]
+    expected = {key: losses[trials["participant"] == key[0]].sum() for key in fits.index}
+    assert dict(fits) == pytest.approx(expected)
+
+
+def test_a_packages_init_a_helper_on_the_path_and_data_files(project):
+    def set_right(text):
+        for _, file in ROUTES.values():
+            project.write(file, f"RIGHT = {text}\n")
+
+    for name, (lines, _) in ROUTES.items():
+        project.write(f"models/{name}.py", lines + MODEL)
+    project.write("models/lab/rates.py", "from . import RIGHT\n")
+    models = {name: {"file": f"models/{name}.py"} for name in ROUTES}
+    models["configured"]["data"] = "tables"
+    power = {"models": ["elsewhere"], "sample_sizes": [8], "replicates": 2}
+    configure(project, 1, models, power=power)
+
+    for right, made in ((0.5, 1), (0.25, 1), (0.5, 0)):  # the last undoes the edit
+        set_right(right)
+        jobs = project.run(FITS, POWER)
+        assert (jobs["fit_model"], jobs["simulate_power"]) == (made * len(ROUTES), made)
+        assert (jobs["collect_fits"], jobs["estimate_power"]) == (1, 1)
+        assert_fitted_with(project, right)
+
+    for name in ("models/lab/__init__.py", "lib/far.py", "models/listed.py"):
+        project.edit(name, "RIGHT", "# A comment.\nRIGHT")
+    assert not project.run(FITS, POWER)
+
+
+def test_an_edit_during_a_run_that_is_then_undone(project):
+    """The first job makes the edit once it has loaded the model. The second loads the edited
+    model and undoes the edit, so that the disk shows no sign of it when that job ends."""
+    edits = "import os, shutil\nif os.path.exists('edited'):\n"
+    edits += "    shutil.copy(__file__, 'original'); os.replace('edited', __file__)\n"
+    project.write("mine.py", original := f"{edits}RIGHT = 0.5{MODEL}")
+    project.write("edited", f"import os; os.replace('original', __file__)\nRIGHT = 0.25{MODEL}")
+    configure(project, 2, {"mine": "mine.py"})
+    assert "changed during the run, so this job kept nothing" in project.refusal(FITS, cores=1)
+    assert (project.folder / "mine.py").read_text() == original
+    assert project.run(FITS)["fit_model"] == 1
+    assert_fitted_with(project, 0.5)

@@ -1,0 +1,187 @@
+"""The wiring as plain functions: which files a config asks for, and what its jobs are told."""
+
+import copy
+import json
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from relatum.core.errors import InputError
+from relatum.core.job import Job, perform
+from relatum.workflow import console
+from relatum.workflow.adapters import growing, wired
+from relatum.workflow.run import Run
+from support import GUESSING, TINY_EXPERIMENT, TINY_FITS, few_people, with_one_answer_corrected
+
+CONFIG = {
+    "adaptation": {"shard_size": 2, "experiments": {"a": TINY_EXPERIMENT}},
+    "alignment": {
+        "custom_models": {"mine": {"file": "mine.py"}},
+        "datasets": {
+            "d": {"trials": "trials.csv", "between": [], "models": ["regression", "mine"]}
+            | TINY_FITS
+            | {"power": {"models": ["memory"], "replicates": 60}},
+            "s": {"simulate": {"participants": 4, "models": ["memory"]}, "models": []}
+            | {"power": {"models": ["memory"], "replicates": 2}},
+        },
+    },
+}
+A, D, S = "adaptation.experiments.a", "alignment.datasets.d", "alignment.datasets.s"
+FOLDER = Path("results/alignment/d")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").write_text(GUESSING)
+    few_people(2).to_csv("trials.csv", index=False)
+
+
+def run_with(changes=None):
+    config = copy.deepcopy(CONFIG)
+    for key, value in (changes or {}).items():
+        *sections, last = key.split(".")
+        section = config
+        for name in sections:
+            section = section[name]
+        section[last] = value
+    return Run(config)
+
+
+def asked_for(changes=None):
+    """Every stored result that a run needs, with its kind."""
+    run = run_with(changes)
+    study, read = run.studies["alignment"], [FOLDER / "trials.csv", FOLDER / "about.json"]
+    perform(study.sources.read_trials("d"), Job([], read))
+    perform(study.fits.list_participants(), Job(read, [FOLDER / "people/data"]))
+    return {
+        (file.parent.name if kind == "fits" else kind.split()[-1], file)
+        for study in run.studies.values()
+        for kind, files in study.stored().items()
+        for file in files
+    }
+
+
+def new(before, after):
+    return Counter(kind for kind, _ in after - before)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "made"),
+    [
+        (f"{A}.networks", 4, {"shards": 2}),
+        (f"{A}.grid", {"alpha": [0.5, 0.2, 0.8]}, {"shards": 1}),
+        (f"{A}.grid", {"alpha": [0.8]}, {}),
+        (f"{A}.steps", 4, {"shards": 2}),
+        ("adaptation.engine", "torch", {"shards": 2}),
+        ("alignment.engine", "torch", {"regression": 2}),
+        (f"{D}.exclusions", {"age_from": 18}, {}),
+        (f"{D}.sum_of_squares", 3, {}),
+        (f"{D}.models", ["random", "mine", "regression"], {"random": 2}),
+        (f"{D}.evaluations", 4, {"regression": 2, "mine": 2}),
+        (f"{D}.ranges", {"regression": {"alpha": [0.5, 1]}}, {"regression": 2}),
+        (f"{D}.power.replicates", 150, {"power": 2}),
+        (f"{D}.power.level", 0.01, {}),
+        (f"{S}.simulate.participants", 5, {"cohorts": 1}),
+        (f"{S}.ranges", {"memory": {"rate": [0.2, 0.3]}}, {}),
+        ("alignment.custom_models.mine.options", {"floor": 0}, {"mine": 2}),
+        ("seed", 1, {"shards": 2, "regression": 2, "mine": 2, "cohorts": 1, "power": 3}),
+    ],
+)
+def test_a_setting_asks_only_for_what_it_affects(key, value, made):
+    assert new(asked_for(), asked_for({key: value})) == made
+
+
+@pytest.mark.parametrize("trials", [few_people(3), with_one_answer_corrected(few_people(2))])
+def test_one_participant_added_or_corrected(trials):
+    before = asked_for()
+    trials.to_csv("trials.csv", index=False)
+    assert new(before, asked_for()) == {"regression": 1, "mine": 1}
+
+
+@pytest.mark.parametrize(("line", "made"), [("# A comment.", {}), ("EDITED = True", {"mine": 2})])
+def test_her_own_model_edited_and_renamed(line, made):
+    before = asked_for()
+    Path("renamed.py").write_text(GUESSING + line)
+    assert new(before, asked_for({"alignment.custom_models.mine.file": "renamed.py"})) == made
+
+
+def test_a_job_that_was_planned_before_an_edit_is_refused():
+    fitted = run_with().studies["alignment"].fits.fitted("d")[1]
+    (shard, _), changed = run_with().studies["adaptation"].shards["a"], run_with({"seed": 1})
+    with pytest.raises(InputError, match="does not belong to this config and code"):
+        changed.studies["adaptation"].train_shard("a", shard)
+    with pytest.raises(InputError, match="does not belong to this config and code"):
+        changed.studies["alignment"].fits.fit_model("d", "data", "mine", fitted.recipe)
+
+
+def test_a_job_that_ran_other_code_than_was_ordered_keeps_nothing():
+    study = run_with().studies["adaptation"]
+    order = study.generate_stimuli("a", next(iter(study.shards["a"])))
+    perform(order, job := Job([], [Path("stimuli.npy")]))
+    assert job.outputs[0].exists()
+    with pytest.raises(InputError, match="relatum's own code changed during the run"):
+        perform(replace(order, code="other"), job)
+    assert not job.outputs[0].exists()
+
+
+def test_data_that_changed_since_the_plan_are_not_read():
+    order = run_with().studies["alignment"].sources.read_trials("d")
+    few_people(3).to_csv("trials.csv", index=False)
+    with pytest.raises(InputError, match="A file of data changed during the run"):
+        perform(order, Job([], [FOLDER / "trials.csv", FOLDER / "about.json"]))
+
+
+def test_only_networks_get_the_gpu_and_her_model_gets_her_environment():
+    Path("mine.yaml").touch()
+    on_gpu = {"alignment.engine": "torch", "alignment.device": "cuda"}
+    run = run_with(on_gpu | {"alignment.custom_models.mine.conda": "mine.yaml"})
+    models = run.studies["alignment"].models
+    assert {
+        name: (Path(models.env(name)).stem, models.gpus(name))
+        for name in ("aligner", "memory", "mine")
+    } == {"aligner": ("cuda", 1), "memory": ("compiled", 0), "mine": ("mine", 0)}
+
+
+def test_a_studys_own_page_needs_nothing_of_the_other():
+    report = run_with().report
+    parts = {name: report.reported_files(f"{name}/") for name in ("adaptation", "alignment")}
+    for name, files in parts.items():
+        assert {file.parts[1] for file in files} == {name}
+    assert report.reported_files("") == parts["adaptation"] + parts["alignment"]
+
+
+def test_an_extra_goes_to_the_data_sets_that_can_have_it():
+    study = run_with().studies["alignment"]
+    for extra, name in {"stimuli": "s", "power": "s", "recovery": "d"}.items():
+        assert {file.parts[2] for file in study.extra(extra)} == {name}
+    with pytest.raises(InputError, match="`stimuli` needs an alignment data set with a `simulate`"):
+        run_with({"alignment.run": ["d"]}).studies["alignment"].extra("stimuli")
+
+
+def test_a_private_link_stays_out_of_the_report():
+    run = run_with({"alignment.datasets.o": {"osf": "abcde", "view_only": "0123secret"}})
+    assert "0123secret" in str(run.studies["alignment"].sources.fetch_osf("o", "abcde"))
+    assert "0123secret" not in f"{run.report.write_report('')} {run.report.judge_claims('')}"
+
+
+def test_the_cost_leaves_out_what_is_stored():
+    run = run_with({"alignment.run": [], f"{A}.networks": 200})
+    assert "the default target takes about 0.06 core-hours." in console.opening(run)[0]
+    for path in run.studies["adaptation"].shard_files("a"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    assert console.opening(run) == []
+
+
+def test_rules_get_functions_of_wildcards():
+    study = run_with().studies["adaptation"]
+    wildcards = SimpleNamespace(name="a", shard=next(iter(study.shards["a"])))
+    assert wired(study.shard_files)(wildcards) == list(map(str, study.shard_files("a")))
+    assert json.loads(wired(study.train_shard)(wildcards))["settings"]["networks"] == [0, 2]
+    assert [growing(study.training_memory)(wildcards, n) for n in (1, 2, 3)] == [600, 1200, 2400]
+    with pytest.raises(SystemExit, match="relatum: the config runs nothing named b"):
+        wired(study.shard_files)(SimpleNamespace(name="b"))
