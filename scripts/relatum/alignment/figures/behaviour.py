@@ -81,6 +81,7 @@ def predictive_checks(tables: Tables, about: About) -> Drawn:
     predicted, keys = people.merge(tables["predictions"]), ["condition", "model", "block"]
     parts = [mean_intervals(predicted, keys, measure).assign(measure=measure) for measure in LABELS]
     table = pd.concat([tables["block_means"].assign(model="(data)"), *parts], ignore_index=True)
+    table = table.infer_objects()  # with no predictions, their columns are not numeric
     series = model_styles(predicted["model"]) | {"(data)": DATA}
     conditions = list(table["condition"].unique()) or [""]
     figure, all_axes = panels(2 * len(conditions), columns=2, size=(3.1, 2.5))

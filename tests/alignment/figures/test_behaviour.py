@@ -1,0 +1,18 @@
+import pandas as pd
+
+from relatum.alignment.data.about import About
+from relatum.alignment.estimation.fit_table import predictions
+from relatum.alignment.figures.behaviour import predictive_checks
+from relatum.core.tables import read_table, write_table
+
+
+def test_the_data_are_drawn_alone_if_every_fit_failed(tmp_path):
+    write_table(tmp_path / "predictions.csv", predictions([], 1))
+    means = {"measure": "accuracy", "condition": "all", "block": [1, 2], "mean": [0.3, 0.6]}
+    tables = {
+        "block_means": pd.DataFrame(means).assign(n=1, sd=0.1, ci_low=0.2, ci_high=0.7),
+        "participants": pd.DataFrame({"participant": ["a"], "status": "kept"}),
+        "predictions": read_table(tmp_path / "predictions.csv"),
+    }
+    _, table = predictive_checks(tables, About([], [], None, False, []))
+    assert table[["model", "mean"]].to_numpy().tolist() == [["(data)", 0.3], ["(data)", 0.6]]
