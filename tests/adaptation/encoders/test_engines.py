@@ -14,6 +14,7 @@ from relatum.adaptation.stimuli.images import Images, render
 from relatum.adaptation.stimuli.pairs import RANGES, SHAPES, draw_pairs
 from support import REFERENCE
 
+pytestmark = pytest.mark.long
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 COMPILED = pytest.param(CompiledEngine, "cpu", marks=pytest.mark.kernels)
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]

@@ -12,6 +12,7 @@ from relatum.alignment.models.registry import BUILT_IN
 from support import REFERENCE
 
 NETWORKS = [name for name, entry in BUILT_IN.items() if entry.network]
+pytestmark = pytest.mark.long
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 GENTLE = {
     **{"learning_rate": 0.004, "temperature": 0.5, "alpha": 0.8},
