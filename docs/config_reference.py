@@ -7,6 +7,7 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from relatum.alignment.config import SOURCES
 from relatum.config import Config
 
 OPENING = """# Config reference
@@ -35,7 +36,8 @@ def default(field: FieldInfo) -> str:
 
 
 def lines(path: str, section: type[BaseModel]) -> Iterator[str]:
-    fields = {field.alias or name: field for name, field in section.model_fields.items()}
+    sources_first = sorted(section.model_fields.items(), key=lambda it: it[0] not in SOURCES)
+    fields = {field.alias or name: field for name, field in sources_first}
     yield f"\n## {f'`{path}`' if path else 'Top level'}\n"
     yield "| Key | Default | Meaning |\n|---|---|---|"
     for key, field in fields.items():
