@@ -79,3 +79,18 @@ def test_an_edit_during_a_run_that_is_then_undone(project):
     assert (project.folder / "mine.py").read_text() == original
     assert project.run(FITS)["fit_model"] == 1
     assert_fitted_with(project, 0.5)
+
+
+def test_data_that_a_job_read_between_an_edit_and_its_undoing(project):
+    """Snakemake plans on 0.5. One job's model makes the edit, and the next one's undoes it."""
+    project.write("right.txt", "0.5")
+    reads = "from pathlib import Path\nRIGHT = float((data := Path('right.txt')).read_text())\n"
+    swaps = "if Path('editing').exists(): data.write_text(str(0.75 - RIGHT))"
+    project.write("mine.py", reads + swaps + MODEL)
+    configure(project, 2, {"mine": {"file": "mine.py", "data": "right.txt"}})
+    project.write("editing", "")
+    assert "changed during the run" in project.refusal(FITS, "--keep-going", cores=1)
+    (project.folder / "editing").unlink()
+    assert (project.folder / "right.txt").read_text() == "0.5"
+    project.run(FITS)
+    assert_fitted_with(project, 0.5)

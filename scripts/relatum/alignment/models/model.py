@@ -29,6 +29,7 @@ class Model:
     def __init__(self, spec: ModelSpec) -> None:
         self.spec, self.name, self.options, self.file = spec, spec.name, spec.options, spec.path
         self.generated = files_written() if self.file else set()  # as torch.compile writes some
+        self.data_at_start = own_files.data_digests(spec.data)  # an edit may be undone by the end
         with self._blame():
             self.module = self._import()
         self._check_declarations()
@@ -75,7 +76,8 @@ class Model:
         depends_on = []
         if self.file:
             code = own_files.own_digest(self.file, self.spec.data)
-            if code != self.spec.code or self._listed_data() != self.data:
+            data = (own_files.data_digests(self.spec.data), self._listed_data())
+            if code != self.spec.code or data != (self.data_at_start, self.data):
                 raise edited_during_run(f"The model `{self.name}`, or a file that it uses,")
             depends_on = own_files.loaded_elsewhere(self.file, self.generated) + self.data
         stored.write(path, content, depends_on)

@@ -32,6 +32,10 @@ def modules_named(files: Iterable[Path]) -> set[str]:
     return {module for each in imports for module in each.dotted}
 
 
+def data_digests(data: Iterable[str]) -> list[str]:
+    return [contents_digest(Path(each).expanduser()) for each in data]
+
+
 def own_digest(file: Path, data: Iterable[str]) -> str:
     """Of all that can be known about a model without running it."""
     files = imported_beside(file)
@@ -40,7 +44,7 @@ def own_digest(file: Path, data: Iterable[str]) -> str:
         parsed(file).code,
         {name: code for name, code in helpers.items() if code != EMPTY},
         library_digest(modules_named(files), lambda it: it != INTERFACE and is_mathematics(it)),
-        [contents_digest(Path(each).expanduser()) for each in data],
+        data_digests(data),
     )
 
 
