@@ -1,11 +1,14 @@
 """What the page says about each data set."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
 
+from relatum.alignment.behaviour.display import shown_follow_ups, shown_sensitivity
 from relatum.alignment.config import Alignment, Dataset
 from relatum.alignment.data.about import ABOUT
+from relatum.alignment.data.account import OVERVIEWS, WARNING
 from relatum.alignment.selection.display import shown_selection
 from relatum.alignment.sentences import selection_sentence, test_sentence
 from relatum.core.errors import listing
@@ -24,17 +27,20 @@ def _verdicts(table: pd.DataFrame) -> list[Verdict]:
 
 def _section(folder: Path, dataset: Dataset) -> Section:
     about = ABOUT.read(folder / "about.json")
-    tables = {name: read_table(folder / f"{name}.csv", about.factors) for name in dataset.tables()}
+    tables = {
+        name: read_table(folder / f"{name}.csv", about.text_columns) for name in dataset.tables()
+    }
     people = tables["participants"]
     counts = people["status"].value_counts()
     who = "simulated participants" if about.simulated else "participants"
     section = Section(
         f"{len(people):,} {who}, of whom {counts.get('kept', 0):,} were kept.",
-        about.simulated,
+        simulated=about.simulated,
         notes=about.notes,
         verdicts_heading="Does the winning model deserve belief?",
     )
     if "anova" in tables:
+        _add_overview(section, folder)
         _add_behaviour(section, tables, dataset)
     if "fits" in tables:
         _add_models(section, tables)
@@ -45,6 +51,14 @@ def _section(folder: Path, dataset: Dataset) -> Section:
     return section
 
 
+def _add_overview(section: Section, folder: Path) -> None:
+    """A warning runs on over the indented lines that follow it."""
+    text = "".join((folder / name).read_text(encoding="utf-8") for name in OVERVIEWS)
+    parts = re.split(r"\n(?=\S)", text.strip())
+    section.warnings += [part.removeprefix(WARNING) for part in parts if part.startswith(WARNING)]
+    section.overview = "\n".join(part for part in parts if not part.startswith(WARNING))
+
+
 def _add_behaviour(section: Section, tables: Tables, dataset: Dataset) -> None:
     anova, tests, people = tables["anova"], tables["tests"], tables["participants"]
     cut = tables["exclusions"].iloc[0]
@@ -52,12 +66,9 @@ def _add_behaviour(section: Section, tables: Tables, dataset: Dataset) -> None:
         section.notes.append(
             f"{cut['n_at_cut']:.0f} participants tie at the entropy cut, and all are kept."
         )
-    if anova.empty:
-        section.notes.append("With one block and no between factor there is no ANOVA.")
-    for reason, rows in anova.groupby("reason"):
-        what = "is undefined" if rows["F"].isna().any() else "has no sphericity test"
-        section.warnings.append(
-            f"The ANOVA of {listing(rows['measure'].unique())} {what}: {reason}."
+    for reason, rows in anova.dropna(subset="F").groupby("reason"):
+        section.notes.append(
+            f"The ANOVA of {listing(rows['measure'].unique())} has no sphericity test: {reason}."
         )
     section.warnings += [
         f"The test {row.test} is undefined: {row.reason}."
@@ -72,8 +83,13 @@ def _add_behaviour(section: Section, tables: Tables, dataset: Dataset) -> None:
             people.loc[people["status"] != "kept", ["participant", "status", "reason"]]
         ),
         f"Mixed ANOVA, type {dataset.sum_of_squares} sums of squares": display.anova(anova),
+        "Follow-up tests, with Holm's adjustment": shown_follow_ups(tables["follow_ups"]),
+        "The main tests with and without exclusions": shown_sensitivity(tables["sensitivity"]),
         "Cells before and after exclusion": display.plain(tables["cells"]),
         "Means by block": display.plain(tables["block_means"]),
+        "Means by cell": display.plain(
+            tables["cell_means"][: 0 if dataset.within == ["block"] else None]
+        ),
         "Generalisation": display.plain(
             tables["generalisation"].drop(columns="condition")
             if "alignment" in tables["generalisation"]

@@ -16,6 +16,7 @@ class Verdict(NamedTuple):
 @dataclass
 class Section:
     summary: str = ""
+    overview: str = ""  # lines on what was read
     simulated: bool = False
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

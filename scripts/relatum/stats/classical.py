@@ -63,7 +63,7 @@ def one_way(groups: Sequence[np.ndarray]) -> Result:
 
 
 def one_sample(differences: np.ndarray) -> Result:
-    """Student's t against zero. Where all are alike it has no value, and the sign test stands in."""
+    """Student's t against zero. Where all are alike it has no value, so the sign test serves."""
     n = len(differences)
     if n < 2:
         return Result(n, reason="there are fewer than two participants")

@@ -37,7 +37,7 @@ def designs(cell_scores: pd.DataFrame, people: pd.DataFrame, about: About) -> It
     table = cell_scores.set_index(["participant", *levels])
     table = table.reindex(every if levels else people["participant"])
     within = {
-        about.names.get(name, name): list(map(about.block_label if name == "block" else str, each))
+        about.name(name): [about.label(name, level) for level in each]
         for name, each in levels.items()
     }
     shape = (len(people), *map(len, levels.values()))

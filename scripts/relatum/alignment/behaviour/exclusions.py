@@ -2,9 +2,9 @@
 
 import math
 
-import numpy as np
 import pandas as pd
 
+from relatum.alignment.behaviour.completeness import cut_short, without_answers
 from relatum.alignment.behaviour.scores import scored_choices, scores_by
 from relatum.alignment.behaviour.settings import Exclusions, Screening
 from relatum.alignment.data.about import About
@@ -15,7 +15,6 @@ from relatum.core.errors import InputError, listing
 from relatum.core.tables import Tables
 
 STATUSES = ("age", "incomplete", "entropy", "kept", "listed", "accuracy", "rt")
-OF_THE_MEDIAN = 0.4  # stands for a block's usual length, where people's lengths differ
 
 
 def screen(trials: pd.DataFrame, about: About, settings: Screening) -> Tables:
@@ -58,11 +57,11 @@ def participant_table(
     if "age" in people and rules.age_from is not None:
         exclude(people["age"] >= rules.age_from, "age", f"aged {rules.age_from:g} or over")
     for name in about.factors:
-        exclude(people[name].isna(), "incomplete", f"no value of {about.names.get(name, name)}")
+        exclude(people[name].isna(), "incomplete", f"no value of {about.name(name)}")
     for reasons in (
-        _without_answers(scores, ["block"], people.index, about),
-        _without_answers(cells, about.within, people.index, about),
-        _cut_short(scores, people, about, rules.completeness),
+        without_answers(scores, ["block"], people.index, about),
+        without_answers(cells, about.within, people.index, about),
+        cut_short(scores, people, about, rules.completeness),
     ):
         exclude(reasons != "", "incomplete", reasons)
     if least := rules.accuracy_below:
@@ -104,54 +103,6 @@ def _listed(ids: pd.Index, listed: list[str]) -> pd.Series:
         fault = unmatched(absent, list(ids)) or f"{listing(absent)}, whose letter case differs."
         raise InputError(f"`exclusions.participants` lists {fault}")
     return pd.Series(own.isin(list(map(plain_number, listed))), ids)
-
-
-def _without_answers(
-    scores: pd.DataFrame, factors: list[str], ids: pd.Index, about: About
-) -> pd.Series:
-    if not factors:
-        return pd.Series("", ids)
-    lacks = scores.pivot(index="participant", columns=factors, values="entropy").reindex(ids).isna()
-    cells = [
-        ", ".join(
-            f"block {about.block_label(level)}"
-            if name == "block"
-            else f"{about.names[name]} {level}"
-            for name, level in zip(factors, cell if factors[1:] else [cell], strict=True)
-        )
-        for cell in lacks.columns
-    ]
-    shown = np.array(
-        cells if factors != ["block"] else [about.block_label(b) for b in lacks.columns]
-    )
-    opening = "no answer in " + "block " * (factors == ["block"])
-    return pd.Series(
-        [opening + listing(shown[row]) if row.any() else "" for row in lacks.to_numpy()], ids
-    )
-
-
-def _cut_short(scores: pd.DataFrame, people: pd.DataFrame, about: About, share: float) -> pd.Series:
-    """A block's usual length is that of most people in the same cell, or else of most people."""
-    rows = scores[["participant", "block", "n_trials"]].join(people[about.between], "participant")
-    lengths = rows["n_trials"]
-    usual = pd.Series(np.nan, rows.index)
-    for keys in (["block", *about.between], ["block"]):
-        groups = [rows[key] for key in keys]
-        sizes = lengths.groupby(groups).transform("size")
-        alike = lengths.groupby([*groups, lengths]).transform("size")
-        usual = usual.fillna(
-            lengths.where((alike > sizes / 2) & (alike > 1)).groupby(groups).transform("max")
-        )
-    median = lengths.groupby(rows["block"]).transform("median")
-    short = rows[lengths < share * usual.fillna(OF_THE_MEDIAN * median)].drop_duplicates(
-        "participant"
-    )
-    expected = usual.fillna(median)
-    reasons = {
-        row.participant: f"{row.n_trials} of {expected[i]:g} trials in block {about.block_label(row.block)}"
-        for i, row in short.iterrows()
-    }
-    return pd.Series(reasons, dtype=object).reindex(people.index, fill_value="")
 
 
 def summary(people: pd.DataFrame) -> pd.DataFrame:

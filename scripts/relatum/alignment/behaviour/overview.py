@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from relatum.alignment.behaviour.sensitivity import disagreements
-from relatum.alignment.data.overview import WARNING
+from relatum.alignment.data.account import WARNING
 from relatum.core.errors import listing
 
 
@@ -28,7 +28,10 @@ def analysis_lines(
     kept = (people["status"] == "kept").sum()
     for measure, n in anova.groupby("measure", sort=False)["n"].first().items():
         if n < kept:
-            yield f"{WARNING}The ANOVA of {measure} leaves out {kept - n:,} more, who have no correct answer with a time in some cell."
+            yield (
+                f"{WARNING}The ANOVA of {measure} leaves out {kept - n:,} more, who have no timed "
+                "correct answer in some cell."
+            )
     for reason, rows in anova[anova["F"].isna()].groupby("reason"):
         yield f"{WARNING}The ANOVA of {listing(rows['measure'].unique())} is undefined: {reason}."
     changed = list(disagreements(sensitivity))

@@ -66,4 +66,4 @@ def scores_by(scored: pd.DataFrame, factors: list[str], about: About) -> pd.Data
 def with_block_names(table: pd.DataFrame, about: About) -> pd.DataFrame:
     if not about.block_names or "block" not in table:
         return table
-    return table.assign(block_name=table["block"].map(about.block_label))
+    return table.assign(block_name=[about.label("block", each) for each in table["block"]])

@@ -34,8 +34,12 @@ class About:
         within = [name for name in self.within if name != "block"]
         return [*self.factors, *within, "block_name", *([] if self.has_positions else options)]
 
-    def block_label(self, block: int) -> str:
-        return self.block_names[block - 1] if self.block_names else str(block)
+    def name(self, factor: str) -> str:
+        return self.names.get(factor, factor)
+
+    def label(self, factor: str, level: object) -> str:
+        named = factor == "block" and self.block_names
+        return self.block_names[int(str(level)) - 1] if named else str(level)
 
 
 ABOUT = Stored(About)

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
+OVERVIEWS = ("reading.txt", "exclusions.txt")  # the files that say it in words
+WARNING = "Warning: "  # opens some of their lines
+
 
 @dataclass
 class Account:
-    files: int = 0
+    files: int = 0  # those that trials were read from
     set_aside: dict[str, list[str]] = field(default_factory=dict)  # files, by why
     rows: int = 0
     dropped: dict[str, int] = field(default_factory=dict)  # rows, by why
@@ -15,3 +18,6 @@ class Account:
     def drop(self, reason: str, rows: int) -> None:
         if rows:
             self.dropped[reason] = self.dropped.get(reason, 0) + int(rows)
+
+    def put_aside(self, reason: str, file: str) -> None:
+        self.set_aside.setdefault(reason, []).append(file)

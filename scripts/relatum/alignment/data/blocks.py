@@ -19,11 +19,9 @@ def number_named_blocks(table: pd.DataFrame) -> None:
     given = names[names != ""]
     people = table["participant"].groupby(given).nunique()
     words = people[[not is_number(name) for name in people.index]]
-    if (
-        (len(words)
-        and words.max() > table["participant"].nunique() / 2)
-        or len(words) == len(people) > 0
-    ):
+    if (len(words) and words.max() > table["participant"].nunique() / 2) or len(words) == len(
+        people
+    ) > 0:
         order = {name: str(number) for number, name in enumerate(given.unique(), 1)}
         table["block_name"], table["block"] = names, recoded(names, lambda it: order.get(it, ""))
 

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,18 +16,18 @@ from bs4 import BeautifulSoup
 ABSENT = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "undefined", "<na>"))
 YES, NO = ("true", "yes", "1", "1.0"), ("false", "no", "0", "0.0")
 NUMBER = re.compile(r"[+-]?(0|[1-9]\d*)([.,]\d+)?")  # 007 is a name
+UNPARSED = (ValueError, SyntaxError, RecursionError, MemoryError, TypeError)
 TAG = re.compile(r"<[a-zA-Z][^<>]*>")
 
 
-def recoded(column: pd.Series, function: Callable[[str], object], kind: type = object) -> pd.Series:
+def recoded(column: pd.Series, function: Callable[[Any], object], kind: type = object) -> pd.Series:
     """Apply a function once to each distinct text."""
     codes, texts = pd.factorize(column)
-    values = np.empty(len(texts), kind)
-    values[:] = [function(text) for text in texts]
+    values: np.ndarray = np.fromiter(map(function, texts), kind, len(texts))
     return pd.Series(values[codes], column.index, kind)
 
 
-def where(column: pd.Series, holds: Callable[[str], object]) -> pd.Series:
+def where(column: pd.Series, holds: Callable[[Any], object]) -> pd.Series:
     return recoded(column, lambda text: bool(holds(text)), bool)
 
 
@@ -68,9 +69,8 @@ def listed(text: str) -> list[str] | None:
     if not (text.startswith("[") and text.endswith("]")):
         return None
     for parse in (json.loads, ast.literal_eval):
-        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
-            with warnings.catch_warnings(action="ignore"):
-                return ["" if each is None else str(each).strip() for each in parse(text)]
+        with suppress(*UNPARSED), warnings.catch_warnings(action="ignore"):
+            return ["" if each is None else str(each).strip() for each in parse(text)]
     return re.sub(r"np\.\w+\((.*?)\)", r"\1", text[1:-1]).replace(",", " ").split()
 
 

@@ -50,9 +50,8 @@ def without_missing(column: pd.Series, name: str, reading: Reading) -> pd.Series
 def tidy_levels(text: pd.DataFrame, names: list[str], problems: Problems) -> None:
     """Give each level one spelling."""
     for name in names:
-        synonyms = SYNONYMS.get(name, {})
         column = without_missing(text[name], name, problems.reading)
-        column = recoded(column, lambda it, known=synonyms: known.get(it.casefold(), it))  # type: ignore[misc]
+        column = _as_ours(column, SYNONYMS.get(name, {}))
         spellings = one_spelling(column, folded)
         problems.account.notes += [
             f"In `{name}`, {listing(map(repr, labels))} were taken as one level."
@@ -60,6 +59,10 @@ def tidy_levels(text: pd.DataFrame, names: list[str], problems: Problems) -> Non
             if name != "age"
         ]
         text[name] = respelt(column, spellings)
+
+
+def _as_ours(column: pd.Series, synonyms: dict[str, str]) -> pd.Series:
+    return recoded(column, lambda text: synonyms.get(text.casefold(), text))
 
 
 def chosen(table: pd.DataFrame, between: list[str] | None) -> list[str]:

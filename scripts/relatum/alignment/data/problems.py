@@ -1,6 +1,7 @@
 """Collect all that is wrong with a table, so that the user hears it at once."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NoReturn
 
 import pandas as pd
 
@@ -48,15 +49,15 @@ class Problems:
         self.suspicions.append(warning)
         self.account.warnings.append(warning)
 
-    def refuse(self, problem: str) -> None:
-        self.add([problem])
-        self.raise_any()
+    def refuse(self, *problems: str) -> NoReturn:
+        lines = [*self.lines, *problems]
+        rest = ["... and more"] if len(lines) > MOST_LINES else []
+        text = "\n  ".join(lines[:MOST_LINES] + rest + self.suspicions)
+        raise InputError(f"{self.what} cannot be used.\n  {text}")
 
     def raise_any(self) -> None:
         if self.lines:
-            rest = ["... and more"] if len(self.lines) > MOST_LINES else []
-            lines = "\n  ".join(self.lines[:MOST_LINES] + rest + self.suspicions)
-            raise InputError(f"{self.what} cannot be used.\n  {lines}")
+            self.refuse()
 
     def header(self, column: str) -> str:
         return self.headers.get(column, column)
@@ -80,7 +81,7 @@ def parse_numbers(table: pd.DataFrame, columns: Iterable[str], problems: Problem
     """Turn these columns from text to numbers. Returns which rows could be read."""
     texts = {column: table[column].unique() for column in columns}
     every, decimal = (text for each in texts.values() for text in each), problems.reading.decimal
-    marks = {decimal} if decimal else numbers.decimal_marks(every)
+    marks: set[str] = {decimal} if decimal else numbers.decimal_marks(every)
     readable = pd.Series(True, table.index)
     for column, distinct in texts.items():
         values, faults = numbers.parse_all(distinct, marks)

@@ -54,6 +54,12 @@ class Options:
         keys = [it if isinstance(it, tuple) else (it,) for it in groups.size().index]
         return groups.ngroup().fillna(-1).to_numpy(int), keys
 
+    def is_offered(self, chosen: np.ndarray) -> np.ndarray:
+        """By row, whether its own list of options has this one."""
+        width = len(self.all) + 1
+        pairs = [i * width + each for i, offer in enumerate(self.offers) for each in offer]
+        return np.isin(self.offer * width + chosen % width, pairs)
+
     def of_person(self, rows: np.ndarray) -> np.ndarray:
         """All that these learning trials show to have been options."""
         offers = [self.offers[i] for i in np.unique(self.offer[rows]) if i >= 0]
@@ -63,7 +69,7 @@ class Options:
         return np.unique(seen[seen >= 0])
 
     def places(self, numbers: np.ndarray) -> np.ndarray:
-        """Names are as far from each other as corners of a cube that no edge joins."""
+        """Names get an axis each, so that all are equally far apart."""
         return (
             np.array([self.all[i] for i in numbers], float) if self.placed else np.eye(len(numbers))
         )

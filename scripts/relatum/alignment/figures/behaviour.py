@@ -1,26 +1,56 @@
 """What participants did, and what their fitted models do: Figures 5 and D.9."""
 
+from itertools import product
+
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from relatum.alignment.behaviour.conditions import kept_people
+from relatum.alignment.behaviour.effects import ordered
+from relatum.alignment.behaviour.exclusions import STATUSES
 from relatum.alignment.data.about import About
 from relatum.alignment.figures.style import model_styles
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
-from relatum.report.plotting import GUIDE, Drawn, Style, band, legend, panels, say_if_empty, styles
+from relatum.report.plotting import (
+    GUIDE,
+    Drawn,
+    Style,
+    band,
+    bars,
+    legend,
+    name_ticks,
+    panels,
+    say_if_empty,
+    styles,
+)
 from relatum.stats.intervals import mean_intervals
 
-LABELS = {"accuracy": "Proportion correct", "distance_error": "Distance error (scaled)"}
+LABELS = {
+    "accuracy": "Proportion correct",
+    "distance_error": "Distance error (scaled)",
+    "rt": "Time of correct answers",
+}
+MOST_ROWS = 12  # of panels
 DATA: Style = {"color": "black", "marker": "o"}
 
 
-def _by_block(axes: Axes, measure: str, rows: pd.DataFrame) -> None:
-    axes.set(xlabel="Block", ylabel=LABELS[measure])
-    axes.set_ylim(0, 1.02 if measure == "accuracy" else None)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+def _measure_axis(axes: Axes, measure: str, rows: pd.DataFrame, about: About) -> None:
+    unit = f" ({about.rt_unit})" if measure == "rt" and about.rt_unit else ""
+    axes.set_ylabel(LABELS[measure] + unit)
+    if measure != "rt":
+        axes.set_ylim(0, 1.02 if measure == "accuracy" else None)
     say_if_empty(axes, rows.empty, "Everyone is excluded")
+
+
+def _by_block(axes: Axes, measure: str, rows: pd.DataFrame, about: About) -> None:
+    _measure_axis(axes, measure, rows, about)
+    axes.set_xlabel("Block")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    if names := about.block_names:
+        axes.set_xticks(range(1, len(names) + 1), names, rotation=30, ha="right")
 
 
 @declare(
@@ -34,16 +64,56 @@ def _by_block(axes: Axes, measure: str, rows: pd.DataFrame) -> None:
 def learning_curves(tables: Tables, about: About) -> Drawn:
     table = tables["block_means"]
     series = styles(table["condition"])
-    figure, all_axes = panels(2)
-    for axes, measure in zip(all_axes, LABELS, strict=True):
+    figure, all_axes = panels(len(about.measures))
+    for axes, measure in zip(all_axes, about.measures, strict=True):
         rows = table[table["measure"] == measure]
         for condition, curve in rows.groupby("condition"):
             band(axes, curve["block"], curve, **series[condition])
             axes.axhline(curve["chance"].mean(), **GUIDE)
-        _by_block(axes, measure, rows)
+        _by_block(axes, measure, rows, about)
     sizes = table.groupby("condition")["n"].max()
     legend(figure, {f"{name} (n = {sizes[name]})": style for name, style in series.items()})
     return figure, table
+
+
+@declare(
+    shows="within factors",
+    reads=["about.json", "cell_means.csv"],
+    title="Means by cell",
+    caption="Means with 95% intervals over the participants who were kept. An interval holds the "
+    "differences between people too, so two that overlap may still differ within people.",
+)
+def cell_means(tables: Tables, about: About) -> Drawn:
+    """The first within factor runs along the axis, and each between cell has a row of panels."""
+    table, (along, *others) = tables["cell_means"], about.within
+    levels, cells = (
+        ordered(table[along]),
+        table.assign(
+            series=_cell_names(table, others, about), group=_cell_names(table, about.between, about)
+        ),
+    )
+    series, groups = styles(cells["series"]), list(cells["group"].unique()[:MOST_ROWS]) or [""]
+    figure, all_axes = panels(len(groups) * len(about.measures), len(about.measures), (3.1, 2.5))
+    for axes, (group, measure) in zip(all_axes, product(groups, about.measures), strict=True):
+        rows = cells[(cells["group"] == group) & (cells["measure"] == measure)]
+        for i, (name, style) in enumerate(series.items()):
+            own = rows[rows["series"] == name].set_index(along).reindex(levels)
+            bars(axes, np.arange(len(levels)) + 0.3 * ((i + 0.5) / len(series) - 0.5), own, **style)
+        name_ticks(axes, [about.label(along, level) for level in levels])
+        axes.set(title=group, xlabel=about.name(along).capitalize())
+        _measure_axis(axes, measure, rows, about)
+        if measure != "accuracy":
+            axes.sharey(all_axes[about.measures.index(measure)])
+            axes.autoscale(axis="y")
+    legend(figure, series)
+    return figure, table
+
+
+def _cell_names(table: pd.DataFrame, factors: list[str], about: About) -> list[str]:
+    return [
+        ", ".join(f"{about.name(name)} {about.label(name, row[name])}" for name in factors)
+        for row in table.to_dict("records")
+    ]
 
 
 @declare(
@@ -55,7 +125,7 @@ def learning_curves(tables: Tables, about: About) -> Drawn:
 )
 def entropy(tables: Tables, about: About) -> Drawn:
     table = tables["participants"][["participant", "entropy", "final_accuracy", "status"]]
-    series = styles(["kept", "entropy", "age", "incomplete"])
+    series = styles(["kept", "entropy", *STATUSES])
     figure, (axes,) = panels(1, size=(3.8, 3))
     key = {}
     for status, rows in table.groupby("status"):
@@ -79,19 +149,20 @@ def entropy(tables: Tables, about: About) -> Drawn:
 def predictive_checks(tables: Tables, about: About) -> Drawn:
     people = kept_people(tables["participants"], about)[["participant", "condition"]]
     predicted, keys = people.merge(tables["predictions"]), ["condition", "model", "block"]
-    parts = [mean_intervals(predicted, keys, measure).assign(measure=measure) for measure in LABELS]
-    table = pd.concat([tables["block_means"].assign(model="(data)"), *parts], ignore_index=True)
+    measures = [name for name in about.measures if name != "rt"]
+    parts = [mean_intervals(predicted, keys, name).assign(measure=name) for name in measures]
+    data = tables["block_means"].query("measure != 'rt'").assign(model="(data)")
+    table = pd.concat([data, *parts], ignore_index=True)
     table = table.infer_objects()  # with no predictions, their columns are not numeric
     series = model_styles(predicted["model"]) | {"(data)": DATA}
     conditions = list(table["condition"].unique()) or [""]
-    figure, all_axes = panels(2 * len(conditions), columns=2, size=(3.1, 2.5))
-    for i, axes in enumerate(all_axes):
-        condition, measure = conditions[i // 2], list(LABELS)[i % 2]
+    figure, all_axes = panels(len(measures) * len(conditions), columns=2, size=(3.1, 2.5))
+    for axes, (condition, measure) in zip(all_axes, product(conditions, measures), strict=True):
         rows = table[(table["condition"] == condition) & (table["measure"] == measure)]
         for model, style in series.items():
             curve = rows[rows["model"] == model]
             band(axes, curve["block"], curve, **style)
         axes.set_title(condition)
-        _by_block(axes, measure, rows)
+        _by_block(axes, measure, rows, about)
     legend(figure, {name.strip("()"): style for name, style in series.items()})
     return figure, table[["measure", *keys, "n", "mean", "sd", "ci_low", "ci_high"]]

@@ -5,6 +5,7 @@ from pathlib import Path
 from textwrap import indent
 
 from relatum.alignment.config import Alignment, Dataset
+from relatum.alignment.data.account import OVERVIEWS
 from relatum.alignment.experiment.settings import Layout
 from relatum.alignment.models.registry import BUILT_IN, ENGINES
 from relatum.alignment.wiring import preflight
@@ -21,7 +22,6 @@ from relatum.report.study import StudyWiring
 
 PAPER_NODES = ("95md4", "v8adf")
 PUBLISHED_FITS_SHA256 = "ff9479f4ffa7829a88e72e577e53dcff29361c1b6eb161a29b3828900123ec85"
-OVERVIEWS = ("reading.txt", "exclusions.txt")
 CHECKED = (
     "about",
     "participants",

@@ -24,7 +24,7 @@ class Unusable(InputError):
 
     def __init__(self, name: str, reason: str, advice: str = "", damaged: bool = False) -> None:
         super().__init__(f"{name} {reason}. {advice}".strip())
-        self.reason, self.damaged = reason, damaged
+        self.reason, self.advice, self.damaged = reason, advice, damaged
 
 
 @dataclass(frozen=True)

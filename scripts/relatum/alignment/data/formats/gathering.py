@@ -51,11 +51,19 @@ class Headers:
 class File:
     document: Document
     header: list[str] = field(default_factory=list)
-    keys: set[str] = field(default_factory=set)  # the wanted columns that it has
+    read_as: dict[str, str] = field(default_factory=dict)  # its header for each wanted column
     doubts: dict[str, list[str]] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
     rows: int = 0
     unusable: Unusable | None = None
+
+    @property
+    def name(self) -> str:
+        return self.document.name
+
+    @property
+    def keys(self) -> set[str]:
+        return set(self.read_as)
 
 
 class _Column:
@@ -131,11 +139,11 @@ class Gatherer:
             self.origin["row"].extend(numbers)
             self.origin["hash"].extend(map(hash, map(tuple, table)))
             self.length, file.rows = self.length + len(chunk), file.rows + len(chunk)
-            sheets.check_length(f"The export of {file.document.name}", self.length)
+            sheets.check_length(f"The export of {file.name}", self.length)
 
     def _add_columns(self, file: File, columns: programs.Columns) -> None:
         places, doubts = self.headers.places(tuple(name for name, _ in columns))
-        file.keys |= set(places)
+        file.read_as |= {key: columns[place][0] for key, place in places.items()}
         file.doubts |= doubts
         for key, place in places.items():
             self.cells[key].add(self.length, columns[place][1])
@@ -171,12 +179,12 @@ def _filled(rows: Rows, header: Sequence[str], file: File) -> Rows:
             if again == names:
                 continue
             if len(again) > 2 and known.issuperset(again) and len(set(again)) == len(again):
-                file.faults.append(f"{file.document.name}, row {number}: {SECOND_HEADER}")
+                file.faults.append(f"{file.name}, row {number}: {SECOND_HEADER}")
                 continue
         if len(row) == width:
             yield number, row
         elif any(map(str.strip, row[width:])):
-            where = f"{file.document.name}, row {number}"
+            where = f"{file.name}, row {number}"
             file.faults.append(f"{where}: {len(row)} cells, under {width} headers")
         else:
             yield number, (row + [""] * width)[:width]

@@ -1,4 +1,4 @@
-"""JSON as experiments save it: an array of trials, one trial a line, or one result after another."""
+"""JSON as experiments save it: an array of trials, a trial a line, or result after result."""
 
 import json
 import re

@@ -49,7 +49,8 @@ def text_rows(name: str, text: str, wanted: Wanted) -> Rows:
         filled = sum(bool(line.strip(" \r\n" + SEPARATORS)) for line in text.split("\n"))
         check_length(name, filled - 1)
     lines = io.StringIO(text, newline=None)
-    top, best = [], (0, 0, 0, ",")
+    top: list[str] = []
+    best = (0, 0, 0, ",")
     for line in islice(lines, HEADER_WITHIN):
         for separator in SEPARATORS:
             cells = [cell.strip().strip('"') for cell in line.split(separator)]

@@ -10,7 +10,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
-from relatum.alignment.data.columns import MOST_BYTES
+from relatum.alignment.data.limits import MOST_BYTES
 from relatum.alignment.data.locations import RAW_FILES
 from relatum.core.errors import InputError, listing
 

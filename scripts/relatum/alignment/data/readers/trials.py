@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relatum.alignment.data import blocks, columns, consistency, factors, limits, options
+from relatum.alignment.data import blocks, columns, consistency, factors, limits, options, responses
 from relatum.alignment.data.account import Account
 from relatum.alignment.data.cells import one_spelling, plain_number, recoded, respelt, without_html
 from relatum.alignment.data.columns import KINDS, LOCATIONS, OFFERED, features_in
@@ -81,12 +81,12 @@ def _trial_table(export: Export) -> pd.DataFrame:
     table = export.text = blocks.order_trials(export, sound)
     blocks.settle_blocks(export)
     consistency.check_size(table, problems)
-    for check in (consistency.check_items, consistency.check_responses):
-        check(table[sound[table.index]], problems)
+    consistency.check_items(table[sound[table.index]], problems)
+    responses.check_responses(export, sound[table.index])
     factors.check_between(table, problems)
     factors.check_within(table, problems)
     problems.raise_any()
-    consistency.compare_with_own_scores(export)
+    responses.compare_with_own_scores(export)
 
     order = ["participant", *personal, "trial", "block", "block_name", "kind", *within, "item"]
     order += [*features_in(table), *CHOSEN, OFFERED, "rt"]
@@ -139,10 +139,10 @@ def _fill_defaults(table: pd.DataFrame, problems: Problems) -> None:
             )
         table["block"] = 1.0
     table.loc[table["kind"] == "generalise", "block"] = np.nan
-    responses = columns.axes_of("response", table)
-    answered = (table["kind"] == "observe") & table[responses].notna().any(axis=1)
+    given = columns.axes_of("response", table)
+    answered = (table["kind"] == "observe") & table[given].notna().any(axis=1)
     if answered.any():
         notes.append(f"Responses on observation trials were ignored: {answered.sum():,}.")
-        table.loc[answered, responses] = np.nan
+        table.loc[answered, given] = np.nan
     if ("target_y" in table) != ("response_y" in table):
         problems.refuse("`target_y` and `response_y` go together, and only one has values")

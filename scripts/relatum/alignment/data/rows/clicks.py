@@ -48,4 +48,4 @@ def drop_attempts(export: Export) -> None:
         export.problems.at(text[again], "response_x", "is a second attempt", advice=ADVICE)
         export.problems.raise_any()
     followed = again.groupby(text["participant"]).shift(-1, fill_value=False)
-    export.drop(followed if click == "last" else again, f"are not a trial's {click} attempt")
+    export.drop(followed if click == "last" else again, f"not a trial's {click} attempt")

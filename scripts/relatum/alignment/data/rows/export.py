@@ -2,22 +2,24 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from relatum.alignment.data.formats.gathering import File
 from relatum.alignment.data.problems import Problems
 
 
 @dataclass
 class Export:
     text: pd.DataFrame  # under our names, with each row's `file` and `row`
-    others: pd.DataFrame  # the columns that have few values, by header, for all rows ever read
+    others: pd.DataFrame  # further columns that have few values, by header, for all rows ever read
     hashes: pd.Series  # of all a row's cells, likewise
-    relative: dict[str, str]  # each file's path within the export
+    files: dict[str, File]  # by name
     problems: Problems
     unplaced: bool = False  # the options have no position, even if they are numbers
     withheld: str = ""  # the option that giving no response stands for
 
-    def drop(self, rows: pd.Series, reason: str) -> None:
+    def drop(self, rows: pd.Series | np.ndarray, reason: str) -> None:
         if rows.any():
             self.problems.account.drop(reason, rows.sum())
             self.text = self.text[~rows]
@@ -25,3 +27,7 @@ class Export:
     def other(self, header: str) -> pd.Series:
         """For the rows that are left."""
         return self.others[header].iloc[self.text.index]
+
+    def ignore_line(self, names: list[str]) -> str:
+        paths = (str(self.files[name].document.relative) for name in names if name in self.files)
+        return self.problems.ignore_line(paths)

@@ -1,6 +1,6 @@
 """A table of people or of items, joined on to the export's rows."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -12,72 +12,78 @@ from relatum.alignment.data.problems import Problems
 from relatum.alignment.data.reading import Joined
 from relatum.core.errors import listing
 
-Key = Callable[[str], str]
 
-
-def item_key(text: str) -> str:
+def _item_key(text: str) -> str:
     """A table may name an image by its file, where the trials have HTML."""
     files, words = shown(text)
     return folded(files or words)
 
 
-KEYS: dict[str, Key] = {"people": plain_number, "items": item_key}
+class Join:
+    """`what` is `people` or `items`, and `by` has the headers that name them in the trials."""
 
+    def __init__(
+        self, what: str, joined: Joined, headers: Headers, by: list[str], problems: Problems
+    ) -> None:
+        self.what, self.joined, self.problems = what, joined, problems
+        by = [joined.by] if joined.by else by
+        cells = self._read(Headers([*headers.named, *by], headers.usual), by)
+        table = cells.drop(columns=by).set_index(self._keys(cells[by])).drop("", errors="ignore")
+        if table.columns.empty:
+            problems.refuse(
+                f"{joined.file} has no column that is read. Name its columns under `columns`, "
+                "`between`, `within` or `keep`"
+            )
+        groups = table.mask(table == "").groupby(level=0)
+        for name, counts in groups.nunique().items():
+            if len(twice := counts.index[counts > 1]):
+                problems.add([f"{joined.file} has several values of {name} for {_named(twice)}"])
+        self.table = groups.first().fillna("")
 
-def read_joined(
-    what: str, joined: Joined, headers: Headers, by: list[str], problems: Problems
-) -> pd.DataFrame:
-    """The columns that we read, with one row for each key. `by` has the trials' headers for it."""
-    by = [joined.by] if joined.by else by
-    gatherer = Gatherer(Headers([*headers.named, *by], headers.usual), joined.sheet)
-    file = gatherer.add(on_disk(joined.path)[0])
-    if file.unusable:
-        raise file.unusable
-    problems.add(file.faults)
-    if not file.keys.issuperset(by):
-        advice = line(what, {"file": joined.file, "by": file.header[0]})
-        problems.refuse(
-            f"{joined.file} has no column {listing(by)}. It has {listing(file.header, 30)}. Say "
-            f"which names the {what}, as in{advice}"
+    def _read(self, headers: Headers, by: list[str]) -> pd.DataFrame:
+        gatherer, joined = Gatherer(headers, self.joined.sheet), self.joined
+        file = gatherer.add(on_disk(joined.path)[0])
+        if file.unusable:
+            raise file.unusable
+        self.problems.add(file.faults)
+        if not file.keys.issuperset(by):
+            advice = line(self.what, {"file": joined.file, "by": file.header[0]})
+            self.problems.refuse(
+                f"{joined.file} has no column {listing(by)}. It has {listing(file.header, 30)}. "
+                f"Say which names the {self.what}, as in{advice}"
+            )
+        return gatherer.gathered().cells.apply(recoded, function=str.strip)
+
+    def _keys(self, columns: pd.DataFrame) -> pd.Series:
+        key = _item_key if self.what == "items" else plain_number
+        first, *more = (recoded(column, key) for _, column in columns.items())
+        return first.str.cat(more, sep="\0").str.rstrip("\0") if more else first
+
+    def onto(self, cells: pd.DataFrame, by: pd.DataFrame, expected: pd.Series) -> None:
+        """Adds the table's columns to the cells. It is `expected` to have something for some."""
+        file, keys = self.joined.file, self._keys(by)
+        rows = self.table.index.get_indexer(pd.Index(keys))
+        lacking = _named(keys[(rows < 0) & expected & (keys != "")].unique())
+        if (rows < 0).all():
+            self.problems.refuse(
+                f"{file} names {_named(self.table.index[:4])}, and the trials only {lacking}. "
+                f"Spell them alike, or name another of its columns under `{self.what}.by`"
+            )
+        if lacking:
+            self.problems.suspect(f"{file} has no row for {lacking}.")
+        for name, column in self.table.items():
+            given = pd.Series([*column, ""], dtype=object).iloc[rows].set_axis(cells.index)
+            cells[name] = self._merged(name, cells[name], given, keys) if name in cells else given
+
+    def _merged(self, name: str, own: pd.Series, given: pd.Series, keys: pd.Series) -> pd.Series:
+        has_own = ~where(own, is_absent)
+        differs = (
+            has_own & ~where(given, is_absent) & (recoded(own, folded) != recoded(given, folded))
         )
-    table = gatherer.gathered().cells.astype(object).map(str.strip)
-    table.index = pd.Index(keys_of(table[by], KEYS[what]))
-    table = table.drop(columns=by)[table.index.str.strip("\0") != ""]
-    if table.columns.empty:
-        problems.refuse(
-            f"{joined.file} has no column that is read. Name its columns under `columns`, "
-            "`between`, `within` or `keep`"
-        )
-    for name, column in table.items():
-        counts = column[column != ""].groupby(level=0).nunique()
-        if len(twice := counts.index[counts > 1]):
-            problems.add([f"{joined.file} has several values of {name} for {_named(twice)}"])
-    return table.mask(table == "").groupby(level=0).first().fillna("")
+        if who := _named(keys[differs].unique()):
+            self.problems.add([f"{self.joined.file} and the trials disagree on {name} for {who}"])
+        return given.mask(has_own, own.astype(object))
 
 
-def keys_of(columns: pd.DataFrame, key: Key) -> pd.Series:
-    first, *more = (recoded(column, key) for _, column in columns.items())
-    return first.str.cat(more, sep="\0") if more else first
-
-
-def join(
-    cells: pd.DataFrame, keys: pd.Series, table: pd.DataFrame, file: str, problems: Problems
-) -> pd.Series:
-    """Adds the table's columns to the cells. Returns which rows it has nothing for."""
-    rows = table.index.get_indexer(pd.Index(keys))
-    for name, column in table.items():
-        given = pd.Series([*column, ""], dtype=object).iloc[rows].set_axis(cells.index)
-        if name in cells:
-            own = cells[name].astype(object)
-            both = ~where(own, is_absent) & ~where(given, is_absent)
-            differs = recoded(own[both], folded) != recoded(given[both], folded)
-            if differs.any():
-                who = _named(pd.Index(keys[both][differs].unique()))
-                problems.add([f"{file} and the trials disagree on {name} for {who}"])
-            given = given.where(where(own, is_absent), own)
-        cells[name] = given
-    return pd.Series(rows < 0, cells.index)
-
-
-def _named(keys: pd.Index) -> str:
-    return listing(repr(key.replace("\0", ", ")) for key in keys)
+def _named(keys: Iterable[str]) -> str:
+    return listing(repr(key.replace("\0", ", ")[:40]) for key in keys)

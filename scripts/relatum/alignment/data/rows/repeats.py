@@ -10,7 +10,7 @@ import pandas as pd
 from relatum.alignment.data.rows.export import Export
 from relatum.core.errors import listing
 
-TWICE = "were saved twice"
+TWICE = "saved twice"
 LONG = 8  # trials, which hardly repeat by chance
 
 
@@ -35,8 +35,8 @@ def drop_repeats(export: Export) -> None:
         export.drop(_copies(export), TWICE)
     if len(who := before[~before.index.isin(export.text.index)].unique()):
         export.problems.account.warnings.append(
-            f"Rows of {listing(who)} were saved twice, and count once. If they are separate trials, "
-            "add `repeats: keep`."
+            f"Rows of {listing(who)} were saved twice, and count once. If they are separate "
+            "trials, add `repeats: keep`."
         )
     _drop_extra_runs(export)
 
@@ -89,13 +89,12 @@ def _surplus(hashes: np.ndarray, usual: int | None) -> np.ndarray:
 def _doubled(hashes: np.ndarray, items: np.ndarray, wrong: np.ndarray) -> np.ndarray:
     """A whole session twice over, with mistakes, and with rows that their items do not settle."""
     half, place = len(hashes) // 2, np.arange(len(hashes))
-    for copies in (
-        (place >= half, place % 2 == 1) if half >= LONG and half * 2 == len(hashes) else ()
-    ):
-        varied = len(set(hashes.tolist())) > len(set(items.tolist())) and wrong.any()
-        if varied and (hashes[copies] == hashes[~copies]).all():
-            return copies
-    return place < 0
+    varied = len(set(hashes.tolist())) > len(set(items.tolist())) and wrong.any()
+    if varied and half >= LONG and 2 * half == len(hashes):
+        for copies in (place >= half, place % 2 == 1):
+            if (hashes[copies] == hashes[~copies]).all():
+                return copies
+    return np.zeros(len(hashes), bool)
 
 
 def _drop_extra_runs(export: Export) -> None:
@@ -124,10 +123,8 @@ def _drop_extra_runs(export: Export) -> None:
             ):
                 aborted += list(rows.index)
                 again.append(f"{who} ({rows['file'].iloc[0]}, {len(rows)} trials)")
-    export.drop(pd.Series(text.index.isin(copies), text.index), TWICE)
-    export.drop(
-        pd.Series(export.text.index.isin(aborted), export.text.index), "are of an aborted run"
-    )
+    export.drop(text.index.isin(copies), TWICE)
+    export.drop(export.text.index.isin(aborted), "of an aborted run")
     if again:
         account.warnings.append(
             f"An aborted run was set aside for the whole one of the same person: {listing(again)}. "
@@ -147,9 +144,9 @@ def advice_on_clashes(export: Export, clashing: pd.DataFrame) -> str:
     """What to add when a trial number appears twice."""
     text, problems = export.text, export.problems
     people = clashing.groupby("participant")["file"].unique()
-    later = [export.relative.get(file, file) for files in people for file in files[1:]]
+    later = [file for files in people for file in files[1:]]
     if later and len(people) <= text["participant"].nunique() / 2:
-        return f"If someone took part twice, leave one file out with{problems.ignore_line(later)}"
+        return f"If someone took part twice, leave one file out with{export.ignore_line(later)}"
     keys = clashing[["participant", "block", "trial"]]
     unnumbered = f"read the rows in their order, with{problems.columns_line({'trial': None})}"
     for header in export.others:

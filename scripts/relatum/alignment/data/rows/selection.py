@@ -5,31 +5,31 @@ from pathlib import Path
 import pandas as pd
 
 from relatum.alignment.data import factors
-from relatum.alignment.data.advice import flow
 from relatum.alignment.data.cells import is_absent, recoded, where
 from relatum.alignment.data.columns import canonical
 from relatum.alignment.data.numbers import MISSING, is_number
 from relatum.alignment.data.problems import Problems
 from relatum.alignment.data.rows import clicks, labels
 from relatum.alignment.data.rows.export import Export
-from relatum.alignment.data.rows.mapping import Mapper, Usual
+from relatum.alignment.data.rows.mapping import Mapper
+from relatum.alignment.data.rows.sources import Usual
 from relatum.core.errors import listing
 
 
 def read_export(path: Path, usual: Usual, required: list[str], problems: Problems) -> Export:
-    """Rows have a value in the `required` columns other than the last, or are no trials."""
+    """A file must have the `required` columns. Rows that lack the first two are no trials."""
     export, keep, is_main = Mapper(path, usual, required, problems).read()
     text = export.text
     personal = factors.personal_columns(text, problems.reading.between_columns())
     is_trial = is_main & ~where(text[required[0]], is_absent) & ~where(text[required[1]], is_absent)
     about_people = {canonical(problems.header(name)) for name in ("participant", *personal)}
     kept, before = is_main, set(text.loc[is_trial, "participant"].unique())
-    problems.account.drop("in files that were set aside", (~is_main).sum())
+    problems.account.drop("in a file that was set aside", (~is_main).sum())
     for header, column in keep.items():
         if canonical(header) in about_people or (column[is_trial] == "").all():
             column = column.mask(column == "", _own_value(column, text["participant"]))
         passes = labels.kept(column, header, problems)
-        reason = f"`keep` wants {header} in {flow(problems.reading.keep[header])}"
+        reason = f"left out by `keep` for {header}"
         problems.account.drop(reason, (kept & ~passes).sum())
         kept = kept & passes
     problems.raise_any()

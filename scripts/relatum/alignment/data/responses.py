@@ -1,0 +1,93 @@
+"""Whether responses are coded as the targets are."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from relatum.alignment.data.advice import line
+from relatum.alignment.data.cells import NO, YES, plain_number, recoded
+from relatum.alignment.data.columns import OFFERED, axes_of, canonical
+from relatum.alignment.data.rows.export import Export
+from relatum.alignment.data.scoring import Options, is_correct
+
+SCORES = ("correct", "corr", "is_correct", "iscorrect", "acc", "accuracy")
+LISTS_BUTTONS = re.compile(r"choices|options|buttons|(button|option|choice)_?(order|labels)")
+
+
+def check_responses(export: Export, sound: pd.Series) -> None:
+    """A choice is among its trial's options, or else is somebody's target."""
+    table, problems = export.text[sound], export.problems
+    options, kind = Options(table), table["kind"].to_numpy()
+    is_ = "is (with its y)" if "target_y" in table else "is"
+    listed, answered = options.offer >= 0, options.response >= 0
+    absent = listed & ~options.is_offered(options.target)
+    problems.at(table[absent], "target_x", f"{is_} not among this trial's options")
+    untargeted = ~np.isin(options.response, options.target[kind != "generalise"])
+    for wrong, fault in (
+        (listed & ~options.is_offered(options.response), "not among this trial's options"),
+        (~listed & (kind == "choice") & untargeted, "none of the targets, so it was not an option"),
+    ):
+        if len(rows := table[wrong & answered]):
+            problems.at(rows, "response_x", f"{is_} {fault}", advice=_advice(export, table, rows))
+    neither = (options.response != options.target) & (options.response != options.foil)
+    tests = ~listed & answered & (kind == "generalise") & (options.foil >= 0)
+    problems.at(table[tests & neither], "response_x", f"{is_} neither the target nor the foil")
+
+
+def _options_in(rows: pd.DataFrame, location: str) -> list[object]:
+    """As the config would list them."""
+    values = rows.loc[rows["kind"] != "generalise", axes_of(location, rows)]
+    ordered = sorted(values.dropna().drop_duplicates().itertuples(index=False, name=None))[:40]
+    return [list(each) if each[1:] else plain_number(str(each[0])) for each in ordered]
+
+
+def _advice(export: Export, table: pd.DataFrame, wrong: pd.DataFrame) -> str:
+    problems, targets = export.problems, _options_in(table, "target")
+    given = set(map(str, _options_in(table, "response")))
+    for first in (0, 1):
+        if given <= {str(first + place) for place in range(len(targets))}:
+            return _on_buttons(export, targets, line("response_is", f"button_from_{first}"))
+    strays = _options_in(wrong, "response")
+    lures = f"If it is a lure, add{line('options', [*targets, *strays])}"
+    if "target_y" in table:
+        return lures
+    labels = problems.labels_line("response_x", dict.fromkeys(map(str, strays), ""))
+    return f"{lures}\n    Or name the option that it stands for (empty for no answer), in{labels}"
+
+
+def _on_buttons(export: Export, targets: list[object], counting: str) -> str:
+    problems, opening = export.problems, "If a response is the number of a button"
+    if OFFERED in export.text:
+        return f"{opening}, add{counting}"
+    for header in (name for file in list(export.files.values())[:1] for name in file.header):
+        if LISTS_BUTTONS.fullmatch(canonical(header)):
+            return (
+                f"{opening} in {header}, add{problems.columns_line({'buttons': header})}{counting}"
+            )
+    return (
+        f"{opening}, add these, with the options in the order of the buttons"
+        f"{line('options', targets)}{counting}\n    If those were shuffled, map `buttons` instead."
+    )
+
+
+def compare_with_own_scores(export: Export) -> None:
+    """Many files say which answers were right, which shows a wrong mapping."""
+    table, account = export.text, export.problems.account
+    scored = (table["kind"] == "choice") & table["response_x"].notna()
+    right, found = is_correct(table[scored]), []
+    truths = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
+    for header in export.others:
+        if canonical(header).rpartition(".")[2] in SCORES:
+            own = export.other(header)[scored]
+            theirs = recoded(own, lambda text: truths.get(text.casefold(), np.nan), float)
+            if theirs.notna().mean() > 0.5:
+                found.append(((theirs == ~right).sum(), theirs.count(), header))
+    for differing, count, header in sorted(found)[:1]:
+        if not differing:
+            account.notes.append(f"Our scoring agrees with the file's column {header}.")
+            continue
+        account.warnings.append(
+            f"The file's own column {header} disagrees with our scoring on {differing:,} of "
+            f"{count:,} answers. Check the columns for the target and the response."
+        )

@@ -1,0 +1,100 @@
+"""Rows that may be no trials, where the file does not settle it. The user is asked or warned."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from relatum.alignment.data.advice import line
+from relatum.alignment.data.cells import NO
+from relatum.alignment.data.columns import canonical
+from relatum.alignment.data.rows.episodes import MOST_KINDS, Episodes, screen_columns
+from relatum.alignment.data.rows.export import Export
+from relatum.core.errors import listing
+
+PRACTICE = re.compile(r"practi[cs]e|warm.?up", re.I)
+MANY_MISSED, TOO_MANY_MISSED = 0.1, 0.45  # of the choice trials
+UNANSWERED = line("unanswered", "drop", "or wrong, if they are missed trials")
+
+
+def raise_about_screens(export: Export) -> None:
+    episodes, reading = Episodes(export.text), export.problems.reading
+    decided = set(map(canonical, reading.keep))
+    named = screen_columns(export)
+    headers = [it for it in dict.fromkeys([*named, *export.others]) if canonical(it) not in decided]
+    _practice(export, headers)
+    for header in headers:
+        _rows_of_one_trial(export, episodes, header, header in named)
+    if not reading.unanswered:
+        _unanswered(export, episodes)
+
+
+def _rows_of_one_trial(export: Export, episodes: Episodes, header: str, is_named: bool) -> None:
+    """Rows with various responses, such as ratings, are doubted only in a column of screens."""
+    text, problems = export.text, export.problems
+    kinds = episodes.kinds(export.other(header))
+    trials = episodes.real_choices(kinds)
+    open_to_doubt = {0: not problems.reading.unanswered, 1: True, 2: is_named}
+    doubted = [
+        kind
+        for kind in kinds
+        if open_to_doubt[kind.responses] and episodes.go_with(kind.rows, trials & ~kind.rows)
+    ]
+    if not doubted:
+        return
+    right = (text["target_x"] == text["response_x"]).to_numpy()
+    best = max(kinds, key=lambda kind: (kind.responses, right[kind.rows].mean())).value
+    others = [kind.value for kind in doubted if kind.value != best]
+    problems.refuse(
+        f"the rows with {listing((repr(it[:30]) for it in others), 4)} in {header} each stand "
+        "beside another row of the same item. If they are other screens of one trial, such as "
+        "fixation, feedback or a rating, add"
+        + problems.keep_line(header, [kind.value for kind in kinds if kind.value not in others])
+        + "\n    If all are trials, list every value there."
+    )
+
+
+def _unanswered(export: Export, episodes: Episodes) -> None:
+    problems, missed = export.problems, episodes.is_choice & ~episodes.answered
+    rightly = (export.text["target_x"] == export.withheld).to_numpy()
+    share = (missed & ~rightly).sum() / max(episodes.is_choice.sum(), 1)
+    words = (
+        f"{missed.sum():,} of {episodes.is_choice.sum():,} choice trials have no response in "
+        f"{problems.header('response_x')}, and would count as wrong. If some responses are in "
+        "another column, list both under `columns`. If people only watched, map `kind`. If these "
+        f"are fixation or feedback rows, `keep` the others, or add{UNANSWERED}"
+    )
+    if share > TOO_MANY_MISSED or episodes.go_with(missed, episodes.answered):
+        problems.refuse(words)
+    if share > MANY_MISSED:
+        problems.suspect(words.replace("would count", "count"))
+
+
+def _practice(export: Export, headers: list[str]) -> None:
+    text, problems = export.text, export.problems
+    columns = {header: export.other(header) for header in headers}
+    if "block" in text:
+        columns[problems.header("block")] = text["block"]
+    for header, column in columns.items():
+        if not 1 < len(values := list(column.unique())) <= MOST_KINDS:
+            continue
+        marks = _practice_marks(header, values)
+        rows = column.isin(marks)
+        if 0 < rows.mean() < 0.5 and _varies_within_people(rows, text["participant"]):
+            others = [each for each in values if each not in marks]
+            problems.suspect(
+                f"{rows.sum():,} trials look like practice, by {header}. To leave them out, add"
+                + problems.keep_line(header, others)
+            )
+            return
+
+
+def _practice_marks(header: str, values: list[str]) -> list[str]:
+    """A loop named `practice` counts from 0, and is empty elsewhere."""
+    if not PRACTICE.search(header):
+        return [each for each in values if PRACTICE.search(each) and len(each) < 40]
+    return [each for each in values if each and ("" in values or each.casefold() not in NO)]
+
+
+def _varies_within_people(rows: pd.Series, participants: pd.Series) -> bool:
+    return bool(np.any(rows.groupby(participants).nunique() > 1))
