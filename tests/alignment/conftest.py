@@ -1,8 +1,12 @@
 """Models, people and fits for the tests of study 2."""
 
+import re
+
 import pandas as pd
 import pytest
+import yaml
 
+from analysed import Analysed, plain_table
 from relatum.alignment.config import Design
 from relatum.alignment.estimation import fit_table
 from relatum.alignment.experiment.design import trial_list
@@ -10,6 +14,7 @@ from relatum.alignment.models.model import Model
 from relatum.alignment.models.registry import BUILT_IN
 from relatum.alignment.models.spec import ModelSpec
 from relatum.alignment.simulation.people import simulate, yet_to_answer
+from relatum.core.errors import InputError
 
 
 @pytest.fixture
@@ -51,3 +56,35 @@ def fits_of():
         return fit_table.complete(table.assign(n_choices=30, at_edge=""))
 
     return fits_of
+
+
+@pytest.fixture
+def plain():
+    return plain_table()
+
+
+@pytest.fixture
+def analysed(tmp_path):
+    """A table is saved as CSV first."""
+
+    def analysed(source, **settings):
+        if isinstance(source, pd.DataFrame):
+            source.to_csv(tmp_path / "data.csv", index=False)
+            source = tmp_path / "data.csv"
+        return Analysed(source, **{"exclusions": {"entropy_fraction": 0}} | settings)
+
+    return analysed
+
+
+@pytest.fixture
+def following_advice(analysed):
+    """Expects a refusal with this cause, adds the first line that it gives, and reads again."""
+
+    def following_advice(source, cause, lines=1, **settings):
+        with pytest.raises(InputError, match=cause) as refusal:
+            analysed(source, **settings)["participants"]
+        given = re.findall(r"^ {6}(\w+: .*)", str(refusal.value), re.MULTILINE)[:lines]
+        assert given, refusal.value
+        return analysed(source, **settings | yaml.safe_load("\n".join(given)))
+
+    return following_advice

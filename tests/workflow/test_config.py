@@ -4,7 +4,7 @@ import pytest
 import torch
 import yaml
 
-from relatum.alignment.data.columns import MOST_BYTES
+from relatum.alignment.data.limits import MOST_BYTES
 from relatum.config import load_config
 from relatum.core.errors import InputError
 from relatum.workflow.run import Run

@@ -6,18 +6,20 @@ import pytest
 
 from relatum.alignment.behaviour import exclusions
 from relatum.alignment.behaviour.analysis import analyse
-from relatum.alignment.behaviour.settings import Exclusions
-from relatum.alignment.data.description import describe
+from relatum.alignment.data.account import Account
+from relatum.alignment.data.description import describe_trials
 from relatum.alignment.data.readers.raw_logs import read_raw_logs
 from relatum.alignment.data.readers.trials import read_trials
 from support import COHORT, SYNTHETIC, assert_matches_r, dataset, few_people
 
-FACTORS = ["alignment", "rotation"]
+
+def screened(trials, **rules):
+    about = describe_trials(trials, dataset(), Account())
+    return exclusions.screen(trials, about, dataset(exclusions=rules).screening()), about
 
 
 def participants(trials, **rules):
-    scores = exclusions.block_scores(trials, 5)
-    return exclusions.participant_table(trials, scores, FACTORS, Exclusions(**rules))
+    return screened(trials, **rules)[0]["participants"]
 
 
 @pytest.fixture(scope="module")
@@ -25,9 +27,9 @@ def trials():
     return read_trials(COHORT / "trials.csv", dataset())[0]
 
 
-def analysed(trials, sum_of_squares=2):
-    scores, about = exclusions.block_scores(trials, 5), describe(trials, dataset(), [])
-    return analyse(trials, participants(trials), scores, about, sum_of_squares)
+def analysis(trials, sum_of_squares=2):
+    tables, about = screened(trials)
+    return analyse(tables | {"trials": trials}, about, sum_of_squares)
 
 
 def test_exclusions_equal_r(trials):
@@ -37,17 +39,17 @@ def test_exclusions_equal_r(trials):
     )
 
 
-@pytest.mark.parametrize("measure", exclusions.MEASURES)
+@pytest.mark.parametrize("measure", ["accuracy", "distance_error"])
 def test_the_anova_equals_r_with_both_types_of_sums_of_squares(trials, measure):
     path = COHORT / f"expected_anova_{measure}.csv"
-    second, third = (analysed(trials, n)["anova"].query(f"measure == '{measure}'") for n in (2, 3))
+    second, third = (analysis(trials, n)["anova"].query(f"measure == '{measure}'") for n in (2, 3))
     assert_matches_r(second, path)
     expected = pd.read_csv(path).set_index("effect").loc[third["effect"], ["F_type3", "p_type3"]]
     np.testing.assert_allclose(third[["F", "p"]], expected, rtol=1e-8)
 
 
 def test_the_other_tests_equal_r(trials):
-    assert_matches_r(analysed(trials)["tests"], COHORT / "expected_tests.csv", "test")
+    assert_matches_r(analysis(trials)["tests"], COHORT / "expected_tests.csv", "test")
 
 
 def test_the_raw_logs_exclusions_equal_the_authors():
@@ -89,10 +91,10 @@ def test_someone_who_lacks_a_block_is_incomplete(tmp_path, how):
 
 def test_a_missing_answer_is_wrong_and_has_no_distance():
     trials = pd.DataFrame(
-        {"participant": "a", "block": 1, "kind": "choice"}
+        {"participant": "a", "trial": range(4), "block": 1, "kind": "choice"}
         | {"target_x": [1, 6, 1, 6], "response_x": [1, 1, 1, np.nan]}
     )
-    (row,) = exclusions.block_scores(trials, 5).itertuples()
+    (row,) = screened(trials)[0]["scores"].itertuples()
     assert (row.accuracy, row.distance_error) == (0.5, pytest.approx(1 / 3))
     assert (row.chance_accuracy, row.chance_distance_error) == (0.5, 0.5)
 
@@ -101,6 +103,6 @@ def test_an_undefined_test_does_not_stop_the_others(trials):
     perfect, final = trials.copy(), trials["kind"] == "generalise"
     targets = trials.loc[final, ["target_x", "target_y"]].to_numpy()
     perfect.loc[final, ["response_x", "response_y"]] = targets
-    tests = analysed(perfect)["tests"].set_index("test")
+    tests = analysis(perfect)["tests"].set_index("test")
     assert "all zero" in tests.loc["generalisation_aligned_by_rotation", "reason"]
     assert tests.loc["generalisation_aligned", "statistic"] == 29

@@ -40,9 +40,9 @@ def assert_as_expected(trials):
 
 @pytest.mark.parametrize("separator", ";,\t")
 def test_it_equals_the_authors_reader(read, separator):
-    trials, notes = read(separator)
+    trials, account = read(separator)
     assert_as_expected(trials)
-    assert any("Assigned, but with no trials" in note for note in notes)
+    assert any("Assigned, but with no trials" in note for note in account.notes)
 
 
 def test_whole_numbers_may_end_in_a_point_and_a_zero(read):
@@ -89,10 +89,10 @@ def test_trial_ids_sort_as_numbers_beside_an_n(read, events):
 def test_a_trial_with_no_submit_stays_without_an_answer(read, events):
     who = events["who"].iloc[0]
     dropped = (events["who"] == who) & (events["type"] == "submit") & (events["number"] == "3")
-    trials, notes = read(events=events[~dropped])
+    trials, account = read(events=events[~dropped])
     own = trials[(trials["participant"] == who) & (trials["kind"] == "choice")]
     assert own["response_x"].isna().tolist() == [i == 3 for i in range(30)]
-    assert any(who in note and "no answer" in note for note in notes)
+    assert any(who in note and "no answer" in note for note in account.notes)
 
 
 def test_two_last_clicks_at_one_instant_give_one_row(read, events):

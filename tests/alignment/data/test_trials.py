@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from relatum.alignment.data import columns, numbers, sheets
+from relatum.alignment.data import limits, numbers
 from relatum.alignment.data.readers.trials import read_trials
 from relatum.core.errors import InputError
 from support import dataset, few_people
@@ -47,7 +47,7 @@ MESSY = {
     "stray spaces": lambda t: csv(t).replace(",", " , "),
     "empty rows": lambda t: csv(t).replace("\n", "\n\n,,,\n", 40),
     "title": lambda t: "Monster study, trial data\nExported today\n\n" + csv(t),
-    "extra columns": lambda t: csv(t.assign(rt=431, comment='a "b", c')),
+    "extra columns": lambda t: csv(t.assign(frame_rate=60, comment='a "b", c')),
     "shuffled": lambda t: csv(t.sample(frac=1, random_state=0).iloc[:, ::-1]),
     "NA for empty": lambda t: csv(t, na_rep="NA"),
     "joined files": lambda t: csv(t[:91]) + csv(t[91:]),
@@ -138,10 +138,10 @@ def test_all_problems_come_at_once_and_the_file_is_unchanged(read, table, tmp_pa
 
 
 def test_a_table_past_a_limit_is_refused(read, table, monkeypatch):
-    monkeypatch.setattr(columns, "MOST_PARTICIPANTS", 7)
+    monkeypatch.setattr(limits, "MOST_PARTICIPANTS", 7)
     with pytest.raises(InputError, match="8 participants; the limit is 7"):
         read(table)
-    monkeypatch.setattr(sheets, "MOST_ROWS", 700)
+    monkeypatch.setattr(limits, "MOST_ROWS", 700)
     with pytest.raises(InputError, match="over 700 rows"):
         read(table)
 

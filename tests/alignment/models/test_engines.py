@@ -99,3 +99,20 @@ def test_only_the_papers_classifier_applies_alpha():
     given = ("classifier", task, GENTLE | {"alpha": 0}, initial_networks("classifier", task, rng))
     assert (learn(*given, variant="paper")[0] == 0.25).all()
     assert np.ptp(learn(*given, variant="authors_code")[0]) > 0.05
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("kind", NETWORKS)
+def test_both_engines_learn_from_the_feedback_that_was_shown(kind):
+    """The last two trials show one item, with no feedback between them."""
+    rng = np.random.default_rng(0)
+    items, feedback = np.array([0, 1, 2, 0, 1, 2, 2]), np.array([0, -1, 2, 1, 0, -1, 2])
+    points = rng.random((2, 3, 2))
+    task = Task(*points, np.arange(3), items, np.ones(7, bool), feedback)
+    assert_engines_agree(kind, task, "paper", rng)
+    networks = initial_networks(kind, task, rng)
+    found = learn(kind, task, GENTLE, networks)[0]
+    np.testing.assert_array_equal(found[-1], found[-2])
+    if kind != "aligner":  # which is also given the set of all the answers
+        other = Task(*points, np.array([2, 0, 1]), items, task.is_choice, feedback)
+        np.testing.assert_array_equal(learn(kind, other, GENTLE, networks)[0], found)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum.alignment.estimation.fitting import fit
-from relatum.alignment.interface import Parameter
+from relatum.alignment.interface import Parameter, Task
 from relatum.alignment.models import ranges
 from relatum.alignment.models.registry import BUILT_IN
 from relatum.core.errors import InputError
@@ -63,3 +63,19 @@ def test_searched_values_stay_in_range_and_the_ends_are_edges(low, width, step, 
     assert ranges.at_edge(parameter, values[0])
     assert ranges.at_edge(parameter, values[2])
     assert step or not ranges.at_edge(parameter, values[1])
+
+
+REVERSAL = Task(
+    np.eye(1), np.eye(2), np.zeros(1, int), np.zeros(4, int), np.ones(4, bool), np.r_[0, -1, 1, 1]
+)
+
+
+def test_memory_follows_the_feedback(built_in):
+    found = built_in("memory").predict(REVERSAL, {"rate": 0.5, "alpha": 1}, None)
+    assert found[:, 0].tolist() == [0.5, 0.75, 0.75, 0.375]
+
+
+def test_a_model_that_would_miss_a_reversal_is_refused(own):
+    with pytest.raises(InputError, match=r"`mine` learns from `task.answers`"):
+        own("np.eye(2)[task.answers[task.items]]").predict(REVERSAL, {}, None)
+    assert own("np.eye(2)[task.feedback]").predict(REVERSAL, {}, None).shape == (4, 2)

@@ -44,7 +44,7 @@ def designs(cell_scores: pd.DataFrame, people: pd.DataFrame, about: About) -> It
     for measure in about.measures:
         scores = table[measure].to_numpy(float).reshape(shape)
         whole = np.isfinite(scores).all(tuple(range(1, len(shape))))
-        between = people.loc[whole, about.between].rename(columns=about.names)
+        between = people.loc[whole, about.between].rename(columns=about.name)
         yield Design(measure, scores[whole], between, within)
 
 

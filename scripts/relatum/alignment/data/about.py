@@ -35,7 +35,7 @@ class About:
         return [*self.factors, *within, "block_name", *([] if self.has_positions else options)]
 
     def name(self, factor: str) -> str:
-        return self.names.get(factor, factor)
+        return self.names.get(factor, factor).replace(":", "")  # which marks an interaction
 
     def label(self, factor: str, level: object) -> str:
         named = factor == "block" and self.block_names

@@ -6,7 +6,7 @@ import pandas as pd
 
 from relatum.alignment.data import numbers
 from relatum.alignment.data.advice import line
-from relatum.alignment.data.cells import is_absent, listed, recoded, where
+from relatum.alignment.data.cells import APART, is_absent, listed, recoded, where
 from relatum.alignment.data.columns import OFFERED
 from relatum.alignment.data.problems import Problems
 from relatum.core.errors import listing
@@ -28,11 +28,11 @@ def by_trial(text: pd.DataFrame, problems: Problems) -> pd.Series | None:
     own = text[OFFERED] if OFFERED in text else pd.Series("", text.index)
     is_usual = text["target_x"].isin(fixed) & (text["foil_x"] == "" if "foil_x" in text else True)
     is_usual |= text["kind"] != "generalise"
-    return recoded(own.mask((own == "") & is_usual, "\0".join(fixed)), _split)
+    return recoded(own.mask((own == "") & is_usual, APART.join(fixed)), _split)
 
 
 def _split(cell: str) -> Buttons:
-    entries = cell.split("\0") if "\0" in cell else listed(cell)
+    entries = cell.split(APART) if APART in cell else listed(cell)
     if entries is None:
         entries = cell.split(max("|;, ", key=cell.__contains__))
     return tuple(each.strip() for each in entries if not is_absent(each.strip()))

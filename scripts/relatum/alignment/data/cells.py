@@ -15,6 +15,7 @@ from bs4 import BeautifulSoup
 # How programs write that there is no value. "None", "-" and "." may also be names.
 ABSENT = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "undefined", "<na>"))
 YES, NO = ("true", "yes", "1", "1.0"), ("false", "no", "0", "0.0")
+APART = "\x1f"  # joins cells that must be parted again; pandas would cut a text at a NUL
 NUMBER = re.compile(r"[+-]?(0|[1-9]\d*)([.,]\d+)?")  # 007 is a name
 UNPARSED = (ValueError, SyntaxError, RecursionError, MemoryError, TypeError)
 TAG = re.compile(r"<[a-zA-Z][^<>]*>")

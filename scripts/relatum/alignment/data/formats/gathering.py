@@ -79,7 +79,9 @@ class _Column:
 
     def series(self, length: int) -> pd.Categorical:
         self.add(length, ())
-        texts = [text if text == SPACE_BAR else text.strip() for text in self.lookup]
+        texts = [
+            text if text == SPACE_BAR else text.strip().replace("\0", " ") for text in self.lookup
+        ]
         codes, distinct = pd.factorize(np.array(texts, object))
         return pd.Categorical.from_codes(codes[self.codes], pd.Index(distinct, object))
 

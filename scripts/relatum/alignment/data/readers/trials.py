@@ -34,8 +34,8 @@ def read_trials(path: Path, reading: Reading) -> tuple[pd.DataFrame, Account]:
     problems = Problems(f"The trials in {path}", reading)
     export = read_export(path, usual, ["item", "target_x", "response_x"], problems)
     _tidy(export)
-    screens.drop_other_screens(export)
     clicks.drop_attempts(export)
+    screens.drop_other_screens(export)
     repeats.drop_repeats(export)
     return _trial_table(export), problems.account
 

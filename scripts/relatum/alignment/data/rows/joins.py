@@ -5,7 +5,15 @@ from collections.abc import Iterable
 import pandas as pd
 
 from relatum.alignment.data.advice import line
-from relatum.alignment.data.cells import folded, is_absent, plain_number, recoded, shown, where
+from relatum.alignment.data.cells import (
+    APART,
+    folded,
+    is_absent,
+    plain_number,
+    recoded,
+    shown,
+    where,
+)
 from relatum.alignment.data.formats.documents import on_disk
 from relatum.alignment.data.formats.gathering import Gatherer, Headers
 from relatum.alignment.data.problems import Problems
@@ -57,7 +65,7 @@ class Join:
     def _keys(self, columns: pd.DataFrame) -> pd.Series:
         key = _item_key if self.what == "items" else plain_number
         first, *more = (recoded(column, key) for _, column in columns.items())
-        return first.str.cat(more, sep="\0").str.rstrip("\0") if more else first
+        return first.str.cat(more, sep=APART).str.rstrip(APART) if more else first
 
     def onto(self, cells: pd.DataFrame, by: pd.DataFrame, expected: pd.Series) -> None:
         """Adds the table's columns to the cells. It is `expected` to have something for some."""
@@ -86,4 +94,4 @@ class Join:
 
 
 def _named(keys: Iterable[str]) -> str:
-    return listing(repr(key.replace("\0", ", ")[:40]) for key in keys)
+    return listing(repr(key.replace(APART, ", ")[:40]) for key in keys)

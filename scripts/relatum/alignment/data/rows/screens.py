@@ -10,7 +10,7 @@ import re
 import pandas as pd
 
 from relatum.alignment.data.advice import line
-from relatum.alignment.data.cells import where
+from relatum.alignment.data.cells import YES, where
 from relatum.alignment.data.rows import doubts
 from relatum.alignment.data.rows.episodes import Episodes, Kind, screen_columns
 from relatum.alignment.data.rows.export import Export
@@ -66,7 +66,7 @@ def _drop_named(export: Export, header: str, misses_too: bool) -> None:
             return misses_too and paired and bool(episodes.beside(kind.rows, trials).all())
         if paired or kind.responses:
             return paired or options.isdisjoint(text.loc[kind.rows, "response_x"].unique())
-        if may_miss or episodes.fill_gaps(kind.rows, trials):
+        if may_miss or episodes.fill_gaps(kind.rows, trials) or _marked_as_missed(export, kind):
             return False
         if episodes.has_target[kind.rows].all() and not doubts.PRACTICE.search(kind.value):
             export.problems.account.warnings.append(
@@ -79,6 +79,11 @@ def _drop_named(export: Export, header: str, misses_too: bool) -> None:
     for kind in [each for each in kinds if each.responses < 2 and is_other(each)]:
         rows = pd.Series(kind.rows, text.index)[export.text.index]
         export.drop(rows, f"{header} is {kind.value!r}, which asks for no choice")
+
+
+def _marked_as_missed(export: Export, kind: Kind) -> bool:
+    flags = (export.other(it)[kind.rows] for it in export.others if NAMES_A_MISS.search(it))
+    return any(where(each, lambda text: text.casefold() in YES).all() for each in flags)
 
 
 def _drop_never_chosen(export: Export) -> None:

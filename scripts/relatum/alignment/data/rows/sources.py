@@ -6,7 +6,7 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from relatum.alignment.data.cells import is_absent, recoded, where
+from relatum.alignment.data.cells import APART, is_absent, recoded, where
 from relatum.alignment.data.columns import OFFERED, canonical
 from relatum.alignment.data.formats import foreign
 from relatum.alignment.data.formats.gathering import File, Headers
@@ -98,7 +98,7 @@ def one_column(cells: pd.DataFrame, name: str = "") -> pd.Series:
     first, *more = (recoded(column, tidy) for _, column in cells.items())
     if name in ("item", OFFERED) and more:
         blank = np.all([where(each, is_absent) for each in (first, *more)], axis=0)
-        joined = first.str.cat(more, sep=" + " if name == "item" else "\0")
+        joined = first.str.cat(more, sep=" + " if name == "item" else APART)
         return joined.astype(object).mask(blank, "")
     for other in more:
         first = first.mask(where(first, lambda it: is_absent(it) or it in ("None", "[]")), other)

@@ -1,0 +1,75 @@
+"""A data set taken through its jobs in this process, and the simulated cohort as a plain table."""
+
+import tempfile
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from programs.cohort import PEOPLE, expected_counts
+from relatum.alignment.config import BEHAVIOUR
+from relatum.alignment.data.about import ABOUT
+from relatum.alignment.data.people import fittable_people
+from relatum.alignment.data.reading import Source
+from relatum.alignment.jobs import analyse_behaviour, exclude_participants, read_trials
+from relatum.core.job import Job
+from relatum.core.tables import read_table
+from support import dataset
+
+COUNTS = ["participant", "block", "n_trials", "n_correct"]
+
+
+class Analysed:
+    """Its tables are its items. Each job runs only once something of it is asked for."""
+
+    def __init__(self, path, **settings):
+        self._scratch = tempfile.TemporaryDirectory()
+        self.folder, self.dataset = Path(self._scratch.name), dataset(**settings)
+        read_trials.main(self.job("trials"), Source(str(path), None, self.dataset.reading()))
+        self.about = ABOUT.read(self.folder / "about.json")
+        self.said = (self.folder / "reading.txt").read_text() + "\n".join(self.about.notes)
+
+    def job(self, *inputs):
+        names = [*(f"{name}.csv" for name in BEHAVIOUR), "exclusions.txt"]
+        given = [self.folder / name for name in ("about.json", *(f"{it}.csv" for it in inputs))]
+        return Job(given, [self.folder / name for name in names])
+
+    def __getitem__(self, name):
+        if not (self.folder / f"{name}.csv").exists():
+            exclude_participants.main(self.job("trials"), self.dataset.screening())
+        if not (self.folder / f"{name}.csv").exists():
+            job = self.job("trials", "participants", "scores", "cell_scores")
+            analyse_behaviour.main(job, self.dataset.sum_of_squares)
+        return read_table(self.folder / f"{name}.csv", self.about.text_columns)
+
+    @cached_property
+    def concluded(self):
+        self["anova"]
+        return (self.folder / "exclusions.txt").read_text()
+
+    @cached_property
+    def people(self):
+        return list(fittable_people(self["trials"]))
+
+    def statuses(self):
+        """Of those who were not kept."""
+        people = self["participants"].query("status != 'kept'")
+        return dict(people[["participant", "status"]].to_numpy())
+
+    def counts(self):
+        return self["scores"][COUNTS].to_numpy().tolist()
+
+
+def plain_table():
+    """Under our own headers, with options as names."""
+    rows = [
+        (person.id, person.group, person.age, n, t.block, t.item, t.target, t.response, t.rt)
+        for person in PEOPLE
+        for n, t in enumerate((t for trials in person.blocks.values() for t in trials), 1)
+    ]
+    names = "participant group age trial block item target response rt"
+    return pd.DataFrame(rows, columns=names.split())
+
+
+def true_counts():
+    return pd.DataFrame(expected_counts())[COUNTS].to_numpy().tolist()
