@@ -11,6 +11,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
 
 import engines  # noqa: E402
+import exports  # noqa: E402
 import llvmlite.binding  # noqa: E402
 import runs  # noqa: E402
 import torch  # noqa: E402
@@ -21,6 +22,7 @@ PARTS = {
     "cuda": engines.cuda,
     "workflow": runs.scaling,
     "large": runs.large_inputs,
+    "export": exports.many_files,
 }
 
 

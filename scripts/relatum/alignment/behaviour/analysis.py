@@ -34,7 +34,9 @@ def analyse(given: Tables, about: About, sum_of_squares: int) -> Tables:
         tests.append(("accuracy_against_chance", classical.one_sample(leads.to_numpy())))
     return {
         "anova": anova,
-        "sensitivity": sensitivity_table(cells, outcomes, participants, about, sum_of_squares),
+        "sensitivity": sensitivity_table(
+            anova, cells, outcomes, participants, about, sum_of_squares
+        ),
         "tests": pd.DataFrame([{"test": name} | result._asdict() for name, result in tests]),
         "block_means": _means(groups.merge(given["scores"]), ["condition", "block"], about),
         "cell_means": _means(

@@ -17,6 +17,7 @@ WITHOUT = {"everyone": "without exclusions", "no_entropy_rule": "without the ent
 
 
 def sensitivity_table(
+    anova: pd.DataFrame,
     cell_scores: pd.DataFrame,
     outcomes: pd.DataFrame,
     participants: pd.DataFrame,
@@ -31,10 +32,12 @@ def sensitivity_table(
         samples["no_entropy_rule"] = spared
     rows = []
     for sample, chosen in samples.items():
-        for row in anova_table(cell_scores, people[chosen], about, sum_of_squares).itertuples():
+        is_main = chosen.equals(samples["kept"])
+        own = anova if is_main else anova_table(cell_scores, people[chosen], about, sum_of_squares)
+        for row in own.itertuples():
             rows.append((row.measure, row.effect, sample, row.n, row.F, *reported(row)[:3]))
-        for condition, own in people[chosen].merge(outcomes).groupby("condition"):
-            found = generalisation.against_chance(own)
+        for condition, group in people[chosen].merge(outcomes).groupby("condition"):
+            found = generalisation.against_chance(group)
             rows.append(("generalisation", condition, sample, *found[:5]))
     table = pd.DataFrame(rows, columns=COLUMNS).astype({"p": float})
     main = table[table["sample"] == "kept"].set_index(["measure", "effect"])["p"]
