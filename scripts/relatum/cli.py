@@ -1,10 +1,20 @@
 """The `relatum` command: the bundled workflow, run in the current folder."""
 
+# Each command imports what it needs, so that `run` and `--version` start at once.
+
 import argparse
+import json
 import os
 import sys
 from importlib.metadata import version
 from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+from relatum.core.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from relatum.config import Config
 
 HERE = Path(__file__).resolve().parent
 # A wheel has its own copy of the workflow. An editable install uses the checkout.
@@ -13,12 +23,98 @@ CONFIG = Path("config.yaml")
 
 
 def init(paper: bool) -> None:
-    if CONFIG.exists():
-        sys.exit(f"relatum: {CONFIG} is already here, and was left as it is.")
+    _refuse_to_overwrite()
     CONFIG.write_bytes(
         (WORKFLOW / "config" / ("paper.yaml" if paper else "config.yaml")).read_bytes()
     )
     print(f"Wrote {CONFIG}. Edit it if you like, then: relatum run")
+
+
+def init_from(export: Path, name: str | None) -> None:
+    from relatum.alignment.drafting.guessing import default_name, draft_config
+    from relatum.config import load_config
+
+    _refuse_to_overwrite()
+    name = default_name(export) if name is None else name
+    load_config({"alignment": {"datasets": {name: {"trials": str(export)}}}})
+    draft = draft_config(export)
+    CONFIG.write_text(draft.text(name), encoding="utf-8")
+    print(f"This looks like {draft.program}. Wrote {CONFIG}, with the reason for each guess.")
+    is_read = _show_datasets(load_config(read_config(CONFIG)))
+    if draft.missing:
+        sys.exit(
+            f"The export does not tell {listing(draft.missing)}. Fill in what {CONFIG} marks as "
+            "NEEDED, then: relatum check"
+        )
+    if not is_read:
+        sys.exit(f"Edit {CONFIG} as this says, then: relatum check")
+    print(f"If that is your experiment: relatum run\nIf not, edit {CONFIG}, then: relatum check")
+
+
+def _refuse_to_overwrite() -> None:
+    if CONFIG.exists() or CONFIG.is_symlink():
+        raise InputError(f"{CONFIG} is already here, and was left as it is.")
+
+
+def read_config(path: Path) -> dict[str, object]:
+    """As Snakemake does: JSON, or else YAML through its template engine."""
+    import yaml
+    import yte
+
+    if not path.exists():
+        raise InputError(f"there is no {path} here. Run `relatum init`, or give --configfile.")
+    try:
+        with path.open(encoding="utf-8") as file:
+            try:
+                values = json.load(file)
+            except ValueError:
+                file.seek(0)
+                values = yte.process_yaml(file, require_use_yte=True)
+    except (yaml.YAMLError, yte.exceptions.YteError, ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML in UTF-8.\n{error}") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{path} must have keys at its top level, such as `alignment:`.")
+    return values
+
+
+def check(path: Path) -> None:
+    from relatum.config import load_config
+    from relatum.workflow.run import Run
+
+    values = read_config(path)
+    config, fault = load_config(values), ""
+    try:
+        Run(values)
+    except InputError as error:
+        fault = str(error)
+    if names := [*config.adaptation.selected(), *config.adaptation.extras()]:
+        print(f"Adaptation reads no data, and would run: {listing(names, 20)}")
+    elif not config.alignment.selected():
+        print(f"{path} has nothing to run.")
+    if not _show_datasets(config) or fault:
+        raise InputError(fault or f"a run would stop. Edit {path} as this says.")
+    print("Nothing was run or written. Next: relatum run")
+
+
+def _show_datasets(config: "Config") -> bool:
+    """Returns whether all can be read."""
+    from relatum.alignment.check import would_read
+
+    all_read = True
+    for name, dataset in config.alignment.selected().items():
+        print(f"Data set {name}", flush=True)
+        try:
+            text = "\n".join(would_read(dataset))
+        except (InputError, OSError) as error:
+            text, all_read = f"Refused: {_message(error)}", False
+        print(indent(text, "  "), flush=True)
+    return all_read
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)
 
 
 def snakemake_arguments(options: list[str]) -> list[str]:
@@ -43,15 +139,41 @@ def snakemake_arguments(options: list[str]) -> list[str]:
     return ["--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
 
 
-def main() -> None:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="relatum", description=__doc__)
     parser.add_argument("--version", action="version", version=version("relatum"))
     commands = parser.add_subparsers(dest="command", required=True)
     starter = commands.add_parser("init", help=f"write a starter {CONFIG} here")
-    starter.add_argument("--paper", action="store_true", help="both studies at full scale")
+    source = starter.add_mutually_exclusive_group()
+    source.add_argument("--paper", action="store_true", help="both studies at full scale")
+    source.add_argument(
+        "--from",
+        dest="export",
+        type=Path,
+        metavar="PATH",
+        help="draft it from a file, folder or zip of trials",
+    )
+    starter.add_argument("--name", help="of that data set, and so of its folder of results")
+    checker = commands.add_parser("check", help="say what a run would read, and run nothing")
+    checker.add_argument("--configfile", type=Path, default=CONFIG, metavar="FILE")
     commands.add_parser("run", help="run the workflow here, with any Snakemake options")
+    return parser
+
+
+def main() -> None:
     if sys.argv[1:2] == ["run"]:
         os.execv(
             sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(sys.argv[2:])]
         )
-    init(parser.parse_args().paper)
+    options = _parser().parse_args()
+    try:
+        if options.command == "check":
+            check(options.configfile)
+        elif options.export:
+            init_from(options.export, options.name)
+        elif options.name:
+            raise InputError("--name goes with --from.")
+        else:
+            init(options.paper)
+    except (InputError, OSError) as error:
+        sys.exit(f"relatum: {_message(error)}")

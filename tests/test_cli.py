@@ -1,0 +1,136 @@
+"""`relatum init` and `relatum check`, in this process."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from snakemake.common.configfile import load_configfile
+
+from relatum import cli
+
+SAMPLES = Path(__file__).parent / "data/exports"
+EXPORT = SAMPLES / "keep_yes_no/data.csv"
+
+
+@pytest.fixture
+def relatum(tmp_path, monkeypatch, capsys):
+    """Returns whether the command succeeded, and all that it said."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["relatum", *map(str, arguments)])
+        try:
+            cli.main()
+        except SystemExit as stop:
+            return not stop.code, "".join(capsys.readouterr()) + str(stop.code)
+        return True, capsys.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize(("options", "file"), [((), "config.yaml"), (("--paper",), "paper.yaml")])
+def test_init_writes_a_starter_that_passes_the_check(relatum, options, file):
+    assert relatum("init", *options)[0]
+    assert cli.CONFIG.read_bytes() == (cli.WORKFLOW / "config" / file).read_bytes()
+    passed, said = relatum("check")
+    assert passed
+    assert "Adaptation reads no data" in said
+
+
+def test_init_from_says_what_it_read_and_check_agrees_and_writes_nothing(relatum):
+    passed, said = relatum("init", "--from", EXPORT, "--name", "007")
+    assert passed
+    assert all(
+        it in said for it in ("a plain table", "Data set 007", "66.7% correct", "relatum run")
+    )
+    assert cli.read_config(cli.CONFIG) == load_configfile(cli.CONFIG)
+    passed, said = relatum("check")
+    assert passed
+    assert "66.7% correct" in said
+    assert list(Path().iterdir()) == [cli.CONFIG]
+
+
+@pytest.mark.parametrize("options", [(), ("--from", EXPORT)])
+def test_a_config_is_never_overwritten(relatum, options):
+    cli.CONFIG.write_text("mine")
+    assert relatum("init", *options) == (
+        False,
+        "relatum: config.yaml is already here, and was left as it is.",
+    )
+    assert cli.CONFIG.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("wide.csv", (SAMPLES / "qualtrics_wide/data.csv").read_bytes(), "wide Qualtrics sheet"),
+        ("study.sav", b"$FL2 binary", "is an SPSS file"),
+        ("run.edat2", b"\0\1", "is an E-Prime data file"),
+        ("run.txt", "*** Header Start ***\n".encode("utf-16"), "is an E-Prime text log"),
+        ("empty.csv", b"", "is empty"),
+        ("cut.zip", b"PK", "damaged zip"),
+        ("absent.csv", None, "there is no file or folder"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_gives_its_cause_and_no_config(relatum, name, content, words):
+    if content is not None:
+        Path(name).write_bytes(content)
+    passed, said = relatum("init", "--from", name)
+    assert (passed, words in said, cli.CONFIG.exists()) == (False, True, False)
+
+
+@pytest.mark.parametrize(
+    "options", [("--name", "x"), ("--from", EXPORT, "--name", "a/b"), ("--from", EXPORT, "--paper")]
+)
+def test_wrong_options_write_nothing(relatum, options):
+    assert (relatum("init", *options)[0], cli.CONFIG.exists()) == (False, False)
+
+
+def test_a_draft_with_gaps_is_written_and_says_so(relatum):
+    Path("notes.csv").write_text("a,b\n1,2\n")
+    passed, said = relatum("init", "--from", "notes.csv")
+    assert (passed, "NEEDED" in said, cli.CONFIG.exists()) == (False, True, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (None, "there is no other.yaml"),
+        (b"a: [1\nb: 2", "line 2"),
+        (b"\xff\xfe", "not valid YAML"),
+        (b"", "keys at its top level"),
+        (b"seed: 2024-13-45", "not valid YAML"),
+        (b"sede: 1", "Did you mean `seed`?"),
+        (b"alignment: {custom_models: {mine: absent.py}}", "there is no file absent.py"),
+    ],
+)
+def test_check_refuses_a_bad_config(relatum, content, words):
+    if content is not None:
+        Path("other.yaml").write_bytes(content)
+    passed, said = relatum("check", "--configfile", "other.yaml")
+    assert (passed, words in said) == (False, True)
+
+
+def test_check_goes_on_after_a_refusal(relatum):
+    columns = "columns: {participant: subject, target: answer}"
+    cli.CONFIG.write_text(
+        f"""alignment:
+  run: [lost, unmapped, good]
+  datasets:
+    lost: {{trials: absent.csv}}
+    unmapped: {{trials: '{EXPORT}'}}
+    good: {{trials: '{EXPORT}', {columns}}}
+    unused: {{trials: absent.csv}}"""
+    )
+    passed, said = relatum("check")
+    assert (passed, said.count("Refused"), "unused" in said) == (False, 2, False)
+    assert "People: 8" in said
+
+
+def test_the_command_starts_without_pandas():
+    code = "import sys, relatum.cli; sys.exit('pandas' in sys.modules)"
+    environment = os.environ | {"PYTHONPATH": str(cli.HERE.parent)}
+    assert subprocess.run([sys.executable, "-c", code], env=environment).returncode == 0
