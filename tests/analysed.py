@@ -27,7 +27,7 @@ class Analysed:
         self.folder, self.dataset = Path(self._scratch.name), dataset(**settings)
         read_trials.main(self.job("trials"), Source(str(path), None, self.dataset.reading()))
         self.about = ABOUT.read(self.folder / "about.json")
-        self.said = (self.folder / "reading.txt").read_text() + "\n".join(self.about.notes)
+        self.said = (self.folder / "reading.txt").read_text()
 
     def job(self, *inputs):
         names = [*(f"{name}.csv" for name in BEHAVIOUR), "exclusions.txt"]

@@ -31,4 +31,3 @@ def would_read(dataset: Dataset) -> Iterator[str]:
         about = describe_trials(trials, reading, account)
         yield from overview(trials, about, account).splitlines()
         yield from exclusion_lines(screen(trials, about, dataset.screening())["participants"])
-        yield from (f"Note: {note}" for note in about.notes)

@@ -8,7 +8,7 @@ import pandas as pd
 from relatum.alignment.behaviour.display import shown_follow_ups, shown_sensitivity
 from relatum.alignment.config import Alignment, Dataset
 from relatum.alignment.data.about import ABOUT
-from relatum.alignment.data.account import OVERVIEWS, WARNING
+from relatum.alignment.data.account import NOTE, OVERVIEWS, WARNING
 from relatum.alignment.selection.display import shown_selection
 from relatum.alignment.sentences import selection_sentence, test_sentence
 from relatum.core.errors import listing
@@ -56,7 +56,7 @@ def _add_overview(section: Section, folder: Path) -> None:
     text = "".join((folder / name).read_text(encoding="utf-8") for name in OVERVIEWS)
     parts = re.split(r"\n(?=\S)", text.strip())
     section.warnings += [part.removeprefix(WARNING) for part in parts if part.startswith(WARNING)]
-    section.overview = "\n".join(part for part in parts if not part.startswith(WARNING))
+    section.overview = "\n".join(part for part in parts if not part.startswith((NOTE, WARNING)))
 
 
 def _add_behaviour(section: Section, tables: Tables, dataset: Dataset) -> None:
@@ -68,7 +68,7 @@ def _add_behaviour(section: Section, tables: Tables, dataset: Dataset) -> None:
         )
     for reason, rows in anova.dropna(subset="F").groupby("reason"):
         section.notes.append(
-            f"The ANOVA of {listing(rows['measure'].unique())} has no sphericity test: {reason}."
+            f"There is no sphericity test for {listing(rows['effect'].unique())}: {reason}."
         )
     section.warnings += [
         f"The test {row.test} is undefined: {row.reason}."

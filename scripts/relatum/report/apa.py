@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from relatum.report.display import decimals, degrees, no_zero, p_value, reported
+from relatum.report.display import decimals, degrees, no_zero, p_value, reported, words
 
 
 def p_phrase(p: float) -> Markup:
@@ -15,7 +15,7 @@ def p_phrase(p: float) -> Markup:
 
 def anova_sentence(row: Any) -> Markup:
     kind = "interaction" if ":" in row.effect else "effect"
-    subject = f"The {kind} of {row.effect.replace(':', ' × ')} on {row.measure.replace('_', ' ')}"
+    subject = f"The {kind} of {row.effect.replace(':', ' × ')} on {words(row.measure)}"
     if pd.isna(row.F):
         return Markup("{} is undefined: {}.").format(subject, row.reason)
     df1, df2, p, correction = reported(row)

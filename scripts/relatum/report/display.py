@@ -14,6 +14,10 @@ def no_zero(value: float, places: int = 3) -> str:
     return decimals(value, places).replace("0.", ".", 1)
 
 
+def words(measure: str) -> str:
+    return "response time" if measure == "rt" else measure.replace("_", " ")
+
+
 def p_value(p: float) -> str:
     return "< .001" if p < 0.001 else "> .999" if p > 0.999 else no_zero(p)
 
@@ -49,7 +53,7 @@ def anova(table: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for row in table.itertuples():
         df1, df2, p, correction = reported(row)
-        names = (row.measure.replace("_", " "), row.effect.replace(":", " × "))
+        names = (words(row.measure), row.effect.replace(":", " × "))
         df = "" if pd.isna(df1) else f"{degrees(df1)}, {degrees(df2)}"
         rows.append(
             (*names, df, decimals(row.F), p_value(p), no_zero(row.partial_eta_sq), correction)

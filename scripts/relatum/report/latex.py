@@ -18,7 +18,7 @@ def latex_tables(tables: dict[str, pd.DataFrame]) -> str:
 
 
 def _table(table: pd.DataFrame, caption: str) -> str:
-    header = " & ".join(SYMBOLS.get(name, name) for name in table)
+    header = " & ".join(SYMBOLS.get(name, name.translate(ESCAPES)) for name in table)
     rows = [
         " & ".join(cell.translate(ESCAPES) for cell in row) + r" \\" for row in table.to_numpy()
     ]

@@ -25,7 +25,7 @@ def test_from_trials_to_afex_and_emmeans_on_unbalanced_groups(analysed):
         assert_anova_equals_r(anova.query(own), STUDY / f"anova_{measure}.csv")
         assert_follow_ups_equal_r(follow_ups.query(own), STUDY / f"follow_ups_{measure}.csv")
     first = shown_follow_ups(follow_ups).iloc[0].tolist()
-    assert first[2:] == [
+    assert first[1:] == [
         *("group: blocked - control", "", "0.133 [0.008, 0.257]", "t(19) = 2.23", ".076"),
         "d = 1.18 [0.07, 2.26]",
     ]
@@ -85,7 +85,7 @@ def test_someone_with_no_correct_answer_in_a_cell_leaves_the_times_alone(analyse
     plain.loc[:7, "response"] = np.where(plain["target"][:8] == "barn", "cave", "barn")
     found = analysed(plain)
     assert dict(found["anova"][["measure", "n"]].to_numpy()) == {"accuracy": 10, "rt": 9}
-    assert "The ANOVA of rt leaves out 1 more" in found.concluded
+    assert "The ANOVA of response time leaves out 1 more" in found.concluded
 
 
 def test_exclusions_by_list_accuracy_and_time(analysed, plain):

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from relatum.alignment.behaviour.sensitivity import WITHOUT
-from relatum.report.display import decimals, degrees, p_value
+from relatum.report.display import decimals, degrees, p_value, words
 
 SYMBOLS = {"partial_eta_sq": "η²ₚ"}
 
@@ -24,8 +24,7 @@ def shown_follow_ups(table: pd.DataFrame) -> pd.DataFrame:
         name = row.effect_size_name
         rows.append(
             {
-                "Measure": row.measure.replace("_", " "),
-                "Kind": row.kind.replace("_", " "),
+                "Measure": words(row.measure),
                 "Effect": f"{row.factor}: {row.contrast}".removesuffix(": "),
                 "At": "" if pd.isna(row.by) else f"{row.by} {row.level}".removesuffix(" nan"),
                 "Estimate [95%]": _interval(row.estimate, row.ci_low, row.ci_high, form),
@@ -35,6 +34,11 @@ def shown_follow_ups(table: pd.DataFrame) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows)
+
+
+def shown_overall(table: pd.DataFrame) -> pd.DataFrame:
+    """Those that average over the other factors."""
+    return shown_follow_ups(table[table["by"].isna()]).drop(columns="At", errors="ignore")
 
 
 def shown_sensitivity(table: pd.DataFrame) -> pd.DataFrame:
@@ -50,6 +54,6 @@ def shown_sensitivity(table: pd.DataFrame) -> pd.DataFrame:
     shown["Disagree"] = table.groupby(keys)["disagrees"].any().map({True: "yes", False: ""})
     shown = shown.reset_index().rename(columns={"measure": "Measure", "effect": "Effect"})
     return shown.assign(
-        Measure=shown["Measure"].str.replace("_", " "),
+        Measure=shown["Measure"].map(words),
         Effect=shown["Effect"].str.replace(":", " × "),
     )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from relatum.alignment.behaviour.completeness import cut_short, without_answers
 from relatum.alignment.behaviour.scores import scored_choices, scores_by
-from relatum.alignment.behaviour.settings import Exclusions, Screening
+from relatum.alignment.behaviour.settings import STATUSES, Exclusions, Screening
 from relatum.alignment.data.about import About
 from relatum.alignment.data.cells import plain_number
 from relatum.alignment.data.columns import PAPER_FACTORS
@@ -14,7 +14,6 @@ from relatum.alignment.data.rows.labels import unmatched
 from relatum.core.errors import InputError, listing
 from relatum.core.tables import Tables
 
-STATUSES = ("age", "incomplete", "entropy", "kept", "listed", "accuracy", "rt")
 
 
 def screen(trials: pd.DataFrame, about: About, settings: Screening) -> Tables:
@@ -53,7 +52,7 @@ def participant_table(
         people["status"] = people["status"].mask(who, status)
         people["reason"] = people["reason"].mask(who, reason)
 
-    exclude(_listed(people.index, rules.participants), "listed", "listed in the config")
+    exclude(_listed(people.index, rules.participants), "listed", "named in the config")
     if "age" in people and rules.age_from is not None:
         exclude(people["age"] >= rules.age_from, "age", f"aged {rules.age_from:g} or over")
     for name in about.factors:

@@ -28,9 +28,9 @@ def outcomes_by_person(trials: pd.DataFrame, about: About) -> pd.DataFrame:
 
 def count_table(outcomes: pd.DataFrame, split: list[str]) -> pd.DataFrame:
     """`n` and `correct` count trials."""
-    groups = outcomes.assign(expected=outcomes["chance"] * outcomes["n"]).groupby(split)
+    groups = outcomes.assign(chance=outcomes["chance"] * outcomes["n"]).groupby(split)
     table = groups[["n", "correct"]].sum().assign(n_people=groups.size())
-    return table.assign(chance=groups["expected"].sum() / table["n"]).reset_index()
+    return table.assign(chance=groups["chance"].sum() / table["n"]).reset_index()
 
 
 def against_chance(people: pd.DataFrame) -> Result:

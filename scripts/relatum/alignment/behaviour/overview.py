@@ -7,6 +7,7 @@ import pandas as pd
 from relatum.alignment.behaviour.sensitivity import disagreements
 from relatum.alignment.data.account import WARNING
 from relatum.core.errors import listing
+from relatum.report.display import words
 
 
 def exclusion_lines(people: pd.DataFrame) -> Iterator[str]:
@@ -29,7 +30,7 @@ def analysis_lines(
     for measure, n in anova.groupby("measure", sort=False)["n"].first().items():
         if n < kept:
             yield (
-                f"{WARNING}The ANOVA of {measure} leaves out {kept - n:,} more, who have no timed "
+                f"{WARNING}The ANOVA of {words(measure)} leaves out {kept - n:,} more, who have no timed "
                 "correct answer in some cell."
             )
     for reason, rows in anova[anova["F"].isna()].groupby("reason"):

@@ -9,7 +9,7 @@ from relatum.alignment.behaviour.conditions import with_conditions
 from relatum.alignment.behaviour.effects import anova_table
 from relatum.alignment.data.about import About
 from relatum.core.errors import listing
-from relatum.report.display import p_value, reported
+from relatum.report.display import p_value, reported, words
 
 LEVEL = 0.05
 COLUMNS = ("measure", "effect", "sample", "n", "statistic", "df1", "df2", "p")
@@ -49,7 +49,7 @@ def sensitivity_table(
 def disagreements(table: pd.DataFrame) -> Iterator[str]:
     main = table[table["sample"] == "kept"].set_index(["measure", "effect"])
     for key, rows in table[table["disagrees"]].groupby(["measure", "effect"], sort=False):
-        measure, effect = key[0].replace("_", " "), key[1].replace(":", " × ")
+        measure, effect = words(key[0]), key[1].replace(":", " × ")
         subject = (
             f"generalisation ({effect})"
             if measure == "generalisation"

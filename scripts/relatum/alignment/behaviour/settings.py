@@ -8,6 +8,8 @@ from pydantic import Field, model_validator
 from relatum.alignment.data.reading import Labels
 from relatum.core.schema import Section
 
+STATUSES = ("age", "incomplete", "entropy", "kept", "listed", "accuracy", "rt")
+
 
 def _check_order(low: float | None, high: float | None) -> None:
     if low is not None and high is not None and low >= high:

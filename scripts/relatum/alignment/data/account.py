@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 OVERVIEWS = ("reading.txt", "exclusions.txt")  # the files that say it in words
-WARNING = "Warning: "  # opens some of their lines
+NOTE, WARNING = "Note: ", "Warning: "  # open some of their lines
 
 
 @dataclass

@@ -26,7 +26,7 @@ OFFERED = "offered_options"
 BY_TRIAL = ("rt", "feedback_x", "feedback_y", OFFERED)
 SUMMARIES = (
     *("block_name", "n_trials", "n_correct", "n_trimmed", "n_people", "mean_accuracy"),
-    *("median_rt", "trimmed", "expected", "chance_rt", "hash"),
+    *("median_rt", "trimmed", "chance_rt"),
 )
 
 

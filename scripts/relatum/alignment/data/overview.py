@@ -8,7 +8,7 @@ import pandas as pd
 
 from relatum.alignment.data import scoring
 from relatum.alignment.data.about import About
-from relatum.alignment.data.account import WARNING, Account
+from relatum.alignment.data.account import NOTE, WARNING, Account
 from relatum.alignment.data.advice import line
 from relatum.alignment.data.rows.repeats import usual_count
 from relatum.core.errors import listing
@@ -29,6 +29,7 @@ def overview(trials: pd.DataFrame, about: About, account: Account) -> str:
         *_people(choices, about),
         *_task(trials, options, about),
         *_performance(choices, about),
+        *(NOTE + text for text in account.notes),
         *(WARNING + text for text in warnings),
     ]
     return "\n".join(lines) + "\n"

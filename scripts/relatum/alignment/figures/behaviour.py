@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from relatum.alignment.behaviour.conditions import kept_people
 from relatum.alignment.behaviour.effects import ordered
-from relatum.alignment.behaviour.exclusions import STATUSES
+from relatum.alignment.behaviour.settings import STATUSES
 from relatum.alignment.data.about import About
 from relatum.alignment.figures.style import model_styles
 from relatum.core.tables import Tables
