@@ -3,6 +3,7 @@
 import os
 import sys
 import sysconfig
+from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
@@ -41,14 +42,22 @@ def source_of(path: Path) -> bytes:
 
 def files_written() -> set[Path]:
     """A set that gains each Python file that this process writes from now on."""
-    written: set[Path] = set()
+    _watching_writes().append(written := set[Path]())
+    return written
+
+
+@cache
+def _watching_writes() -> list[set[Path]]:
+    """One hook serves them all, since each slows the whole process and none can be removed."""
+    sets: list[set[Path]] = []
 
     def note(event: str, arguments: tuple[object, ...]) -> None:
         if event == "open":
             path, _, flags = arguments
             writing = isinstance(flags, int) and flags & (os.O_WRONLY | os.O_RDWR)
             if writing and str(path).endswith(".py"):
-                written.add(Path(str(path)).resolve())
+                for written in sets:
+                    written.add(Path(str(path)).resolve())
 
     sys.addaudithook(note)
-    return written
+    return sets
