@@ -1,5 +1,7 @@
+import gc
 import os
 
+gc.set_threshold(50_000)  # at the default, imports set off many collections of everything
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
 
@@ -17,6 +19,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """xdist hands out whole files in this order, so the long ones start first."""
     items.sort(key=lambda item: item.get_closest_marker("long") is None)
+    gc.freeze()  # the libraries stay to the end
 
 
 @pytest.fixture

@@ -28,21 +28,36 @@ def ask(address, arguments):
         return (server.recv(1) or b"\1")[0]
 
 
+def warm_up():
+    """Libraries load more of themselves, and fill caches, when they are first used."""
+    import importlib
+    import inspect
+    import io
+
+    for name in LIBRARIES.split():
+        importlib.import_module(name)
+    sys.modules["numba"].njit(lambda: 0)()
+    sys.modules["snakemake.cli"].get_argument_parser()
+    sys.modules["pandas"].read_csv(io.StringIO("a,b\nx,1")).groupby("a").mean().to_csv()
+    figure = sys.modules["matplotlib.figure"].Figure(layout="constrained")
+    figure.subplots().plot([0, 1])
+    with sys.modules["matplotlib"].rc_context({"pdf.fonttype": 42}):
+        for kind in ("png", "pdf"):
+            figure.savefig(io.BytesIO(), format=kind)
+    inspect.getmodule(inspect.currentframe())  # pydantic has it look up every module's real path
+
+
 def serve(address):
     """Returns only in a fork, with its caller. The server ends when its standard input does."""
     import contextlib
     import gc
-    import importlib
     import select
 
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(address)
     listener.listen()
     gc.disable()
-    for name in LIBRARIES.split():
-        importlib.import_module(name)
-    sys.modules["numba"].njit(lambda: 0)()  # it loads much of itself on first use
-    sys.modules["snakemake.cli"].get_argument_parser()  # and Snakemake its plugins
+    warm_up()
     gc.freeze()
     gc.enable()
     print("ready", flush=True)

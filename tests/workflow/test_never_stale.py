@@ -43,10 +43,6 @@ def assert_fitted_with(project, right):
 
 
 def test_a_packages_init_a_helper_on_the_path_and_data_files(project):
-    def set_right(text):
-        for _, file in ROUTES.values():
-            project.write(file, f"RIGHT = {text}\n")
-
     for name, (lines, _) in ROUTES.items():
         project.write(f"models/{name}.py", lines + MODEL)
     project.write("models/lab/rates.py", "from . import RIGHT\n")
@@ -56,7 +52,8 @@ def test_a_packages_init_a_helper_on_the_path_and_data_files(project):
     configure(project, 1, models, power=power)
 
     for right, made in ((0.5, 1), (0.25, 1), (0.5, 0)):  # the last undoes the edit
-        set_right(right)
+        for _, file in ROUTES.values():
+            project.write(file, f"RIGHT = {right}\n")
         jobs = project.run(FITS, POWER)
         assert (jobs["fit_model"], jobs["simulate_power"]) == (made * len(ROUTES), made)
         assert (jobs["collect_fits"], jobs["estimate_power"]) == (1, 1)

@@ -4,6 +4,7 @@ import copy
 import json
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -65,6 +66,9 @@ def asked_for(changes=None):
     }
 
 
+at_first = cache(asked_for)  # every test starts from the same files
+
+
 def new(before, after):
     return Counter(kind for kind, _ in after - before)
 
@@ -92,19 +96,19 @@ def new(before, after):
     ],
 )
 def test_a_setting_asks_only_for_what_it_affects(key, value, made):
-    assert new(asked_for(), asked_for({key: value})) == made
+    assert new(at_first(), asked_for({key: value})) == made
 
 
 @pytest.mark.parametrize("trials", [few_people(3), with_one_answer_corrected(few_people(2))])
 def test_one_participant_added_or_corrected(trials):
-    before = asked_for()
+    before = at_first()
     trials.to_csv("trials.csv", index=False)
     assert new(before, asked_for()) == {"regression": 1, "mine": 1}
 
 
 @pytest.mark.parametrize(("line", "made"), [("# A comment.", {}), ("EDITED = True", {"mine": 2})])
 def test_her_own_model_edited_and_renamed(line, made):
-    before = asked_for()
+    before = at_first()
     Path("renamed.py").write_text(GUESSING + line)
     assert new(before, asked_for({"alignment.custom_models.mine.file": "renamed.py"})) == made
 
