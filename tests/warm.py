@@ -47,6 +47,23 @@ def warm_up():
     inspect.getmodule(inspect.currentframe())  # pydantic has it look up every module's real path
 
 
+def read_ahead():
+    """Parse and compile relatum once. Only the very same bytes get the result."""
+    import ast
+    from importlib.machinery import SourceFileLoader as Loader
+    from pathlib import Path
+
+    parse, to_code, trees, codes = ast.parse, Loader.source_to_code, {}, {}
+    for path in (Path(__file__).parents[1] / "scripts/relatum").rglob("*.py"):
+        source = path.read_bytes()
+        trees[source,] = parse(source)
+        codes[source, str(path)] = compile(source, path, "exec")
+    ast.parse = lambda *given, **more: trees.get(given) or parse(*given, **more)
+    Loader.source_to_code = lambda loader, *given, **more: (
+        codes.get(given) or to_code(loader, *given, **more)
+    )
+
+
 def serve(address):
     """Returns only in a fork, with its caller. The server ends when its standard input does."""
     import contextlib
@@ -58,6 +75,7 @@ def serve(address):
     listener.listen()
     gc.disable()
     warm_up()
+    read_ahead()
     gc.freeze()
     gc.enable()
     print("ready", flush=True)

@@ -39,24 +39,31 @@ class Parsed(NamedTuple):
     body: str  # the same without the imports
 
 
+@cache
+def _code_fields(fields: tuple[str, ...]) -> list[str]:
+    return [name for name in sorted(fields) if name not in NOT_CODE]
+
+
 def _text(node: object, imports: list[ast.AST]) -> str:
     """Empty fields are left out, as later Pythons add some. `imports` gains the imports."""
+    if isinstance(node, list):
+        return "".join([_text(each, imports) if each is not None else "-" for each in node])
+    if not isinstance(node, ast.AST):
+        return "" if node is None else ascii(node)
     if isinstance(node, ast.Constant):
         return ascii(node.value)
-    if isinstance(node, ast.Import | ast.ImportFrom):
+    if isinstance(node, (ast.Import, ast.ImportFrom)):
         imports.append(node)
         return "\0"
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return ""  # a docstring
     if isinstance(node, ast.JoinedStr):  # some versions pad an f-string with empty pieces
         return f"f({_text([v for v in node.values if getattr(v, 'value', 1) != ''], imports)})"
-    if isinstance(node, ast.AST):
-        fields = (name for name in sorted(node._fields) if name not in NOT_CODE)
-        texts = ((name, _text(getattr(node, name), imports)) for name in fields)
-        return f"{type(node).__name__}({''.join(f'{k}[{v}]' for k, v in texts if v)})"
-    if isinstance(node, list):
-        return "".join(_text(each, imports) if each is not None else "-" for each in node)
-    return "" if node is None else ascii(node)
+    fields = ""
+    for name in _code_fields(node._fields):
+        if text := _text(getattr(node, name), imports):
+            fields += f"{name}[{text}]"
+    return f"{type(node).__name__}({fields})"
 
 
 @cache
