@@ -41,10 +41,6 @@ def function(x, y=lambda z, *, w=1: z if w else None):
 CODE = "import math\n\ndef area(r, scale=1.0):\n    return scale * math.pi * r**2, 'm'\n"
 
 
-def known(fault):
-    return pytest.mark.xfail(reason=fault, strict=True)
-
-
 @pytest.fixture
 def code(tmp_path):
     def code(text):
@@ -56,7 +52,7 @@ def code(tmp_path):
 
 def test_the_digest_is_the_same_on_every_python(code):
     """Python 3.11, 3.12 and 3.13 give this. A change to it renames every fit of a user's model."""
-    assert code(SAMPLE) == "4aad6afa888a7bd7"
+    assert code(SAMPLE) == "a4e2e9160984e6c4"
 
 
 @pytest.mark.parametrize(
@@ -99,7 +95,8 @@ def test_an_edit_to_the_code_counts(code, old, new):
     [
         ("if a:\n    b()\n    c()", "if a:\n    b()\nc()"),
         ("a[1:]", "a[:1]"),
-        pytest.param("f(0.1, 15)", "f(0.11, 5)", marks=known("numbers in a list run together")),
+        ("f(0.1, 15)", "f(0.11, 5)"),
+        ("f(1, 23)", "f(12, 3)"),
         ("{**a, b: c}", "{b: a, **c}"),
         ("def f(*, a=1, b): pass", "def f(*, a, b=1): pass"),
         ("f'{a}'", "f'{a!r}'"),
@@ -157,7 +154,6 @@ def test_only_what_a_module_imports_counts(library):
     assert library(__init__="import numpy; numpy.seterr('raise')") != before
 
 
-@known("`from module import name` stands for the package around the module")
 def test_it_counts_which_module_a_name_comes_from(library):
     job = "from relatum.{} import total as a\nfrom relatum.{} import total as b\nresult = a() - b()"
     rival = "def total(*x): return 0"

@@ -17,7 +17,7 @@ IMPORT_NAMES = {
     "markupsafe": "jinja2",
 }
 # The newest that conda-forge has. The conda test shows that the fits still agree.
-OLDER = {"hyperopt=0.2.7", "pydantic=2.14.1", "pytorch=2.10.0=cuda*"}
+OLDER = {"hyperopt=0.2.7", "pydantic=2.14.1", "pyyaml=6.0.3", "pytorch=2.10.0=cuda*"}
 
 
 def test_conda_pins_equal_the_pip_pins():

@@ -129,7 +129,7 @@ def test_a_constant_that_the_learners_kernels_import(moved, finished):
     """numba's own cache would not notice this edit."""
     moved.edit("scripts/relatum/alignment/models/networks/learners.py", "STEPS = 30", "STEPS = 1")
     jobs = costly(moved.run(NETWORKS, FITS, cores=1))
-    assert jobs[:2] == (0, 2)
+    assert jobs == (0, 2, 0)
     notice = f"{sum(jobs)} stored fits will be made again, since this copy of relatum has edits"
     assert notice in moved.console.partition("Building DAG")[0]
     before, after = (p.table("alignment/d/fits.csv")["nll"][::2] for p in (finished, moved))

@@ -38,11 +38,15 @@ def run(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("whole") / "a folder's name", warm=True)
     trials = few_people(len(IDS))
     number = trials["participant"].factorize()[0]
-    trials["participant"], trials["group"] = (
+    trials["participant"], trials["condition"] = (
         [IDS[i] for i in number],
         [LEVELS[i % 2] for i in number],
     )
     trials.loc[trials["participant"] == IDS[-1], "age"] = 99
+    trials["half"], trials["rt"] = (
+        np.where(trials["target_x"] < 3, "<left>", "right"),
+        trials["trial"],
+    )
     trials.to_csv(project.folder / "my {data}.csv", index=False)
     sweep = TINY_EXPERIMENT | {"schedule": ["alpha", "beta", "-alpha"], "features": ["number"]}
     sweep["grid"] = {"alpha": [0.2, 0.8], "beta": [0, 0.5]}
@@ -54,6 +58,7 @@ def run(tmp_path_factory):
         "recovery": {"participants": 3},
         "power": {"sample_sizes": [8], "replicates": 2},
     }
+    odd = {"trials": "my {data}.csv", "between": ["condition"], "within": ["block", "half"]}
     project.configure(
         adaptation={
             "example_pairs": True,
@@ -63,7 +68,7 @@ def run(tmp_path_factory):
         alignment={
             "datasets": {
                 "sim": simulated | TINY_FITS,
-                "odd": {"trials": "my {data}.csv", "between": ["group"], "models": ["random"]},
+                "odd": odd | {"models": ["random"]},
             }
         },
     )
@@ -76,6 +81,13 @@ def test_it_gives_the_cost_and_the_place_and_a_second_run_does_nothing(run):
     assert str(run.result("report.html")) in run.first_console
     assert "plus 8 s or more for each participant of odd" in run.first_console
     assert not run.run()
+
+
+def test_it_says_what_it_read(run):
+    for text in (run.first_console, run.result("report.html").read_text()):
+        assert "Rows: 910 of 910 kept as trials" in text
+        assert "where chance is 16.7%" in text
+        assert "Excluded: 1 of 10" in text
 
 
 def test_the_public_columns(run):

@@ -49,9 +49,9 @@ def _text(node: object, imports: list[ast.AST]) -> str:
     if isinstance(node, list):
         return "".join([_text(each, imports) if each is not None else "-" for each in node])
     if not isinstance(node, ast.AST):
-        return "" if node is None else ascii(node)
+        return "" if node is None else f"{node!a},"
     if isinstance(node, ast.Constant):
-        return ascii(node.value)
+        return f"{node.value!a},"
     if isinstance(node, (ast.Import, ast.ImportFrom)):
         imports.append(node)
         return "\0"
@@ -139,7 +139,8 @@ def library_digest(modules: Iterable[str], counts: Callable[[Path], bool] = lamb
     def meaning(each: Import) -> tuple[str, ...]:
         if not (files := imported_from_library(each)):
             return each.module, each.name, each.alias
-        return parsed(files[-1]).body if counts(files[-1]) else "", each.name, each.alias
+        own = max(files, key=lambda file: (len(file.parts), file.name != "__init__.py"))
+        return parsed(own).body if counts(own) else "", each.name, each.alias
 
     start = [file for module in modules for file in module_files(module)]
     found = [parsed(file) for file in library_files(start, counts)]

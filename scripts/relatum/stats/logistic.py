@@ -8,9 +8,6 @@ from math import nan, sqrt
 
 import numpy as np
 from scipy import optimize, special
-from statsmodels.genmod.families import Binomial
-from statsmodels.genmod.generalized_linear_model import GLM
-from statsmodels.tools.sm_exceptions import PerfectSeparationWarning
 
 from relatum.stats.intervals import Z
 
@@ -85,6 +82,10 @@ def _maximum_likelihood(
     x: np.ndarray, k: np.ndarray, n: np.ndarray
 ) -> tuple[float, float, float, float]:
     """Slope, midpoint, and the midpoint's profile-likelihood interval."""
+    # Importing these takes a second, which the jobs that only draw the curve are spared.
+    from statsmodels.genmod.families import Binomial
+    from statsmodels.genmod.generalized_linear_model import GLM
+    from statsmodels.tools.sm_exceptions import PerfectSeparationWarning
 
     def fit(*predictors: np.ndarray) -> tuple[np.ndarray, float]:
         """The coefficients, and the deviance."""

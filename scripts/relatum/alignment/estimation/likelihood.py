@@ -7,8 +7,9 @@ import numpy as np
 
 from relatum.alignment.data.person import NO_ANSWER, Person
 from relatum.alignment.models.model import Model
-from relatum.alignment.models.networks.learners import FLOOR
 from relatum.alignment.models.spec import Values
+
+FLOOR = 1e-30  # under the probability of a choice
 
 
 class Run(NamedTuple):

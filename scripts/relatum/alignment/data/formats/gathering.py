@@ -15,6 +15,7 @@ from relatum.alignment.data.formats import foreign, programs, sheets
 from relatum.alignment.data.formats.documents import Document, Unusable, decoded
 from relatum.alignment.data.formats.json_rows import is_json, json_parts
 from relatum.alignment.data.formats.sheets import Rows
+from relatum.alignment.data.locations import JSON_SUFFIXES
 
 CHUNK = 20_000  # rows
 MOST_LEVELS = 60  # of a column that may tell kinds of rows apart
@@ -122,7 +123,7 @@ class Gatherer:
             return iter([sheets.workbook_rows(name, content, self.headers.wanted, self.sheet)])
         text = decoded(name, content)
         foreign.refuse_log(document, text)
-        if is_json(text):
+        if is_json(text) or document.relative.suffix.lower() in JSON_SUFFIXES:
             return json_parts(name, text)
         return iter([sheets.text_rows(name, text, self.headers.wanted)])
 
