@@ -94,9 +94,15 @@ def test_shuffled_buttons_in_a_column_each(drafted, saved):
         places = dict(zip(("left", "up", "down", "right"), t.buttons, strict=True))
         return plain(p, t) | places | {"response": t.response and t.buttons.index(t.response)}
 
-    config = drafted(saved(cohort(row))).config
-    assert config["columns"]["buttons"] == ["left", "up", "down", "right"]
-    assert config["response_is"] == "button_from_0"
+    found = drafted(saved(cohort(row)))
+    assert found.config["columns"]["buttons"] == ["left", "up", "down", "right"]
+    assert found.counts() == TRUTH
+
+
+def test_buttons_that_hold_a_lure_are_mapped(drafted, saved):
+    rows = cohort(lambda p, t, _: plain(p, t) | {"shown": "|".join([*t.buttons, "nest"])})
+    found = drafted(saved(rows))
+    assert (found.config["columns"]["buttons"], found.counts()) == ("shown", TRUTH)
 
 
 def test_a_feedback_screen_that_is_ended_by_a_button_is_left_out(drafted, saved):

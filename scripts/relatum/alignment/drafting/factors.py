@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from relatum.alignment.data.cells import folded
-from relatum.alignment.data.columns import FEATURE, PAPER_FACTORS, canonical
+from relatum.alignment.data.columns import FEATURE, LOCATIONS, PAPER_FACTORS, canonical
 from relatum.alignment.data.numbers import is_number
 from relatum.alignment.data.reading import ALIASES, OURS
 from relatum.alignment.drafting import words
@@ -100,7 +100,7 @@ def _guess_between(table: Table, groups: dict[str, Codes], draft: Draft) -> None
     likely = [it for it in distinct if it not in words.BACKGROUND and _is_even(groups[it])]
     if not chosen and len(likely) == 1:
         chosen, why = likely, "the only column that parts people into even groups"
-    if chosen:
+    if chosen := [it for it in groups if it in chosen]:
         shown = " by ".join(some(table.values(it)) for it in chosen)
         names = [_factor_name(it, f"group{i or ''}", draft) for i, it in enumerate(chosen)]
         draft.set("between", names, f"{why}: {shown}")
@@ -143,6 +143,7 @@ def offer_the_rest(
         header: codes
         for header in table.headers
         if header not in taken
+        and canonical(header) not in LOCATIONS
         and not any(header in each for each in NO_FACTORS)
         and (codes := table.codes[header][trials]).all()
         and varies_within(who[trials], codes)

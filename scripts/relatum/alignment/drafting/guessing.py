@@ -76,7 +76,7 @@ def _describe_trials(pairs: Pairs, pair: Pair, documents: list[Document], draft:
     item = guess_item(table, who, pair, answered, draft)
     selection = Selection(table, who, pair, item, answered)
     selection.drop_practice(draft.headers())
-    if _choices(table).all():
+    if _choices(table).all() and not draft.missing:
         selection.drop_other_screens(draft.headers())
     trials = answers.guess_click(table, pair, selection.trials & _choices(table), draft)
     answers.describe_options(pairs, pair, trials, draft)

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from relatum.alignment.data import limits
 from relatum.alignment.data.formats.documents import Document, Unpacker, on_disk
@@ -68,11 +69,17 @@ def spread(count: int, most: int) -> np.ndarray:
     return np.unique(starts[:, None] + np.arange(length))
 
 
-def gather(documents: Iterable[Document], headers: Headers) -> Gathered:
+def _gather(documents: Iterable[Document], headers: Headers) -> Gathered:
     gatherer = Gatherer(headers)
     for each in documents:
         gatherer.add(each)
     return gatherer.gathered()
+
+
+def whole_columns(documents: list[Document], names: list[str], sample: Table) -> pd.DataFrame:
+    headers = Headers(names, lambda _: False)
+    headers.wanted = cache(sample.text.__contains__)  # so that the header is found at once
+    return _gather(documents, headers).cells
 
 
 def take_sample(path: Path, documents: list[Document]) -> Table:
@@ -80,7 +87,7 @@ def take_sample(path: Path, documents: list[Document]) -> Table:
     chosen = {owners[i] for i in spread(len(owners), MOST_OWNERS)}
     shared = [each for each in owners if each.name in ABOUT_EVERYONE]
     chosen |= {shared[i] for i in spread(len(shared), MOST_OWNERS)}
-    found = gather((each for each in documents if each.owner in chosen), _EveryHeader())
+    found = _gather((each for each in documents if each.owner in chosen), _EveryHeader())
     usable = np.array([not file.unusable for file in found.files], bool)
     if not usable.any():
         reasons = [str(file.unusable) for file in found.files[:3]]

@@ -8,11 +8,10 @@ import pandas as pd
 
 from relatum.alignment.data.cells import folded
 from relatum.alignment.data.formats.documents import Document
-from relatum.alignment.data.formats.gathering import Headers
 from relatum.alignment.drafting import words
 from relatum.alignment.drafting.draft import Draft, some
 from relatum.alignment.drafting.pairs import Pair
-from relatum.alignment.drafting.sample import gather
+from relatum.alignment.drafting.sample import whole_columns
 from relatum.alignment.drafting.table import Codes, Rows, Table, combined, levels, starts
 
 MOST_KINDS = 30
@@ -119,8 +118,7 @@ class Selection:
         if self.table.is_whole or not self.keeps:
             return
         target = self.pair.target
-        headers = Headers([target, *(it.header for it in self.keeps)], lambda _: False)
-        cells = gather(documents, headers).cells
+        cells = whole_columns(documents, [target, *(it.header for it in self.keeps)], self.table)
         asked = cells[cells[target] != ""]
         for keep in self.keeps:
             if keep.values != [""] and (unseen := self._unseen(keep, asked[keep.header].unique())):
