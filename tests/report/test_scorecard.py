@@ -46,15 +46,16 @@ def judged(tmp_path, monkeypatch):
         run = Run({"alignment": {"datasets": {"it": source}}})
         study, scorecard = run.studies["alignment"], Path("results/replication.csv")
         tables = study.main_tables("it")
-        about, trials, people, scores = study.context.files(
-            "it", "about.json", "trials.csv", "participants.csv", "scores.csv"
-        )
+        about, trials = study.context.files("it", "about.json", "trials.csv")
         if "fits" in source:
             perform(study.sources.import_fits("it"), Job([], tables))
         else:
             perform(study.sources.read_trials("it"), Job([], [trials, about]))
             perform(study.exclude_participants("it"), Job([about, trials], tables))
-            perform(study.analyse_behaviour("it"), Job([about, trials, people, scores], tables))
+            perform(
+                study.analyse_behaviour("it"),
+                Job([about, *tables[1:5], trials], [*tables, about.with_name("exclusions.txt")]),
+            )
         assert run.report.claim_tables("") == tables
         perform(run.report.judge_claims(""), Job([], [scorecard]))
         return read_table(scorecard).set_index("id")["verdict"]

@@ -23,6 +23,13 @@ def prepare() -> None:
     if not Path(RECORD).exists():
         Path(RECORD).parent.mkdir(exist_ok=True)
         Path(RECORD).touch()
+    PersistenceBase.has_metadata = _has_any_record  # type: ignore[method-assign, assignment]
+
+
+def _has_any_record(persistence: Any, job: Any) -> bool:
+    """Snakemake looks for changes only if it has a record of every output. So once an upgrade gave
+    a rule one more, its others would stay stale."""
+    return any(persistence.metadata(path) is not None for path in job.output)
 
 
 def named_by_recipe(*rules: str) -> None:

@@ -47,6 +47,9 @@ MESSY = {
     "stray spaces": lambda t: csv(t).replace(",", " , "),
     "empty rows": lambda t: csv(t).replace("\n", "\n\n,,,\n", 40),
     "title": lambda t: "Monster study, trial data\nExported today\n\n" + csv(t),
+    "a header with a line break": lambda t: csv(
+        t.assign(note=1).rename(columns={"note": "a\nb", "age": "age\n"})
+    ),
     "extra columns": lambda t: csv(t.assign(frame_rate=60, comment='a "b", c')),
     "shuffled": lambda t: csv(t.sample(frac=1, random_state=0).iloc[:, ::-1]),
     "NA for empty": lambda t: csv(t, na_rep="NA"),

@@ -15,7 +15,6 @@ from relatum.core.errors import InputError, listing
 from relatum.core.tables import Tables
 
 
-
 def screen(trials: pd.DataFrame, about: About, settings: Screening) -> Tables:
     if not about.has_times:
         rules = settings.exclusions

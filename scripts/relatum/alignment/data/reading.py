@@ -155,7 +155,9 @@ class Reading(Section):
     def key(self, column: str) -> str:
         """What to call a column in a line that the user is to add."""
         given = {self.column(name): name for name in [*self.columns, *self.labels]}
-        return (self.factor_names() | given).get(column, column)
+        placed = any(name.endswith(("_x", "_y")) for name in self.columns)
+        usual = {} if placed else {"target_x": "target", "response_x": "response"}
+        return (usual | self.factor_names() | given).get(column, column)
 
     def joined(self) -> list[Joined]:
         return [each for each in (self.people, self.items) if each]

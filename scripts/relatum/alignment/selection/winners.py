@@ -41,7 +41,9 @@ def select_models(fits: pd.DataFrame, participants: pd.DataFrame, about: About) 
     known = [
         name for name in dict.fromkeys(["alignment", "rotation", *about.factors]) if name in people
     ]
-    table = people.loc[best.index, list(dict.fromkeys([*known, "condition"]))].join(best[["model", "aic"]])
+    table = people.loc[best.index, list(dict.fromkeys([*known, "condition"]))].join(
+        best[["model", "aic"]]
+    )
     guessing = fits[fits["model"] == "random"].set_index("participant")["aic"]
     table["aic_gain"] = guessing.reindex(best.index) - best["aic"]
     for criterion in CRITERIA[1:]:

@@ -2,9 +2,10 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 
 import openpyxl
 
@@ -18,7 +19,7 @@ Wanted = Callable[[str], bool]  # of a header
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 100  # rows
-SURELY_A_HEADER = 4  # wanted names
+SURELY_A_HEADER = 3  # wanted names
 
 
 def check_length(name: str, rows: int) -> None:
@@ -43,21 +44,27 @@ def _score(row: Iterable[str], wanted: Wanted) -> int:
     return sum(map(wanted, set(row)))
 
 
+def _whole_row(lines: list[str]) -> str:
+    """The first, which runs on if a quoted cell in it has line breaks."""
+    opens = re.search(rf'(^|[{SEPARATORS}])"[^"]*$', lines[0]) and lines[0].count('"') % 2
+    ends = (row for row in accumulate(lines[:10]) if not row.count('"') % 2)
+    return next(ends, lines[0]) if opens else lines[0]
+
+
 def text_rows(name: str, text: str, wanted: Wanted) -> Rows:
     """The header is the row near the top that names most of the wanted columns."""
     if text.count("\n") > limits.MOST_EXPORT_ROWS:  # refuse at once, unless many of them are empty
         filled = sum(bool(line.strip(" \r\n" + SEPARATORS)) for line in text.split("\n"))
         check_length(name, filled - 1)
     lines = io.StringIO(text, newline=None)
-    top: list[str] = []
-    best = (0, 0, 0, ",")
-    for line in islice(lines, HEADER_WITHIN):
+    top, best = list(islice(lines, HEADER_WITHIN)), (0, 0, 0, ",")
+    for number in range(len(top)):
+        line = _whole_row(top[number:])
         for separator in SEPARATORS:
             cells = [cell.strip().strip('"') for cell in line.split(separator)]
             score = _score(cells, wanted)
             # With no wanted name anywhere, the widest row serves to say what the file has.
-            best = max(best, (score, 0 if score else len(cells), -len(top), separator))
-        top.append(line)
+            best = max(best, (score, 0 if score else len(cells), -number, separator))
         if best[0] >= SURELY_A_HEADER:
             break
     start, separator = -best[2], best[3]

@@ -65,9 +65,7 @@ class Mapper:
             hashes=found.origin["hash"],
             files={file.name: file for file in main},
             problems=problems,
-            unplaced=problems.reading.key("target_x") == "target"
-            if "target_x" in sources.named
-            else keys.get("target_x") == ["target"],
+            unplaced=sources.is_unplaced(keys.get("target_x", [])),
         )
         keep = {header: one_column(cells[[header]]) for header in problems.reading.keep}
         return Mapped(export, keep, pd.Series(is_main[number[usable]], cells.index))

@@ -39,6 +39,13 @@ class Sources:
     def asked(self, column: str) -> list[str]:
         return self.named.get(column, [column])
 
+    def is_unplaced(self, targets: list[str]) -> bool:
+        """Whether the targets, under these headers, were given as `target` and not `target_x`."""
+        reading = self.problems.reading
+        if "target_x" not in self.named:
+            return targets == ["target"]
+        return "target_x" not in reading.columns
+
     def found(self, column: str, among: Collection[str]) -> list[str]:
         """Those of a column's headers that are there. Unasked, our own name goes first."""
         if column in self.named:
@@ -70,11 +77,11 @@ class Sources:
         return {name: keys for name, keys in found.items() if keys}
 
     def refuse_absent(self, file: File, columns: list[str]) -> None:
-        absent = [key for name in columns for key in self.asked(name) if key not in file.keys]
-        guesses = {name: _closest(self.asked(name)[0], file.header) for name in columns}
+        asked = {name: self.named.get(name, [self.problems.reading.key(name)]) for name in columns}
+        absent = [key for keys in asked.values() for key in keys if key not in file.keys]
+        guesses = {name: _closest(keys[0], file.header) for name, keys in asked.items()}
         advice = foreign.wide_sheet(file.header) or (
-            "`relatum init --from` can guess the headers. Or name them in"
-            + self.problems.columns_line(guesses)
+            "Name your own headers, in" + self.problems.columns_line(guesses)
         )
         if len(file.header) == 1:
             advice = "That is one column. Cells must be separated by commas, semicolons or tabs."
