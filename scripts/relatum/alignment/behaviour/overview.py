@@ -30,8 +30,8 @@ def analysis_lines(
     for measure, n in anova.groupby("measure", sort=False)["n"].first().items():
         if n < kept:
             yield (
-                f"{WARNING}The ANOVA of {words(measure)} leaves out {kept - n:,} more, who have no timed "
-                "correct answer in some cell."
+                f"{WARNING}The ANOVA of {words(measure)} leaves out {kept - n:,} more, who have "
+                "no timed correct answer in some cell."
             )
     for reason, rows in anova[anova["F"].isna()].groupby("reason"):
         yield f"{WARNING}The ANOVA of {listing(rows['measure'].unique())} is undefined: {reason}."

@@ -49,7 +49,8 @@ def _advice(export: Export, table: pd.DataFrame, wrong: pd.DataFrame) -> str:
         if given <= {str(first + place) for place in range(len(targets))}:
             return _on_buttons(export, targets, line("response_is", f"button_from_{first}"))
     strays = _options_in(wrong, "response")
-    lures = f"If it is a lure, add{line('options', [*targets, *(it for it in strays if it not in targets)])}"
+    every = targets + [each for each in strays if each not in targets]
+    lures = f"If it is a lure, add{line('options', every)}"
     if "target_y" in table:
         return lures
     labels = problems.labels_line("response_x", dict.fromkeys(map(str, strays), ""))
