@@ -23,7 +23,7 @@ def prepare() -> None:
     if not Path(RECORD).exists():
         Path(RECORD).parent.mkdir(exist_ok=True)
         Path(RECORD).touch()
-    PersistenceBase.has_metadata = _has_any_record  # type: ignore[method-assign, assignment]
+    PersistenceBase.has_metadata = _has_any_record
 
 
 def _has_any_record(persistence: Any, job: Any) -> bool:

@@ -39,7 +39,7 @@ def test_a_sample_is_right_or_names_its_cause(analysed, monkeypatch, name):
     kept = expected[~expected["participant"].isin(found.statuses())]
     assert people.loc[kept["participant"], factor].tolist() == kept["group"].tolist()
     assert case.get("ages") in (None, people["age"].to_dict())
-    assert found["anova"]["effect"].tolist()[:3] == [factor, "block", f"{factor}:block"]
+    assert found.about.between == [factor]
 
 
 @pytest.mark.parametrize("name", SHAPES)

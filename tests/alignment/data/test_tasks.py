@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from analysed import true_counts
 from programs.cohort import OPTIONS
@@ -158,10 +159,10 @@ def test_named_blocks_in_each_persons_own_order(analysed, plain):
     "name", ["condition", "model", "Mean", "age", "kind", "rt", "a: b", "feedback"]
 )
 def test_any_name_may_be_a_factors(analysed, plain, name):
-    expected = analysed(plain, between=["group"])["anova"].query("measure == 'accuracy'")
     export = plain.drop(columns=["age", "rt"]).rename(columns={"group": name})
     found = analysed(export, between=[name])["anova"]
-    assert found["F"].tolist() == expected["F"].tolist()
+    shares = (plain["target"] == plain["response"]).groupby(plain["participant"]).mean()
+    assert found["F"][0] == pytest.approx(stats.f_oneway(shares[::2], shares[1::2]).statistic)
     assert found["effect"][0].casefold() == name.casefold().replace(":", "")
 
 

@@ -18,6 +18,12 @@ def table():
     return few_people(8).reset_index(drop=True).replace({"p002": "José K"})
 
 
+@pytest.fixture(scope="module")
+def clean(table, tmp_path_factory):
+    table.to_csv(path := tmp_path_factory.mktemp("clean") / "trials.csv", index=False)
+    return read_trials(path, dataset())[0]
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(content, **settings):
@@ -59,8 +65,8 @@ MESSY = {
 
 
 @pytest.mark.parametrize("name", MESSY)
-def test_a_messy_file_gives_the_clean_files_table(read, table, name):
-    pd.testing.assert_frame_equal(read(MESSY[name](table)), read(table))
+def test_a_messy_file_gives_the_clean_files_table(read, table, clean, name):
+    pd.testing.assert_frame_equal(read(MESSY[name](table)), clean)
 
 
 def test_a_workbook_and_a_folder_give_the_same_table(read, table, tmp_path):

@@ -24,5 +24,6 @@ def main(job: Job, settings: Drawing) -> None:
         figure.suptitle("Simulated participants", fontweight="bold")
         table = table.assign(simulated=True)
     save(figure, png)
+    figure.set_layout_engine("none")  # the PDF keeps that layout, which takes longer than drawing
     save(figure, pdf)
     write_table(csv, table)
