@@ -47,6 +47,7 @@ def run(tmp_path_factory):
         np.where(trials["target_x"] < 3, "<left>", "right"),
         trials["trial"],
     )
+    trials["phase"] = np.where(trials["trial"] == 13, "practice", "main")
     trials.to_csv(project.folder / "my {data}.csv", index=False)
     sweep = TINY_EXPERIMENT | {"schedule": ["alpha", "beta", "-alpha"], "features": ["number"]}
     sweep["grid"] = {"alpha": [0.2, 0.8], "beta": [0, 0.5]}
@@ -88,6 +89,7 @@ def test_it_says_what_it_read(run):
         assert "Rows: 910 of 910 kept as trials" in text
         assert "where chance is 16.7%" in text
         assert "Excluded: 1 of 10" in text
+    assert "10 trials look like practice" in run.first_console.partition("Rule: fit_model")[0]
 
 
 def test_the_public_columns(run):

@@ -1,6 +1,5 @@
 """What the page says about each data set."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
@@ -8,7 +7,7 @@ import pandas as pd
 from relatum.alignment.behaviour.display import shown_follow_ups, shown_sensitivity
 from relatum.alignment.config import Alignment, Dataset
 from relatum.alignment.data.about import ABOUT
-from relatum.alignment.data.account import NOTE, OVERVIEWS, WARNING
+from relatum.alignment.data.account import OVERVIEWS, parted
 from relatum.alignment.selection.display import shown_selection
 from relatum.alignment.sentences import selection_sentence, test_sentence
 from relatum.core.errors import listing
@@ -52,11 +51,9 @@ def _section(folder: Path, dataset: Dataset) -> Section:
 
 
 def _add_overview(section: Section, folder: Path) -> None:
-    """A warning runs on over the indented lines that follow it."""
-    text = "".join((folder / name).read_text(encoding="utf-8") for name in OVERVIEWS)
-    parts = re.split(r"\n(?=\S)", text.strip())
-    section.warnings += [part.removeprefix(WARNING) for part in parts if part.startswith(WARNING)]
-    section.overview = "\n".join(part for part in parts if not part.startswith((NOTE, WARNING)))
+    warnings, facts = parted("".join((folder / it).read_text(encoding="utf-8") for it in OVERVIEWS))
+    section.warnings += warnings
+    section.overview = "\n".join(facts)
 
 
 def _add_behaviour(section: Section, tables: Tables, dataset: Dataset) -> None:

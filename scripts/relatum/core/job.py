@@ -51,13 +51,15 @@ def edited_during_run(what: str) -> InputError:
     return InputError(f"{what} changed during the run, so this job kept nothing. Run again.")
 
 
-def perform(given: Order, job: Job) -> None:
-    """Outputs of other code than was ordered never stay, whenever that code was loaded."""
-    call_by_name(given.module, "main", job, settings=given.settings)
+def perform(given: Order, job: Job) -> str | None:
+    """Outputs of other code than was ordered never stay, whenever that code was loaded.
+    Returns what the job has to tell the user at once."""
+    said = call_by_name(given.module, "main", job, settings=given.settings)
     if library_digest((given.module, *given.by_name)) != given.code:
         for path in filter(Path.is_file, job.outputs):
             path.unlink()
         raise edited_during_run("relatum's own code")
+    return said
 
 
 def run() -> None:
@@ -73,7 +75,9 @@ def run() -> None:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
         try:
-            perform(restore(Order, arguments.order), Job(arguments.inputs, arguments.outputs))
+            job = Job(arguments.inputs, arguments.outputs)
+            if said := perform(restore(Order, arguments.order), job):
+                print(f"\nrelatum: {said}\n", file=console)
         except Exception as error:
             mendable = isinstance(error, InputError)
             message = f"\nrelatum: {error}\n" if mendable else traceback.format_exc()

@@ -1,5 +1,6 @@
 """What became of every file and row of a data set."""
 
+import re
 from dataclasses import dataclass, field
 
 OVERVIEWS = ("reading.txt", "exclusions.txt")  # the files that say it in words
@@ -21,3 +22,10 @@ class Account:
 
     def put_aside(self, reason: str, file: str) -> None:
         self.set_aside.setdefault(reason, []).append(file)
+
+
+def parted(overview: str) -> tuple[list[str], list[str]]:
+    """Its warnings and its plain facts. Each runs on over the indented lines that follow it."""
+    parts = re.split(r"\n(?=\S)", overview.strip())
+    warnings = [part.removeprefix(WARNING) for part in parts if part.startswith(WARNING)]
+    return warnings, [part for part in parts if not part.startswith((NOTE, WARNING))]

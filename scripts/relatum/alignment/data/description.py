@@ -64,8 +64,10 @@ def describe_trials(trials: pd.DataFrame, reading: Reading, account: Account) ->
     )
 
 
-def write_trials(folder: Path, trials: pd.DataFrame, reading: Reading, account: Account) -> None:
+def write_trials(folder: Path, trials: pd.DataFrame, reading: Reading, account: Account) -> str:
+    """Returns the overview of what was read."""
     about = describe_trials(trials, reading, account)
     write_table(folder / "trials.csv", trials.assign(simulated=True) if about.simulated else trials)
-    write_text(folder / "reading.txt", overview(trials, about, account))
+    write_text(folder / "reading.txt", said := overview(trials, about, account))
     ABOUT.write(folder / "about.json", about)
+    return said
