@@ -28,3 +28,11 @@ def test_a_between_effect_is_uncorrected_and_its_name_is_text():
 @pytest.mark.parametrize(("p", "text"), [(0.0009, "< .001"), (0.0123, ".012"), (1, "> .999")])
 def test_p_values(p, text):
     assert display.p_value(p) == text
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(0.949, "0.949"), (0.94996, "0.94996"), (0.951, "0.95")]
+)
+def test_a_value_below_its_limit_is_never_printed_as_the_limit(value, text):
+    assert display.beside(value, 0.95) == text
+    assert display.p_value(0.0496) == ".0496"

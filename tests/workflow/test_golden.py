@@ -5,13 +5,19 @@ and the lock need not be current.
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from relatum.adaptation.training.records import SHARD
 from relatum.alignment.data.person import PEOPLE
+from relatum.alignment.estimation.likelihood import Likelihood
 from relatum.alignment.estimation.records import FITS
+from relatum.alignment.models import ranges
+from relatum.alignment.models.model import Model
+from relatum.alignment.models.registry import BUILT_IN
 from relatum.alignment.simulation.records import EXPERIMENTS, MEMBERS
 from relatum.core.job import Job, perform
 from relatum.core.records import plain
@@ -45,11 +51,32 @@ def assert_same(stored, new, golden):
     assert found == expected | near, golden
 
 
+# The NLL of one short run of each model that came after release 1, at the middle of its ranges.
+LATER = {
+    "model.exemplar": 2.59094,
+    "model.elimination": 2.6474,
+    "model.replay.compiled": 3.29461,
+    "model.replay.torch": 3.29461,
+}
+
+
 def test_every_recipe_has_golden_values():
     wired = studies("config.yaml", IDS)
-    assert {name: set(study.recipe_modules) for name, study in wired.items()} == {
-        name: set(recipes) for name, recipes in IDS.items()
-    }
+    released = {(study, recipe) for study, recipes in IDS.items() for recipe in recipes}
+    recipes = {(name, recipe) for name, study in wired.items() for recipe in study.recipe_modules}
+    assert recipes == released | {("alignment", recipe) for recipe in LATER}
+
+
+@pytest.mark.parametrize("recipe", LATER)
+def test_later_models(recipe):
+    _, name, *engine = recipe.split(".")
+    model = Model(
+        replace(BUILT_IN[name].spec(), options=dict(zip(["engine"], engine, strict=False)))
+    )
+    (person,) = PEOPLE.read(min(Path("results/alignment/dense/people/data").glob("[0-9a-f]*.json")))
+    values = {key: ranges.value_at(it, ranges.span(it) / 2) for key, it in model.parameters.items()}
+    found = Likelihood(model, person).run(values | {"rehearsals": 1}, np.random.default_rng(0))
+    assert found.nll == pytest.approx(LATER[recipe], **TOLERANCE)
 
 
 @pytest.mark.parametrize(("config", "count"), [("config.yaml", 13), ("torch.yaml", 1)])

@@ -11,7 +11,7 @@ from relatum.alignment.data.locations import is_address
 from relatum.alignment.data.reading import Reading
 from relatum.alignment.experiment import design as experiment
 from relatum.alignment.experiment.design import Point
-from relatum.alignment.models.registry import BUILT_IN, PAPER_MODELS, CustomModel
+from relatum.alignment.models.registry import PAPER_MODELS, TAKEN, CustomModel, registry
 from relatum.core.errors import listing
 from relatum.core.schema import Distinct, Name, Section, Study, as_list
 
@@ -135,7 +135,7 @@ class Dataset(Reading):
     """The models to fit, built in or your own. `[]` fits none. Default: `classifier`,
     `regression`, `aligner` and `random`, or all that a `fits` source holds."""
     evaluations: int = Field(150, ge=1, le=10_000)
-    """TPE evaluations in a fit."""
+    """TPE evaluations in a fit. A `DETERMINISTIC` model is searched until its fit has settled."""
     fresh_evaluations: int = Field(20, ge=2, le=10_000)
     """Further evaluations of the best parameters, for the luck in a fit and predictive checks."""
     variant: Literal["paper", "authors_code"] = "paper"
@@ -216,9 +216,9 @@ class Alignment(Study):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.check_entries(self.datasets)
-        known = [*BUILT_IN, *self.custom_models]
-        if len({name.lower() for name in known}) < len(known):
-            raise ValueError(f"each of custom_models needs a new name; there is {listing(known)}")
+        named, known = [*TAKEN, *self.custom_models], list(registry(self.custom_models))
+        if len({name.lower() for name in named}) < len(named):
+            raise ValueError(f"each of custom_models needs a new name; there is {listing(named)}")
         for name, dataset in self.datasets.items():
             uses = {key: list(each) for key, each in dataset.ranges_by_key().items()}
             uses["power.models"] = dataset.power.models

@@ -2,7 +2,8 @@
 
 A model is a Python file with `PARAMETERS`, a dict of `Parameter` by name, and a function
 `predict(task, parameters, rng)` that returns choice probabilities by trial and option.
-docs/own-model.md has an example, and the optional `STARTS`, `DATA_FILES` and `generalise`.
+docs/own-model.md has an example, and the optional `STARTS`, `DETERMINISTIC`, `DATA_FILES` and
+`generalise`.
 """
 
 from dataclasses import dataclass, field
@@ -30,6 +31,10 @@ class Parameter:
             raise ValueError(f"a step must be above 0, not {self.step}")
 
 
+def _unset() -> np.ndarray:
+    return np.empty(0)
+
+
 @dataclass(frozen=True)
 class Task:
     """One participant's learning trials. After each, the learner is shown its `feedback`.
@@ -43,12 +48,17 @@ class Task:
     answers: np.ndarray  # (item,): each item's right option, when it is first shown
     items: np.ndarray  # (trial,): the item shown
     is_choice: np.ndarray  # (trial,): False where the participant only watched
-    # (trial,): the option that was then shown as right, or -1. Default: the item's answer.
-    feedback: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    # The rest are by trial too. Left out, they are those of someone who has yet to answer.
+    feedback: np.ndarray = field(default_factory=_unset)  # the option then shown as right, or -1
+    choices: np.ndarray = field(default_factory=_unset)  # the option chosen, or -1
+    blocks: np.ndarray = field(default_factory=_unset)
+    rt: np.ndarray = field(default_factory=_unset)  # in the data's unit, or NaN
 
     def __post_init__(self) -> None:
-        if not len(self.feedback):
-            object.__setattr__(self, "feedback", np.asarray(self.answers)[self.items])
+        defaults = {"feedback": np.asarray(self.answers)[self.items], "choices": -1}
+        for name, default in (defaults | {"blocks": 1, "rt": np.nan}).items():
+            if not len(getattr(self, name)):
+                object.__setattr__(self, name, np.broadcast_to(default, self.n_trials))
 
     @property
     def n_items(self) -> int:

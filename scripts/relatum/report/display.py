@@ -9,6 +9,13 @@ def decimals(value: float, places: int = 2) -> str:
     return "" if pd.isna(value) else f"{value:.{places}f}"
 
 
+def beside(value: float, *limits: float, places: int = 2) -> str:
+    """With as many places as it takes not to round a value up to a limit that it is below."""
+    while places < 12 and any(value < limit <= round(value, places) for limit in limits):
+        places += 1
+    return decimals(value, places)
+
+
 def no_zero(value: float, places: int = 3) -> str:
     """For a number that cannot exceed 1."""
     return decimals(value, places).replace("0.", ".", 1)
@@ -19,7 +26,13 @@ def words(measure: str) -> str:
 
 
 def p_value(p: float) -> str:
-    return "< .001" if p < 0.001 else "> .999" if p > 0.999 else no_zero(p)
+    return (
+        "< .001"
+        if p < 0.001
+        else "> .999"
+        if p > 0.999
+        else beside(p, 0.05, places=3).removeprefix("0")
+    )
 
 
 def degrees(df: float) -> str:

@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 
 from relatum.alignment.interface import Task
 from relatum.alignment.models.networks.learners import Network, initial_networks, learn
-from relatum.alignment.models.registry import BUILT_IN
 from support import REFERENCE
 
-NETWORKS = [name for name, entry in BUILT_IN.items() if entry.network]
+NETWORKS = ["classifier", "regression", "aligner"]
 pytestmark = pytest.mark.long
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 GENTLE = {

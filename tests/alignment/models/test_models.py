@@ -16,6 +16,7 @@ from relatum.core.errors import InputError
 
 def test_k_is_counted_from_the_declarations(built_in):
     expected = {"classifier": 3, "regression": 3, "aligner": 5, "random": 0, "memory": 2}
+    expected |= {"exemplar": 4, "elimination": 2, "replay": 4}
     assert list(BUILT_IN) == list(expected)
     assert {name: built_in(name).k for name in expected} == expected
     assert built_in("aligner", alpha=(1, 1)).k == 4

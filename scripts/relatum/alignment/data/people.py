@@ -10,12 +10,15 @@ from relatum.alignment.data.person import NO_ANSWER, Person
 from relatum.alignment.data.scoring import Options
 
 
-def fittable_people(trials: pd.DataFrame) -> Iterator[Person]:
+def fittable_people(trials: pd.DataFrame, timed: bool = False) -> Iterator[Person]:
     """Those who answered at least one choice between two or more options."""
     table = trials[trials["kind"] != "generalise"]
     options, features = Options(table), table[features_in(table)].to_numpy(float)
     blocks, names = table["block"].fillna(-1).to_numpy(int), table["item"].to_numpy()
     is_choice = (table["kind"] == "choice").to_numpy()
+    times = (
+        table["rt"].astype(object).where(table["rt"].notna(), None).to_numpy() if timed else None
+    )
     for participant, rows in table.groupby("participant").indices.items():
         own = options.of_person(rows)
         targets, choices, feedback = (
@@ -40,4 +43,5 @@ def fittable_people(trials: pd.DataFrame) -> Iterator[Person]:
             targets=None if (targets == targets[first][items]).all() else targets.tolist(),
             feedback=None if (feedback == targets).all() else feedback.tolist(),
             offered=[own.searchsorted(each).tolist() for each in offered] if fewer else None,
+            rt=None if times is None else times[rows].tolist(),
         )

@@ -1,7 +1,7 @@
 """One participant's learning trials as a fit needs them, and the files that hold people."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -50,6 +50,7 @@ class Person:
     targets: list[int] | None = optional(None)  # by trial, if an item's answer ever changes
     feedback: list[int] | None = optional(None)  # by trial, if it is ever absent or false
     offered: list[list[int]] | None = optional(None)  # by trial, if some have fewer options
+    rt: list[float | None] | None = optional(None)  # by trial, only for a model that reads it
 
     @cached_property
     def right(self) -> np.ndarray:
@@ -61,7 +62,8 @@ class Person:
         features, options = np.array(self.features, float), np.array(self.options, float)
         arrays = [unit_scale(features, features), unit_scale(options, options)]
         arrays += [np.array(each) for each in (self.answers, self.items, self.is_choice)]
-        arrays.append(np.array(self.feedback or self.right))
+        arrays += map(np.array, (self.feedback or self.right, self.choices, self.blocks))
+        arrays.append(np.array(self.rt or [None] * len(self.items), float))
         for array in arrays:
             array.flags.writeable = False
         return Task(*arrays)
@@ -95,15 +97,24 @@ class Index:
     people: list[str]  # the names of their files
     has_features: bool
     has_positions: bool = optional(True)
+    timed: list[str] | None = optional(None)  # the same people, with their response times
 
 
 PEOPLE, INDEX = Stored(list[Person]), Stored(Index)
 
 
 def write_people(folder: Path, batches: Iterable[list[Person]], about: About) -> None:
-    """One file for each fitting job, named by its contents, and their index."""
-    names = []
+    """One file for each fitting job, named by its contents, and their index. Times go into files
+    of their own, so that they are no part of the fits that never use them."""
+
+    def write(batch: list[Person]) -> str:
+        PEOPLE.write(folder / f"{(name := digest(plain(batch)))}.json", batch)
+        return name
+
+    names, timed = [], []
     for batch in batches:
-        names.append(digest(plain(batch)))
-        PEOPLE.write(folder / f"{names[-1]}.json", batch)
-    INDEX.write(folder / "index.json", Index(names, about.has_features, about.has_positions))
+        names.append(write([replace(person, rt=None) for person in batch]))
+        if any(person.rt for person in batch):
+            timed.append(write(batch))
+    index = Index(names, about.has_features, about.has_positions, timed or None)
+    INDEX.write(folder / "index.json", index)

@@ -19,6 +19,7 @@ class Fitted:
     needs_features: bool
     own_file: str | None
     needs_positions: bool = False
+    reads_times: bool = False
 
 
 def fittable(models: list[Fitted], data: About | Index) -> list[Fitted]:
@@ -34,8 +35,11 @@ def fit_files(folder: Path, cohort: str, models: list[Fitted]) -> list[Path]:
     index = INDEX.read(folder / "people" / cohort / "index.json")
     fits = folder / "fits" / cohort
     return [
-        current(fits / each.model / f"{people}-{each.recipe}.json", each.own_file)
-        for people in index.people
+        current(
+            fits / each.model / f"{timed if each.reads_times else people}-{each.recipe}.json",
+            each.own_file,
+        )
+        for people, timed in zip(index.people, index.timed or index.people, strict=True)
         for each in fittable(models, index)
     ]
 

@@ -103,7 +103,8 @@ def selection(tables: Tables, about: About) -> Drawn:
 )
 def luck(tables: Tables, about: About) -> Drawn:
     fits = tables["fits"].query("participant_status == 'kept'")
-    table = mean_intervals(fits.assign(luck=fits["fresh_nll"] - fits["nll"]), ["model"], "luck")
+    gaps = (fits["fresh_nll"] - fits["nll"]).round(9)  # or the axis would show rounding noise
+    table = mean_intervals(fits.assign(luck=gaps), ["model"], "luck")
     figure, (left, right) = panels(2)
     for i, (model, style) in enumerate(model_styles(table["model"]).items()):
         bars(left, [i], table[table["model"] == model], **style)

@@ -1,12 +1,23 @@
-"""A model keeps its colour from figure to figure."""
+"""A model keeps its colour from figure to figure, and none has the data's black."""
 
 from collections.abc import Iterable
+from itertools import cycle
+
+import matplotlib as mpl
+import numpy as np
 
 from relatum.alignment.models.registry import BUILT_IN
-from relatum.report.plotting import Style, styles
+from relatum.report.plotting import COLOURS, Style
+
+# Okabe and Ito's without their black, and then those of Paul Tol's that lie furthest from them.
+PALETTE = (*COLOURS[:-1], "#332288", "#882255", "#999933", "#AA4499", "#88CCAA", "#8C510A")
+MARKERS = "osD^vPXph*<>"
 
 
 def model_styles(models: Iterable[str]) -> dict[str, Style]:
     names = list(dict.fromkeys(models))
-    every = styles([*BUILT_IN, *names])
-    return {name: every[name] for name in names}
+    every = [*BUILT_IN, *sorted(set(names) - set(BUILT_IN))]
+    more = mpl.colormaps["turbo"](np.linspace(0.1, 0.9, max(len(every) - len(PALETTE), 0)))
+    looks = zip([*PALETTE, *map(mpl.colors.to_hex, more)], cycle(MARKERS))
+    styles = {name: {"color": c, "marker": m} for name, (c, m) in zip(every, looks, strict=False)}
+    return {name: styles[name] for name in names}

@@ -6,6 +6,7 @@ from relatum.alignment.jobs.files import read_inputs
 from relatum.core.job import Job
 
 
-def main(job: Job) -> None:
+def main(job: Job, timed: bool) -> None:
     given, about = read_inputs(job)
-    write_people(job.outputs[0], ([each] for each in fittable_people(given["trials"])), about)
+    people = fittable_people(given["trials"], timed and about.has_times)
+    write_people(job.outputs[0], ([person] for person in people), about)

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from importlib import import_module, util
 from pathlib import Path
 from types import ModuleType
@@ -16,6 +17,7 @@ from relatum.alignment.data import columns
 from relatum.alignment.interface import Parameter, Task
 from relatum.alignment.models import own_files
 from relatum.alignment.models.spec import ModelSpec, Ranges, Values
+from relatum.alignment.models.watching import watched
 from relatum.core.dependencies import Dependency, dependency
 from relatum.core.errors import InputError, listing
 from relatum.core.job import edited_during_run
@@ -34,6 +36,7 @@ class Model:
             self.module = self._import()
         self._check_declarations()
         self.starts: int = getattr(self.module, "STARTS", 1)
+        self.deterministic = getattr(self.module, "DETERMINISTIC", False) is True
         self.parameters: dict[str, Parameter] = self.module.PARAMETERS
         self.parameters = self.within(spec.ranges)
         self.data = self._listed_data()
@@ -47,27 +50,38 @@ class Model:
         changed = dict(self.parameters)
         for name, (low, high) in ranges.items():
             if name not in changed:
-                raise self._fault(f"has no parameter `{name}`; it has {listing(changed) or 'none'}")
+                raise self.fault(f"has no parameter `{name}`; it has {listing(changed) or 'none'}")
             try:
                 changed[name] = replace(changed[name], low=low, high=high)
             except ValueError as error:
-                raise self._fault(f"cannot take the config's `{name}`: {error}") from None
+                raise self.fault(f"cannot take the config's `{name}`: {error}") from None
             if not self.file and (problem := _impossible(name, low, high)):
-                raise self._fault(f"needs `{name}` {problem}, not from {low:g} to {high:g}")
+                raise self.fault(f"needs `{name}` {problem}, not from {low:g} to {high:g}")
         return changed
 
     def predict(self, task: Task, values: Values, rng: np.random.Generator) -> np.ndarray:
-        shape = (task.n_trials, task.n_options)
-        if not self.file or (task.feedback == task.answers[task.items]).all():
-            return self._call("predict", shape, task, values, rng)
-        watched, used = _watched(task)
-        probabilities = self._call("predict", shape, watched, values, rng)
-        if "answers" in used and "feedback" not in used:
-            raise self._fault(
+        if self.file and not _is_regular(task):
+            return self.predict_watched(task, values, rng)[0]
+        return self._call("predict", (task.n_trials, task.n_options), task, values, rng)
+
+    def predict_watched(
+        self, task: Task, values: Values, rng: np.random.Generator
+    ) -> tuple[np.ndarray, set[str]]:
+        """Also what a user's model read of its task. The built-in ones read no choices."""
+        seen, read = watched(task) if self.file else (task, set())
+        probabilities = self._call("predict", (task.n_trials, task.n_options), seen, values, rng)
+        if "answers" in read and "feedback" not in read and not _is_regular(task):
+            raise self.fault(
                 "learns from `task.answers`, but in these data answers change, or feedback is "
                 "absent or false. Let it learn from `task.feedback[trial]`, which is -1 for none"
             )
-        return probabilities
+        if "rt" in read and not read >= vars(task).keys() and not self.mentions_times:
+            raise self.fault("reads `task.rt` only in code elsewhere. Write `task.rt` in its file")
+        return probabilities, read
+
+    @cached_property
+    def mentions_times(self) -> bool:
+        return bool(self.file and own_files.mentions_times(self.file))
 
     def generalise(
         self,
@@ -100,11 +114,11 @@ class Model:
         if not isinstance(listed, list | tuple):
             listed = [listed]
         if not all(isinstance(each, str | Path) for each in listed):
-            raise self._fault("has a DATA_FILES that is no list of paths")
+            raise self.fault("has a DATA_FILES that is no list of paths")
         folder = self.file.parent
         paths = [(folder / Path(each).expanduser()).resolve() for each in listed]
         if absent := [path for path in paths if not path.exists()]:
-            raise self._fault(f"lists {listing(absent)} in DATA_FILES, and there is no such file")
+            raise self.fault(f"lists {listing(absent)} in DATA_FILES, and there is no such file")
         return [dependency(path, folder) for path in paths]
 
     def _call(
@@ -117,14 +131,14 @@ class Model:
                 result.detach().cpu() if hasattr(result, "detach") else result, float
             )
         if result.shape != shape:
-            raise self._fault(f"gave shape {result.shape} from `{function}`; it must give {shape}")
+            raise self.fault(f"gave shape {result.shape} from `{function}`; it must give {shape}")
         if not np.isfinite(result).all():
             return np.full(shape, np.nan)
         if (result < 0).any():
-            raise self._fault(f"gave a negative probability, {result.min():.3g}, at {values}")
+            raise self.fault(f"gave a negative probability, {result.min():.3g}, at {values}")
         sums = np.ravel(result.sum(-1))
         if abs((worst := sums[np.abs(sums - 1).argmax()]) - 1) > 1e-4:
-            raise self._fault(f"gave probabilities that sum to {worst:.6g}, not 1, at {values}")
+            raise self.fault(f"gave probabilities that sum to {worst:.6g}, not 1, at {values}")
         return result
 
     def _import(self) -> ModuleType:
@@ -142,16 +156,16 @@ class Model:
         if not isinstance(declared, dict) or not all(
             isinstance(name, str) and isinstance(each, Parameter) for name, each in declared.items()
         ):
-            raise self._fault("must define PARAMETERS, a dict of `Parameter` by name")
+            raise self.fault("must define PARAMETERS, a dict of `Parameter` by name")
         if taken := [name for name in declared if name in columns.KNOWN + columns.RESULTS]:
-            raise self._fault(f"names a parameter `{taken[0]}`, which is a column of the results")
+            raise self.fault(f"names a parameter `{taken[0]}`, which is a column of the results")
         if not callable(getattr(self.module, "predict", None)):
-            raise self._fault("must define `predict(task, parameters, rng)`")
+            raise self.fault("must define `predict(task, parameters, rng)`")
         starts = getattr(self.module, "STARTS", 1)
         if not isinstance(starts, int) or starts < 1:
-            raise self._fault(f"has STARTS = {starts!r}, which must be a whole number from 1")
+            raise self.fault(f"has STARTS = {starts!r}, which must be a whole number from 1")
 
-    def _fault(self, text: str) -> InputError:
+    def fault(self, text: str) -> InputError:
         return InputError(f"The model `{self.name}` {text}.")
 
     @contextmanager
@@ -167,27 +181,18 @@ class Model:
             own = [frame for frame in frames if frame.filename == str(self.file)]
             where = f" at line {own[-1].lineno}" if own else ""
             text = f"failed in {self.file.name}{where}: {type(error).__name__}: {error}"
-            raise self._fault(text) from None
+            raise self.fault(text) from None
 
 
-def _watched(task: Task) -> tuple[Task, set[str]]:
-    """The same task, and a set that gains the name of whatever is read from it."""
-    used: set[str] = set()
-
-    class Watched(Task):
-        def __getattribute__(self, name: str) -> Any:
-            used.add(name)
-            return super().__getattribute__(name)
-
-    watched = Watched(**vars(task))
-    used.clear()
-    return watched, used
+def _is_regular(task: Task) -> bool:
+    """Whether each item's one answer is always shown."""
+    return bool((task.feedback == task.answers[task.items]).all())
 
 
 def _impossible(name: str, low: float, high: float) -> str:
     """What a built-in model's parameter must be, if this range is not."""
     if name in ("alpha", "rate") and not 0 <= low <= high <= 1:
         return "between 0 and 1"
-    if name == "temperature" and low <= 0:
+    if name in ("temperature", "spread", "background") and low <= 0:
         return "above 0"
     return "at 0 or above" if low < 0 else ""

@@ -1,5 +1,6 @@
 """The files behind a user's own model."""
 
+import ast
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from relatum.core.dependencies import Dependency, dependency
 from relatum.core.digests import contents_digest, digest
-from relatum.core.loading import LIBRARY, LOADED, is_installed
+from relatum.core.loading import LIBRARY, LOADED, is_installed, source_of
 from relatum.core.recipes import is_mathematics
 from relatum.core.sources import EMPTY, files_of, library_digest, module_files, parsed, reachable
 
@@ -30,6 +31,13 @@ def imported_beside(file: Path, packages: bool = True) -> set[Path]:
 def modules_named(files: Iterable[Path]) -> set[str]:
     imports = (each for path in files for each in parsed(path).imports if not each.level)
     return {module for each in imports for module in each.dotted}
+
+
+def mentions_times(file: Path) -> bool:
+    """Whether the model's code has an attribute `rt`."""
+    trees = (ast.parse(source_of(path)) for path in imported_beside(file))
+    nodes = (node for tree in trees for node in ast.walk(tree))
+    return any(isinstance(node, ast.Attribute) and node.attr == "rt" for node in nodes)
 
 
 def data_digests(data: Iterable[str]) -> list[str]:

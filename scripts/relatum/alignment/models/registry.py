@@ -61,6 +61,13 @@ class Entry:
 
 # Attentive learners at moderate rates. These illustrate the workflow; no data were fitted.
 ATTENTIVE = {"learning_rate": (0.016, 0.064), "temperature": (0.2, 0.4), "alpha": (0.85, 1.0)}
+ROTE = {"rate": (0.15, 0.5), "alpha": (0.85, 1.0)}
+SHARP = {
+    "decay": (0.005, 0.05),
+    "sensitivity": (4, 16),
+    "spread": (0.05, 0.2),
+    "background": (0.5, 2),
+}
 BUILT_IN = {
     each.name: each
     for each in (
@@ -70,11 +77,18 @@ BUILT_IN = {
             "aligner", network=True, spatial=True, typical=ATTENTIVE, trial_seconds_per_item=1.5e-5
         ),
         Entry("random", searched=False),
-        Entry("memory", typical={"rate": (0.15, 0.5), "alpha": (0.85, 1.0)}),
+        Entry("memory", typical=ROTE),
+        Entry("exemplar", typical=SHARP, trial_seconds=6e-5),
+        Entry("elimination", typical=ROTE, trial_seconds=6e-5),
+        Entry("replay", network=True, spatial=True, typical=ATTENTIVE, trial_seconds=4e-5),
     )
 }
 PAPER_MODELS = ("classifier", "regression", "aligner", "random")
+TAKEN = (*PAPER_MODELS, "memory")  # a user's model may have the name of any later built-in one
 
 
 def registry(custom_models: Mapping[str, CustomModel]) -> dict[str, Entry]:
-    return BUILT_IN | {name: Entry(name, each) for name, each in custom_models.items()}
+    own = {name.lower() for name in custom_models}
+    return {name: each for name, each in BUILT_IN.items() if name not in own} | {
+        name: Entry(name, each) for name, each in custom_models.items()
+    }

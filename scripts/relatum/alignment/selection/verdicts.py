@@ -9,6 +9,7 @@ from scipy import special
 from relatum.alignment.behaviour.conditions import kept_people
 from relatum.alignment.data.about import About
 from relatum.core.tables import Tables
+from relatum.report.display import beside
 from relatum.report.section import Verdict
 from relatum.stats.intervals import mean_intervals
 
@@ -44,7 +45,7 @@ def _selection(selection: pd.DataFrame) -> Iterator[Verdict]:
         )
         detail = (
             f"By AIC {top['model']} wins {top['wins']} of {top['n']}, with a protected exceedance "
-            f"probability of {top['protected_exceedance']:.2f}."
+            f"probability of {beside(top['protected_exceedance'], DECISIVE)}."
         )
         if "bic" in leaders.index and leaders.loc["bic", "model"] != top["model"]:
             verdict = "depends on the criterion"

@@ -8,6 +8,7 @@ from relatum.alignment.data.person import NO_ANSWER, Person, Truth
 from relatum.alignment.experiment.design import Design, TrialList, trial_list
 from relatum.alignment.experiment.space import unit_scale
 from relatum.alignment.models.model import Model
+from relatum.alignment.models.peeking import READS_CHOICES, refuse_peeking
 from relatum.alignment.models.ranges import draw
 from relatum.alignment.models.spec import Ranges
 from relatum.alignment.simulation.records import Cohort, Member, Scores
@@ -37,10 +38,25 @@ def simulate(model: Model, template: Person, ranges: Ranges, seed: int) -> Perso
     """Someone with the template's id and trials, and parameters drawn from these ranges."""
     rng = stream(seed, "simulated choices", template.participant, model.name)
     values = {name: draw(each, rng) for name, each in model.within(ranges).items()}
-    probabilities = model.predict(template.task, values, _weights(model, template, seed))
-    probabilities = template.among_offered(probabilities)
-    choices = np.where(template.is_choice, _sample(probabilities, rng, model, values), NO_ANSWER)
-    return replace(template, choices=choices.tolist(), truth=Truth(model.name, values))
+    luck = rng.random((len(template.items), 1))
+    person = replace(template, choices=[NO_ANSWER] * len(luck), truth=Truth(model.name, values))
+    # With the luck fixed, a pass settles one more trial at least, and often many. So this is what
+    # going trial by trial gives, and a model that reads no choices needs a single pass.
+    for _ in range(len(luck) + 1):
+        probabilities, read = model.predict_watched(
+            person.task, values, _weights(model, person, seed)
+        )
+        drawn = _sample(person.among_offered(probabilities), luck, model, values)
+        before, person = (
+            person,
+            replace(person, choices=np.where(person.is_choice, drawn, NO_ANSWER).tolist()),
+        )
+        if not read & READS_CHOICES:
+            return person
+        if person == before:
+            break
+    refuse_peeking(model, person.task, values)
+    return person
 
 
 def take_part(
@@ -52,7 +68,7 @@ def take_part(
     same_learner = _weights(model, person, seed)
     probabilities = model.generalise(person.task, values, same_learner, options[0], options)
     rng = stream(seed, "simulated generalisation", participant, model.name)
-    return person, bool(_sample(probabilities, rng, model, values) == 0)
+    return person, bool(_sample(probabilities, rng.random(1), model, values) == 0)
 
 
 def cohort_members(model: Model, cohort: Cohort) -> list[Member]:
@@ -101,7 +117,7 @@ def _weights(model: Model, person: Person, seed: int) -> np.random.Generator:
 
 
 def _sample(
-    probabilities: np.ndarray, rng: np.random.Generator, model: Model, values: dict[str, float]
+    probabilities: np.ndarray, luck: np.ndarray, model: Model, values: dict[str, float]
 ) -> np.ndarray:
     if np.isnan(probabilities).any():
         raise InputError(
@@ -109,5 +125,4 @@ def _sample(
             "Narrow the `parameters` that it is simulated with."
         )
     cumulative = probabilities.cumsum(-1)
-    threshold = rng.random((*cumulative.shape[:-1], 1)) * cumulative[..., -1:]
-    return (cumulative <= threshold).sum(-1)
+    return (cumulative <= luck * cumulative[..., -1:]).sum(-1)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from relatum.alignment.experiment.design import CELLS
 from relatum.alignment.simulation.records import Scores
+from relatum.report.display import beside
 from relatum.report.section import Verdict
 from relatum.stats.anova import mixed_anova
 from relatum.stats.classical import goodness_of_fit
@@ -56,6 +57,7 @@ def power_verdicts(table: pd.DataFrame) -> pd.DataFrame:
         enough = curve[curve["power"] >= ENOUGH]
         row = enough.iloc[0] if len(enough) else curve.iloc[-1]
         verdict = f"{row['sample_size']} participants are {'enough' if len(enough) else 'too few'}"
-        detail = f"Power there is {row['power']:.0%} ({row['ci_low']:.0%} to {row['ci_high']:.0%})."
+        power = beside(100 * row["power"], 100 * ENOUGH, places=0)
+        detail = f"Power there is {power}% ({row['ci_low']:.0%} to {row['ci_high']:.0%})."
         rows.append(("power", f"{model}, {test}", verdict, detail))
     return pd.DataFrame(rows, columns=Verdict._fields)

@@ -9,6 +9,7 @@ from relatum.alignment.estimation import fit_table
 from relatum.alignment.estimation.records import Fit
 from relatum.alignment.selection.winners import winners
 from relatum.core.tables import Tables
+from relatum.report.display import beside
 from relatum.report.section import Verdict
 
 WELL, PARTLY = 0.7, 0.4  # of people for a model, and of Spearman's correlation for a parameter
@@ -82,7 +83,7 @@ def _verdicts(confusion: pd.DataFrame, correlations: pd.DataFrame) -> pd.DataFra
         detail = (
             f"Here {row.reason}."
             if row.reason
-            else f"Spearman's ρ is {row.spearman:.2f} (n = {row.n})."
+            else f"Spearman's ρ is {beside(row.spearman, WELL, PARTLY)} (n = {row.n})."
         )
         rows.append(("parameter recovery", f"{row.model}, {row.parameter}", verdict, detail))
     return pd.DataFrame(rows, columns=Verdict._fields)

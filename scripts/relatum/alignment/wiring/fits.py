@@ -31,13 +31,21 @@ class FitWiring:
         settings = self._settings(name, model, is_data)
         recipe = self.models.lasting_name(settings, "fitting", self.context.folder(name) / "fits")
         found = self.models.entry(model)
-        return Fitted(model, recipe, found.network, settings.model.file, found.spatial)
+        return Fitted(
+            model,
+            recipe,
+            found.network,
+            settings.model.file,
+            found.spatial,
+            self.models.reads_times(model),
+        )
 
     def fitted(self, name: str, is_data: bool = True) -> list[Fitted]:
         return [self._fitted(name, model, is_data) for model in self.context.dataset(name).to_fit]
 
-    def list_participants(self) -> Order:
-        return order(f"{JOBS}.list_participants")
+    def list_participants(self, name: str) -> Order:
+        timed = any(map(self.models.reads_times, self.context.dataset(name).to_fit))
+        return order(f"{JOBS}.list_participants", timed)
 
     def fit_model(self, name: str, cohort: str, model: str, recipe: str) -> Order:
         """On a cluster, a job works this out again when it starts, perhaps after an edit."""

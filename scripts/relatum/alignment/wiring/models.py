@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from relatum.alignment.estimation.records import Fitting
-from relatum.alignment.models.own_files import own_digest
+from relatum.alignment.models.own_files import mentions_times, own_digest
 from relatum.alignment.models.registry import Entry, registry
 from relatum.alignment.models.spec import ModelSpec
 from relatum.alignment.simulation.records import Cohort, Experiments, Recovering
@@ -42,6 +42,10 @@ class ModelWiring:
             engine = {"engine": self.config.engine, "device": self.config.device}
             spec = replace(spec, options=engine | {"variant": dataset.variant})
         return replace(spec, code=self.context.recipes[found.recipe(self.config.engine)[0]])
+
+    def reads_times(self, model: str) -> bool:
+        path = self.entry(model).spec().path
+        return bool(path and mentions_times(path))
 
     def order(self, job: str, model: str, settings: object) -> Order:
         found = self.entry(model)

@@ -38,7 +38,7 @@ def check(study: Alignment) -> dict[str, str]:
         except InputError as error:
             faults.append(f"alignment.datasets.{name}.{dataset.source}: {error}")
         for key, ranges in dataset.ranges_by_key().items():
-            for built_in in sorted(set(ranges) & set(BUILT_IN)):
+            for built_in in sorted(set(ranges) & set(BUILT_IN) - set(study.custom_models)):
                 try:
                     Model(BUILT_IN[built_in].spec(ranges[built_in]))
                 except InputError as error:

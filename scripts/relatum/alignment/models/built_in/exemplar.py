@@ -1,0 +1,61 @@
+"""Remembered pairs fade. Each votes by its likeness to the item, and a vote spreads to nearby
+options."""
+
+import numpy as np
+
+from relatum.alignment.interface import Parameter, Task
+
+PARAMETERS = {
+    "decay": Parameter(0.001, 1, log=True),  # of a pair's strength, with each trial
+    "sensitivity": Parameter(0.5, 50, log=True),  # to the distance between items
+    "spread": Parameter(0.02, 2, log=True),  # the distance at which a vote falls to 1/e
+    "background": Parameter(0.01, 10, log=True),  # the votes that guessing has
+}
+DETERMINISTIC = True
+
+
+def _apart(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(points[:, None] - others, axis=2)
+
+
+def _features(task: Task) -> np.ndarray:
+    """Items with no features are all equally unlike."""
+    return task.features if task.features.size else np.eye(task.n_items)
+
+
+def _choice(
+    strengths: np.ndarray, task: Task, options: np.ndarray, parameters: dict[str, float]
+) -> np.ndarray:
+    """From the summed strength of the pairs that hold each learnt option, by row."""
+    nearness = np.exp(-_apart(task.options, options) / parameters["spread"])
+    shares = nearness / np.maximum(nearness.sum(1, keepdims=True), 1e-300)
+    votes = strengths @ shares + parameters["background"] / len(options)
+    return votes / votes.sum(-1, keepdims=True)
+
+
+def _learn(task: Task, parameters: dict[str, float]) -> tuple[np.ndarray, np.ndarray]:
+    """Each trial's strength by option, and the pairs by item and option after the last."""
+    likeness = np.exp(-parameters["sensitivity"] * _apart(_features(task), _features(task)))
+    pairs, kept = np.zeros((task.n_items, task.n_options)), np.exp(-parameters["decay"])
+    strengths = np.empty((task.n_trials, task.n_options))
+    for trial, (item, shown) in enumerate(zip(task.items, task.feedback, strict=True)):
+        strengths[trial] = likeness[item] @ pairs
+        pairs *= kept
+        if shown >= 0:
+            pairs[item, shown] += 1
+    return strengths, pairs
+
+
+def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
+    return _choice(_learn(task, parameters)[0], task, task.options, parameters)
+
+
+def generalise(
+    task: Task,
+    parameters: dict[str, float],
+    rng: np.random.Generator,
+    features: np.ndarray,
+    options: np.ndarray,
+) -> np.ndarray:
+    likeness = np.exp(-parameters["sensitivity"] * _apart(features[None], task.features)[0])
+    return _choice(likeness @ _learn(task, parameters)[1], task, options, parameters)
