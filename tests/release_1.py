@@ -9,7 +9,6 @@ from pathlib import Path
 import yaml
 
 from relatum.config import load_config
-from relatum.workflow.hooks import RECORD
 from relatum.workflow.run import wire
 from support import ROOT
 
@@ -48,7 +47,6 @@ def restore(folder, records):
         for name, record in json.loads((folder / "snakemake_records.json").read_text()).items():
             key = base64.urlsafe_b64encode(name.encode()).decode()
             (metadata / key).write_text(json.dumps(record))
-        (folder / RECORD).touch()
     for path in folder.rglob("*"):
         os.utime(path, (WRITTEN, WRITTEN))
     return folder

@@ -105,7 +105,7 @@ def test_one_more_cell_and_one_more_participant(moved, config):
 @pytest.mark.parametrize("record", ["kept", "lost"])
 def test_one_cell_less_and_one_answer_corrected_whatever_snakemakes_record(moved, config, record):
     if record == "lost":
-        shutil.rmtree(moved.folder / ".snakemake")
+        shutil.rmtree(moved.folder / ".snakemake/metadata")  # as for results copied from elsewhere
     config["adaptation"]["experiments"]["a"]["grid"] = {"alpha": [0.8]}
     with_one_answer_corrected(few_people(2)).to_csv(moved.folder / "trials.csv", index=False)
     assert costly(moved.configure(**config).run(NETWORKS, FITS)) == (0, 1, 1)

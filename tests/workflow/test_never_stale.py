@@ -24,6 +24,12 @@ ROUTES = {
         "models/listed.txt",
     ),
     "configured": ("RIGHT = float(open('tables/right.txt').read()[7:])", "tables/right.txt"),
+    "run": ("import runpy\nRIGHT = runpy.run_path('lib/run.py')['RIGHT']", "lib/run.py"),
+    "compiled": (
+        "import numba\nfrom constant import RIGHT as given\n"
+        "@numba.njit(cache=True)\ndef right(): return given\nRIGHT = right()",
+        "models/constant.py",
+    ),
 }
 
 
@@ -62,6 +68,38 @@ def test_a_packages_init_a_helper_on_the_path_and_data_files(project):
     for name in ("models/lab/__init__.py", "lib/far.py", "models/listed.py"):
         project.edit(name, "RIGHT", "# A comment.\nRIGHT")
     assert not project.run(FITS, POWER)
+
+
+def test_links_that_are_turned_and_files_that_a_search_newly_finds(project):
+    listed = "from pathlib import Path\nDATA_FILES = {}\nRIGHT = float(Path({}).read_text()[7:])"
+    lines = {
+        "code": "import sys; sys.path.append('link')\nfrom far import RIGHT",
+        "file": listed.format("['link/far.py']", "DATA_FILES[0]"),
+        "folder": listed.format("['around']", "'around/link/far.py'"),
+        "search": listed.format("sorted(Path('found').glob('*.txt'))", "DATA_FILES[0]"),
+    }
+    for name, text in lines.items():
+        project.write(f"{name}.py", text + MODEL)
+    configure(project, 1, {name: f"{name}.py" for name in lines})
+    (project.folder / "around").mkdir()
+    for right in (0.5, 0.25):
+        project.write(f"{right}/far.py", f"RIGHT = {right}\n")
+        project.write(f"found/{right}.txt", f"RIGHT = {right}\n")
+        for link in (project.folder / "link", project.folder / "around/link"):
+            link.unlink(missing_ok=True)
+            link.symlink_to(project.folder / str(right))
+        project.run(FITS)
+        assert_fitted_with(project, right)
+
+
+def test_listed_data_that_change_while_the_model_is_imported(project):
+    project.write("right.txt", "0.25")
+    reads = "import os\nDATA_FILES = ['right.txt']\nRIGHT = float(open('right.txt').read())\n"
+    project.write(
+        "mine.py", f"{reads}if RIGHT < 0.5: os.system('sleep 0.1; echo 0.5 > right.txt'){MODEL}"
+    )
+    configure(project, 1, {"mine": "mine.py"})
+    assert "changed during the run" in project.refusal(FITS)
 
 
 def test_an_edit_during_a_run_that_is_then_undone(project):

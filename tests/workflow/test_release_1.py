@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from relatum.alignment.models.spec import ModelSpec
+from relatum.alignment.wiring.release_1 import unwatched
 from relatum.core.tables import read_table
 from release_1 import CONFIGS, FOLDER, IDS, WRITTEN, restore, studies
 from support import Project
@@ -90,7 +92,7 @@ def test_a_broken_id_would_lose_results():
 @pytest.mark.usefixtures("_in_place")
 def test_her_models_fits_outlive_a_comment_and_not_an_edit():
     assert not missing()
-    edit("models/recall.py", "import", "# A comment.\nimport")
+    edit("models/recall.py", "import", "# A comment on sys.path.\nimport")
     assert not missing().keys() & {"fits", "batches of power"}
     edit("models/recall.py", "(1 - strength)", "(1.0 - strength)")
     assert missing() == {"fits": 9, "batches of power": 1, "parts of simulated cohorts": 1}
@@ -109,3 +111,17 @@ def test_fits_that_release_1_may_have_left_stale_are_made_again_with_a_notice():
     notice = studies("config.yaml", {})["alignment"].notices()[0]
     assert notice.startswith("4 stored fits of `fading` in own will be made again")
     assert notice.endswith("did not watch its data.")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from sys import path as p",
+        "import importlib.machinery as m; m.SourceFileLoader",
+        "from runpy import run_path",
+        "exec(open('more.py').read())",
+    ],
+)
+def test_code_that_is_loaded_by_hand_was_not_watched(tmp_path, line):
+    (file := tmp_path / "mine.py").write_text(line)
+    assert unwatched(ModelSpec("mine", None, str(file)), file).endswith("from elsewhere")

@@ -57,7 +57,7 @@ def asked_for(changes=None):
     run = run_with(changes)
     study, read = run.studies["alignment"], [FOLDER / "trials.csv", FOLDER / "about.json"]
     perform(study.sources.read_trials("d"), Job([], read))
-    perform(study.fits.list_participants(), Job(read, [FOLDER / "people/data"]))
+    perform(study.fits.list_participants("d"), Job(read, [FOLDER / "people/data"]))
     return {
         (file.parent.name if kind == "fits" else kind.split()[-1], file)
         for study in run.studies.values()

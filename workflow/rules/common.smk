@@ -10,7 +10,7 @@ from relatum.core.schema import NAME
 from relatum.core.wiring import env, one_of
 from relatum.workflow import console
 from relatum.workflow.adapters import checked, growing, wired
-from relatum.workflow.hooks import RECORD, named_by_recipe, prepare, stop_polling, uses_conda
+from relatum.workflow.hooks import named_by_recipe, prepare, stop_polling, uses_conda
 from relatum.workflow.run import Run
 
 THIS_RUN = checked(Run, config, uses_conda(workflow))

@@ -4,7 +4,6 @@
 rule draw_figure:
     input:
         wired(REPORT.figure_tables),
-        RECORD,
     output:
         report(
             "results/{study}/{name}/figures/{figure}.png",

@@ -5,7 +5,6 @@ rule judge_claims:
     """Hold each published claim against this run."""
     input:
         wired(REPORT.claim_tables),
-        RECORD,
     output:
         "results/{scope}replication.csv",
     log:
@@ -28,7 +27,6 @@ rule write_report:
     input:
         "results/{scope}replication.csv",
         wired(REPORT.reported_files),
-        RECORD,
     output:
         "results/{scope}report.html",
     log:

@@ -13,6 +13,7 @@ from numba.core.caching import UserProvidedCacheLocator
 
 from relatum.core.digests import digest
 from relatum.core.errors import InputError
+from relatum.core.loading import GIVEN_NUMBA_CACHE
 from relatum.core.sources import bytes_digest, library_files
 
 P = ParamSpec("P")
@@ -34,7 +35,7 @@ class CacheByCode(UserProvidedCacheLocator):
 
     def get_cache_path(self) -> str:
         user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache / "relatum")
+        root = Path(GIVEN_NUMBA_CACHE or user_cache / "relatum")
         code = _code_digest(self._py_file)
         processor = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
         return str(root / digest(code, numba.__version__, processor, numba.config.BOUNDSCHECK))

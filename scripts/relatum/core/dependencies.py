@@ -30,7 +30,9 @@ class Dependency:
 
 
 def fingerprint(path: Path) -> tuple[str, str]:
-    """Of a file's bytes, and of its code if it has any."""
+    """Of a file's bytes, and of its code if it has any. `*.txt` stands for the names that match."""
+    if path.name.startswith("*"):
+        return (names := digest(sorted(each.name for each in path.parent.glob(path.name)))), names
     if path.suffix != ".py":
         return (exact := contents_digest(path)), exact
     exact = sha256(source_of(path)).hexdigest()
@@ -47,8 +49,8 @@ def dependency(path: Path, folder: Path) -> Dependency:
 def _edits(each: Dependency, own_file: str) -> list[str]:
     """What stands in a dependency's place now, if that is something else."""
     folder = Path(own_file).expanduser().resolve().parent
-    places = {Path(each.path), (folder / each.relative).resolve()}
-    found = [fingerprint(path) for path in places if path.exists()]
+    places = {Path(each.path), Path(os.path.normpath(folder / each.relative))}
+    found = [fingerprint(it) for it in places if (it.parent if it.name[:1] == "*" else it).exists()]
     edited = sorted(code for exact, code in found if exact != each.sha256 and code != each.code)
     return edited if found else ["absent"]
 

@@ -1,16 +1,23 @@
 """The source that a job really loaded. An edit during a run can make that differ from the disk."""
 
+import atexit
 import os
+import shutil
 import sys
 import sysconfig
+import tempfile
+import time
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
+from typing import Any
 
 LIBRARY = Path(__file__).resolve().parents[1]
 STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
 LOADED: dict[Path, bytes] = {}
+GIVEN_NUMBA_CACHE = os.environ.get("NUMBA_CACHE_DIR")
 
 
 def is_installed(path: Path) -> bool:
@@ -30,7 +37,8 @@ def watch() -> None:
             return usual(loader, name)  # nearly every import, so spared the look at the disk
         if is_installed(path := Path(loader.path).resolve()):
             return usual(loader, name)
-        return loader.source_to_code(LOADED.setdefault(path, path.read_bytes()), loader.path)
+        source = Path(loader.path).read_bytes()  # under the name that `activity` is to see
+        return loader.source_to_code(LOADED.setdefault(path, source), loader.path)
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 
@@ -40,24 +48,52 @@ def source_of(path: Path) -> bytes:
     return path.read_bytes() if loaded is None else loaded
 
 
-def files_written() -> set[Path]:
-    """A set that gains each Python file that this process writes from now on."""
-    _watching_writes().append(written := set[Path]())
-    return written
+@dataclass
+class Activity:
+    """What this process has done with files since it was asked. Links are not followed."""
+
+    started: int = field(default_factory=time.time_ns)
+    code_read: set[Path] = field(default_factory=set)  # by an import, `runpy` or `exec`
+    written: set[Path] = field(default_factory=set)
+    searched: set[Path] = field(default_factory=set)  # folders
+
+    def has_changed(self, path: Path) -> bool:
+        return path not in self.written and self.started < path.stat().st_ctime_ns <= time.time_ns()
+
+
+_ACTIVITIES: list[Activity] = []
+
+
+def activity() -> Activity:
+    """Starts afresh. An audit hook slows the process and cannot be removed, so there is one."""
+    is_first, _ACTIVITIES[:] = not _ACTIVITIES, [Activity()]
+    if is_first:
+        sys.addaudithook(_note)
+    return _ACTIVITIES[0]
+
+
+def _note(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in ("open", "os.scandir", "os.listdir"):
+        return
+    if not isinstance(name := arguments[0], str | Path) or "site-packages" in str(name):
+        return
+    path, seen = Path(name).absolute(), _ACTIVITIES[0]
+    if event != "open":
+        if "importlib" not in sys._getframe(1).f_code.co_filename:
+            seen.searched.add(path)
+    elif arguments[2] & (os.O_WRONLY | os.O_RDWR):
+        seen.written.add(path)
+    elif path.suffix == ".py" and path not in seen.code_read and path.is_file():
+        seen.code_read.add(path)
+        if LOADED and not is_installed(resolved := path.resolve()):  # in a job
+            LOADED.setdefault(resolved, path.read_bytes())
 
 
 @cache
-def _watching_writes() -> list[set[Path]]:
-    """One hook serves them all, since each slows the whole process and none can be removed."""
-    sets: list[set[Path]] = []
-
-    def note(event: str, arguments: tuple[object, ...]) -> None:
-        if event == "open":
-            path, _, flags = arguments
-            writing = isinstance(flags, int) and flags & (os.O_WRONLY | os.O_RDWR)
-            if writing and str(path).endswith(".py"):
-                for written in sets:
-                    written.add(Path(str(path)).resolve())
-
-    sys.addaudithook(note)
-    return sets
+def isolate_numba_cache() -> None:
+    """numba would serve a user's function from its cache after an edit to what that calls."""
+    folder = tempfile.mkdtemp(prefix="relatum-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    os.environ["NUMBA_CACHE_DIR"] = folder
+    if numba := sys.modules.get("numba"):
+        numba.config.reload_config()

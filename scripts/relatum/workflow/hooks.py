@@ -3,33 +3,25 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from snakemake.persistence import NO_PARAMS_CHANGE, PersistenceBase
 
-# Stored results are named by their recipes, so they cannot go stale. Every other result relies on
-# Snakemake's record of its params. This file is an input to those rules and lives with that
-# record: if the record is lost, the file is made anew and they all run again.
-RECORD = ".snakemake/relatum-record"
 NAMED_BY_RECIPE: set[str] = set()  # rules
 
 
+@cache
 def prepare() -> None:
     """Jobs run the Python that runs Snakemake (unless conda puts its own first), and write
     nothing beside the code."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.getenv("PATH", os.defpath)])
     os.environ.update(PATH=path, PYTHONDONTWRITEBYTECODE="1")
-    if not Path(RECORD).exists():
-        Path(RECORD).parent.mkdir(exist_ok=True)
-        Path(RECORD).touch()
-    PersistenceBase.has_metadata = _has_any_record
-
-
-def _has_any_record(persistence: Any, job: Any) -> bool:
-    """Snakemake looks for changes only if it has a record of every output. So once an upgrade gave
-    a rule one more, its others would stay stale."""
-    return any(persistence.metadata(path) is not None for path in job.output)
+    _distrust_the_unrecorded()
+    for check in ("code_changed", "input_changed", "software_stack_changed"):
+        _spare_the_named(check, lambda file: [] if file is None else False)
+    _spare_the_named("params_changed", lambda _: NO_PARAMS_CHANGE)
 
 
 def named_by_recipe(*rules: str) -> None:
@@ -38,14 +30,22 @@ def named_by_recipe(*rules: str) -> None:
     Snakemake would make it again after any change to the rule's command, params, inputs or
     environment, as every upgrade brings. It can turn that off only for all rules at once.
     """
-    if not NAMED_BY_RECIPE:
-        for check in ("code_changed", "input_changed", "software_stack_changed"):
-            _answer(check, lambda file: [] if file is None else False)
-        _answer("params_changed", lambda _: NO_PARAMS_CHANGE)
     NAMED_BY_RECIPE.update(rules)
 
 
-def _answer(check: str, unchanged: Callable[[object], object]) -> None:
+def _distrust_the_unrecorded() -> None:
+    """Snakemake trusts a job's outputs if it lacks a record of how one of them was made. That is
+    so after a copy, a renaming, or an upgrade that adds an output, and they may then be stale."""
+    is_recorded, usual = PersistenceBase.has_metadata, PersistenceBase.code_changed
+
+    def code_changed(persistence: Any, job: Any, file: object = None) -> object:
+        unknown = file is None and not is_recorded(persistence, job)
+        return list(job.output) if unknown else usual(persistence, job, file)
+
+    PersistenceBase.has_metadata, PersistenceBase.code_changed = lambda *_: True, code_changed
+
+
+def _spare_the_named(check: str, unchanged: Callable[[object], object]) -> None:
     usual = getattr(PersistenceBase, check)
 
     def changed(persistence: Any, job: Any, file: object = None) -> object:

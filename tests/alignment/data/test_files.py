@@ -55,6 +55,13 @@ def test_nested_folders_name_their_people(analysed, plain, tmp_path, name):
     assert analysed(tmp_path / "all").counts() == true_counts()
 
 
+def test_a_linked_folder_is_read_once(analysed, plain, tmp_path):
+    save(plain[:48], tmp_path / "all/first")
+    (tmp_path / "all/second").symlink_to(save(plain[48:], tmp_path / "elsewhere"))
+    (tmp_path / "all/first/up").symlink_to("..")
+    assert analysed(tmp_path / "all").counts() == true_counts()
+
+
 def test_what_lies_below_a_folder_of_trials_is_named_and_read_on_request(analysed, plain, tmp_path):
     folder = save(plain.query("participant != 'p03'"), tmp_path / "all")
     save(plain.query("participant == 'p03'"), folder / "late")

@@ -53,7 +53,6 @@ rule train_shard:
 rule collect_networks:
     """Each network at the end of each phase."""
     input:
-        RECORD,
         wired(ADAPTATION.shard_files),
     output:
         "results/adaptation/{name}/networks.csv",
@@ -84,7 +83,6 @@ rule count_pathways:
     """How many networks of each cell took each pathway."""
     input:
         "results/adaptation/{name}/networks.csv",
-        RECORD,
     output:
         "results/adaptation/{name}/pathways.csv",
     log:
@@ -106,7 +104,6 @@ rule fit_thresholds:
     """Where the majority changes from one pathway to the other."""
     input:
         "results/adaptation/{name}/pathways.csv",
-        RECORD,
     output:
         "results/adaptation/{name}/thresholds.csv",
     log:
@@ -126,8 +123,6 @@ rule fit_thresholds:
 
 rule solve_simplified_model:
     """The flow of the one-weight model."""
-    input:
-        RECORD,
     output:
         "results/adaptation/simplified_model/trajectories.csv",
         "results/adaptation/simplified_model/fixed_points.csv",

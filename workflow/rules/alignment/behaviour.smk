@@ -6,7 +6,6 @@ rule exclude_participants:
     input:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
-        RECORD,
     output:
         "results/alignment/{name}/participants.csv",
         "results/alignment/{name}/scores.csv",
@@ -37,7 +36,6 @@ rule analyse_behaviour:
         "results/alignment/{name}/scores.csv",
         "results/alignment/{name}/cell_scores.csv",
         "results/alignment/{name}/about.json",
-        RECORD,
     output:
         "results/alignment/{name}/anova.csv",
         "results/alignment/{name}/sensitivity.csv",
@@ -68,7 +66,6 @@ rule follow_up:
         "results/alignment/{name}/participants.csv",
         "results/alignment/{name}/cell_scores.csv",
         "results/alignment/{name}/about.json",
-        RECORD,
     output:
         "results/alignment/{name}/follow_ups.csv",
     log:
@@ -90,7 +87,6 @@ rule export_tables:
     """One workbook, and LaTeX."""
     input:
         wired(ALIGNMENT.main_tables),
-        RECORD,
     output:
         "results/alignment/{name}/tables.xlsx",
         "results/alignment/{name}/tables.tex",

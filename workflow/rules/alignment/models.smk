@@ -6,7 +6,6 @@ checkpoint list_participants:
     input:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
-        RECORD,
     output:
         directory("results/alignment/{name}/people/data"),
     log:
@@ -61,7 +60,6 @@ rule collect_fits:
         "results/alignment/{name}/participants.csv",
         "results/alignment/{name}/people/data",
         wired(FITS.data_fits, checkpoints),
-        RECORD,
     output:
         "results/alignment/{name}/fits.csv",
         "results/alignment/{name}/predictions.csv",
@@ -88,7 +86,6 @@ rule select_models:
         "results/alignment/{name}/fits.csv",
         "results/alignment/{name}/participants.csv",
         "results/alignment/{name}/about.json",
-        RECORD,
     output:
         "results/alignment/{name}/best_models.csv",
         "results/alignment/{name}/selection.csv",
@@ -113,7 +110,6 @@ rule check_models:
     """Verdicts on selection, luck, edges and predictions."""
     input:
         wired(ALIGNMENT.checked_tables),
-        RECORD,
     output:
         "results/alignment/{name}/verdicts.csv",
     log:

@@ -25,7 +25,6 @@ rule assemble_cohort:
     """A simulated cohort's trial table."""
     input:
         wired(SIMULATION.cohort_parts),
-        RECORD,
     output:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
@@ -50,8 +49,6 @@ rule assemble_cohort:
 
 rule make_stimuli:
     """Monsters, maps and trial lists."""
-    input:
-        RECORD,
     output:
         directory("results/alignment/{name}/stimuli"),
     log:
@@ -98,7 +95,6 @@ checkpoint list_simulated:
     input:
         wired(SIMULATION.recovery_people, checkpoints),
         "results/alignment/{name}/about.json",
-        RECORD,
     output:
         directory("results/alignment/{name}/people/from-{model}"),
     log:
@@ -122,7 +118,6 @@ rule assess_recovery:
         "results/alignment/{name}/about.json",
         "results/alignment/{name}/people/data",
         wired(SIMULATION.recovery_fits, checkpoints),
-        RECORD,
     output:
         "results/alignment/{name}/recovery/fits.csv",
         "results/alignment/{name}/recovery/confusion.csv",
@@ -168,7 +163,6 @@ rule estimate_power:
     """The share of them that is significant, by sample size."""
     input:
         wired(SIMULATION.power_batches),
-        RECORD,
     output:
         "results/alignment/{name}/power/power.csv",
         "results/alignment/{name}/power/verdicts.csv",

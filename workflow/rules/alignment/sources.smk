@@ -3,8 +3,6 @@
 
 rule read_trials:
     """Check the user's own trials. It goes first, so that a wrong file stops a run early."""
-    input:
-        RECORD,
     output:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
@@ -53,7 +51,6 @@ rule import_raw_logs:
     """Read the authors' raw files."""
     input:
         wired(SOURCES.downloaded),
-        RECORD,
     output:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
@@ -99,7 +96,6 @@ rule import_fits:
     """Read finished fits, ours or the authors'."""
     input:
         wired(SOURCES.downloaded),
-        RECORD,
     output:
         "results/alignment/{name}/fits.csv",
         "results/alignment/{name}/participants.csv",

@@ -6,6 +6,7 @@ FITS, SIMULATION = ALIGNMENT.fits, ALIGNMENT.simulation
 named_by_recipe(
     "fit_network", "fit_model", "simulate_people", "simulate_recovery", "simulate_power"
 )
+named_by_recipe("fetch_osf", "download_fits")  # by their node or hash
 
 
 wildcard_constraints:

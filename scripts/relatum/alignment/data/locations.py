@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path, PurePath
 
 from relatum.alignment.data import limits
 from relatum.alignment.data.reading import Reading
-from relatum.core.digests import digest, file_sha256
+from relatum.core.digests import digest, file_sha256, files_below
 from relatum.core.errors import InputError
 from relatum.core.job import edited_during_run
 from relatum.core.wiring import RESULTS
@@ -27,9 +28,9 @@ def is_address(location: str) -> bool:
     return location.lower().startswith(("http://", "https://"))
 
 
-def is_data(relative: PurePath, suffixes: Sequence[str] = SUFFIXES) -> bool:
+def is_data(relative: PurePath) -> bool:
     hidden = any(part.startswith(HIDDEN) and part != ".." for part in relative.parts)
-    return relative.suffix.lower() in suffixes and not hidden
+    return relative.suffix.lower() in SUFFIXES and not hidden
 
 
 def is_ignored(relative: PurePath, patterns: Sequence[str]) -> bool:
@@ -45,16 +46,14 @@ def data_files(path: Path) -> list[Path]:
     """The file itself, or those below a folder, which may also hold the workflow's own results."""
     if not path.is_dir():
         return [path]
-    found: list[Path] = []
-    foreign: list[Path] = []
-    for folder, inner, names in os.walk(path):
-        own = (RESULTS.name, "logs") if Path.cwd().samefile(folder) else ()
-        inner[:] = [name for name in inner if not name.startswith(HIDDEN) and name not in own]
-        for files, suffixes in ((found, SUFFIXES), (foreign, FOREIGN_SUFFIXES)):
-            files += [Path(folder, name) for name in names if is_data(PurePath(name), suffixes)]
-        if len(found) > limits.MOST_FILES:
-            raise InputError(f"{path} has over {limits.MOST_FILES:,} files, which is the limit")
-    return sorted(filter(Path.is_file, found or foreign))
+    own = {RESULTS.absolute(), Path("logs").absolute()}
+    below = files_below(path, lambda it: it.name.startswith(HIDDEN) or it.absolute() in own)
+    known = (file for file in below if file.suffix.lower() in (*SUFFIXES, *FOREIGN_SUFFIXES))
+    found = sorted(islice(known, 2 * limits.MOST_FILES + 1))
+    readable = [file for file in found if file.suffix.lower() in SUFFIXES]
+    if len(readable) > limits.MOST_FILES or len(found) > 2 * limits.MOST_FILES:
+        raise InputError(f"{path} has over {limits.MOST_FILES:,} files, which is the limit")
+    return readable or found
 
 
 def source_files(path: Path, reading: Reading) -> list[Path]:

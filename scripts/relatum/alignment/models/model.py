@@ -16,12 +16,10 @@ import numpy as np
 from relatum.alignment.data import columns
 from relatum.alignment.interface import Parameter, Task
 from relatum.alignment.models import own_files
+from relatum.alignment.models.loaded import Loaded
 from relatum.alignment.models.spec import ModelSpec, Ranges, Values
 from relatum.alignment.models.watching import watched
-from relatum.core.dependencies import Dependency, dependency
 from relatum.core.errors import InputError, listing
-from relatum.core.job import edited_during_run
-from relatum.core.loading import files_written
 from relatum.core.stored import Stored
 
 T = TypeVar("T")
@@ -30,8 +28,7 @@ T = TypeVar("T")
 class Model:
     def __init__(self, spec: ModelSpec) -> None:
         self.spec, self.name, self.options, self.file = spec, spec.name, spec.options, spec.path
-        self.generated = files_written() if self.file else set()  # as torch.compile writes some
-        self.data_at_start = own_files.data_digests(spec.data)  # an edit may be undone by the end
+        self.loaded = self.file and Loaded(spec, self.file)
         with self._blame():
             self.module = self._import()
         self._check_declarations()
@@ -97,16 +94,9 @@ class Model:
 
     def store(self, stored: Stored[T], path: Path, content: T) -> None:
         """Keep a result of this model, if what was really loaded is what the result is named by."""
-        depends_on = []
-        if self.file:
-            code = own_files.own_digest(self.file, self.spec.data)
-            data = (own_files.data_digests(self.spec.data), self._listed_data())
-            if code != self.spec.code or data != (self.data_at_start, self.data):
-                raise edited_during_run(f"The model `{self.name}`, or a file that it uses,")
-            depends_on = own_files.loaded_elsewhere(self.file, self.generated) + self.data
-        stored.write(path, content, depends_on)
+        stored.write(path, content, self.loaded.dependencies(self.data) if self.loaded else [])
 
-    def _listed_data(self) -> list[Dependency]:
+    def _listed_data(self) -> list[Path]:
         """The files of `DATA_FILES`, whose paths start at the model's folder."""
         if not self.file:
             return []
@@ -115,11 +105,10 @@ class Model:
             listed = [listed]
         if not all(isinstance(each, str | Path) for each in listed):
             raise self.fault("has a DATA_FILES that is no list of paths")
-        folder = self.file.parent
-        paths = [(folder / Path(each).expanduser()).resolve() for each in listed]
+        paths = [self.file.parent / Path(each).expanduser() for each in listed]
         if absent := [path for path in paths if not path.exists()]:
             raise self.fault(f"lists {listing(absent)} in DATA_FILES, and there is no such file")
-        return [dependency(path, folder) for path in paths]
+        return paths
 
     def _call(
         self, function: str, shape: tuple[int, ...], task: Task, values: Values, *more: Any

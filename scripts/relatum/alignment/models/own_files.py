@@ -2,13 +2,11 @@
 
 import ast
 import os
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from relatum.core.dependencies import Dependency, dependency
 from relatum.core.digests import contents_digest, digest
-from relatum.core.loading import LIBRARY, LOADED, is_installed, source_of
+from relatum.core.loading import LIBRARY, source_of
 from relatum.core.recipes import is_mathematics
 from relatum.core.sources import EMPTY, files_of, library_digest, module_files, parsed, reachable
 
@@ -33,11 +31,23 @@ def modules_named(files: Iterable[Path]) -> set[str]:
     return {module for each in imports for module in each.dotted}
 
 
+def names_used(file: Path) -> set[str]:
+    """Those of variables and imports in a model's code, and each attribute as `.name`."""
+    names = set()
+    for node in (
+        it for path in imported_beside(file) for it in ast.walk(ast.parse(source_of(path)))
+    ):
+        if isinstance(node, ast.Attribute):
+            names |= {f".{node.attr}", f"{getattr(node.value, 'id', '')}.{node.attr}"}
+        elif isinstance(node, ast.Name):
+            names.add(node.id)
+        elif isinstance(node, ast.ImportFrom):
+            names |= {f"{module}.{it.name}" for it in node.names for module in ("", node.module)}
+    return names
+
+
 def mentions_times(file: Path) -> bool:
-    """Whether the model's code has an attribute `rt`."""
-    trees = (ast.parse(source_of(path)) for path in imported_beside(file))
-    nodes = (node for tree in trees for node in ast.walk(tree))
-    return any(isinstance(node, ast.Attribute) and node.attr == "rt" for node in nodes)
+    return ".rt" in names_used(file)
 
 
 def data_digests(data: Iterable[str]) -> list[str]:
@@ -54,15 +64,3 @@ def own_digest(file: Path, data: Iterable[str]) -> str:
         library_digest(modules_named(files), lambda it: it != INTERFACE and is_mathematics(it)),
         data_digests(data),
     )
-
-
-def loaded_elsewhere(file: Path, generated: set[Path]) -> list[Dependency]:
-    """The user's code that this process has loaded, and that `own_digest` does not cover."""
-    origins = (str(getattr(each, "__dict__", {}).get("__file__")) for each in sys.modules.values())
-    compiled = {Path(each).resolve() for each in origins if each.endswith((".so", ".pyd"))}
-    covered = {path.resolve() for path in imported_beside(file)} | generated
-    return [
-        dependency(path, file.parent)
-        for path in sorted({*LOADED, *compiled} - covered)
-        if not is_installed(path) and not path.is_relative_to(LIBRARY)
-    ]

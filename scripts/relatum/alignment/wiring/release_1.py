@@ -11,7 +11,7 @@ from contextlib import suppress
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from relatum.alignment.models.own_files import imported_beside, modules_named
+from relatum.alignment.models.own_files import imported_beside, modules_named, names_used
 from relatum.alignment.models.spec import ModelSpec, Ranges
 from relatum.alignment.simulation.records import Cohort
 from relatum.core.digests import digest
@@ -28,7 +28,10 @@ LIBRARY = {
         "9f008e219cff142c92ef93b56a95b8d27be46da98be118a9c6cc575e9064822a"
     ),
 }
-IMPORTS_BY_HAND = re.compile(rb"sys\.path|addsitedir|import_module|__import__|from_file_location")
+IMPORTS_BY_HAND = {
+    *("sys.path", ".addsitedir", ".import_module", "__import__", ".spec_from_file_location"),
+    *(".SourceFileLoader", ".load_source", ".run_path", ".run_module", "exec"),
+}
 
 
 def model_code(file: Path) -> str:
@@ -42,14 +45,14 @@ def unwatched(spec: ModelSpec, file: Path) -> str:
     for path in sorted(files - imported_beside(file, packages=False)):
         if parsed(path).code != EMPTY:
             return str(path.relative_to(file.parent))
-    if any(IMPORTS_BY_HAND.search(path.read_bytes()) for path in files):
+    if IMPORTS_BY_HAND & names_used(file):
         return "the code that it imports from elsewhere"
     for name in sorted({each.split(".")[0] for each in modules_named(files)} - {"relatum"}):
         found = None if name in sys.stdlib_module_names else PathFinder.find_spec(name)
         origin = Path(found.origin).resolve() if found and found.origin else file
         if origin not in files and not is_installed(origin):
             return str(origin)
-    return "its data" if spec.data else ""
+    return "its data" if spec.data or "DATA_FILES" in names_used(file) else ""
 
 
 def lasting_name(folder: Path, name: str, earlier: str) -> str:
