@@ -91,6 +91,8 @@ def legend(figure: Figure, series: dict[str, Style]) -> None:
 
 def band(axes: Axes, x: Any, rows: pd.DataFrame, y: str = "mean", **style: Any) -> None:
     """A curve with its interval shaded."""
+    if rows.empty:  # its columns then have no type
+        return
     axes.fill_between(x, rows["ci_low"], rows["ci_high"], color=style["color"], alpha=0.2, lw=0)
     axes.plot(x, rows[y], **style)
 

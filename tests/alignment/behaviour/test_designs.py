@@ -62,6 +62,7 @@ def test_with_no_factor_the_anova_says_why_and_accuracy_is_held_against_chance(
     shares = (plain["target"] == plain["response"]).groupby(plain["participant"]).mean()
     row = found["tests"].set_index("test").loc["accuracy_against_chance"]
     assert row["p"] == pytest.approx(stats.ttest_1samp(shares, 0.25).pvalue)
+    assert found["sensitivity"]["p"].dropna().tolist() == [row["p"]] * 2
 
 
 def test_trimming(analysed):
@@ -110,6 +111,14 @@ def test_exclusions_by_list_accuracy_and_time(analysed, plain):
 )
 def test_leaving_in_the_last_block(analysed, plain, done, expected):
     assert analysed(plain.drop(range(done, 24))).statuses() == expected
+
+
+def test_dropouts_who_agree_set_no_usual_length(analysed, plain):
+    left = plain["participant"].isin(["p01", "p03"]) & (plain["trial"] > 17)
+    expected = {"p01": "incomplete", "p03": "incomplete"}
+    assert analysed(plain[~left][:130], between=["group"]).statuses() == expected
+    four = plain[:96].drop([*range(17, 24), *range(69, 72)])
+    assert analysed(four).statuses() == {"p01": "incomplete"}
 
 
 def test_a_group_with_shorter_blocks_is_complete(analysed, plain):

@@ -189,3 +189,38 @@ def test_tables_of_people_and_of_items_are_joined_on(analysed, plain, tmp_path):
     assert set(found["trials"]["feature_1"]) == {0.5, 1, 2, 3}
     with pytest.raises(InputError, match="disagree on age for 'p02'"):
         analysed(plain.assign(age=plain["age"].mask(plain["participant"] == "p02", 5)), **config)
+
+
+@pytest.mark.parametrize(
+    ("screen", "config"),
+    [
+        ({"task": "feedback"}, {}),
+        ({"task": "continue", "response": "barn"}, {}),
+        ({"task": "cross", "response": None}, {"unanswered": "wrong"}),
+    ],
+)
+def test_screens_are_found_where_each_item_comes_many_times_on_end(analysed, plain, screen, config):
+    massed = plain.sort_values(["participant", "item", "block"], ignore_index=True)
+    export = with_screens(massed.assign(task="choice"), massed.assign(**screen, rt=700))
+    assert analysed(export, **config).counts() == true_counts()
+
+
+def test_rows_doubled_with_their_times_need_no_other_person_to_show(analysed, plain):
+    export = pd.concat([plain[:24], plain[:8]]).sort_index().drop(columns="trial")
+    assert analysed(export).counts() == true_counts()[:3]
+
+
+def test_a_second_session_that_some_lack_is_no_aborted_run(analysed, plain, tmp_path):
+    table = plain[~plain["participant"].isin(["p01", "p02"]) | (plain["block"] < 3)]
+    for late, rows in table.groupby(table["block"] == 3):
+        rows.drop(columns=["block", "trial"]).to_csv(tmp_path / f"{late}.csv", index=False)
+    assert len(analysed(tmp_path)["trials"]) == len(table)
+
+
+def test_names_that_look_missing_or_alike_stay_apart(analysed, plain):
+    two = plain[:48].replace({"p01": "NA"}).drop(columns="trial")
+    assert analysed(two)["participants"]["participant"].tolist() == ["NA", "p02"]
+    table = plain.replace({"p01": "1.1", "p02": "1.10", "bat": "2.1", "owl": "2.10"})
+    found = analysed(table, exclusions={"participants": ["1.10"], "entropy_fraction": 0})
+    assert (found.statuses(), found["trials"]["item"].nunique()) == ({"1.10": "listed"}, 4)
+    assert len(analysed(table, keep={"participant": ["1.1"]})["trials"]) == 24

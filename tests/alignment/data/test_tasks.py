@@ -221,3 +221,33 @@ def test_times_rename_nobody_and_never_stop_a_run_unasked(analysed, plain):
     assert "Response times were left out" in analysed(plain.assign(rt="fast")).said
     with pytest.raises(InputError, match="'fast' is not a number"):
         analysed(plain.assign(rt="fast"), columns={"rt": "rt"})
+
+
+def test_options_that_look_missing(analysed, plain):
+    assert analysed(plain.replace({"cave": "None"})).counts() == true_counts()
+    table = plain.replace({"cave": "na"})
+    assert "People chose for 'bat'" in analysed(table).said
+    assert analysed(table, options=["na", "barn", "pond", "tree"]).counts() == true_counts()
+
+
+def test_numbered_names_of_blocks_that_a_spreadsheet_sorted(analysed, plain):
+    table = plain.assign(
+        block=plain["block"].map({1: "b2", 2: "b9", 3: "b10"}), trial=plain.index % 8
+    )
+    found = analysed(table.sort_values(["participant", "block", "trial"]))
+    assert found["trials"]["item"].tolist() == plain["item"].tolist()
+
+
+def test_a_within_factor_may_have_the_name_of_a_personal_column(analysed, plain):
+    found = analysed(plain.assign(gender=plain["item"] < "g"), within=["gender"])
+    assert found["anova"]["effect"].tolist() == ["gender"] * 2
+
+
+def test_generalisation_trials_that_count_from_1_again_come_last(analysed, plain):
+    tests = plain[plain["trial"] < 3].assign(kind="generalise", block=None, item="new")
+    found = analysed(pd.concat([tests, plain]))
+    assert found["trials"]["kind"][:26].tolist() == ["choice"] * 24 + ["generalise"] * 2
+
+
+def test_answers_that_lack_a_time_are_counted(analysed, plain):
+    assert "correct answers have no time" in analysed(plain.assign(rt=plain["rt"][::2])).said

@@ -16,3 +16,12 @@ def test_the_data_are_drawn_alone_if_every_fit_failed(tmp_path):
     }
     _, table = predictive_checks(tables, About([], [], None, False, []))
     assert table[["model", "mean"]].to_numpy().tolist() == [["(data)", 0.3], ["(data)", 0.6]]
+
+
+def test_predictive_checks_when_everyone_is_excluded(analysed, plain):
+    found = analysed(plain, exclusions={"accuracy_below": 1})
+    predictions = found["scores"][["participant", "block", "accuracy"]].assign(model="random")
+    tables = {name: found[name] for name in ("participants", "block_means")}
+    figure, table = predictive_checks(tables | {"predictions": predictions}, found.about)
+    assert table.empty
+    assert figure.axes[0].texts[0].get_text() == "Everyone is excluded"

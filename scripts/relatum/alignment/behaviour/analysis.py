@@ -5,7 +5,7 @@ import pandas as pd
 
 from relatum.alignment.behaviour import generalisation
 from relatum.alignment.behaviour.conditions import kept_people
-from relatum.alignment.behaviour.effects import anova_table
+from relatum.alignment.behaviour.effects import against_chance, anova_table
 from relatum.alignment.behaviour.generalisation import Named
 from relatum.alignment.behaviour.scores import with_block_names
 from relatum.alignment.behaviour.sensitivity import sensitivity_table
@@ -29,9 +29,8 @@ def analyse(given: Tables, about: About, sum_of_squares: int) -> Tables:
         *_entropy_tests(participants),
         *_demographic_tests(participants, kept, between),
     ]
-    if not between and len(cells) == cells["participant"].nunique():  # all that is left to ask
-        leads = groups.merge(cells).eval("accuracy - chance_accuracy")
-        tests.append(("accuracy_against_chance", classical.one_sample(leads.to_numpy())))
+    if found := against_chance(cells, kept, about):
+        tests.append(("accuracy_against_chance", found))
     return {
         "anova": anova,
         "sensitivity": sensitivity_table(

@@ -37,9 +37,10 @@ def cut_short(scores: pd.DataFrame, people: pd.DataFrame, about: About, share: f
 
 
 def _of_most(rows: pd.DataFrame, keys: list[str]) -> pd.Series:
-    """For each row, the length that over half of its group have, if there is one."""
-    size, alike = (
-        rows.groupby(by)["n_trials"].transform("size") for by in (keys, [*keys, "n_trials"])
-    )
-    shared = rows["n_trials"].where((alike > size / 2) & (alike > 1))
+    """For each row, the length that its group agrees on, if it does. Dropouts may agree too, so a
+    length that someone exceeds needs nearly everyone."""
+    lengths, alike = rows.groupby(keys)["n_trials"], rows.groupby([*keys, "n_trials"])["n_trials"]
+    count = alike.transform("size")
+    needed = np.where(rows["n_trials"] == lengths.transform("max"), 0.5, 0.75)
+    shared = rows["n_trials"].where((count >= needed * lengths.transform("size")) & (count > 1))
     return shared.groupby([rows[key] for key in keys]).transform("max")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from relatum.alignment.data.about import About
 from relatum.stats.anova import COLUMNS, mixed_anova
+from relatum.stats.classical import Result, one_sample
 
 NO_FACTOR = (
     "no factor has two levels, so there is nothing to compare. Map `block` under `columns`, or set "
@@ -59,3 +60,11 @@ def anova_table(
         parts.append(rows.assign(measure=measure, n=len(scores)))
     table = pd.concat(parts, ignore_index=True)
     return table[["measure", *table.columns.drop("measure")]]
+
+
+def against_chance(cell_scores: pd.DataFrame, people: pd.DataFrame, about: About) -> Result | None:
+    """Where there is no factor, this is all that is left to ask."""
+    if about.between or cell_scores["participant"].duplicated().any():
+        return None
+    own = cell_scores[cell_scores["participant"].isin(people["participant"])]
+    return one_sample((own["accuracy"] - own["chance_accuracy"]).to_numpy())

@@ -8,7 +8,7 @@ from relatum.alignment.behaviour.completeness import cut_short, without_answers
 from relatum.alignment.behaviour.scores import scored_choices, scores_by
 from relatum.alignment.behaviour.settings import STATUSES, Exclusions, Screening
 from relatum.alignment.data.about import About
-from relatum.alignment.data.cells import plain_number
+from relatum.alignment.data.cells import whole
 from relatum.alignment.data.columns import PAPER_FACTORS
 from relatum.alignment.data.rows.labels import unmatched
 from relatum.core.errors import InputError, listing
@@ -96,11 +96,11 @@ def _described(trials: pd.DataFrame, scores: pd.DataFrame, about: About) -> pd.D
 
 def _listed(ids: pd.Index, listed: list[str]) -> pd.Series:
     """Ids keep their letter case."""
-    own = ids.map(plain_number)
-    if absent := [each for each in listed if plain_number(each) not in own]:
+    own = ids.map(whole)
+    if absent := [each for each in listed if whole(each) not in own]:
         fault = unmatched(absent, list(ids)) or f"{listing(absent)}, whose letter case differs."
         raise InputError(f"`exclusions.participants` lists {fault}")
-    return pd.Series(own.isin(list(map(plain_number, listed))), ids)
+    return pd.Series(own.isin(list(map(whole, listed))), ids)
 
 
 def summary(people: pd.DataFrame) -> pd.DataFrame:

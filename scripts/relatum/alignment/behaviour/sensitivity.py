@@ -6,7 +6,7 @@ import pandas as pd
 
 from relatum.alignment.behaviour import generalisation
 from relatum.alignment.behaviour.conditions import with_conditions
-from relatum.alignment.behaviour.effects import anova_table
+from relatum.alignment.behaviour.effects import against_chance, anova_table
 from relatum.alignment.data.about import About
 from relatum.core.errors import listing
 from relatum.report.display import p_value, reported, words
@@ -36,6 +36,8 @@ def sensitivity_table(
         own = anova if is_main else anova_table(cell_scores, people[chosen], about, sum_of_squares)
         for row in own.itertuples():
             rows.append((row.measure, row.effect, sample, row.n, row.F, *reported(row)[:3]))
+        if above := against_chance(cell_scores, people[chosen], about):
+            rows.append(("accuracy", "the lead over chance", sample, *above[:5]))
         for condition, group in people[chosen].merge(outcomes).groupby("condition"):
             found = generalisation.against_chance(group)
             rows.append(("generalisation", condition, sample, *found[:5]))

@@ -1,5 +1,7 @@
 """The order of trials, and their blocks."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -19,11 +21,27 @@ def number_named_blocks(table: pd.DataFrame) -> None:
     given = names[names != ""]
     people = table["participant"].groupby(given).nunique()
     words = people[[not is_number(name) for name in people.index]]
-    if (len(words) and words.max() > table["participant"].nunique() / 2) or len(words) == len(
-        people
-    ) > 0:
-        order = {name: str(number) for number, name in enumerate(given.unique(), 1)}
-        table["block_name"], table["block"] = names, recoded(names, lambda it: order.get(it, ""))
+    if not len(words) or (
+        words.max() <= table["participant"].nunique() / 2 and len(words) < len(people)
+    ):
+        return
+    order = list(given.unique())
+    if _sorted_as_text(order):
+        table["block"] = recoded(names, lambda it: re.sub(r"\D", "", it))
+    else:
+        numbers = {name: str(number) for number, name in enumerate(order, 1)}
+        table["block_name"], table["block"] = names, recoded(names, lambda it: numbers.get(it, ""))
+
+
+def _sorted_as_text(names: list[str]) -> bool:
+    """Whether these are block1, block10, block2 and so on, as a spreadsheet sorts them."""
+    stems, numbers = (
+        {re.sub(r"\d+", "", it, count=1) for it in names},
+        [re.sub(r"\D", "", it) for it in names],
+    )
+    if len(stems) > 1 or not all(numbers) or names != sorted(names):
+        return False
+    return numbers != sorted(numbers, key=int)
 
 
 def order_trials(export: Export, sound: pd.Series) -> pd.DataFrame:
@@ -34,7 +52,10 @@ def order_trials(export: Export, sound: pd.Series) -> pd.DataFrame:
     restarting = starts.size().index[(starts.nunique() == 1) & (starts.size() > 1)]
     learning = table.loc[block.notna() & sound, ["participant", "block", "trial"]].drop_duplicates()
     again = learning.duplicated(["participant", "trial"]).groupby(learning["participant"]).sum()
-    restarts = who.isin([*restarting, *again.index[again > 1]])
+    is_test = table["kind"] == "generalise"  # these then come last
+    numbered = table[["participant", "trial"]].assign(is_test=is_test)[sound].drop_duplicates()
+    anew = numbered.loc[numbered.duplicated(["participant", "trial"]), "participant"]
+    restarts = who.isin([*restarting, *again.index[again > 1], *anew])
     if "block_name" in table:  # each person met them in the order of their own rows
         block = table.index.to_series().groupby([who, block]).transform("min")
     keys = table[["participant"]].assign(block=block.where(restarts, 0), trial=table["trial"])

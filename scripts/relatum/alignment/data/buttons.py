@@ -28,14 +28,16 @@ def by_trial(text: pd.DataFrame, problems: Problems) -> pd.Series | None:
     own = text[OFFERED] if OFFERED in text else pd.Series("", text.index)
     is_usual = text["target_x"].isin(fixed) & (text["foil_x"] == "" if "foil_x" in text else True)
     is_usual |= text["kind"] != "generalise"
-    return recoded(own.mask((own == "") & is_usual, APART.join(fixed)), _split)
+    return recoded(
+        own.mask((own == "") & is_usual, APART.join(fixed)), lambda it: _split(it, fixed)
+    )
 
 
-def _split(cell: str) -> Buttons:
+def _split(cell: str, named: list[str]) -> Buttons:
     entries = cell.split(APART) if APART in cell else listed(cell)
     if entries is None:
         entries = cell.split(max("|;, ", key=cell.__contains__))
-    return tuple(each.strip() for each in entries if not is_absent(each.strip()))
+    return tuple(it for it in map(str.strip, entries) if it in named or not is_absent(it))
 
 
 def read_numbers(text: pd.DataFrame, shown: pd.Series, problems: Problems) -> None:

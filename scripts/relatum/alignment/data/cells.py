@@ -44,6 +44,11 @@ def plain_number(text: str) -> str:
     return text.rstrip("0").removesuffix(".") if "." in text else text
 
 
+def whole(text: str) -> str:
+    """For names, among which 1.0 is 1, but 1.10 is not 1.1."""
+    return re.sub(r"^(\d+)\.0$", r"\1", text)
+
+
 def folded(text: str) -> str:
     """The same for all spellings of one label."""
     return plain_number(" ".join(text.casefold().split()))

@@ -17,8 +17,7 @@ from relatum.core.tables import write_table
 
 
 def describe(table: pd.DataFrame, reading: Reading, notes: list[str]) -> About:
-    given = reading.between_columns()
-    named, between = factors.chosen(table, given), factors.varying(table, given)
+    named, between = factors.chosen(table, reading), factors.varying(table, reading)
     notes = notes + [
         f"`{name}` has one level, so the ANOVA leaves it out."
         for name in named

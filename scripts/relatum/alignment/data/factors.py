@@ -32,9 +32,9 @@ SYNONYMS = {
 MOST_WITHOUT = 0.25  # of the people may lack a between factor, and are then excluded
 
 
-def personal_columns(table: pd.DataFrame, between: list[str] | None) -> list[str]:
-    names = [*PAPER_FACTORS, *(between or []), "age", "gender", "simulated"]
-    return [name for name in dict.fromkeys(names) if name in table]
+def personal_columns(table: pd.DataFrame, reading: Reading) -> list[str]:
+    names = [*PAPER_FACTORS, *(reading.between_columns() or []), "age", "gender", "simulated"]
+    return [it for it in dict.fromkeys(names) if it in table and it not in reading.within_columns()]
 
 
 def without_missing(column: pd.Series, name: str, reading: Reading) -> pd.Series:
@@ -65,34 +65,36 @@ def _as_ours(column: pd.Series, synonyms: dict[str, str]) -> pd.Series:
     return recoded(column, lambda text: synonyms.get(text.casefold(), text))
 
 
-def chosen(table: pd.DataFrame, between: list[str] | None) -> list[str]:
-    return [name for name in PAPER_FACTORS if name in table] if between is None else between
+def chosen(table: pd.DataFrame, reading: Reading) -> list[str]:
+    """The between factors."""
+    usual = [name for name in personal_columns(table, reading) if name in PAPER_FACTORS]
+    return usual if reading.between is None else reading.between_columns() or []
 
 
-def varying(table: pd.DataFrame, between: list[str] | None) -> list[str]:
+def varying(table: pd.DataFrame, reading: Reading) -> list[str]:
     return [
         name
-        for name in chosen(table, between)
+        for name in chosen(table, reading)
         if len(set(table[name].dropna().unique()) - {""}) > 1
     ]
 
 
 def check_between(table: pd.DataFrame, problems: Problems, may_lack: bool = True) -> None:
-    between, before = problems.reading.between_columns(), len(problems.lines)
+    reading, before = problems.reading, len(problems.lines)
     table = table[table["participant"] != ""]
-    for name in personal_columns(table, between):
+    for name in personal_columns(table, reading):
         values = table.dropna(subset=name).drop_duplicates(["participant", name])
         second = values[values["participant"].duplicated()]
         moved = [*problems.reading.within, problems.reading.key(name)]
         advice = (
             f"If it changes within people, take it out of `between` and add{line('within', moved)}"
         )
-        many = name in (between or ()) and len(second) > 1
+        many = name in chosen(table, reading) and len(second) > 1
         problems.at(
             second, name, "differs from this participant's other rows", advice=advice * many
         )
     people = table.drop_duplicates("participant")
-    for name in chosen(table, between):
+    for name in chosen(table, reading):
         lacking, levels = people[name] == "", sorted(set(people[name]) - {""})
         if lacking.sum() > may_lack * max(MOST_WITHOUT * len(people), 1) or not levels:
             advice = (
@@ -101,7 +103,7 @@ def check_between(table: pd.DataFrame, problems: Problems, may_lack: bool = True
             )
             problems.at(people[lacking], name, "is empty or 'NA'", False, advice)
         people = people[~lacking]
-    if len(problems.lines) == before and (names := varying(people, between)):
+    if len(problems.lines) == before and (names := varying(people, reading)):
         _check_crossed(people, names, "between", limits.MOST_CELLS, problems)
 
 

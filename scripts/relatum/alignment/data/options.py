@@ -26,11 +26,17 @@ def tidy_answers(export: Export) -> None:
     are_words = where(given, numbers.is_number).mean() < 0.5
     has_y = "target_y" in text and not where(text["target_y"], is_absent).all()
     export.unplaced = not has_y and (export.unplaced or are_words)
-    missing = numbers.MISSING - (_options_that_look_missing(text, given) if are_words else set())
+    listed = {str(each).casefold() for each in export.problems.reading.options or ()} - {""}
+    missing = (
+        numbers.MISSING - listed - (_options_that_look_missing(text, given) if are_words else set())
+    )
     for name in filter(text.__contains__, CHOSEN):
         text[name] = recoded(text[name], lambda it: "" if it.casefold() in missing else it)
-    if "none" not in missing:  # PsychoPy's right answer on a no-go trial
-        export.withheld = next(each for each in targets.unique() if each.casefold() == "none")
+    # PsychoPy's right answer on a no-go trial is None, where Pavlovia leaves the response empty.
+    if not where(text["response_x"], lambda it: it.casefold() == "none").any():
+        export.withheld = next(
+            (it for it in text["target_x"].unique() if it.casefold() == "none"), ""
+        )
 
 
 def _options_that_look_missing(text: pd.DataFrame, targets: pd.Series) -> set[str]:

@@ -107,6 +107,12 @@ def _doubts(choices: pd.DataFrame) -> Iterator[str]:
         yield f"Accuracy is {where} chance. Check that targets and responses are coded alike."
     if choices["correct"].all() and len(choices) > 50:
         yield "Every answer is right. Check that the target and the response are different columns."
+    right = choices[choices["correct"]]
+    if "rt" in right and (untimed := right["rt"].isna().sum()) > 0.1 * len(right):
+        yield (
+            f"{untimed:,} of {len(right):,} correct answers have no time. If theirs are in another "
+            "column, list both under `rt`."
+        )
     counts = people.size()
     usual = usual_count(counts)
     if usual and (counts == usual).mean() > 0.75 and len(more := counts[counts > usual]):

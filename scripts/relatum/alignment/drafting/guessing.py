@@ -80,7 +80,7 @@ def _describe_trials(pairs: Pairs, pair: Pair, documents: list[Document], draft:
         selection.drop_other_screens(draft.headers())
     trials = answers.guess_click(table, pair, selection.trials & _choices(table), draft)
     answers.describe_options(pairs, pair, trials, draft)
-    guess_time(table, who, item, pair.response, trials & answered, draft)
+    guess_time(table, who, item, responses, trials & answered, draft)
     blocks = order.guess_blocks(selection, trials, draft)
     trials &= selection.trials
     order.guess_trial(table, who, blocks, trials, draft)

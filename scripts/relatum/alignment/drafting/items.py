@@ -61,7 +61,7 @@ def _candidates(table: Table, who: Codes, pair: Pair, answered: Rows, draft: Dra
         and (header in words.ITEM or not any(header in each for each in NO_ITEMS))
         and ((codes := table.codes[header][answered]) > 0).mean() > 0.7
         and varies_within(who[answered], codes)
-        and not are_alike(codes, pair.chosen[answered])
+        and (header in words.ITEM or not are_alike(codes, pair.chosen[answered]))
         and not (header in words.TARGET and (codes == table.codes[pair.target][answered]).all())
         and (header in words.ITEM or not _counts(table, who, header, answered))
     ]

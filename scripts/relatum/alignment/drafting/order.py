@@ -39,10 +39,24 @@ def guess_blocks(selection: Selection, trials: Rows, draft: Draft) -> Codes:
     blocks = table.codes[header]
     draft.map("block", header, f"{why}: {some(table.values(header, trials))}")
     if (blocks[trials] == 0).any() and len(np.unique(who[trials & (blocks == 0)])) > 1:
-        selection.keep(header, blocks > 0, "leaves out trials with no block, such as practice")
+        _settle_blockless(selection, header, trials, draft)
     else:
         _offer_to_drop_first(table, header, trials, draft)
     return blocks
+
+
+def _settle_blockless(selection: Selection, header: str, trials: Rows, draft: Draft) -> None:
+    """Before the blocks they are practice, and after them a test. Others are left to the user."""
+    table, people = selection.table, selection.who[trials]
+    inside = (table.codes[header][trials] > 0).astype(int)
+    if for_most(people, inside, lambda own: (np.diff(own) >= 0).all()):
+        why = "leaves out the trials before the first block, which look like practice"
+        selection.keep(header, table.codes[header] > 0, why)
+    elif for_most(people, inside, lambda own: (np.diff(own) <= 0).all()):
+        numbers = table.numbers(header)[trials]
+        last = "last" if np.isnan(numbers).all() else int(np.nanmax(numbers)) + 1
+        why = "the trials after the last block form one more"
+        draft.set("block", {"": last}, why, "labels")
 
 
 def _is_outer(table: Table, who: Codes, header: str, trials: Rows) -> bool:

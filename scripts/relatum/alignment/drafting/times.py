@@ -10,8 +10,13 @@ LONGEST_SECONDS, LONGEST_MS = 50, 60_000  # of a median
 
 
 def guess_time(
-    table: Table, who: Codes, item: Codes, response: str, answered: Rows, draft: Draft
+    table: Table, who: Codes, item: Codes, responses: list[str], answered: Rows, draft: Draft
 ) -> None:
+    own = [f"{each.rpartition('.')[0]}.rt" for each in responses]  # PsychoPy's, by keyboard
+    if own[1:] and set(own) <= set(table.headers):
+        draft.map("rt", own, "each keyboard has its own")
+        draft.set("rt_unit", "s", "PsychoPy's unit")
+        return
     found = [
         header
         for header in table.headers
@@ -19,7 +24,7 @@ def guess_time(
         and header not in words.BOOKKEEPING
         and _may_be_times(table, header, combined([who, item]), answered)
     ]
-    component = response.rpartition(".")[0]  # PsychoPy's
+    component = responses[0].rpartition(".")[0]
 
     def preference(header: str) -> tuple[object, ...]:
         is_beside = header.rpartition(".")[0] == component

@@ -57,7 +57,7 @@ def import_fits(
         count = table.loc[excluded, "participant"].nunique()
         notes.append(f"Participants whom the file marks as excluded: {count:,}.")
         table = table[~excluded].copy()
-    factors.tidy_levels(table, factors.personal_columns(table, between), problems)
+    factors.tidy_levels(table, factors.personal_columns(table, reading), problems)
     is_authors = table["model"].str.casefold().isin(AUTHORS_MODELS).any()
     table["model"] = relabel(table["model"], AUTHORS_MODELS | {name: name for name in BUILT_IN})
     parse_numbers(table, [name for name in NUMBERS if name in table], problems)

@@ -16,7 +16,7 @@ def main(job: Job, source: Source) -> None:
     with unchanged(source_files(path := Path(source.path), source.reading), source.digest):
         fits, notes = import_fits(path, source.reading, source.models)
     about = describe(fits, source.reading, notes)
-    people = fits[["participant", *personal_columns(fits, about.factors)]].drop_duplicates()
+    people = fits[["participant", *personal_columns(fits, source.reading)]].drop_duplicates()
     participants = people.assign(entropy=None, status="kept")
     write_outputs(job, {"fits": fits, "participants": participants}, about.simulated)
     ABOUT.write(job.output("about.json"), about)

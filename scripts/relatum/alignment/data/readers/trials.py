@@ -7,7 +7,7 @@ import pandas as pd
 
 from relatum.alignment.data import blocks, columns, consistency, factors, limits, options, responses
 from relatum.alignment.data.account import Account
-from relatum.alignment.data.cells import one_spelling, plain_number, recoded, respelt, without_html
+from relatum.alignment.data.cells import one_spelling, recoded, respelt, whole, without_html
 from relatum.alignment.data.columns import KINDS, LOCATIONS, OFFERED, features_in
 from relatum.alignment.data.numbers import MISSING
 from relatum.alignment.data.problems import Problems, parse_numbers
@@ -59,7 +59,7 @@ def _tidy(export: Export) -> None:
         for each in set(text["item"].unique()) - asked
     }
     items = recoded(text["item"], lambda it: " ".join(names[it].splitlines()))
-    text["item"] = respelt(items, one_spelling(items, plain_number))
+    text["item"] = respelt(items, one_spelling(items, whole))
 
 
 def _trial_table(export: Export) -> pd.DataFrame:
@@ -67,7 +67,7 @@ def _trial_table(export: Export) -> pd.DataFrame:
     if len(export.text) > limits.MOST_ROWS:
         problems.refuse(f"there are over {limits.MOST_ROWS:,} rows of trials, which is the limit")
     within = [name for name in reading.within_columns() if name != "block"]
-    personal = factors.personal_columns(export.text, reading.between_columns())
+    personal = factors.personal_columns(export.text, reading)
     factors.tidy_levels(export.text, personal + within, problems)
     table = export.text = _without_unused(export.text, reading)
     known = _check_kinds(table, problems)

@@ -38,7 +38,8 @@ def _rows_of_one_trial(export: Export, episodes: Episodes, header: str, is_named
     doubted = [
         kind
         for kind in kinds
-        if open_to_doubt[kind.responses] and episodes.go_with(kind.rows, trials & ~kind.rows)
+        if open_to_doubt[kind.responses]
+        and episodes.go_with(kind.rows, trials & ~kind.rows, kind.value)
     ]
     if not doubted:
         return

@@ -14,6 +14,8 @@ NAMES_SCREENS = re.compile(
     r"|(screen|component|zone|routine|task|event)(_?name)?|screen_(number|counter)"
     r"|sender|display|phase|part|stage|procedure"
 )
+NAMES_A_SCREEN = re.compile(r"(?<!no.)feedback|fixation|^(iti|isi|blank)$", re.I)
+FEWEST = 8  # turns that are no accident
 MOST_KINDS = 30  # of rows, in one column
 
 
@@ -59,12 +61,23 @@ class Episodes:
         """For each of these rows, whether its episode has one of the others besides."""
         return np.bincount(self.episode, others)[self.episode[rows]] > others[rows]
 
-    def go_with(self, rows: np.ndarray, trials: np.ndarray) -> bool:
-        """Whether nearly all these rows do, and far more often than trials with each other."""
+    def go_with(self, rows: np.ndarray, trials: np.ndarray, name: str = "") -> bool:
+        """Whether nearly all these rows do. Trials may share episodes too, so the rows must do so
+        far more often, or take turns with the trials, or have the name of a screen."""
         if not rows.any() or not trials.any() or (share := self.beside(rows, trials).mean()) < 0.9:
             return False
         chance = max(self.beside(trials, trials).mean(), 0.1)
-        return bool(share - chance > 3.5 * np.sqrt(chance * (1 - chance) / rows.sum()))
+        is_beyond_chance = share - chance > 3.5 * np.sqrt(chance * (1 - chance) / rows.sum())
+        return bool(
+            is_beyond_chance or NAMES_A_SCREEN.search(name) or self._alternate(rows, trials)
+        )
+
+    def _alternate(self, rows: np.ndarray, trials: np.ndarray) -> bool:
+        either = rows | trials
+        is_row, together = rows[either], np.diff(self.episode[either]) == 0
+        turns = together & (is_row[1:] != is_row[:-1])
+        most = max((turns & is_row[1:]).sum(), (turns & is_row[:-1]).sum())
+        return bool(most >= 0.95 * max(rows.sum(), trials.sum(), FEWEST))
 
     def fill_gaps(self, rows: np.ndarray, trials: np.ndarray) -> bool:
         """Whether more people have the same number of trials with these rows, as with misses."""

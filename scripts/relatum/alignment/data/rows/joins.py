@@ -9,10 +9,10 @@ from relatum.alignment.data.cells import (
     APART,
     folded,
     is_absent,
-    plain_number,
     recoded,
     shown,
     where,
+    whole,
 )
 from relatum.alignment.data.formats.documents import on_disk
 from relatum.alignment.data.formats.gathering import Gatherer, Headers
@@ -63,7 +63,7 @@ class Join:
         return gatherer.gathered().cells.apply(recoded, function=str.strip)
 
     def _keys(self, columns: pd.DataFrame) -> pd.Series:
-        key = _item_key if self.what == "items" else plain_number
+        key = _item_key if self.what == "items" else whole
         first, *more = (recoded(column, key) for _, column in columns.items())
         return first.str.cat(more, sep=APART).str.rstrip(APART) if more else first
 

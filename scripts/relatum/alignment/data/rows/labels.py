@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import pandas as pd
 
 from relatum.alignment.data.advice import line
-from relatum.alignment.data.cells import folded, recoded, where
+from relatum.alignment.data.cells import folded, recoded, where, whole
 from relatum.alignment.data.problems import Problems
 from relatum.core.errors import listing
 
@@ -43,7 +43,9 @@ def kept(column: pd.Series, header: str, problems: Problems) -> pd.Series:
         problems.add([f"`keep` asks {header} for {fault}"], advice=advice)
     present = set(map(folded, texts))
     wanted = set().union(*(meant(value, present) for value in values))
-    return where(column, lambda text: folded(text) in wanted)
+    exact = {whole(value.casefold()) for value in values}
+    settled = {folded(text) for text in texts if whole(text.casefold()) in exact}  # 1.10, not 1.1
+    return where(column, lambda it: whole(it.casefold()) in exact or folded(it) in wanted - settled)
 
 
 def relabel(column: pd.Series, labels: dict[str, str]) -> pd.Series:

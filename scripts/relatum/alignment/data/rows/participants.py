@@ -6,19 +6,26 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
-from relatum.alignment.data.cells import is_absent, one_spelling, recoded, respelt
+from relatum.alignment.data.cells import is_absent, one_spelling, recoded, respelt, whole
 from relatum.alignment.data.formats.documents import JATOS_RESULT, composed
 from relatum.alignment.data.formats.gathering import Gathered
+
+FEW = 3  # rows
 
 
 def for_each_row(ids: pd.Series, found: Gathered, unnamed: Collection[PurePosixPath]) -> pd.Series:
     """An id that stands on one row of a result holds for all. The `unnamed` files give none, and
     their names serve."""
     owners, file = [each.document.owner for each in found.files], found.origin["file"].to_numpy()
-    ids = respelt(ids, one_spelling(ids, lambda text: text.removesuffix(".0")))
+    ids = respelt(ids, one_spelling(ids, whole))
     codes, names = pd.factorize(recoded(ids, lambda text: "" if text == "undefined" else text))
-    # "NA" may be someone's initials, but not beside another id in the same result.
+    # NA stands for the id of a row or two in the same file. Beside more, it is someone's initials.
     is_weak = np.array([is_absent(name) for name in names], bool)[codes]
+    given_rows = pd.Series(~is_weak).groupby(file).transform("sum").to_numpy()
+    absent_rows = (
+        pd.Series(is_weak & (names[codes] != "")).groupby(file).transform("sum").to_numpy()
+    )
+    is_weak &= (names[codes] == "") | (np.minimum(given_rows, absent_rows) <= FEW)
     known = pd.Series(np.where(is_weak, np.nan, codes))
     for result in (found.origin["part"], pd.factorize(np.array(owners, object))[0][file]):
         lowest, highest = (known.groupby(result).transform(end) for end in ("min", "max"))

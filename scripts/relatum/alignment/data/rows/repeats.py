@@ -59,7 +59,7 @@ def _copies(export: Export) -> pd.Series:
 
 
 def _timed_run(hashes: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Three rows on end that come again, each with the same time."""
+    """Three rows on end that come again, together or one by one, each with the same time."""
     copies, seen = np.zeros(len(hashes), bool), set()
     if len(set(times.tolist())) >= LONG:
         own = hashes.tolist()
@@ -67,6 +67,10 @@ def _timed_run(hashes: np.ndarray, times: np.ndarray) -> np.ndarray:
             if run in seen and len(set(times[i : i + 3].tolist())) == 3:
                 copies[i : i + 3] = True
             seen.add(run)
+        doubled = np.flatnonzero(np.diff(hashes) == 0) + 1
+        for three in zip(doubled, doubled[1:], doubled[2:], strict=False):
+            if three[2] - three[0] == 4 and len(set(times[list(three)].tolist())) == 3:
+                copies[list(three)] = True
     return copies
 
 
@@ -107,7 +111,8 @@ def _drop_extra_runs(export: Export) -> None:
         starts |= (places == by_person[list(places)].transform("first")).all(axis=1)
     runs = starts.groupby(text["participant"], sort=False).cumsum()
     counts = runs.groupby(text["participant"], sort=False).agg(["max", "size"])
-    usual = usual_count(counts.loc[counts["max"] == 1, "size"])
+    once = counts.loc[counts["max"] == 1, "size"]
+    usual = usual_count(once) if len(once) > len(counts) / 2 else None
     several = text[text["participant"].isin(counts.index[counts["max"] > 1])]
     if not usual and "rt" not in text:
         return
@@ -128,7 +133,7 @@ def _drop_extra_runs(export: Export) -> None:
     if again:
         account.warnings.append(
             f"An aborted run was set aside for the whole one of the same person: {listing(again)}. "
-            "They may have seen some trials twice."
+            "They may have seen some trials twice. If all are trials, add `repeats: keep`."
         )
 
 
@@ -151,7 +156,11 @@ def advice_on_clashes(export: Export, clashing: pd.DataFrame) -> str:
     unnumbered = f"read the rows in their order, with{problems.columns_line({'trial': None})}"
     for header in export.others:
         column = export.others[header].iloc[clashing.index]
-        if column.nunique() <= 4 and not keys.assign(other=column).duplicated().any():
+        if (
+            1 < column.nunique() <= 4
+            and keys.duplicated().any()
+            and not keys.assign(other=column).duplicated().any()
+        ):
             commonest = export.others[header].iloc[text.index].value_counts().index[:1]
             return (
                 f"The column {header} tells them apart. If only some are trials, add"

@@ -12,7 +12,7 @@ import pandas as pd
 from relatum.alignment.data.advice import line
 from relatum.alignment.data.cells import YES, where
 from relatum.alignment.data.rows import doubts
-from relatum.alignment.data.rows.episodes import Episodes, Kind, screen_columns
+from relatum.alignment.data.rows.episodes import NAMES_A_SCREEN, Episodes, Kind, screen_columns
 from relatum.alignment.data.rows.export import Export
 from relatum.core.errors import listing
 
@@ -40,12 +40,28 @@ def _drop_empty(export: Export) -> None:
     items, lacking = export.text["item"], export.text["target_x"] == ""
     unasked = lacking & (~items.isin(items[~lacking].unique()) | (items == ""))
     shown = listing((repr(each[:30]) for each in items[unasked].unique() if each), 4)
+    _warn_of_choices(export, unasked & (items != ""))
     export.drop(unasked, "no right answer" + (f", as for {shown}" if shown else ""))
     text = export.text
     blank = (text["item"] == "") & (text["response_x"] == "") & (text["kind"] == "choice")
     export.drop(blank, "no item or response")
     if export.text.empty:
         export.problems.refuse("no row has an item and a right answer")
+
+
+def _warn_of_choices(export: Export, unasked: pd.Series) -> None:
+    """Items with no right answer, on which people chose among the options all the same."""
+    text = export.text
+    chose = (
+        unasked & (text["response_x"] != "") & text["response_x"].isin(text["target_x"].unique())
+    )
+    counts = text.loc[chose, "response_x"].groupby(text["item"]).nunique()
+    if len(items := counts.index[counts > 1]):
+        export.problems.account.warnings.append(
+            f"People chose for {listing((repr(each[:30]) for each in items), 4)}, but those rows "
+            "have no right answer and were dropped. If a word such as NA is one, list all the "
+            "options under `options`."
+        )
 
 
 def _drop_named(export: Export, header: str, misses_too: bool) -> None:
@@ -55,13 +71,15 @@ def _drop_named(export: Export, header: str, misses_too: bool) -> None:
         return
     episodes = Episodes(text)
     kinds = episodes.kinds(column)
-    if not (trials := episodes.real_choices(kinds)).any():
+    if not (trials := episodes.real_choices([it for it in kinds if not _is_screen(it)])).any():
         return
     options = {*text.loc[trials, "response_x"].unique(), *text["target_x"].unique()} - {""}
     may_miss = export.problems.reading.unanswered == "wrong"
 
     def is_other(kind: Kind) -> bool:
-        paired = episodes.go_with(kind.rows, trials)
+        paired = episodes.go_with(kind.rows, trials, kind.value)
+        if kind.responses > 1:  # a feedback screen may copy the response
+            return paired and _is_screen(kind)
         if NAMES_A_MISS.search(kind.value):
             return misses_too and paired and bool(episodes.beside(kind.rows, trials).all())
         if paired or kind.responses:
@@ -76,9 +94,13 @@ def _drop_named(export: Export, header: str, misses_too: bool) -> None:
             )
         return True
 
-    for kind in [each for each in kinds if each.responses < 2 and is_other(each)]:
+    for kind in list(filter(is_other, kinds)):
         rows = pd.Series(kind.rows, text.index)[export.text.index]
         export.drop(rows, f"{header} is {kind.value!r}, which asks for no choice")
+
+
+def _is_screen(kind: Kind) -> bool:
+    return bool(NAMES_A_SCREEN.search(kind.value))
 
 
 def _marked_as_missed(export: Export, kind: Kind) -> bool:

@@ -20,7 +20,7 @@ def read_export(path: Path, usual: Usual, required: list[str], problems: Problem
     """A file must have the `required` columns. Rows that lack the first two are no trials."""
     export, keep, is_main = Mapper(path, usual, required, problems).read()
     text = export.text
-    personal = factors.personal_columns(text, problems.reading.between_columns())
+    personal = factors.personal_columns(text, problems.reading)
     is_trial = is_main & ~where(text[required[0]], is_absent) & ~where(text[required[1]], is_absent)
     about_people = {canonical(problems.header(name)) for name in ("participant", *personal)}
     kept, before = is_main, set(text.loc[is_trial, "participant"].unique())
