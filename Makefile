@@ -5,7 +5,7 @@ PYTEST := $(BIN)/python -m pytest
 # pip compiles on one core, and the libraries' own tests too. A few files are for later Pythons.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 
-.PHONY: run setup test lint pytest test-cold test-kernels test-conda test-slurm test-install test-examples
+.PHONY: run setup test lint pytest test-thorough test-kernels test-conda test-slurm test-install test-examples
 .PHONY: lock bench docs
 
 run: .venv/installed
@@ -27,8 +27,10 @@ lint: setup
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/python -m snakemake --lint
 
-# The whole run again, with a new Python for each job. `make test` forks them: see tests/warm.py.
-test-cold: setup
+# Further routes to what `make test` covers, and its whole run again with a new Python for each
+# job, where it forks them: see tests/warm.py.
+test-thorough: setup
+	$(PYTEST) -m thorough
 	RELATUM_COLD=1 $(PYTEST) tests/workflow/test_whole_run.py
 
 # The engines' tests again: on the plainest CPU that numba knows, with bounds checks.

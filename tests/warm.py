@@ -2,7 +2,7 @@
 
 `warm.py serve SOCKET` imports them and waits. `warm.py SOCKET ARGUMENTS` then stands in for
 `python ARGUMENTS`: a fork of the server runs them, with the caller's folder, environment and
-streams. The server imports none of relatum, so each fork loads that from the disk as it is.
+streams. The server keeps none of relatum, so each fork loads that from the disk as it is.
 """
 
 import marshal
@@ -48,17 +48,30 @@ def warm_up():
 
 
 def read_ahead():
-    """Parse and compile relatum once. Only the very same bytes get the result."""
-    import ast
+    """Compile and digest relatum once. Only the very same bytes get the result, and only from the
+    very same digesting code."""
+    import functools
     from importlib.machinery import SourceFileLoader as Loader
     from pathlib import Path
 
-    parse, to_code, trees, codes = ast.parse, Loader.source_to_code, {}, {}
-    for path in (Path(__file__).parents[1] / "scripts/relatum").rglob("*.py"):
-        source = path.read_bytes()
-        trees[source,] = parse(source)
-        codes[source, str(path)] = compile(source, path, "exec")
-    ast.parse = lambda *given, **more: trees.get(given) or parse(*given, **more)
+    sys.path.insert(0, str(scripts := Path(__file__).parents[1] / "scripts"))
+    from relatum.core import sources
+
+    files = {path: path.read_bytes() for path in scripts.rglob("*.py")}
+    digests = {source: sources._parse(source) for source in files.values()}
+    codes = {(source, str(path)): compile(source, path, "exec") for path, source in files.items()}
+    del sys.path[0]
+    for name in [each for each in sys.modules if each.partition(".")[0] == "relatum"]:
+        del sys.modules[name]
+
+    def cache(function):
+        file = Path(getattr(function, "__globals__", {}).get("__file__", ""))
+        if file.name == "sources.py" and function.__name__ == "_parse":
+            known = digests if file.read_bytes() == files[Path(sources.__file__)] else {}
+            return usual_cache(lambda source: known.get(source) or function(source))
+        return usual_cache(function)
+
+    usual_cache, to_code, functools.cache = functools.cache, Loader.source_to_code, cache
     Loader.source_to_code = lambda loader, *given, **more: (
         codes.get(given) or to_code(loader, *given, **more)
     )

@@ -39,7 +39,11 @@ def copies(rows, table):
     return same.sum(1)
 
 
-@pytest.mark.parametrize("records", [True, False], ids=["with records", "without records"])
+@pytest.mark.parametrize(
+    "records",
+    [True, pytest.param(False, marks=pytest.mark.thorough)],
+    ids=["with records", "without records"],
+)
 def test_the_same_tables_with_no_training_or_fitting(tmp_path, records):
     project, jobs = Project(restore(tmp_path / "hers", records), warm=True), Counter()
     for config, targets in TARGETS.items():
