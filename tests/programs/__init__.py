@@ -6,10 +6,7 @@ program    who wrote the files
 ids        {the cohort's id: the id in the export}, for the dropout too if they are in it
 aborted    ids, as in the export, of those who did not finish
 blocks     the export's names for blocks 1, 2 and 3
-factor     our name for the groups
 ages       whether ages and genders are anywhere in the export
-set_aside  glob patterns for the names of the files that hold no trials
-needs      what a reader must do that the config's keys cannot say
 """
 
 from collections.abc import Callable
@@ -37,18 +34,12 @@ def _shape(writer, headers, config, id_of=lambda person: person.id, dropout=Fals
         "ids": {person.id: id_of(person) for person in people},
         "aborted": [id_of(DROPOUT)] if dropout else [],
         "blocks": list(BLOCKS),
-        "factor": "group",
         "ages": "age" in columns,
-        "set_aside": [],
-        "needs": [],
     }
     config = {"columns": columns, "between": ["group"], "rt_unit": "ms"} | config
     return Shape(writer, config, usual | facts)
 
 
-_SURVEY = "age and gender are keys inside a survey's `response`"
-_QUESTIONNAIRE = "age and gender are rows of a long questionnaire file"
-_ONE_ROW = "the id stands on one row of each person's data"
 _KEYBOARD = "word, correct_key, response, rt, -, trial_index"
 _RESPONSES = {"keep": {"task": ["response"]}, "block_size": BLOCK_SIZE}
 _GORILLA_1 = (
@@ -64,37 +55,29 @@ SHAPES = {
         "age, gender",
         {"keep": {"trial_type": ["image-button-response"], "phase": ["learning"]}},
         jspsych.subject_id,
-        needs=[_SURVEY],
     ),
     "jspsych_keyboard_json": _shape(
         jspsych.keyboard_json,
         f"PROLIFIC_PID, schedule, {_KEYBOARD}, Age, Gender",
         _RESPONSES,
         dropout=True,
-        set_aside=["homes_undefined.json"],
-        needs=[_SURVEY],
     ),
     "jspsych_shuffled_csv": _shape(
         jspsych.shuffled_csv,
         "participant, group, cue, answer, response, rt, round, trial_index, -, -",
         {"keep": {"trial_type": ["html-button-response"]}},
-        needs=["`response` is an index from 0 into the row's `choices`, and `answer` is a name"],
     ),
     "gorilla_builder_1": _shape(
         gorilla.builder_1,
         _GORILLA_1,
         {"keep": _CHOICE},
         gorilla.private_id,
-        set_aside=["*_questionnaire-*.csv"],
-        needs=[_QUESTIONNAIRE],
     ),
     "gorilla_builder_1_retries": _shape(
         gorilla.builder_1_retries,
         _GORILLA_1,
         {"keep": _CHOICE},
         gorilla.private_id,
-        set_aside=["*_questionnaire-*.csv"],
-        needs=[_QUESTIONNAIRE, "only the first attempt counts, and a timeout has no `Attempt`"],
     ),
     "gorilla_builder_2": _shape(
         gorilla.builder_2,
@@ -103,8 +86,6 @@ SHAPES = {
         "Age, Gender",
         {"keep": {"Display": ["Learning"], "Screen": ["Screen 2"]}},
         dropout=True,
-        set_aside=["*_questionnaire-*.csv"],
-        needs=[_QUESTIONNAIRE],
     ),
     "psychopy_desktop": _shape(
         psychopy.desktop,
@@ -114,7 +95,6 @@ SHAPES = {
         psychopy.participant,
         dropout=True,
         blocks=[0, 1, 2],
-        set_aside=["*.psydat", "*.log", "*trials.csv", psychopy.FALSE_START],
     ),
     "psychopy_mouse": _shape(
         psychopy.mouse,
@@ -123,8 +103,6 @@ SHAPES = {
         {"keep": {"trials.thisRepN": [0, 1]}, "rt_unit": "s"},
         psychopy.participant,
         blocks=[0, 1, 2],
-        set_aside=["*.psydat", "*.log"],
-        needs=["response and rt are Python lists, of which the last counts, and [] is a timeout"],
     ),
     "psychopy_pavlovia": _shape(
         psychopy.pavlovia,
@@ -132,25 +110,21 @@ SHAPES = {
         {"keep": {"trials.ran": [1]}, "rt_unit": "s"},
         psychopy.participant,
         dropout=True,
-        set_aside=["*.log.gz", psychopy.NEVER_BEGUN],
     ),
     "labjs_csv": _shape(
         labjs.download_csv,
         "code, group, animal, home, response, duration, block, -, age, gender",
         {"keep": {"sender": ["Stimulus"], "phase": ["task"]}},
-        needs=[_ONE_ROW, "so does the group"],
     ),
     "labjs_json": _shape(
         labjs.download_json,
         "url.participant, condition, picture, solution, response, duration, round, -, age, sex",
         {"keep": {"sender": ["Choice"], "phase": ["task"]}},
-        needs=[_ONE_ROW, "the id is a key inside `url`"],
     ),
     "labjs_jatos": _shape(
         labjs.through_jatos,
         "participant_id, spacing, cue, target, response, duration, blockNr, -, age, gender",
         {"keep": {"sender": ["Response screen"], "phase": ["task"]}},
-        needs=[_ONE_ROW, "each line is another person"],
     ),
     "jatos_text": _shape(
         jatos.plain_text,
@@ -164,11 +138,6 @@ SHAPES = {
         f"subject, condition, {_KEYBOARD}, age, gender",
         _RESPONSES,
         dropout=True,
-        set_aside=["metadata.json"],
-        needs=[
-            "id, group, age and gender are in another component of the same study result",
-            f"{jatos.RELOADER.id} has a RELOADED component result, whose 3 trials do not count",
-        ],
     ),
     "jatos_anonymous_zip": _shape(
         jatos.anonymous_zip,
@@ -176,7 +145,5 @@ SHAPES = {
         _RESPONSES,
         jatos.study_result_id,
         dropout=True,
-        set_aside=["metadata.json"],
-        needs=["the id is the study result's", _SURVEY, "the dropout's task is an empty file"],
     ),
 }

@@ -10,7 +10,8 @@ import pytest
 import yaml
 from snakemake.cli import get_argument_parser
 
-from support import ROOT, TINY_FITS
+from relatum.alignment.check import would_read
+from support import ROOT, TINY_FITS, dataset
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -60,6 +61,12 @@ def test_own_model(project):
     assert fits["decay"].between(0.001, 0.5).all()
     assert project.table("alignment/trial_run/recovery/confusion.csv")["count"].sum() == 30
     assert set(project.table("alignment/trial_run/power/power.csv")["replicates"]) == {20}
+
+
+def test_what_the_manual_says_that_check_prints(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (settings,) = yaml.safe_load(block("own-data.md", "yaml"))["alignment"]["datasets"].values()
+    assert list(would_read(dataset(**settings))) == block("own-data.md", "text").splitlines()
 
 
 def test_the_config_reference_is_current():

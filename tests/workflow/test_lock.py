@@ -26,7 +26,7 @@ def test_the_lock_is_current(study):
 @pytest.fixture
 def trained(tmp_path, monkeypatch):
     """Copies of the locks, and a folder with the shards of CONFIG."""
-    for study in STUDIES:
+    for study in filter(recipes.read_lock, STUDIES):
         shutil.copy(recipes.lock_file(study), tmp_path / study)
     monkeypatch.setattr(recipes, "lock_file", tmp_path.joinpath)
     monkeypatch.chdir(tmp_path)

@@ -65,6 +65,11 @@ def test_misses_that_a_column_marks_stay_wrong_answers(analysed, plain):
         assert analysed(plain.assign(**marks)).counts() == true_counts()
 
 
+def test_misses_that_keep_left_out_are_suspected(analysed, plain):
+    export = plain.assign(zone=np.where(plain["response"].isna(), "limit", "button"))
+    assert "p02, p03, p06, p09 lack a few of 24" in analysed(export, keep={"zone": "button"}).said
+
+
 def test_a_miss_with_no_right_answer_takes_its_items(analysed, plain):
     export = plain.assign(sender="choice", target=plain["target"].mask(plain["response"].isna()))
     assert analysed(export).counts() == true_counts()

@@ -21,9 +21,8 @@ def number_named_blocks(table: pd.DataFrame) -> None:
     given = names[names != ""]
     people = table["participant"].groupby(given).nunique()
     words = people[[not is_number(name) for name in people.index]]
-    if not len(words) or (
-        words.max() <= table["participant"].nunique() / 2 and len(words) < len(people)
-    ):
+    is_a_slip = len(words) < len(people) and words.max() <= table["participant"].nunique() / 2
+    if words.empty or is_a_slip:
         return
     order = list(given.unique())
     if _sorted_as_text(order):
@@ -35,10 +34,8 @@ def number_named_blocks(table: pd.DataFrame) -> None:
 
 def _sorted_as_text(names: list[str]) -> bool:
     """Whether these are block1, block10, block2 and so on, as a spreadsheet sorts them."""
-    stems, numbers = (
-        {re.sub(r"\d+", "", it, count=1) for it in names},
-        [re.sub(r"\D", "", it) for it in names],
-    )
+    stems = {re.sub(r"\d+", "", it, count=1) for it in names}
+    numbers = [re.sub(r"\D", "", it) for it in names]
     if len(stems) > 1 or not all(numbers) or names != sorted(names):
         return False
     return numbers != sorted(numbers, key=int)
@@ -48,14 +45,7 @@ def order_trials(export: Export, sound: pd.Series) -> pd.DataFrame:
     """By participant and trial. Numbers that start again in each block are made to run on."""
     table = export.text
     who, block = table["participant"], table["block"]
-    starts = table.groupby(["participant", "block"])["trial"].min().groupby("participant")
-    restarting = starts.size().index[(starts.nunique() == 1) & (starts.size() > 1)]
-    learning = table.loc[block.notna() & sound, ["participant", "block", "trial"]].drop_duplicates()
-    again = learning.duplicated(["participant", "trial"]).groupby(learning["participant"]).sum()
-    is_test = table["kind"] == "generalise"  # these then come last
-    numbered = table[["participant", "trial"]].assign(is_test=is_test)[sound].drop_duplicates()
-    anew = numbered.loc[numbered.duplicated(["participant", "trial"]), "participant"]
-    restarts = who.isin([*restarting, *again.index[again > 1], *anew])
+    restarts = who.isin(_restarting(table, sound))
     if "block_name" in table:  # each person met them in the order of their own rows
         block = table.index.to_series().groupby([who, block]).transform("min")
     keys = table[["participant"]].assign(block=block.where(restarts, 0), trial=table["trial"])
@@ -70,6 +60,17 @@ def order_trials(export: Export, sound: pd.Series) -> pd.DataFrame:
     return table
 
 
+def _restarting(table: pd.DataFrame, sound: pd.Series) -> list[str]:
+    """Whose numbers start again in each block, or for generalisation, which then comes last."""
+    keys = ["participant", "trial"]
+    starts = table.groupby(["participant", "block"])["trial"].min().groupby("participant")
+    alike = starts.size().index[(starts.nunique() == 1) & (starts.size() > 1)]
+    learning = table.loc[table["block"].notna() & sound, [*keys, "block"]].drop_duplicates()
+    again = learning.duplicated(keys).groupby(learning["participant"]).sum()
+    kinds = table[keys].assign(is_test=table["kind"] == "generalise")[sound].drop_duplicates()
+    return [*alike, *again.index[again > 1], *kinds.loc[kinds.duplicated(keys), "participant"]]
+
+
 def settle_blocks(export: Export) -> None:
     """Once the trials are in order."""
     table, account = export.text, export.problems.account
@@ -78,9 +79,8 @@ def settle_blocks(export: Export) -> None:
         is_choice = table["kind"] == "choice"
         before = is_choice.groupby(who).cumsum() - is_choice
         last = (is_choice.groupby(who).transform("sum") - 1).clip(lower=0)
-        blocks = (
-            np.minimum(before, last) // size + 1.0
-        )  # what was watched goes with the next choice
+        # What was only watched goes with the next choice.
+        blocks = np.minimum(before, last) // size + 1.0
         table["block"] = blocks.mask(table["kind"] == "generalise")
         if (usual := int(last.groupby(who).first().median()) + 1) % size:
             account.warnings.append(

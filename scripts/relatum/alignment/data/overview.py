@@ -114,6 +114,13 @@ def _doubts(choices: pd.DataFrame) -> Iterator[str]:
             "column, list both under `rt`."
         )
     counts = people.size()
+    most = counts.max()
+    short = counts.index[counts.between(0.8 * most, most - 1)]
+    if len(short) > 1 and (counts == most).mean() >= 0.25 and choices["response_x"].notna().all():
+        yield (
+            f"{listing(short)} lack a few of {most:,} trials, and no trial is unanswered. If "
+            "missed trials were left out, as by `keep`, accuracy is too high."
+        )
     usual = usual_count(counts)
     if usual and (counts == usual).mean() > 0.75 and len(more := counts[counts > usual]):
         who = listing(f"{name} ({n:,})" for name, n in more.items())

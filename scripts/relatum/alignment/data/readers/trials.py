@@ -87,20 +87,22 @@ def _trial_table(export: Export) -> pd.DataFrame:
     factors.check_within(table, problems)
     problems.raise_any()
     responses.compare_with_own_scores(export)
+    return _as_written(table, personal, within)
 
+
+def _as_written(table: pd.DataFrame, personal: list[str], within: list[str]) -> pd.DataFrame:
     order = ["participant", *personal, "trial", "block", "block_name", "kind", *within, "item"]
     order += [*features_in(table), *CHOSEN, OFFERED, "rt"]
     table = table.filter(order).astype({"trial": int, "block": "Int64"}).reset_index(drop=True)
     texts = table.select_dtypes(object).columns
-    return table.astype(dict.fromkeys(texts, "str")).replace(
-        dict.fromkeys(texts.drop("item"), ""), np.nan
-    )
+    table = table.astype(dict.fromkeys(texts, "str"))
+    return table.replace(dict.fromkeys(texts.drop("item"), ""), np.nan)
 
 
 def _without_unused(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """An optional column with nothing in it is the same as none."""
     needed = {*columns.REQUIRED, *reading.factor_names(), "file", "row"}
-    empty = {name for name in table if all(it == "" or it != it for it in table[name].unique()[:3])}
+    empty = {name for name in table if set(table[name].dropna().unique()[:2]) <= {""}}
     if "target_y" in table and "target_y" not in empty:
         needed.add("response_y")
     if "feedback_x" in reading.columns or "feedback" in reading.columns:
