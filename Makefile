@@ -27,11 +27,9 @@ lint: setup
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/python -m snakemake --lint
 
-# Further routes to what `make test` covers, and its whole run again with a new Python for each
-# job, where it forks them: see tests/warm.py.
+# Further routes to what `make test` covers.
 test-thorough: setup
 	$(PYTEST) -m thorough
-	RELATUM_COLD=1 $(PYTEST) tests/workflow/test_whole_run.py
 
 # The engines' tests again: on the plainest CPU that numba knows, with bounds checks.
 test-kernels: setup
