@@ -11,10 +11,11 @@ from hypothesis import settings  # noqa: E402
 pytest.register_assert_rewrite("support")
 
 from relatum.alignment.models import loaded  # noqa: E402
+from relatum.core.loading import Activity  # noqa: E402
 from support import Project  # noqa: E402
 
-# In a job it sets a variable for good. Here every later run would inherit that, and compile anew.
-loaded.isolate_numba_cache = lambda: None
+# A job may set a variable and an audit hook for good. Here they would slow every later test.
+loaded.isolate_numba_cache, loaded.activity = lambda: None, Activity
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

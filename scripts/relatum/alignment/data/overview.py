@@ -80,7 +80,7 @@ def _task(trials: pd.DataFrame, options: scoring.Options, about: About) -> Itera
     yield f"Items: {len(items):,} ({listing((each[:40] for each in items), 6)})"
     used = [options.all[number] for number in options.of_person(learning)]
     form, kind = ("{:g}", "places") if about.has_positions else ("{}", "names")
-    names = listing(" ".join(map(form.format, option)) for option in used)
+    names = listing("/".join(map(form.format, option)) for option in used)
     yield f"Options: {len(used):,} {kind} ({names})"
     if "feedback_x" in trials:
         shown = options.feedback[learning]
