@@ -5,12 +5,11 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from relatum.report.display import decimals, degrees, no_zero, p_value, reported, words
+from relatum.report.display import decimals, degrees, no_zero, p_relation, reported, words
 
 
 def p_phrase(p: float) -> Markup:
-    text = p_value(p)
-    return Markup("<i>p</i> {}").format(text if text[0] in "<>" else f"= {text}")
+    return Markup("<i>p</i> {}").format(p_relation(p))
 
 
 def anova_sentence(row: Any) -> Markup:

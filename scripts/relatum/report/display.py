@@ -35,6 +35,12 @@ def p_value(p: float) -> str:
     )
 
 
+def p_relation(p: float) -> str:
+    """What follows the letter p in a sentence: `= .032` or `< .001`."""
+    text = p_value(p)
+    return text if text[0] in "<>" else f"= {text}"
+
+
 def degrees(df: float) -> str:
     return decimals(df, 2).removesuffix(".00")
 

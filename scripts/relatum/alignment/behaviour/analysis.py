@@ -5,7 +5,7 @@ import pandas as pd
 
 from relatum.alignment.behaviour import generalisation
 from relatum.alignment.behaviour.conditions import kept_people
-from relatum.alignment.behaviour.effects import against_chance, anova_table
+from relatum.alignment.behaviour.effects import against_chance, anova_table, stack_measures
 from relatum.alignment.behaviour.generalisation import Named
 from relatum.alignment.behaviour.scores import with_block_names
 from relatum.alignment.behaviour.sensitivity import sensitivity_table
@@ -24,8 +24,9 @@ def analyse(given: Tables, about: About, sum_of_squares: int) -> Tables:
     outcomes = generalisation.outcomes_by_person(given["trials"], about)
     split = list(dict.fromkeys(["condition", *between]))
     groups = kept[["participant", *split]]
+    kept_outcomes = groups.merge(outcomes)
     tests = [
-        *generalisation.tests(groups.merge(outcomes), about),
+        *generalisation.tests(kept_outcomes, about),
         *_entropy_tests(participants),
         *_demographic_tests(participants, kept, between),
     ]
@@ -42,7 +43,7 @@ def analyse(given: Tables, about: About, sum_of_squares: int) -> Tables:
             groups.merge(cells), [*between, *about.within] or ["condition"], about
         ),
         "cells": cell_table(participants, between),
-        "generalisation": generalisation.count_table(groups.merge(outcomes), split),
+        "generalisation": generalisation.count_table(kept_outcomes, split),
     }
 
 
@@ -67,8 +68,7 @@ def _means(scores: pd.DataFrame, keys: list[str], about: About) -> pd.DataFrame:
     for measure in about.measures:
         chance = scores.groupby(keys, sort=False)[f"chance_{measure}"].mean().to_numpy()
         parts.append(mean_intervals(scores, keys, measure).assign(measure=measure, chance=chance))
-    table = pd.concat(parts, ignore_index=True)
-    return with_block_names(table[["measure", *table.columns.drop("measure")]], about)
+    return with_block_names(stack_measures(parts), about)
 
 
 def _entropy_tests(participants: pd.DataFrame) -> Named:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from relatum.alignment.behaviour.effects import designs
+from relatum.alignment.behaviour.effects import designs, stack_measures
 from relatum.alignment.data.about import About
 from relatum.stats.follow_ups import follow_ups
 
@@ -14,5 +14,4 @@ def follow_up_table(cell_scores: pd.DataFrame, kept: pd.DataFrame, about: About)
         follow_ups(scores, between, within, trend).assign(measure=measure, n=len(scores))
         for measure, scores, between, within in designs(cell_scores, kept, about)
     ]
-    table = pd.concat(parts, ignore_index=True)
-    return table[["measure", *table.columns.drop("measure")]]
+    return stack_measures(parts)

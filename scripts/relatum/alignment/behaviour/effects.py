@@ -58,6 +58,11 @@ def anova_table(
         if rows.empty:
             rows = pd.DataFrame({"effect": ["none"], "reason": NO_FACTOR}, columns=COLUMNS)
         parts.append(rows.assign(measure=measure, n=len(scores)))
+    return stack_measures(parts)
+
+
+def stack_measures(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """One table from those of each measure, with `measure` as its first column."""
     table = pd.concat(parts, ignore_index=True)
     return table[["measure", *table.columns.drop("measure")]]
 

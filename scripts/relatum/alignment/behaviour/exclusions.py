@@ -29,7 +29,8 @@ def screen(trials: pd.DataFrame, about: About, settings: Screening) -> Tables:
             f"`rt_trim` leaves out most response times, whose median is {trials['rt'].median():g}. "
             "Give its limits in the unit of the file."
         )
-    scores, cells = (scores_by(scored, factors, about) for factors in (["block"], about.within))
+    scores = scores_by(scored, ["block"], about)
+    cells = scores if list(about.within) == ["block"] else scores_by(scored, about.within, about)
     people = participant_table(trials, scores, cells, about, settings.exclusions)
     return {
         "scores": scores,

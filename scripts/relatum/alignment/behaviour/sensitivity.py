@@ -9,7 +9,7 @@ from relatum.alignment.behaviour.conditions import with_conditions
 from relatum.alignment.behaviour.effects import against_chance, anova_table
 from relatum.alignment.data.about import About
 from relatum.core.errors import listing
-from relatum.report.display import p_value, reported, words
+from relatum.report.display import p_relation, reported, words
 
 LEVEL = 0.05
 COLUMNS = ("measure", "effect", "sample", "n", "statistic", "df1", "df2", "p")
@@ -65,5 +65,4 @@ def disagreements(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _p(p: float, n: int) -> str:
-    text = p_value(p)
-    return f"p {text if text[0] in '<>' else f'= {text}'} (n = {n:,.0f})"
+    return f"p {p_relation(p)} (n = {n:,.0f})"
