@@ -26,4 +26,4 @@ alignment:
     simulated: # not real people
       simulate: {participants: 16}
       models: [classifier, regression, aligner, random, memory]
-      extras: [stimuli]
+      extras: [stimuli, evidence]

@@ -14,3 +14,4 @@ dependencies:
   - pydantic=2.14.1
   - statsmodels=0.15.0
   - pingouin=0.7.0
+  - arviz-stats-core=1.3.2

@@ -6,3 +6,12 @@ alignment:
       trials: morey/trials.csv
       between: [group]
       models: [classifier, regression, aligner, random, memory]
+    wider: # the same people, with the rivals, and with sharper and slower networks allowed
+      trials: morey/trials.csv
+      between: [group]
+      models: [classifier, regression, aligner, random, memory, exemplar, elimination, replay]
+      ranges:
+        classifier: &wider {temperature: [0.01, 1.5, log], learning_rate: [0.00001, 0.3, log]}
+        regression: *wider
+        aligner: *wider
+        replay: *wider

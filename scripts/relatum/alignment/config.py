@@ -2,22 +2,36 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    Field,
+    PlainSerializer,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from relatum.alignment.behaviour.settings import Exclusions, Screening, Trim
 from relatum.alignment.data import columns as table
 from relatum.alignment.data import limits
 from relatum.alignment.data.locations import is_address
 from relatum.alignment.data.reading import Reading
+from relatum.alignment.estimation.evidence_records import MOST_DRAWS
 from relatum.alignment.experiment import design as experiment
 from relatum.alignment.experiment.design import Point
-from relatum.alignment.models.registry import PAPER_MODELS, TAKEN, CustomModel, registry
+from relatum.alignment.models.registry import PAPER_MODELS, RIVALS, TAKEN, CustomModel, registry
 from relatum.core.errors import listing
 from relatum.core.schema import Distinct, Name, Section, Study, as_list
 
 
-def _as_range(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value, value]
+def _as_range(value: Any, as_pair: ValidatorFunctionWrapHandler) -> Any:
+    if not isinstance(value, list | tuple):
+        return as_pair([value, value])
+    if len(value) == 3 and str(value[2]).lower() in ("log", "linear"):
+        return (*as_pair(value[:2]), value[2].lower())
+    if len(value) != 2:
+        raise ValueError("a range is [low, high], [low, high, log] or [low, high, linear]")
+    return as_pair(value)
 
 
 SOURCES = ("trials", "raw_logs", "osf", "fits", "simulate")
@@ -26,9 +40,16 @@ BEHAVIOUR = (
     *("tests", "block_means", "cell_means", "cells", "generalisation"),
 )
 SELECTION = ("fits", "best_models", "selection", "selection_tests", "edges", "verdicts")
+VERDICTS = {  # of the extras
+    **{name: f"{name}/verdicts.csv" for name in ("evidence", "impostors", "recovery", "power")},
+    "evidence recovery": "recovery/evidence_verdicts.csv",
+}
+PAPER_PARTICIPANTS = 493
 
+Extra = Literal["stimuli", "evidence", "impostors", "recovery", "power"]
 Names = Annotated[list[Name], Distinct]
-Ranges = dict[Name, dict[str, Annotated[tuple[float, float], BeforeValidator(_as_range)]]]
+Range = Annotated[tuple[float, float], WrapValidator(_as_range), PlainSerializer(list)]
+Ranges = dict[Name, dict[str, Range]]
 
 
 class Design(Section):
@@ -82,6 +103,23 @@ class Recovery(Section):
     """Simulated people for each of the data set's models."""
     parameters: Ranges = Field({})
     """Ranges to draw from, in the form of `ranges`. Default: the ranges that are searched."""
+
+
+class Evidence(Section):
+    draws: int = Field(4096, ge=16, le=MOST_DRAWS)
+    """Runs of each model for each person. Raise it where `evidence.csv` says so."""
+
+
+class Impostors(Section):
+    rivals: Names = Field(list(RIVALS), min_length=1)
+    """The models to simulate people from. One that the data do not suit is left out."""
+    participants: int | None = Field(None, ge=2, le=2000)
+    """People for each rival in each condition. Default: as many as were kept, up to 40."""
+    parameters: Ranges = Field({})
+    """Ranges to match within, in the form of `ranges`. Default: the ranges that are searched."""
+    accuracy: dict[str, list[Annotated[float, Field(ge=0, le=1)]]] = Field({})
+    """For a `fits` source, people's accuracy by condition and block. Default: the paper's, for a
+    `replication`."""
 
 
 class Power(Section):
@@ -141,15 +179,21 @@ class Dataset(Reading):
     variant: Literal["paper", "authors_code"] = "paper"
     """Follow the paper's text or the authors' program, where they differ."""
     ranges: Ranges = Field({})
-    """Search ranges, as `model: {parameter: [low, high]}`. One number fixes a parameter."""
+    """Search ranges, as `model: {parameter: [low, high]}`. One number fixes a parameter.
+    `[low, high, log]` and `[low, high, linear]` take every value on that scale, and no grid."""
     design: Design = Design()
     """The experiment that `simulate`, `stimuli` and `power` use."""
+    evidence: Evidence = Evidence()
+    """Settings of the `evidence` target."""
+    impostors: Impostors = Impostors()
+    """Settings of the `impostors` target."""
     recovery: Recovery = Recovery()
     """Settings of the `recovery` target."""
     power: Power = Power()
     """Settings of the `power` target."""
-    extras: Annotated[list[Literal["stimuli", "recovery", "power"]], Distinct] = Field([])
-    """Targets to make, and to show in the report, as part of the default run."""
+    extras: Annotated[list[Extra], Distinct] = Field([])
+    """Targets to make, and to show in the report, as part of the default run: `stimuli`,
+    `evidence`, `impostors`, `recovery` or `power`."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -166,8 +210,15 @@ class Dataset(Reading):
             self._check_simulated(self.simulate)
         elif "stimuli" in self.extras:
             raise ValueError("the `stimuli` extra needs a `simulate` source")
-        if "recovery" in self.extras and (self.fits or not self.models):
-            raise ValueError("the `recovery` extra needs trials, and models to fit")
+        if self.models == []:  # which turns every fit off, in a drafted config too
+            self.extras = [each for each in self.extras if each != "evidence"]
+        for extra in self.extras:
+            if extra in ("recovery", "evidence") and not self.to_fit:
+                raise ValueError(f"the `{extra}` extra needs trials, and models to fit")
+        if "impostors" in self.extras and not self.compared:
+            raise ValueError("the `impostors` extra needs models to fit")
+        if self.impostors.accuracy and not self.fits:
+            raise ValueError("`impostors.accuracy` is for a `fits` source. Trials give their own")
         return self
 
     def _check_simulated(self, simulate: Simulate) -> None:
@@ -184,7 +235,7 @@ class Dataset(Reading):
 
     def ranges_by_key(self) -> dict[str, Ranges]:
         found = {"ranges": self.ranges}
-        for key in ("simulate", "recovery", "power"):
+        for key in ("simulate", "impostors", "recovery", "power"):
             if section := getattr(self, key):
                 found[f"{key}.parameters"] = section.parameters
         return found
@@ -196,6 +247,19 @@ class Dataset(Reading):
     @property
     def to_fit(self) -> list[str]:
         return [] if self.fits else self.models or []
+
+    @property
+    def compared(self) -> list[str]:
+        """The models that simulated people are fitted with."""
+        return list(PAPER_MODELS) if self.models is None else self.models
+
+    def known_size(self) -> int:
+        """How many people it has, or 0 if only reading it will tell."""
+        return self.simulate.participants if self.simulate else PAPER_PARTICIPANTS * bool(self.osf)
+
+    def all_extras(self) -> list[str]:
+        both = {"evidence", "recovery"} <= set(self.extras)
+        return [*self.extras, *["evidence recovery"] * both]
 
     def tables(self) -> list[str]:
         """Those that it gives, apart from its extras."""
@@ -222,6 +286,7 @@ class Alignment(Study):
         for name, dataset in self.datasets.items():
             uses = {key: list(each) for key, each in dataset.ranges_by_key().items()}
             uses["power.models"] = dataset.power.models
+            uses["impostors.rivals"] = dataset.impostors.rivals
             uses["models"] = dataset.to_fit
             uses["simulate.models"] = list(dataset.simulate.models) if dataset.simulate else []
             for key, models in uses.items():

@@ -5,9 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from relatum.alignment.behaviour.display import shown_follow_ups, shown_sensitivity
-from relatum.alignment.config import Alignment, Dataset
+from relatum.alignment.config import VERDICTS, Alignment, Dataset
 from relatum.alignment.data.about import ABOUT
 from relatum.alignment.data.account import OVERVIEWS, parted
+from relatum.alignment.evidence.display import SHOWN
 from relatum.alignment.selection.display import shown_selection
 from relatum.alignment.sentences import selection_sentence, test_sentence
 from relatum.core.errors import listing
@@ -43,9 +44,11 @@ def _section(folder: Path, dataset: Dataset) -> Section:
         _add_behaviour(section, tables, dataset)
     if "fits" in tables:
         _add_models(section, tables)
-    for extra in ("recovery", "power"):
-        if extra in dataset.extras:
-            rows = read_table(folder / extra / "verdicts.csv")
+    if "evidence" in dataset.extras:
+        _add_evidence(section, folder)
+    for extra, file in VERDICTS.items():
+        if extra != "evidence" and extra in dataset.all_extras():
+            rows = read_table(folder / file).astype({"check": "str"})
             section.verdicts += _verdicts(rows.assign(check=rows["check"] + " (simulated)"))
     return section
 
@@ -120,3 +123,20 @@ def _add_models(section: Section, tables: Tables) -> None:
     section.verdicts += _verdicts(tables["verdicts"])
     if len(tables["selection"]):
         section.tables["Model selection"] = shown_selection(tables["selection"])
+
+
+def _add_evidence(section: Section, folder: Path) -> None:
+    """Its verdicts come before those of AIC, which it is to be trusted over."""
+    verdicts, evidence = (read_table(folder / it) for it in (VERDICTS["evidence"], "evidence.csv"))
+    section.verdicts[:0] = _verdicts(verdicts)
+    section.warnings += [
+        f"Some of the evidence does not hold. {detail}"
+        for detail in verdicts.loc[verdicts["verdict"] == "some do not hold", "detail"]
+    ]
+    for model, rows in evidence[evidence["failed_runs"] > 0].groupby("model", sort=False):
+        section.notes.append(
+            f"{model} gave NaN in up to {(rows['failed_runs'] / rows['draws']).max():.1%} of a "
+            "person's runs. In its evidence those have a likelihood of 0."
+        )
+    for name, (show, title) in SHOWN.items():
+        section.tables[title] = show(read_table(folder / "evidence" / f"{name}.csv"))

@@ -181,7 +181,8 @@ def _define(operators: list[Callable[..., Any]], instruction: str) -> None:
 
 _define([operator.add, operator.iadd], "fadd")
 _define([operator.sub], "fsub")
-_define([operator.mul], "fmul")
+_define([operator.mul, operator.imul], "fmul")
+_define([operator.truediv, operator.itruediv], "fdiv")
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:

@@ -21,6 +21,7 @@ TEXT = (
     "alignment",
     "subject",
     *("effect", "contrast", "by", "level", "block_name"),
+    *("parameter", "other", "leader", "runner_up"),
 )
 
 

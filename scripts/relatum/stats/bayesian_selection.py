@@ -13,16 +13,21 @@ class Selection(NamedTuple):
     omnibus_risk: float  # the probability that they are
 
 
-def select(log_evidence: np.ndarray) -> Selection:
-    """By participant and model, under a flat Dirichlet prior. -inf rules a model out."""
-    evidence = np.maximum(log_evidence - log_evidence.max(1, keepdims=True), -1e6)
-    models = evidence.shape[1]
-    counts = np.ones(models)
+def posterior_counts(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Those of the variational Dirichlet posterior, and each participant's part in them."""
+    counts = np.ones(evidence.shape[1])
     for _ in range(100_000):
         membership = special.softmax(evidence + special.digamma(counts), axis=1)
         previous, counts = counts, 1 + membership.sum(0)
         if np.abs(counts - previous).max() < 1e-9:
             break
+    return counts, membership
+
+
+def select(log_evidence: np.ndarray) -> Selection:
+    """By participant and model, under a flat Dirichlet prior. -inf rules a model out."""
+    evidence = np.maximum(log_evidence - log_evidence.max(1, keepdims=True), -1e6)
+    models, (counts, membership) = evidence.shape[1], posterior_counts(evidence)
     # The variational free energy. At the fixed point its terms in E[log frequency] cancel.
     unequal = (membership * evidence + special.entr(membership)).sum()
     unequal += special.gammaln(counts).sum() - special.gammaln(counts.sum())

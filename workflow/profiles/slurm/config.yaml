@@ -15,11 +15,15 @@ groups:
   train_shard: training
   fit_network: network_fits
   fit_model: other_fits
+  weigh_network: network_evidence
+  weigh_model: other_evidence
   draw_figure: figures
 group-components:
   training: 10
   network_fits: 30
   other_fits: 50
+  network_evidence: 30
+  other_evidence: 50
   figures: 20
 
 # default-resources:
@@ -29,6 +33,8 @@ group-components:
 #   generate_stimuli: {slurm_partition: gpu} # in a group with train_shard
 #   train_shard: {slurm_partition: gpu}
 #   fit_network: {slurm_partition: gpu}
+#   weigh_network: {slurm_partition: gpu}
 #   simulate_people: {slurm_partition: gpu}
 #   simulate_recovery: {slurm_partition: gpu}
+#   simulate_impostors: {slurm_partition: gpu}
 #   simulate_power: {slurm_partition: gpu}

@@ -86,7 +86,7 @@ rule follow_up:
 rule export_tables:
     """One workbook, and LaTeX."""
     input:
-        wired(ALIGNMENT.main_tables),
+        wired(ALIGNMENT.exported_tables),
     output:
         "results/alignment/{name}/tables.xlsx",
         "results/alignment/{name}/tables.tex",

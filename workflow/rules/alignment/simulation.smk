@@ -139,6 +139,32 @@ rule assess_recovery:
         RUN_GATHER
 
 
+rule assess_evidence_recovery:
+    """The same by evidence, with the coverage of its intervals."""
+    input:
+        "results/alignment/{name}/about.json",
+        "results/alignment/{name}/recovery/confusion.csv",
+        wired(SIMULATION.recovery_weighings, checkpoints),
+    output:
+        "results/alignment/{name}/recovery/evidence.csv",
+        "results/alignment/{name}/recovery/evidence_confusion.csv",
+        "results/alignment/{name}/recovery/coverage.csv",
+        "results/alignment/{name}/recovery/evidence_verdicts.csv",
+    log:
+        "logs/alignment/{name}/assess_evidence_recovery.log",
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(10),
+    params:
+        script=SCRIPT,
+        job=wired(SIMULATION.assess_evidence_recovery),
+    shell:
+        RUN_GATHER
+
+
 rule simulate_power:
     """A batch of simulated experiments at the largest sample size."""
     output:

@@ -3,9 +3,9 @@
 ALIGNMENT = THIS_RUN.studies["alignment"]
 SOURCES, MODELS = ALIGNMENT.sources, ALIGNMENT.models
 FITS, SIMULATION = ALIGNMENT.fits, ALIGNMENT.simulation
-named_by_recipe(
-    "fit_network", "fit_model", "simulate_people", "simulate_recovery", "simulate_power"
-)
+EVIDENCE, IMPOSTORS = ALIGNMENT.evidence, ALIGNMENT.impostors
+named_by_recipe("fit_network", "fit_model", "weigh_network", "weigh_model")
+named_by_recipe("simulate_people", "simulate_recovery", "simulate_power", "simulate_impostors")
 named_by_recipe("fetch_osf", "download_fits")  # by their node or hash
 
 
@@ -16,6 +16,7 @@ wildcard_constraints:
     sha256="[0-9a-f]{64}",
     batch="[0-9]+-[0-9]+",
     people="[0-9a-f]+",
+    inputs="[0-9a-f_]+",
 
 
 # A cluster's compute nodes may have no network.
@@ -27,7 +28,9 @@ localrules:
 include: "sources.smk"
 include: "behaviour.smk"
 include: "models.smk"
+include: "evidence.smk"
 include: "simulation.smk"
+include: "impostors.smk"
 
 
 rule alignment:
@@ -38,6 +41,16 @@ rule alignment:
 rule stimuli:
     input:
         wired(lambda: ALIGNMENT.extra("stimuli")),
+
+
+rule evidence:
+    input:
+        wired(lambda: ALIGNMENT.extra("evidence")),
+
+
+rule impostors:
+    input:
+        wired(lambda: ALIGNMENT.extra("impostors")),
 
 
 rule recovery:

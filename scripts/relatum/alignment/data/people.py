@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from relatum.alignment.data.columns import features_in
-from relatum.alignment.data.person import NO_ANSWER, Person
+from relatum.alignment.data.person import NO_ANSWER, NewTrial, Person
 from relatum.alignment.data.scoring import Options
 
 
@@ -45,3 +45,31 @@ def fittable_people(trials: pd.DataFrame, timed: bool = False) -> Iterator[Perso
             offered=[own.searchsorted(each).tolist() for each in offered] if fewer else None,
             rt=None if times is None else times[rows].tolist(),
         )
+
+
+def new_trials(trials: pd.DataFrame) -> dict[str, list[NewTrial]]:
+    """By participant, the generalisation trials that a model can predict. They were answered after
+    all learning, among options that the table gives, and which were learnt or have a position."""
+    is_new = (trials["kind"] == "generalise").to_numpy()
+    if not is_new.any():
+        return {}
+    options, features = Options(trials), trials[features_in(trials)].to_numpy(float)
+    found: dict[str, list[NewTrial]] = {}
+    for participant, rows in trials.groupby("participant").indices.items():
+        if is_new[rows].all():
+            continue
+        learnt = options.of_person(learning := rows[~is_new[rows]])
+        for row in rows[rows > learning[-1]]:
+            own = options.of_new_trial(row, learnt)
+            if options.response[row] not in own or np.isnan(features[row]).any():
+                continue
+            if options.placed:
+                places = options.places(own)
+            elif np.isin(own, learnt).all():
+                places = options.places(learnt)[learnt.searchsorted(own)]
+            else:
+                continue
+            choice = own.tolist().index(options.response[row])
+            trial = NewTrial(features[row].tolist(), places.tolist(), choice)
+            found.setdefault(participant, []).append(trial)
+    return found

@@ -1,9 +1,10 @@
 """One participant's learning trials as a fit needs them, and the files that hold people."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class Truth:
 
     generator: str = optional("")
     parameters: dict[str, float] | None = optional(None)
+    condition: str = optional("")  # of those whom an impostor passes for
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Person:
         if not self.offered:
             return probabilities
         odds = np.maximum(probabilities, 1e-30) * self._is_offered
-        return odds / odds.sum(1, keepdims=True)
+        return odds / odds.sum(-1, keepdims=True)
 
     def performance(self, probabilities: np.ndarray) -> list[Performance]:
         options, task, right = np.array(self.options), self.task, self.right
@@ -93,28 +95,47 @@ class Person:
 
 
 @dataclass(frozen=True)
+class NewTrial:
+    """A generalisation trial after all learning, in the data's own units."""
+
+    features: list[float]
+    options: list[list[float]]
+    choice: int
+
+
+@dataclass(frozen=True)
 class Index:
     people: list[str]  # the names of their files
     has_features: bool
     has_positions: bool = optional(True)
     timed: list[str] | None = optional(None)  # the same people, with their response times
+    new_trials: list[str] | None = optional(None)  # by file of people: that of their new trials
 
 
-PEOPLE, INDEX = Stored(list[Person]), Stored(Index)
+PEOPLE, INDEX, NEW_TRIALS = Stored(list[Person]), Stored(Index), Stored(list[NewTrial])
 
 
-def write_people(folder: Path, batches: Iterable[list[Person]], about: About) -> None:
-    """One file for each fitting job, named by its contents, and their index. Times go into files
-    of their own, so that they are no part of the fits that never use them."""
+def write_people(
+    folder: Path,
+    batches: Iterable[list[Person]],
+    about: About,
+    new_trials: Mapping[str, list[NewTrial]] | None = None,
+) -> None:
+    """One file for each fitting job, named by its contents, and their index. Times and new trials
+    go into files of their own, so that they are no part of the fits that never use them."""
 
-    def write(batch: list[Person]) -> str:
-        PEOPLE.write(folder / f"{(name := digest(plain(batch)))}.json", batch)
+    def write(stored: Stored[Any], content: object) -> str:
+        stored.write(folder / f"{(name := digest(plain(content)))}.json", content)
         return name
 
-    names, timed = [], []
+    names, timed, new = [], [], []
     for batch in batches:
-        names.append(write([replace(person, rt=None) for person in batch]))
+        names.append(write(PEOPLE, [replace(person, rt=None) for person in batch]))
         if any(person.rt for person in batch):
-            timed.append(write(batch))
-    index = Index(names, about.has_features, about.has_positions, timed or None)
+            timed.append(write(PEOPLE, batch))
+        if new_trials:
+            (person,) = batch
+            own = new_trials.get(person.participant)
+            new.append(write(NEW_TRIALS, own) if own else "")
+    index = Index(names, about.has_features, about.has_positions, timed or None, new or None)
     INDEX.write(folder / "index.json", index)

@@ -61,6 +61,7 @@ def _draft(path: Path, documents: list[Document]) -> Draft:
     factors.guess_details(table, who, trials, draft)
     _ignore_namesakes(table, who, draft)
     draft.set("models", ["random", "memory"], "these suit any task. [] fits none")
+    draft.set("extras", ["evidence"], "how strongly the data favour each model")
     draft.set("exclusions", {"entropy_fraction": 0}, ENTROPY)
     return draft
 

@@ -45,7 +45,7 @@ def _measure_axis(axes: Axes, measure: str, rows: pd.DataFrame, about: About) ->
     say_if_empty(axes, rows.empty, "Everyone is excluded")
 
 
-def _by_block(axes: Axes, measure: str, rows: pd.DataFrame, about: About) -> None:
+def by_block(axes: Axes, measure: str, rows: pd.DataFrame, about: About) -> None:
     _measure_axis(axes, measure, rows, about)
     axes.set_xlabel("Block")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -70,7 +70,7 @@ def learning_curves(tables: Tables, about: About) -> Drawn:
         for condition, curve in rows.groupby("condition"):
             band(axes, curve["block"], curve, **series[condition])
             axes.axhline(curve["chance"].mean(), **GUIDE)
-        _by_block(axes, measure, rows, about)
+        by_block(axes, measure, rows, about)
     sizes = table.groupby("condition")["n"].max()
     legend(figure, {f"{name} (n = {sizes[name]})": style for name, style in series.items()})
     return figure, table
@@ -163,6 +163,6 @@ def predictive_checks(tables: Tables, about: About) -> Drawn:
             curve = rows[rows["model"] == model]
             band(axes, curve["block"], curve, **style)
         axes.set_title(condition)
-        _by_block(axes, measure, rows, about)
+        by_block(axes, measure, rows, about)
     legend(figure, {name.strip("()"): style for name, style in series.items()})
     return figure, table[["measure", *keys, "n", "mean", "sd", "ci_low", "ci_high"]]

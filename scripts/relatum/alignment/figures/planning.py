@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from relatum.alignment.figures.style import model_styles
 from relatum.core.tables import Tables
@@ -24,6 +25,23 @@ TESTS = {
 }
 
 
+def _matrix(axes: Axes, table: pd.DataFrame, value: str, **labels: str) -> None:
+    models = list(table["model"].unique())
+    matrix = table.pivot(index="generator", columns="model", values=value).reindex(models)[models]
+    axes.imshow(matrix, cmap="Blues", vmin=0, vmax=1)
+    for (row, column), share in np.ndenumerate(matrix.to_numpy()):
+        text, colour = (
+            "–" if np.isnan(share) else f"{share:.2f}",
+            "white" if share > 0.6 else "black",
+        )
+        axes.text(
+            column, row, text, ha="center", va="center", color=colour, size=min(9, 48 / len(models))
+        )
+    name_ticks(axes, models)
+    axes.set_yticks(range(len(models)), models)
+    axes.set(ylabel="Generating model", **labels)
+
+
 @declare(
     shows="recovery",
     reads=["recovery/confusion.csv"],
@@ -34,21 +52,34 @@ TESTS = {
 )
 def model_recovery(tables: Tables) -> Drawn:
     table = tables["confusion"]
-    models = list(table["model"].unique())
-    figure, all_axes = panels(2, size=(3.2, 3.3))
-    titles = {"share": "P(winner | generator)", "inverse": "P(generator | winner)"}
-    for axes, (value, title) in zip(all_axes, titles.items(), strict=True):
-        matrix = table.pivot(index="generator", columns="model", values=value).loc[models, models]
-        axes.imshow(matrix, cmap="Blues", vmin=0, vmax=1)
-        for (row, column), share in np.ndenumerate(matrix.to_numpy()):
-            text, colour = (
-                "–" if np.isnan(share) else f"{share:.2f}",
-                "white" if share > 0.6 else "black",
-            )
-            axes.text(column, row, text, ha="center", va="center", color=colour)
-        name_ticks(axes, models)
-        axes.set_yticks(range(len(models)), models)
-        axes.set(title=title, xlabel="Winner by AIC", ylabel="Generating model")
+    figure, (left, right) = panels(2, size=(3.2, 3.3))
+    _matrix(left, table, "share", title="P(winner | generator)", xlabel="Winner by AIC")
+    _matrix(right, table, "inverse", title="P(generator | winner)", xlabel="Winner by AIC")
+    return figure, table
+
+
+@declare(
+    shows="evidence recovery",
+    reads=["recovery/evidence_confusion.csv", "recovery/coverage.csv"],
+    title="Recovery by evidence",
+    caption="How often each model wins on each generating model's simulated participants, by AIC "
+    "and by evidence, and the share of them that the group level gives it. Last, how often a "
+    "parameter's 95% interval holds its true value, with Wilson intervals.",
+)
+def evidence_recovery(tables: Tables) -> Drawn:
+    table, coverage = tables["evidence_confusion"], tables["coverage"]
+    figure, all_axes = panels(4, 2, size=(3.3, 3.2))
+    _matrix(all_axes[0], table, "aic_share", xlabel="Winner by AIC")
+    _matrix(all_axes[1], table, "share", xlabel="Winner by evidence")
+    _matrix(all_axes[2], table, "group_share", xlabel="Share of the population")
+    series, axes = model_styles(coverage["model"]), all_axes[3]
+    for model, rows in coverage.groupby("model"):
+        bars(axes, rows.index, rows, "coverage", linestyle="none", **series[model])
+    axes.axhline(0.95, **GUIDE)
+    name_ticks(axes, list(coverage["parameter"]))
+    axes.tick_params("x", labelrotation=60)
+    axes.set(ylabel="Coverage", ylim=(0, 1.02))
+    legend(figure, {name: style | {"linestyle": "none"} for name, style in series.items()})
     return figure, table
 
 

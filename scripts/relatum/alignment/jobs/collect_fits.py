@@ -3,17 +3,14 @@
 from relatum.alignment.data.about import ABOUT
 from relatum.alignment.estimation import fit_table
 from relatum.alignment.estimation.fit_files import Fitted, read_fits
-from relatum.alignment.jobs.files import write_outputs
+from relatum.alignment.jobs.files import with_people, write_outputs
 from relatum.core.job import Job
-from relatum.core.tables import read_table
 
 
 def main(job: Job, models: list[Fitted]) -> None:
     folder = job.outputs[0].parent
     about, fits = ABOUT.read(folder / "about.json"), read_fits(folder, "data", models)
-    people = read_table(folder / "participants.csv", about.factors).set_index("participant")
-    known = people[about.factors].assign(participant_status=people["status"])
-    table = fit_table.from_records(fits).astype({"participant": "str"}).join(known, "participant")
+    table = with_people(fit_table.from_records(fits), folder, about)
     predictions = fit_table.predictions(fits, about.widest_axis)
     if not about.has_positions:
         del predictions["distance_error"]

@@ -1,6 +1,7 @@
 """Write a data set's tables as one workbook, and its main ones as LaTeX."""
 
 from relatum.alignment.behaviour.display import shown_overall
+from relatum.alignment.evidence.display import SHOWN
 from relatum.alignment.jobs.files import read_inputs
 from relatum.alignment.selection.display import shown_selection
 from relatum.core.job import Job
@@ -13,6 +14,7 @@ FOR_MANUSCRIPTS = {
     "anova": (display.anova, "Mixed ANOVA."),
     "follow_ups": (shown_overall, "Pairwise comparisons and trends, with Holm's adjustment."),
     "selection": (shown_selection, "Model selection."),
+    **{name: (show, f"{title}.") for name, (show, title) in SHOWN.items()},
 }
 
 

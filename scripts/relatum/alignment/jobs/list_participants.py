@@ -1,6 +1,6 @@
 """Write each fittable participant to a file that is named by their trials."""
 
-from relatum.alignment.data.people import fittable_people
+from relatum.alignment.data.people import fittable_people, new_trials
 from relatum.alignment.data.person import write_people
 from relatum.alignment.jobs.files import read_inputs
 from relatum.core.job import Job
@@ -9,4 +9,5 @@ from relatum.core.job import Job
 def main(job: Job, timed: bool) -> None:
     given, about = read_inputs(job)
     people = fittable_people(given["trials"], timed and about.has_times)
-    write_people(job.outputs[0], ([person] for person in people), about)
+    batches = ([person] for person in people)
+    write_people(job.outputs[0], batches, about, new_trials(given["trials"]))

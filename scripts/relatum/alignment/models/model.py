@@ -23,6 +23,7 @@ from relatum.core.errors import InputError, listing
 from relatum.core.stored import Stored
 
 T = TypeVar("T")
+READS_CHOICES = {"choices", "__dict__"}  # of what a model was seen to read
 
 
 class Model:
@@ -37,6 +38,7 @@ class Model:
         self.parameters: dict[str, Parameter] = self.module.PARAMETERS
         self.parameters = self.within(spec.ranges)
         self.data = self._listed_data()
+        self.reads_choices = False  # as far as it has been watched
 
     @property
     def k(self) -> int:
@@ -45,11 +47,15 @@ class Model:
     def within(self, ranges: Ranges) -> dict[str, Parameter]:
         """The parameters, with some of their ranges replaced."""
         changed = dict(self.parameters)
-        for name, (low, high) in ranges.items():
+        for name, (low, high, *scale) in ranges.items():
             if name not in changed:
                 raise self.fault(f"has no parameter `{name}`; it has {listing(changed) or 'none'}")
             try:
-                changed[name] = replace(changed[name], low=low, high=high)
+                changed[name] = (
+                    Parameter(low, high, log=scale == ["log"])
+                    if scale
+                    else replace(changed[name], low=low, high=high)
+                )
             except ValueError as error:
                 raise self.fault(f"cannot take the config's `{name}`: {error}") from None
             if not self.file and (problem := _impossible(name, low, high)):
@@ -67,6 +73,7 @@ class Model:
         """Also what a user's model read of its task. The built-in ones read no choices."""
         seen, read = watched(task) if self.file else (task, set())
         probabilities = self._call("predict", (task.n_trials, task.n_options), seen, values, rng)
+        self.reads_choices |= bool(read & READS_CHOICES)
         if "answers" in read and "feedback" not in read and not _is_regular(task):
             raise self.fault(
                 "learns from `task.answers`, but in these data answers change, or feedback is "

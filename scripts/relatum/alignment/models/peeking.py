@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from relatum.alignment.interface import Task
-from relatum.alignment.models.model import Model
+from relatum.alignment.models.model import READS_CHOICES, Model
 from relatum.alignment.models.spec import Values
 
-READS_CHOICES = {"choices", "__dict__"}  # of what a model was seen to read
 MOST_CUTS = 100  # trials from which on the choices are changed
 
 

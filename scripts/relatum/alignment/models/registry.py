@@ -12,6 +12,8 @@ from relatum.core.schema import Section, as_list
 
 ENGINES = {name: f"{__package__}.networks.{name}_engine" for name in ("compiled", "torch")}
 
+BATCH_ENGINES = {name: f"{__package__}.batches.{name}_engine" for name in ENGINES}
+
 
 class CustomModel(Section):
     file: str
@@ -52,11 +54,20 @@ class Entry:
             return f"model.{self.name}.{engine}", (module, ENGINES[engine])
         return f"model.{self.name}", (module,)
 
+    def _run_seconds(self, trials: int, items: int) -> float:
+        return trials * (self.trial_seconds + items * self.trial_seconds_per_item)
+
     def core_seconds(self, evaluations: int, engine: str, trials: int, items: int) -> float:
         """A rough cost of one fit."""
-        run = trials * (self.trial_seconds + items * self.trial_seconds_per_item)
         slowdown = 500 if self.network and engine == "torch" else 1
-        return 1.2 + evaluations * (0.007 + slowdown * run) if self.searched else 0.3
+        run = slowdown * self._run_seconds(trials, items)
+        return 1.2 + evaluations * (0.007 + run) if self.searched else 0.3
+
+    def weighing_seconds(self, draws: int, engine: str, trials: int, items: int) -> float:
+        """A rough cost of one person's evidence."""
+        if not self.network:
+            return 0.4 + draws * trials * (1e-5 if self.custom else 5e-7)
+        return 0.8 + draws * self._run_seconds(trials, items) * (8 if engine == "torch" else 0.2)
 
 
 # Attentive learners at moderate rates. These illustrate the workflow; no data were fitted.
@@ -84,6 +95,7 @@ BUILT_IN = {
     )
 }
 PAPER_MODELS = ("classifier", "regression", "aligner", "random")
+RIVALS = ("memory", "exemplar", "elimination", "replay")
 TAKEN = (*PAPER_MODELS, "memory")  # a user's model may have the name of any later built-in one
 
 

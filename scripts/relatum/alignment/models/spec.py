@@ -6,7 +6,7 @@ from pathlib import Path
 from relatum.core.records import Json, plain
 
 Values = dict[str, float]  # by parameter
-Ranges = dict[str, tuple[float, float]]
+Ranges = dict[str, tuple[Json, ...]]  # low, high, and perhaps a scale: "log" or "linear"
 
 
 @dataclass(frozen=True)

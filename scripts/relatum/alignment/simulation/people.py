@@ -1,16 +1,18 @@
 """Simulated participants: a model's choices on a trial list, or on a real person's trials."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from relatum.alignment.data.person import NO_ANSWER, Person, Truth
 from relatum.alignment.experiment.design import Design, TrialList, trial_list
 from relatum.alignment.experiment.space import unit_scale
+from relatum.alignment.models.acting import act, sample_choices
 from relatum.alignment.models.model import Model
-from relatum.alignment.models.peeking import READS_CHOICES, refuse_peeking
+from relatum.alignment.models.peeking import refuse_peeking
 from relatum.alignment.models.ranges import draw
-from relatum.alignment.models.spec import Ranges
+from relatum.alignment.models.spec import Ranges, Values
 from relatum.alignment.simulation.records import Cohort, Member, Scores
 from relatum.core.errors import InputError
 from relatum.core.seeds import stream
@@ -38,25 +40,16 @@ def simulate(model: Model, template: Person, ranges: Ranges, seed: int) -> Perso
     """Someone with the template's id and trials, and parameters drawn from these ranges."""
     rng = stream(seed, "simulated choices", template.participant, model.name)
     values = {name: draw(each, rng) for name, each in model.within(ranges).items()}
-    luck = rng.random((len(template.items), 1))
-    person = replace(template, choices=[NO_ANSWER] * len(luck), truth=Truth(model.name, values))
-    # With the luck fixed, a pass settles one more trial at least, and often many. So this is what
-    # going trial by trial gives, and a model that reads no choices needs a single pass.
-    for _ in range(len(luck) + 1):
-        probabilities, read = model.predict_watched(
-            person.task, values, _weights(model, person, seed)
-        )
-        drawn = _sample(person.among_offered(probabilities), luck, model, values)
-        before, person = (
-            person,
-            replace(person, choices=np.where(person.is_choice, drawn, NO_ANSWER).tolist()),
-        )
-        if not read & READS_CHOICES:
-            return person
-        if person == before:
-            break
-    refuse_peeking(model, person.task, values)
-    return person
+    return simulate_at(model, template, values, rng, seed)
+
+
+def simulate_at(
+    model: Model, template: Person, values: Values, rng: np.random.Generator, seed: int
+) -> Person:
+    person, _ = act(model, template, values, rng, partial(_weights, model, template, seed))
+    if model.reads_choices:
+        refuse_peeking(model, person.task, values)
+    return replace(person, truth=Truth(model.name, values))
 
 
 def take_part(
@@ -68,7 +61,7 @@ def take_part(
     same_learner = _weights(model, person, seed)
     probabilities = model.generalise(person.task, values, same_learner, options[0], options)
     rng = stream(seed, "simulated generalisation", participant, model.name)
-    return person, bool(_sample(probabilities, rng.random(1), model, values) == 0)
+    return person, bool(sample_choices(probabilities, rng.random(1), model, values) == 0)
 
 
 def cohort_members(model: Model, cohort: Cohort) -> list[Member]:
@@ -114,15 +107,3 @@ def experiment(
 
 def _weights(model: Model, person: Person, seed: int) -> np.random.Generator:
     return stream(seed, "simulated weights", person.participant, model.name)
-
-
-def _sample(
-    probabilities: np.ndarray, luck: np.ndarray, model: Model, values: dict[str, float]
-) -> np.ndarray:
-    if np.isnan(probabilities).any():
-        raise InputError(
-            f"The model `{model.name}` gave NaN at {values}, so nobody can be simulated there. "
-            "Narrow the `parameters` that it is simulated with."
-        )
-    cumulative = probabilities.cumsum(-1)
-    return (cumulative <= luck * cumulative[..., -1:]).sum(-1)

@@ -60,7 +60,7 @@ def _correlations(parameters: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "parameter", "n", "spearman", "reason"])
 
 
-def _grade(value: float) -> str:
+def grade(value: float) -> str:
     return (
         "recovers"
         if value >= WELL
@@ -77,9 +77,9 @@ def _verdicts(confusion: pd.DataFrame, correlations: pd.DataFrame) -> pd.DataFra
         detail = f"It wins for {wins[model]} of its own {wins.sum()} simulated people."
         if (rivals := wins.drop(model)).any():
             detail += f" It is most often taken for {rivals.idxmax()} ({rivals.max()})."
-        rows.append(("model recovery", model, _grade(wins[model] / wins.sum()), detail))
+        rows.append(("model recovery", model, grade(wins[model] / wins.sum()), detail))
     for row in correlations.itertuples():
-        verdict = "cannot be judged" if row.reason else _grade(row.spearman)
+        verdict = "cannot be judged" if row.reason else grade(row.spearman)
         detail = (
             f"Here {row.reason}."
             if row.reason

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from relatum.alignment.estimation.fit_files import Fitted, fit_files
+from relatum.alignment.estimation.fit_files import Fitted, stored_files
 from relatum.alignment.estimation.records import Fitting
 from relatum.alignment.wiring.context import JOBS, Context
 from relatum.alignment.wiring.models import ModelWiring
@@ -12,8 +12,7 @@ from relatum.core.job import Order, order
 from relatum.core.wiring import WaitFor, outdated
 
 DATA = "data"  # the cohort of the data set's own people
-RECOVERY_BATCH = 10  # simulated people in one job
-PAPER_PARTICIPANTS = 493
+SIMULATED_BATCH = 10  # simulated people in one job
 
 
 class FitWiring:
@@ -22,7 +21,7 @@ class FitWiring:
         self._settings, self._fitted = cache(self._make_settings), cache(self._make_fitted)
 
     def _make_settings(self, name: str, model: str, is_data: bool) -> Fitting:
-        """Recovery makes no use of fresh evaluations."""
+        """Simulated cohorts make no use of fresh evaluations."""
         dataset, spec = self.context.dataset(name), self.models.spec(name, model)
         fresh = dataset.fresh_evaluations if is_data else 0
         return Fitting(spec, self.context.seed, dataset.evaluations, fresh)
@@ -30,18 +29,10 @@ class FitWiring:
     def _make_fitted(self, name: str, model: str, is_data: bool) -> Fitted:
         settings = self._settings(name, model, is_data)
         recipe = self.models.lasting_name(settings, "fitting", self.context.folder(name) / "fits")
-        found = self.models.entry(model)
-        return Fitted(
-            model,
-            recipe,
-            found.network,
-            settings.model.file,
-            found.spatial,
-            self.models.reads_times(model),
-        )
+        return self.models.fitted(model, recipe)
 
     def fitted(self, name: str, is_data: bool = True) -> list[Fitted]:
-        return [self._fitted(name, model, is_data) for model in self.context.dataset(name).to_fit]
+        return [self._fitted(name, model, is_data) for model in self.context.dataset(name).compared]
 
     def list_participants(self, name: str) -> Order:
         timed = any(map(self.models.reads_times, self.context.dataset(name).to_fit))
@@ -57,11 +48,12 @@ class FitWiring:
         """Allows for five times the paper's trials and twice its items. A retry doubles it."""
         found, evaluations = self.models.entry(model), self.context.dataset(name).evaluations
         seconds = found.core_seconds(evaluations, self.context.config.engine, 450, 12)
-        people = 1 if cohort == DATA else RECOVERY_BATCH
+        people = 1 if cohort == DATA else SIMULATED_BATCH
         return (10 if found.custom else 2) + people * seconds / 30
 
     def files(self, name: str, cohort: str = DATA) -> list[Path]:
-        return fit_files(self.context.folder(name), cohort, self.fitted(name, cohort == DATA))
+        models = self.fitted(name, cohort == DATA)
+        return stored_files(self.context.folder(name), "fits", cohort, models)
 
     def data_fits(self, name: str, wait_for: WaitFor) -> list[Path]:
         wait_for("list_participants", name=name)
@@ -101,10 +93,9 @@ class FitWiring:
         for name, dataset in self.context.datasets.items():
             if not dataset.to_fit or (self.context.folder(name) / "fits.csv").exists():
                 continue
-            if not dataset.simulate and not dataset.osf:
+            if not (people := dataset.known_size()):
                 unknown.append(name)
                 continue
-            people = dataset.simulate.participants if dataset.simulate else PAPER_PARTICIPANTS
             design, engine = dataset.design, self.context.config.engine
             size = (dataset.evaluations, engine, design.trials(), design.items)
             seconds += people * sum(

@@ -4,9 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from relatum.alignment.estimation.evidence_records import Weighing
+from relatum.alignment.estimation.fit_files import Fitted
 from relatum.alignment.estimation.records import Fitting
+from relatum.alignment.impostors.records import Posing
 from relatum.alignment.models.own_files import mentions_times, own_digest
-from relatum.alignment.models.registry import Entry, registry
+from relatum.alignment.models.registry import BATCH_ENGINES, Entry, registry
 from relatum.alignment.models.spec import ModelSpec
 from relatum.alignment.simulation.records import Cohort, Experiments, Recovering
 from relatum.alignment.wiring import release_1
@@ -16,7 +19,7 @@ from relatum.core.job import Order, order
 from relatum.core.records import plain
 from relatum.core.wiring import engine_env, entry, env, one_of
 
-Settings = TypeVar("Settings", Fitting, Cohort, Recovering, Experiments)
+Settings = TypeVar("Settings", Fitting, Cohort, Recovering, Experiments, Weighing, Posing)
 
 
 class ModelWiring:
@@ -47,9 +50,15 @@ class ModelWiring:
         path = self.entry(model).spec().path
         return bool(path and mentions_times(path))
 
-    def order(self, job: str, model: str, settings: object) -> Order:
+    def fitted(self, model: str, recipe: str) -> Fitted:
+        found, timed = self.entry(model), self.reads_times(model)
+        return Fitted(model, recipe, found.network, found.spec().file, found.spatial, timed)
+
+    def order(self, job: str, model: str, settings: object, in_batches: bool = False) -> Order:
         found = self.entry(model)
         modules = () if found.custom else found.recipe(self.config.engine)[1]
+        if in_batches and found.network:
+            modules += (BATCH_ENGINES[self.config.engine],)
         return order(f"{JOBS}.{job}", settings, modules)
 
     def env(self, model: str) -> str:
@@ -72,6 +81,13 @@ class ModelWiring:
         """Of the results of a job's settings under a recipe."""
         values = plain(settings) | {"model": settings.model.identity()}
         return digest(values, self.context.recipes[recipe])
+
+    def name_in_batches(self, settings: Settings, recipe: str) -> str:
+        """Where a network runs many learners at once, its engine for that counts too."""
+        if not self.entry(settings.model.name).network:
+            return self.name(settings, recipe)
+        engine = self.context.recipes[f"batches.{self.config.engine}"]
+        return digest(self.name(settings, recipe), engine)
 
     def as_in_release_1(self, settings: Settings) -> Settings:
         spec = settings.model

@@ -1,17 +1,19 @@
 """The rules that simulate people: a cohort, recovery and power."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from relatum.alignment.config import Simulate
 from relatum.alignment.data.person import INDEX, Index
-from relatum.alignment.estimation.fit_files import fittable
+from relatum.alignment.estimation.fit_files import Comparing, fittable
 from relatum.alignment.experiment.settings import Lists
 from relatum.alignment.models.spec import Ranges
 from relatum.alignment.simulation.records import Cohort, Experiments, Recovering, Replicates
 from relatum.alignment.simulation.settings import Assembly
 from relatum.alignment.wiring import release_1
 from relatum.alignment.wiring.context import JOBS, Context
-from relatum.alignment.wiring.fits import DATA, RECOVERY_BATCH, FitWiring
+from relatum.alignment.wiring.evidence import EvidenceWiring
+from relatum.alignment.wiring.fits import DATA, SIMULATED_BATCH, FitWiring
 from relatum.alignment.wiring.models import ModelWiring
 from relatum.core.dependencies import current
 from relatum.core.digests import digest
@@ -23,8 +25,10 @@ POWER_BATCH = 50  # replicates in one job
 
 
 class SimulationWiring:
-    def __init__(self, context: Context, models: ModelWiring, fits: FitWiring) -> None:
-        self.context, self.models, self.fits = context, models, fits
+    def __init__(
+        self, context: Context, models: ModelWiring, fits: FitWiring, evidence: EvidenceWiring
+    ) -> None:
+        self.context, self.models, self.fits, self.evidence = context, models, fits, evidence
 
     def _ranges(self, model: str, given: dict[str, Ranges]) -> Ranges:
         return self.models.entry(model).typical | given.get(model, {})
@@ -101,18 +105,28 @@ class SimulationWiring:
         return self.models.order("simulate_recovery", model, settings)
 
     def list_simulated(self) -> Order:
-        return order(f"{JOBS}.list_simulated", RECOVERY_BATCH)
+        return order(f"{JOBS}.list_simulated", SIMULATED_BATCH)
 
-    def recovery_fits(self, name: str, wait_for: WaitFor) -> list[Path]:
+    def _recovery_cohorts(self, name: str, wait_for: WaitFor) -> Iterator[str]:
         wait_for("list_participants", name=name)
-        files = []
         for each in fittable(self.fits.fitted(name, False), self._index(name)):
             wait_for("list_simulated", name=name, model=each.model)
-            files += self.fits.files(name, f"from-{each.model}")
-        return files
+            yield f"from-{each.model}"
+
+    def recovery_fits(self, name: str, wait_for: WaitFor) -> list[Path]:
+        cohorts = self._recovery_cohorts(name, wait_for)
+        return [file for cohort in cohorts for file in self.fits.files(name, cohort)]
+
+    def recovery_weighings(self, name: str, wait_for: WaitFor) -> list[Path]:
+        cohorts = self._recovery_cohorts(name, wait_for)
+        return [file for cohort in cohorts for file in self.evidence.files(name, cohort)]
 
     def assess_recovery(self, name: str) -> Order:
         return order(f"{JOBS}.assess_recovery", self.fits.fitted(name, False))
+
+    def assess_evidence_recovery(self, name: str) -> Order:
+        settings = Comparing(self.evidence.weighed(name), self.context.seed)
+        return order(f"{JOBS}.assess_evidence_recovery", settings)
 
     # Power
 

@@ -4,24 +4,24 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from textwrap import indent
 
-from relatum.alignment.config import Alignment, Dataset
+from relatum.alignment.config import VERDICTS, Alignment, Dataset
 from relatum.alignment.data.account import OVERVIEWS
 from relatum.alignment.experiment.settings import Layout
-from relatum.alignment.models.registry import BUILT_IN, ENGINES
+from relatum.alignment.models.registry import BATCH_ENGINES, BUILT_IN, ENGINES
 from relatum.alignment.wiring import preflight
 from relatum.alignment.wiring.context import JOBS, Context
+from relatum.alignment.wiring.evidence import EvidenceWiring
 from relatum.alignment.wiring.fits import FitWiring
+from relatum.alignment.wiring.impostors import ImpostorWiring
 from relatum.alignment.wiring.models import ModelWiring
+from relatum.alignment.wiring.published import is_replication
 from relatum.alignment.wiring.simulation import SimulationWiring
 from relatum.alignment.wiring.sources import SourceWiring
-from relatum.core.digests import file_sha256
 from relatum.core.errors import InputError
 from relatum.core.job import Order, order
 from relatum.report.figures import Declared
 from relatum.report.study import StudyWiring
 
-PAPER_NODES = ("95md4", "v8adf")
-PUBLISHED_FITS_SHA256 = "ff9479f4ffa7829a88e72e577e53dcff29361c1b6eb161a29b3828900123ec85"
 CHECKED = (
     "about",
     "participants",
@@ -34,16 +34,6 @@ CHECKED = (
 )
 
 
-def is_replication(dataset: Dataset) -> bool:
-    """Whether these are people who did the paper's experiment."""
-    if dataset.replication is not None:
-        return dataset.replication
-    if dataset.fits and (files := preflight.own_files(dataset)):
-        return file_sha256(files[0]) == PUBLISHED_FITS_SHA256
-    pinned = (dataset.sha256 or "").lower() == PUBLISHED_FITS_SHA256
-    return pinned or (dataset.osf or "").lower() in PAPER_NODES
-
-
 def traits_of(dataset: Dataset) -> list[str]:
     found = {
         "trials": not dataset.fits,
@@ -51,7 +41,7 @@ def traits_of(dataset: Dataset) -> list[str]:
         "fits": dataset.fits or dataset.to_fit,
         "own fits": dataset.to_fit,
     }
-    return [trait for trait, holds in found.items() if holds] + list(dataset.extras)
+    return [trait for trait, holds in found.items() if holds] + dataset.all_extras()
 
 
 class AlignmentWiring(StudyWiring):
@@ -66,6 +56,9 @@ class AlignmentWiring(StudyWiring):
         "cohort": (f"{JOBS}.simulate_people",),
         "recovery": (f"{JOBS}.simulate_recovery",),
         "power": (f"{JOBS}.simulate_power",),
+        "evidence": (f"{JOBS}.weigh_evidence",),
+        "impostors": (f"{JOBS}.simulate_impostors",),
+        **{f"batches.{name}": (module,) for name, module in BATCH_ENGINES.items()},
         **dict(model.recipe(engine) for model in BUILT_IN.values() for engine in ENGINES),
     }
 
@@ -75,7 +68,9 @@ class AlignmentWiring(StudyWiring):
         self.sources = SourceWiring(context, preflight.check(config))
         self.models = ModelWiring(context)
         self.fits = FitWiring(context, self.models)
-        self.simulation = SimulationWiring(context, self.models, self.fits)
+        self.evidence = EvidenceWiring(context, self.models)
+        self.simulation = SimulationWiring(context, self.models, self.fits, self.evidence)
+        self.impostors = ImpostorWiring(context, self.models, self.fits, self.evidence)
         self.with_trials = context.names_with("trials", "raw_logs", "osf", "simulate")
 
     # Behaviour and selection
@@ -102,28 +97,38 @@ class AlignmentWiring(StudyWiring):
         tables = (f"{table}.csv" for table in self.context.dataset(name).tables())
         return self.context.files(name, "about.json", *tables)
 
+    def exported_tables(self, name: str) -> list[Path]:
+        has_evidence = "evidence" in self.context.dataset(name).extras
+        return self.main_tables(name) + (self.evidence.tables(name) if has_evidence else [])
+
     def checked_tables(self, name: str) -> list[Path]:
         return [file for file in self.main_tables(name) if file.stem in CHECKED]
 
     # Extras
 
-    def _extra_table(self, name: str, extra: str) -> Path:
-        return self.folder(name) / ("stimuli" if extra == "stimuli" else f"{extra}/verdicts.csv")
+    def _extra_tables(self, name: str, extra: str) -> list[Path]:
+        tables = self.evidence.tables(name) if extra == "evidence" else []
+        return [*tables, self.folder(name) / VERDICTS.get(extra, "stimuli")]
 
     def extra(self, extra: str) -> list[Path]:
         """A target makes its extra for every data set that can have it."""
         simulated, every = self.context.with_source("simulate"), self.context.datasets
+        fitted = [name for name in every if every[name].to_fit], "trials and models"
         names, needs = {
             "stimuli": (simulated, "a `simulate` source"),
             "power": (simulated or list(every), "a `design`"),
-            "recovery": ([name for name in every if every[name].to_fit], "trials and models"),
+            "recovery": fitted,
+            "evidence": fitted,
+            "impostors": ([name for name in every if every[name].compared], "models"),
         }[extra]
         if not names:
             raise InputError(f"`{extra}` needs an alignment data set with {needs}.")
+        parts = [extra, *["evidence recovery"] * (extra == "recovery")]
         return [
             file
             for name in names
-            for file in (self._extra_table(name, extra), *self.figure_files(name, [extra]))
+            for part in parts
+            for file in (*self._extra_tables(name, part), *self.figure_files(name, [part]))
         ]
 
     # The report and the console
@@ -132,8 +137,9 @@ class AlignmentWiring(StudyWiring):
         return {name: traits_of(each) for name, each in self.context.datasets.items()}
 
     def tables(self, name: str) -> list[Path]:
-        extras = [self._extra_table(name, extra) for extra in self.context.dataset(name).extras]
-        words = () if self.context.dataset(name).fits else OVERVIEWS
+        dataset = self.context.dataset(name)
+        extras = [it for extra in dataset.all_extras() for it in self._extra_tables(name, extra)]
+        words = () if dataset.fits else OVERVIEWS
         others = self.context.files(name, "tables.xlsx", "tables.tex", *words)
         return self.main_tables(name) + others + extras
 
@@ -153,12 +159,13 @@ class AlignmentWiring(StudyWiring):
         return Alignment(datasets=datasets, custom_models=self.context.config.custom_models)
 
     def stored(self) -> dict[str, list[Path]]:
-        return {"fits": self.fits.stored()} | self.simulation.stored()
+        by_person = {"fits": self.fits.stored(), "estimates of evidence": self.evidence.stored()}
+        return by_person | self.simulation.stored()
 
     def core_seconds(self) -> tuple[float, list[str]]:
         seconds, unknown = self.fits.core_seconds()
         more = f"8 s or more for each participant of {', '.join(unknown)}"
-        return seconds, [more] if unknown else []
+        return seconds + self.evidence.core_seconds(), [more] if unknown else []
 
     def notices(self) -> list[str]:
         return list(self.fits.doubted())

@@ -5,17 +5,19 @@ import numpy as np
 from relatum.alignment.interface import Parameter, Task
 
 PARAMETERS = {"rate": Parameter(0, 1), "alpha": Parameter(0, 1)}
-DETERMINISTIC = True
+DETERMINISTIC = BROADCASTS = True
 
 
 def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
     """A guess weighs each option by the chance that no other item is recalled to have it."""
-    ties, only = np.zeros((task.n_items, task.n_options)), np.eye(task.n_options)
+    rate, alpha = (np.asarray(parameters[name])[..., None] for name in ("rate", "alpha"))
+    shape, only = (*rate.shape[:-1], task.n_options), np.eye(task.n_options)
+    ties, attentive = np.zeros((task.n_items, *shape)), np.empty((task.n_trials, *shape))
     others = ~np.eye(task.n_items, dtype=bool)
-    attentive = np.empty((task.n_trials, task.n_options))
     for trial, (item, shown) in enumerate(zip(task.items, task.feedback, strict=True)):
         own, free = ties[item], (1 - ties[others[item]]).prod(0) + 1e-12
-        attentive[trial] = own + max(1 - own.sum(), 0) * free / free.sum()
+        forgotten = np.maximum(1 - own.sum(-1, keepdims=True), 0)
+        attentive[trial] = own + forgotten * free / free.sum(-1, keepdims=True)
         if shown >= 0:
-            own += parameters["rate"] * (only[shown] - own)
-    return parameters["alpha"] * attentive + (1 - parameters["alpha"]) / task.n_options
+            own += rate * (only[shown] - own)
+    return alpha * attentive + (1 - alpha) / task.n_options

@@ -11,7 +11,7 @@ PARAMETERS = {
     "spread": Parameter(0.02, 2, log=True),  # the distance at which a vote falls to 1/e
     "background": Parameter(0.01, 10, log=True),  # the votes that guessing has
 }
-DETERMINISTIC = True
+DETERMINISTIC = BROADCASTS = True
 
 
 def _apart(points: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -23,26 +23,32 @@ def _features(task: Task) -> np.ndarray:
     return task.features if task.features.size else np.eye(task.n_items)
 
 
+def _falling(rate: float, distances: np.ndarray) -> np.ndarray:
+    return np.exp(-np.multiply.outer(rate, distances))
+
+
 def _choice(
     strengths: np.ndarray, task: Task, options: np.ndarray, parameters: dict[str, float]
 ) -> np.ndarray:
     """From the summed strength of the pairs that hold each learnt option, by row."""
-    nearness = np.exp(-_apart(task.options, options) / parameters["spread"])
-    shares = nearness / np.maximum(nearness.sum(1, keepdims=True), 1e-300)
-    votes = strengths @ shares + parameters["background"] / len(options)
+    nearness = _falling(1 / parameters["spread"], _apart(task.options, options))
+    shares = nearness / np.maximum(nearness.sum(-1, keepdims=True), 1e-300)
+    guesses = np.asarray(parameters["background"])[..., None] / len(options)
+    votes = np.vecmat(strengths, shares) + guesses
     return votes / votes.sum(-1, keepdims=True)
 
 
 def _learn(task: Task, parameters: dict[str, float]) -> tuple[np.ndarray, np.ndarray]:
     """Each trial's strength by option, and the pairs by item and option after the last."""
-    likeness = np.exp(-parameters["sensitivity"] * _apart(_features(task), _features(task)))
-    pairs, kept = np.zeros((task.n_items, task.n_options)), np.exp(-parameters["decay"])
-    strengths = np.empty((task.n_trials, task.n_options))
+    likeness = _falling(parameters["sensitivity"], _apart(_features(task), _features(task)))
+    kept = _falling(parameters["decay"], np.ones((1, 1)))
+    pairs = np.zeros((*likeness.shape[:-1], task.n_options))
+    strengths = np.empty((task.n_trials, *likeness.shape[:-2], task.n_options))
     for trial, (item, shown) in enumerate(zip(task.items, task.feedback, strict=True)):
-        strengths[trial] = likeness[item] @ pairs
+        strengths[trial] = np.vecmat(likeness[..., item, :], pairs)
         pairs *= kept
         if shown >= 0:
-            pairs[item, shown] += 1
+            pairs[..., item, shown] += 1
     return strengths, pairs
 
 
@@ -57,5 +63,5 @@ def generalise(
     features: np.ndarray,
     options: np.ndarray,
 ) -> np.ndarray:
-    likeness = np.exp(-parameters["sensitivity"] * _apart(features[None], task.features)[0])
+    likeness = _falling(parameters["sensitivity"], _apart(features[None], task.features)[0])
     return _choice(likeness @ _learn(task, parameters)[1], task, options, parameters)

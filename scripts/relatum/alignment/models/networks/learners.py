@@ -39,20 +39,36 @@ class Learning(NamedTuple):
     authors_distribution: bool
 
 
-def initial_network(inputs: int, outputs: int, rng: np.random.Generator) -> Network:
+def initial_network(inputs: int, outputs: int, rng: np.random.Generator, *count: int) -> Network:
+    """With a count, as many along a first axis."""
     arrays = []
     for fan_in, fan_out in ((inputs, HIDDEN), (HIDDEN, outputs)):
         xavier = np.sqrt(6 / (fan_in + fan_out))
-        arrays.append(rng.uniform(-xavier, xavier, (fan_out, fan_in)))
-        arrays.append(rng.uniform(-(fan_in**-0.5), fan_in**-0.5, fan_out))
+        arrays.append(rng.uniform(-xavier, xavier, (*count, fan_out, fan_in)))
+        arrays.append(rng.uniform(-(fan_in**-0.5), fan_in**-0.5, (*count, fan_out)))
     return Network(*(array.astype(np.float32) for array in arrays))
 
 
-def initial_networks(kind: str, task: Task, rng: np.random.Generator) -> list[Network]:
+def initial_networks(kind: str, task: Task, rng: np.random.Generator, *count: int) -> list[Network]:
     """F, and for the aligner G."""
     features, axes = task.features.shape[1], task.options.shape[1]
-    f = initial_network(features, task.n_options if kind == "classifier" else axes, rng)
-    return [f, initial_network(axes, features, rng)] if kind == "aligner" else [f]
+    f = initial_network(features, task.n_options if kind == "classifier" else axes, rng, *count)
+    return [f, initial_network(axes, features, rng, *count)] if kind == "aligner" else [f]
+
+
+def learning_of(kind: str, parameters: dict[str, float], variant: str) -> tuple[Learning, float]:
+    """And the α of its choices."""
+    authors = variant == "authors_code"
+    alpha = 1.0 if authors and kind == "classifier" else float(parameters["alpha"])
+    learning = Learning(
+        rate=float(parameters["learning_rate"]),
+        temperature=float(parameters["temperature"]),
+        alpha_in_loss=alpha if authors else 1.0,
+        lambda_cycle=float(parameters.get("lambda_cycle", 0)),
+        lambda_distribution=float(parameters.get("lambda_distribution", 0)),
+        authors_distribution=authors,
+    )
+    return learning, alpha
 
 
 def learn(
@@ -65,23 +81,14 @@ def learn(
     variant: str = "paper",
 ) -> tuple[np.ndarray, Network]:
     """The probability of each choice on each trial, and F after the last."""
-    authors = variant == "authors_code"
-    alpha = 1.0 if authors and kind == "classifier" else float(parameters["alpha"])
-    learning = Learning(
-        rate=float(parameters["learning_rate"]),
-        temperature=float(parameters["temperature"]),
-        alpha_in_loss=alpha if authors else 1.0,
-        lambda_cycle=float(parameters.get("lambda_cycle", 0)),
-        lambda_distribution=float(parameters.get("lambda_distribution", 0)),
-        authors_distribution=authors,
-    )
+    learning, alpha = learning_of(kind, parameters, variant)
     # By name, so that an edit to one engine is no part of the other's code digest.
     train = import_module(f"{__package__}.{engine}_engine").train
     probabilities, f = train(kind, task, networks, learning, device)
     return with_guessing(probabilities, alpha), f
 
 
-def with_guessing(probabilities: np.ndarray, alpha: float) -> np.ndarray:
+def with_guessing(probabilities: np.ndarray, alpha: float | np.ndarray) -> np.ndarray:
     return alpha * np.maximum(probabilities, FLOOR) + (1 - alpha) / probabilities.shape[-1]
 
 

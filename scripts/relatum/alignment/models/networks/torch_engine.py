@@ -1,6 +1,7 @@
 """The learners on autograd: the definition, the oracle for tests, and the GPU path."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,6 +13,12 @@ from relatum.alignment.models.networks.learners import FLOOR, MIXTURE_SD, STEPS,
 from relatum.compute.devices import torch_device
 
 Weights = Sequence[Tensor]
+
+
+class Trial(NamedTuple):
+    number: int
+    item: int
+    shown: int
 
 
 def outputs(w: Weights, x: Tensor) -> Tensor:
@@ -26,7 +33,7 @@ def by_distance(w: Weights, x: Tensor, options: Tensor, learning: Learning) -> T
     return (-(mapped(w, x) - options).norm(dim=1) / learning.temperature).softmax(0)
 
 
-def supervised_loss(probabilities: Tensor, answer: int, learning: Learning) -> Tensor:
+def supervised_loss(probabilities: Tensor, answer: int | Tensor, learning: Learning) -> Tensor:
     alpha, right = learning.alpha_in_loss, probabilities[answer].clamp(min=FLOOR)
     return -(alpha * right + (1 - alpha) / len(probabilities)).log()
 
@@ -50,40 +57,49 @@ def unsupervised_loss(
     return learning.lambda_cycle * cycle + learning.lambda_distribution * distribution
 
 
+def choice(kind: str, f: Weights, x: Tensor, options: Tensor, learning: Learning) -> Tensor:
+    if kind == "classifier":
+        return (outputs(f, x) / learning.temperature).softmax(0)
+    return by_distance(f, x, options, learning)
+
+
+def aligner_loss(
+    weights: Weights, x: Tensor, y: Tensor, options: Tensor, trial: Trial, learning: Learning
+) -> Tensor:
+    f, g, item = weights[:4], weights[4:], trial.item
+    there = supervised_loss(by_distance(f, x[item], options, learning), trial.shown, learning)
+    total = (there + supervised_loss(by_distance(g, y[item], x, learning), item, learning)) / 2
+    if trial.number >= len(x):
+        total = total + unsupervised_loss(f, g, x, y, learning)
+        total = total + unsupervised_loss(g, f, y, x, learning)
+    return total
+
+
+def tensors(device: str, *arrays: np.ndarray) -> list[Tensor]:
+    return [torch.tensor(it, dtype=torch.float32, device=torch_device(device)) for it in arrays]
+
+
 def train(
     kind: str, task: Task, networks: list[Network], learning: Learning, device: str = "cpu"
 ) -> tuple[np.ndarray, Network]:
-    def tensor(array: np.ndarray) -> Tensor:
-        return torch.tensor(array, dtype=torch.float32, device=torch_device(device))
+    x, options, y = tensors(device, task.features, task.options, task.options[task.answers])
+    weights = [each.requires_grad_() for network in networks for each in tensors(device, *network)]
+    f = weights[:4]
 
-    x, options, y = map(tensor, (task.features, task.options, task.options[task.answers]))
-    weights = [tensor(array).requires_grad_() for network in networks for array in network]
-    f, g = weights[:4], weights[4:]
-
-    def choice(item: int) -> Tensor:
-        if kind == "classifier":
-            return (outputs(f, x[item]) / learning.temperature).softmax(0)
-        return by_distance(f, x[item], options, learning)
-
-    def loss(trial: int, item: int, shown: int) -> Tensor:
-        total = supervised_loss(choice(item), shown, learning)
+    def loss(trial: Trial) -> Tensor:
         if kind == "aligner":
-            total = (
-                total + supervised_loss(by_distance(g, y[item], x, learning), item, learning)
-            ) / 2
-            if trial >= task.n_items:
-                total = total + unsupervised_loss(f, g, x, y, learning)
-                total = total + unsupervised_loss(g, f, y, x, learning)
-        return total
+            return aligner_loss(weights, x, y, options, trial, learning)
+        chosen = choice(kind, f, x[trial.item], options, learning)
+        return supervised_loss(chosen, trial.shown, learning)
 
     probabilities = []
-    for trial, (item, shown) in enumerate(np.c_[task.items, task.feedback].tolist()):
-        probabilities.append(choice(item).detach())
+    for number, (item, shown) in enumerate(np.c_[task.items, task.feedback].tolist()):
+        probabilities.append(choice(kind, f, x[item], options, learning).detach())
         if shown < 0:
             continue
         y[item] = options[shown]
         for _ in range(STEPS):
-            gradients = torch.autograd.grad(loss(trial, item, shown), weights)
+            gradients = torch.autograd.grad(loss(Trial(number, item, shown)), weights)
             with torch.no_grad():
                 for weight, gradient in zip(weights, gradients, strict=True):
                     weight -= learning.rate * gradient

@@ -1,0 +1,1 @@
+"""How strongly the data favour each model: by person, and for the group."""

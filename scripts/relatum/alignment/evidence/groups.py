@@ -1,0 +1,95 @@
+"""The models' shares in each condition, and whether conditions differ in them."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from relatum.alignment.evidence.diagnostics import AMPLE, FEW_UNDECIDED
+from relatum.alignment.evidence.people import log_evidence
+from relatum.core.seeds import stream
+from relatum.core.tables import Tables
+from relatum.stats import shares
+
+SHARES = (
+    *("condition", "model", "n", "n_undecided", "wins", "share", "ci_low", "ci_high"),
+    *("exceedance", "protected_exceedance", "worst_exceedance", "status"),
+)
+
+
+def group_tables(evidence: pd.DataFrame, winners: pd.DataFrame, seed: int) -> Tables:
+    """`winners` has those who count, with their condition."""
+    wide = log_evidence(evidence)
+    winners = winners[winners["participant"].isin(wide.index)].set_index("participant")
+    found, parts = {}, []
+    for condition, own in winners.groupby("condition"):
+        values = wide.loc[own.index]
+        found[condition] = shares.posterior(values.to_numpy(), stream(seed, "shares", condition))
+        parts.append(
+            share_rows(values, own["model"], found[condition], seed).assign(condition=condition)
+        )
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=SHARES)
+    return {
+        "shares": table[list(SHARES)],
+        "share_differences": _differences(found, list(wide.columns)),
+        "share_test": _test(found, wide.loc[winners.index].to_numpy(), table, seed),
+    }
+
+
+def share_rows(
+    values: pd.DataFrame, won: pd.Series, found: shares.Shares, seed: int
+) -> pd.DataFrame:
+    undecided = won.isna().to_numpy()
+    holds = undecided.mean() <= FEW_UNDECIDED and found.ess >= AMPLE
+    low, high = shares.interval(found.draws)
+    return pd.DataFrame(
+        {
+            "model": values.columns,
+            "n": len(values),
+            "n_undecided": undecided.sum(),
+            "wins": won.value_counts().reindex(values.columns, fill_value=0).to_numpy(),
+            "share": found.mean,
+            "ci_low": low,
+            "ci_high": high,
+            "exceedance": found.exceedance,
+            "protected_exceedance": found.protected_exceedance,
+            "worst_exceedance": _at_worst(values.to_numpy(), undecided, found, seed),
+            "status": "ok" if holds else "unreliable",
+        }
+    )
+
+
+def _at_worst(
+    values: np.ndarray, undecided: np.ndarray, found: shares.Shares, seed: int
+) -> np.ndarray:
+    """For the leader alone: its protected exceedance if all the undecided follow its runner-up."""
+    leader, *others = np.argsort(-found.protected_exceedance - 1e-9 * found.mean)
+    if others and undecided.any():
+        values, runner_up = values.copy(), max(others, key=found.mean.__getitem__)
+        values[undecided] = np.where(np.arange(values.shape[1]) == runner_up, 0, -np.inf)
+        found = shares.posterior(values, stream(seed, "shares at worst"))
+    return np.where(np.arange(values.shape[1]) == leader, found.protected_exceedance, np.nan)
+
+
+def _differences(found: dict[str, shares.Shares], models: list[str]) -> pd.DataFrame:
+    rows = []
+    for first, second in combinations(found, 2):
+        draws = found[first].draws - found[second].draws
+        columns = zip(models, draws.mean(0), *shares.interval(draws), strict=True)
+        rows += [(first, second, *each) for each in columns]
+    names = ["condition", "other", "model", "difference", "ci_low", "ci_high"]
+    return pd.DataFrame(rows, columns=names).astype({"other": "str"})
+
+
+def _test(
+    found: dict[str, shares.Shares], everyone: np.ndarray, table: pd.DataFrame, seed: int
+) -> pd.DataFrame:
+    """Shares of each condition's own, against the same for all (Rigoux et al. 2014)."""
+    rows = []
+    if len(found) > 1 and everyone.shape[1] > 1:
+        pooled = shares.posterior(everyone, stream(seed, "pooled shares"))
+        factor = sum(each.log_evidence for each in found.values()) - pooled.log_evidence
+        holds = (table["status"] == "ok").all() and pooled.ess >= AMPLE
+        rows = [(len(everyone), factor, special.expit(factor), "ok" if holds else "unreliable")]
+    return pd.DataFrame(rows, columns=["n", "log_bayes_factor", "probability_differ", "status"])

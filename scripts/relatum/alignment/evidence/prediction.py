@@ -1,0 +1,82 @@
+"""How well each model predicts: choices that it was not given, and the cohort's curves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from relatum.alignment.data.about import About
+from relatum.alignment.estimation.evidence_records import Evidence
+from relatum.alignment.evidence.diagnostics import FEW_UNDECIDED, diagnosed
+from relatum.stats.intervals import Z, mean_intervals
+
+HELD_OUT = ("participant", "model", "trials", "n_choices", "log_score", "se", "guessing")
+KEYS = ["condition", "trials", "model"]
+
+
+def held_out_table(records: Sequence[Evidence]) -> pd.DataFrame:
+    rows = []
+    for each in records:
+        for trials in ("last_block", "generalisation"):
+            if own := getattr(each, trials):
+                scores = (own.n_choices, own.estimate.value, own.estimate.se, own.guessing)
+                row = dict(
+                    zip(HELD_OUT, (each.participant, each.model, trials, *scores), strict=True)
+                )
+                rows.append(row | diagnosed(own.estimate, each.draws))
+    table = pd.DataFrame(rows, columns=[*HELD_OUT, "status", "ess", "pareto_k"])
+    return table.astype({"participant": "str", "log_score": float, "guessing": float})
+
+
+def prediction_table(held_out: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    """Each model's mean gain over guessing, and how far it is behind the best, person by person."""
+    rows = people.merge(held_out)
+    rows = rows.assign(gain=rows["log_score"] - rows["guessing"], doubt=rows["status"] != "ok")
+    table = mean_intervals(rows, KEYS, "gain").drop(columns="sd")
+    best = table.sort_values("mean", ascending=False, kind="stable").drop_duplicates(KEYS[:2])
+    theirs = rows.merge(best[KEYS])[["participant", "trials", "gain"]].rename(
+        columns={"gain": "best"}
+    )
+    paired = rows.merge(theirs)
+    behind = mean_intervals(paired.assign(gap=paired["best"] - paired["gain"]), KEYS, "gap")
+    names = {"mean": "behind", "ci_low": "behind_low", "ci_high": "behind_high"}
+    doubts = rows.groupby(KEYS, as_index=False).agg(n_unreliable=("doubt", "sum"))
+    table = table.merge(behind[[*KEYS, *names]].rename(columns=names)).merge(doubts)
+    table["status"] = np.where(
+        table["n_unreliable"] > FEW_UNDECIDED * table["n"], "unreliable", "ok"
+    )
+    return table.rename(columns={"mean": "gain"}).sort_values(KEYS[:2], kind="stable")
+
+
+def predictive_table(
+    records: Sequence[Evidence], people: pd.DataFrame, scores: pd.DataFrame, about: About
+) -> pd.DataFrame:
+    """Where a cohort's mean would fall if its people did the task again as each model's learners.
+    People are independent, so the band is a normal one from the sum of their variances."""
+    scales = {"accuracy": 1, "distance_error": about.widest_axis}
+    measures = [name for name in scales if name in about.measures]
+    rows = [
+        (each.participant, each.model, own.block, name, mean / scale, variance / scale**2)
+        for each in records
+        for own in each.predicted
+        for (name, scale), (mean, variance) in zip(
+            scales.items(), (own.accuracy, own.distance), strict=True
+        )
+    ]
+    keys = ["participant", "block", "measure"]
+    kinds = {"participant": "str", "block": int, "mean": float, "variance": float}
+    predicted = pd.DataFrame(rows, columns=[keys[0], "model", *keys[1:], "mean", "variance"])
+    observed = scores.melt(keys[:2], measures, "measure", "observed").dropna()
+    paired = people.merge(predicted.astype(kinds)).merge(observed, on=keys)
+    table = paired.groupby(["condition", "model", "measure", "block"], sort=False).agg(
+        n=("mean", "size"),
+        observed=("observed", "mean"),
+        mean=("mean", "mean"),
+        sd=("variance", "sum"),
+    )
+    table = table.assign(sd=np.sqrt(table["sd"]) / table["n"]).reset_index()
+    most = np.where(table["measure"] == "accuracy", 1, np.inf)
+    return table.assign(
+        ci_low=(table["mean"] - Z * table["sd"]).clip(lower=0),
+        ci_high=np.minimum(table["mean"] + Z * table["sd"], most),
+    ).sort_values(["condition", "measure", "block"], kind="stable")

@@ -1,0 +1,171 @@
+"""Plain verdicts on what the evidence says, and on how far that can be trusted."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+from scipy import special
+
+from relatum.alignment.evidence.diagnostics import advice
+from relatum.alignment.selection.verdicts import CLOSE, DECISIVE
+from relatum.core.errors import listing
+from relatum.core.tables import Tables
+from relatum.report.display import beside, words
+from relatum.report.section import Verdict
+
+MODERATE = math.log(3)  # a Bayes factor
+
+
+def verdict_table(evidence: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    """`evidence` is of those who were kept."""
+    named = {each.subject: each for each in _leaders(tables["shares"], evidence)}
+    open_ = [name for name, each in named.items() if each.verdict == "no winner is named"]
+    checks = tables["prior_check"]
+    rows = [
+        *_precision(evidence),
+        *named.values(),
+        *_conditions(tables["share_test"], tables["share_differences"]),
+        *_priors(checks[~checks["condition"].isin(open_)]),
+        *_held_out(tables["prediction"]),
+        *_predictive(tables["predictive"]),
+    ]
+    return pd.DataFrame(rows, columns=Verdict._fields)
+
+
+def _remedy(evidence: pd.DataFrame) -> str:
+    doubted = evidence[evidence["status"] == "unreliable"]
+    if doubted.empty:
+        return "See `reason` in evidence.csv."
+    return f"{advice(doubted['draws'].max(), doubted['ess'].median())}."
+
+
+def _precision(evidence: pd.DataFrame) -> Iterator[Verdict]:
+    if evidence.empty:
+        return
+    holds, parts = evidence["status"] == "ok", []
+    if holds.any():
+        parts.append(
+            f"{holds.sum():,} of {len(holds):,} estimates hold, with a Monte Carlo error of "
+            f"{evidence.loc[holds, 'se'].max():.2f} at most."
+        )
+    for status, text in {
+        "outclassed": "Imprecise, but too far behind to win",
+        "unreliable": "Unreliable",
+        "failed": "NaN in every run",
+    }.items():
+        if len(counts := evidence.loc[evidence["status"] == status, "model"].value_counts()):
+            parts.append(f"{text}: {listing([f'{m} ({n})' for m, n in counts.items()], 20)}.")
+    if doubts := evidence["status"].isin(["unreliable", "failed"]).any():
+        parts.append(_remedy(evidence))
+    verdict = "some do not hold" if doubts else "precise enough"
+    yield Verdict("evidence", "estimates", verdict, " ".join(parts))
+
+
+def _leaders(shares: pd.DataFrame, evidence: pd.DataFrame) -> Iterator[Verdict]:
+    for condition, rows in shares.groupby("condition", sort=False):
+        if len(rows) < 2:
+            continue
+        top = rows.dropna(subset="worst_exceedance").iloc[0]
+        undecided = f"{top['n_undecided']} of {top['n']} people have evidence that does not hold"
+        is_clear = top["worst_exceedance"] >= DECISIVE
+        hangs_on_them = top["protected_exceedance"] >= DECISIVE and not is_clear
+        if top["status"] != "ok" or hangs_on_them:
+            cause = f"{undecided}. {_remedy(evidence)}"
+            if not top["n_undecided"]:
+                cause = "The sampler of the shares did not settle. Compare fewer `models`."
+            yield Verdict("evidence", condition, "no winner is named", cause)
+            continue
+        detail = (
+            f"The share of {top['model']} is {top['share']:.2f} [{top['ci_low']:.2f}, "
+            f"{top['ci_high']:.2f}], under a prior of 1 a model. It wins {top['wins']} of "
+            f"{top['n']}, with a protected exceedance probability of "
+            f"{beside(top['protected_exceedance'], DECISIVE)}."
+        )
+        if top["n_undecided"]:
+            detail += f" {undecided}, which cannot change this."
+        verdict = f"{top['model']} is the commonest" if is_clear else "no clear winner"
+        yield Verdict("evidence", condition, verdict, detail)
+
+
+def _conditions(test: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Verdict]:
+    for row in test[test["status"] == "ok"].itertuples():
+        size, side = (
+            abs(row.log_bayes_factor),
+            "differ" if row.log_bayes_factor > 0 else "are alike",
+        )
+        factor = "over 1,000" if size > math.log(1000) else beside(math.exp(size), 3, places=1)
+        widest = differences.loc[differences["difference"].abs().idxmax()]
+        detail = (
+            f"The Bayes factor that the conditions' shares {side} is {factor}. The widest gap is "
+            f"for {widest['model']}, {widest['condition']} minus {widest['other']}: "
+            f"{widest['difference']:.2f} [{widest['ci_low']:.2f}, {widest['ci_high']:.2f}]."
+        )
+        verdict = f"the shares {side}" if size >= MODERATE else "the data do not say"
+        yield Verdict("evidence", "between conditions", verdict, detail)
+
+
+def _priors(checks: pd.DataFrame) -> Iterator[Verdict]:
+    for condition, rows in checks.groupby("condition", sort=False):
+        if len(rows) < 2:
+            continue
+        leader, changed = rows["leader"].iloc[0], rows[rows["changes_leader"]]
+        if changed.empty:
+            detail = (
+                f"{leader} leads under all {len(rows) - 1} halved and doubled ranges, with a share "
+                f"of {rows['share'].min():.2f} at least."
+            )
+            yield Verdict("prior ranges", condition, "the leader stays", detail)
+            continue
+        cases = [
+            f"{it.leader} with {_change(it.model, it.change, it.parameter)}"
+            for it in changed.itertuples()
+        ]
+        detail = f"{leader} leads as declared, but {listing(cases, 4)}."
+        yield Verdict("prior ranges", condition, "the leader depends on the ranges", detail)
+
+
+def _change(model: str, change: str, parameter: str) -> str:
+    return {
+        "halved": f"{model}'s {parameter} halved",
+        "all halved": f"all of {model}'s ranges halved",
+        "one doubled": f"one of {model}'s ranges doubled",
+    }[change]
+
+
+def _held_out(prediction: pd.DataFrame) -> Iterator[Verdict]:
+    for (condition, trials), rows in prediction.groupby(["condition", "trials"], sort=False):
+        best, *others = rows.sort_values("behind", kind="stable").itertuples()
+        close = [each for each in others if not each.behind_low > 0]
+        subject = f"{words(trials)}, {condition}"
+        if doubted := [it.model for it in (best, *close) if it.status != "ok"]:
+            detail = f"The scores of {listing(doubted)} are unreliable. Raise `evidence.draws`."
+            yield Verdict("held out", subject, "no winner is named", detail)
+            continue
+        detail = f"{best.model} gains {best.gain:.2f} in log probability a person over guessing"
+        detail += f" [{best.ci_low:.2f}, {best.ci_high:.2f}]." if best.n > 1 else "."
+        if close:
+            detail += f" Not clearly behind it: {listing([each.model for each in close], 20)}."
+        verdict = "no clear best" if close else f"{best.model} predicts best"
+        if not best.ci_low > 0:
+            verdict = "none clearly beats guessing"
+        yield Verdict("held out", subject, verdict, detail)
+
+
+def _predictive(predictive: pd.DataFrame) -> Iterator[Verdict]:
+    """A miss is a gap that is both large and outside the band, allowing for the number of bands."""
+    for condition, every in predictive.groupby("condition", sort=False):
+        following, misses = [], []
+        for model, rows in every.groupby("model", sort=False):
+            gaps = (rows["mean"] - rows["observed"]).abs()
+            limit = (special.ndtri(1 - 0.025 / len(rows)) * rows["sd"]).clip(lower=CLOSE)
+            if (gaps <= limit).all():
+                following.append(model)
+                continue
+            worst = rows.loc[gaps[gaps > limit].idxmax()]
+            misses.append(
+                f"{model} has {words(worst['measure'])} {worst['mean']:.2f} in block "
+                f"{worst['block']}, against {worst['observed']:.2f}"
+            )
+        verdict = f"the data fit {listing(following, 20)}" if following else "every model misses"
+        detail = f"{'; '.join(misses)}." if misses else "No block's mean lies far outside a band."
+        yield Verdict("posterior predictive", condition, verdict, detail)

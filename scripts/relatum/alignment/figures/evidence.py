@@ -1,0 +1,173 @@
+"""What the evidence says of the models and of their parameters, and the checks on that."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from relatum.alignment.data.about import About
+from relatum.alignment.figures.behaviour import DATA, by_block
+from relatum.alignment.figures.style import model_styles
+from relatum.core.tables import Tables
+from relatum.report.display import words
+from relatum.report.figures import declare
+from relatum.report.plotting import (
+    GUIDE,
+    Drawn,
+    Style,
+    band,
+    bars,
+    legend,
+    name_ticks,
+    panels,
+    say_if_empty,
+    styles,
+)
+
+
+def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Style]) -> None:
+    """Points with intervals, side by side for the conditions. A doubtful one is hollow."""
+    models = list(rows["model"].unique())
+    for i, (condition, style) in enumerate(series.items()):
+        for doubted, own in rows[rows["condition"] == condition].groupby("doubted"):
+            places = own["model"].map(models.index) + 0.6 * ((i + 0.5) / len(series) - 0.5)
+            fill = {"markerfacecolor": "white"} if doubted else {}
+            bars(axes, places, own, value, linestyle="none", **style, **fill)
+    name_ticks(axes, models)
+
+
+@declare(
+    shows="evidence",
+    reads=["about.json", "evidence/shares.csv", "evidence/winners.csv"],
+    title="Which model do the data favour?",
+    caption="Left, the share of the population that follows each model, with 95% intervals, under "
+    "a prior of 1 a model (dashed). A hollow point rests on evidence that does not hold. Right, "
+    "how far each participant's winner leads its runner-up. Below the dashed line, a Bayes factor "
+    "of 3, the lead is weak.",
+)
+def model_shares(tables: Tables, about: About) -> Drawn:
+    table, won = tables["shares"], tables["winners"].dropna(subset="log_bayes_factor")
+    series, models = styles(table["condition"]), list(table["model"].unique())
+    figure, (left, right) = panels(2)
+    _by_model(left, table.assign(doubted=table["status"] != "ok"), "share", series)
+    left.axhline(1 / max(len(models), 1), **GUIDE)
+    left.set(ylabel="Share of the population", ylim=(0, 1.02))
+    for i, (condition, style) in enumerate(series.items()):
+        own = won[won["condition"] == condition]
+        spread = (np.arange(len(own)) * 0.618 % 1 - 0.5) * 0.6 + 0.5
+        places = own["model"].map(models.index) + 0.8 * ((i + spread) / len(series) - 0.5)
+        right.plot(places, own["log_bayes_factor"], linestyle="none", alpha=0.6, **style)
+    right.axhline(np.log(3), **GUIDE)
+    right.set_yscale("symlog", linthresh=5, linscale=2)
+    right.set(ylabel="Log Bayes factor of the winner", ylim=(0, max(right.get_ylim()[1], 2.2)))
+    right.set_yticks([it for it in (0, 1, 2, 3, 5, 10, 30, 100, 1000) if it < right.get_ylim()[1]])
+    right.yaxis.set_major_formatter("{x:g}")
+    name_ticks(right, models)
+    say_if_empty(right, won.empty, "No winner is named")
+    legend(figure, {name: style | {"linestyle": "none"} for name, style in series.items()})
+    return figure, table
+
+
+@declare(
+    shows="evidence",
+    reads=["about.json", "evidence/population.csv"],
+    title="Population means of the parameters",
+    caption="From a hierarchical model, with 95% intervals, among those who follow each model. "
+    "Dashed lines are the ends of the range. A hollow point is unreliable. A model that hardly "
+    "anyone follows is left out.",
+)
+def population(tables: Tables, about: About) -> Drawn:
+    table = tables["population"]
+    series = styles(table["condition"])
+    groups = list(table.dropna(subset="mean").groupby(["model", "parameter"], sort=False))
+    figure, all_axes = panels(len(groups), 4, size=(1.9, 2.0))
+    for axes, ((model, parameter), rows) in zip(all_axes, groups, strict=False):
+        for i, (condition, style) in enumerate(series.items()):
+            own = rows[rows["condition"] == condition]
+            fill = {"markerfacecolor": "white"} if (own["status"] != "ok").any() else {}
+            bars(axes, [i] * len(own), own, **style, **fill)
+        low, high = rows[["prior_low", "prior_high"]].iloc[0]
+        for end in (low, high):
+            axes.axhline(end, **GUIDE)
+        if 0 < 50 * low < high:
+            axes.set_yscale("log")
+            axes.minorticks_off()
+            axes.yaxis.set_major_formatter("{x:g}")
+        name_ticks(axes, list(series))
+        axes.set_title(f"{model}\n{parameter}")
+    say_if_empty(all_axes[0], not groups, "No parameter to show")
+    return figure, table
+
+
+@declare(
+    shows="evidence",
+    reads=["about.json", "evidence/prediction.csv"],
+    title="Held-out prediction",
+    caption="How much better than guessing (dashed) each model predicts choices that it was not "
+    "given, from the choices before them. Means over participants, with 95% intervals. A hollow "
+    "point has many unreliable scores.",
+)
+def held_out(tables: Tables, about: About) -> Drawn:
+    table = tables["prediction"]
+    series, groups = styles(table["condition"]), list(table.groupby("trials"))[::-1]
+    figure, all_axes = panels(len(groups))
+    for axes, (trials, rows) in zip(all_axes, groups, strict=False):
+        _by_model(axes, rows.assign(doubted=rows["status"] != "ok"), "gain", series)
+        axes.axhline(0, **GUIDE)
+        axes.set(title=words(trials).capitalize(), ylabel="Gain in log probability")
+    say_if_empty(all_axes[0], not groups, "Needs two blocks,\nor generalisation trials")
+    legend(figure, {name: style | {"linestyle": "none"} for name, style in series.items()})
+    return figure, table
+
+
+@declare(
+    shows="evidence",
+    reads=["about.json", "evidence/predictive.csv"],
+    title="Posterior predictive bands",
+    caption="Where the cohort's mean would fall, 95 times in 100, if each participant did the task "
+    "again as a learner from that model's posterior. The data are black.",
+)
+def posterior_predictive(tables: Tables, about: About) -> Drawn:
+    table = tables["predictive"]
+    measures = [name for name in about.measures if name != "rt"]
+    series, conditions = model_styles(table["model"]), list(table["condition"].unique()) or [""]
+    figure, all_axes = panels(len(measures) * len(conditions), columns=2, size=(3.1, 2.5))
+    for axes, (condition, measure) in zip(all_axes, product(conditions, measures), strict=True):
+        rows = table[(table["condition"] == condition) & (table["measure"] == measure)]
+        for model, style in series.items():
+            curve = rows[rows["model"] == model]
+            band(axes, curve["block"], curve, **style)
+        data = rows.sort_values(["block", "n"]).drop_duplicates("block", keep="last")
+        axes.plot(data["block"], data["observed"], **DATA)
+        axes.set_title(condition)
+        by_block(axes, measure, rows, about)
+    legend(figure, series | {"data": DATA})
+    return figure, table
+
+
+@declare(
+    shows="evidence",
+    reads=["about.json", "evidence/prior_check.csv"],
+    title="Does the leader depend on the ranges?",
+    caption="Each point changes the ranges of the model on the axis: one or all are halved to suit "
+    "it best, or one is doubled at the worst. It shows the share of the model that then leads, in "
+    "that model's colour. The dashed line is the leader's share as declared.",
+)
+def prior_check(tables: Tables, about: About) -> Drawn:
+    table = tables["prior_check"]
+    series, groups = model_styles(table["leader"]), list(table.groupby("condition"))
+    figure, all_axes = panels(len(groups), 2, share=True)
+    for axes, (condition, rows) in zip(all_axes, groups, strict=False):
+        changed = rows.dropna(subset="model")
+        models, within = list(changed["model"].unique()), changed.groupby("model")["share"]
+        offsets = (within.cumcount() + 0.5) / within.transform("size") - 0.5
+        for leader, own in changed.groupby("leader"):
+            places = own["model"].map(models.index) + 0.7 * offsets[own.index]
+            axes.plot(places, own["share"], linestyle="none", **series[leader])
+        axes.axhline(rows["share"].iloc[0], **GUIDE)
+        name_ticks(axes, models)
+        axes.set(title=condition, ylabel="Share of the leader", ylim=(0, 1.02))
+    say_if_empty(all_axes[0], table["model"].isna().all(), "No range to change")
+    legend(figure, {f"{name} leads": it | {"linestyle": "none"} for name, it in series.items()})
+    return figure, table

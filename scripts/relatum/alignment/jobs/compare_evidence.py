@@ -1,0 +1,32 @@
+"""From each person's evidence to the group's winner, and the checks on it."""
+
+from relatum.alignment.data.about import ABOUT
+from relatum.alignment.estimation.fit_files import Comparing, read_evidence
+from relatum.alignment.evidence import prediction
+from relatum.alignment.evidence.groups import group_tables
+from relatum.alignment.evidence.people import evidence_table, winners
+from relatum.alignment.evidence.priors import prior_check
+from relatum.alignment.evidence.verdicts import verdict_table
+from relatum.alignment.jobs.files import read_kept, write_outputs
+from relatum.core.job import Job
+from relatum.core.tables import read_table
+
+
+def main(job: Job, settings: Comparing) -> None:
+    folder = job.outputs[0].parents[1]
+    about = ABOUT.read(folder / "about.json")
+    people, scores = read_kept(folder, about), read_table(folder / "scores.csv")
+    kept = set(people["participant"])
+    records = [
+        it for it in read_evidence(folder, "data", settings.models) if it.participant in kept
+    ]
+    evidence, held_out = evidence_table(records), prediction.held_out_table(records)
+    won = people.merge(winners(evidence))
+    tables = group_tables(evidence, won, settings.seed) | {
+        "winners": won,
+        "prior_check": prior_check(records, evidence, people),
+        "held_out": held_out,
+        "prediction": prediction.prediction_table(held_out, people),
+        "predictive": prediction.predictive_table(records, people, scores, about),
+    }
+    write_outputs(job, tables | {"verdicts": verdict_table(evidence, tables)}, about.simulated)

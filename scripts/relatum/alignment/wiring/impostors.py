@@ -1,0 +1,83 @@
+"""The rules of the impostor test."""
+
+from pathlib import Path
+
+from relatum.alignment.data.about import ABOUT
+from relatum.alignment.estimation.fit_files import fittable
+from relatum.alignment.impostors.records import CONDITIONS, Describing, Posing
+from relatum.alignment.impostors.settings import Testing
+from relatum.alignment.wiring.context import JOBS, Context
+from relatum.alignment.wiring.evidence import EvidenceWiring
+from relatum.alignment.wiring.fits import FitWiring
+from relatum.alignment.wiring.models import ModelWiring
+from relatum.alignment.wiring.published import PAPER_ACCURACY, is_replication
+from relatum.core.dependencies import current
+from relatum.core.digests import digest
+from relatum.core.errors import InputError
+from relatum.core.job import Order, order
+from relatum.core.records import plain
+from relatum.core.wiring import WaitFor, outdated
+
+
+class ImpostorWiring:
+    def __init__(
+        self, context: Context, models: ModelWiring, fits: FitWiring, evidence: EvidenceWiring
+    ) -> None:
+        self.context, self.models, self.fits, self.evidence = context, models, fits, evidence
+
+    def _folder(self, name: str) -> Path:
+        return self.context.folder(name) / "impostors"
+
+    def cohort_tables(self, name: str) -> list[Path]:
+        own = () if self.context.dataset(name).fits else ("trials.csv", "scores.csv")
+        return self.context.files(name, "about.json", "participants.csv", *own)
+
+    def describe_cohort(self, name: str) -> Order:
+        dataset = self.context.dataset(name)
+        accuracy, design = dataset.impostors.accuracy, None
+        if dataset.fits:
+            design = dataset.design.resolved()
+            if not (accuracy := accuracy or (PAPER_ACCURACY if is_replication(dataset) else {})):
+                raise InputError(
+                    f"The fits of {name} do not say how accurate people were. For impostors, add "
+                    "`impostors: {accuracy: {aligned: [...], misaligned: [...]}}`, by block."
+                )
+        settings = Describing(self.context.seed, dataset.impostors.participants, accuracy, design)
+        return order(f"{JOBS}.describe_cohort", settings)
+
+    def _posing(self, name: str, model: str) -> tuple[Posing, str]:
+        conditions = digest(plain(CONDITIONS.read(self._folder(name) / "conditions.json")))
+        ranges = self.context.dataset(name).impostors.parameters.get(model, {})
+        settings = Posing(self.models.spec(name, model), ranges, self.context.seed, conditions)
+        return settings, self.models.name_in_batches(settings, "impostors")
+
+    def people(self, name: str, model: str, wait_for: WaitFor) -> list[Path]:
+        wait_for("describe_cohort", name=name)
+        settings, recipe = self._posing(name, model)
+        path = self.context.folder(name) / "simulated" / "impostors" / model / f"{recipe}.json"
+        return [current(path, settings.model.file)]
+
+    def simulate_impostors(self, name: str, model: str, recipe: str) -> Order:
+        settings, expected = self._posing(name, model)
+        if recipe != expected:
+            raise outdated(f"a cohort of {model} named {recipe}")
+        return self.models.order("simulate_impostors", model, settings, True)
+
+    def _testing(self, name: str) -> Testing:
+        dataset = self.context.dataset(name)
+        rivals = [self.models.fitted(each, "") for each in dataset.impostors.rivals]
+        weighed = self.evidence.weighed(name) if "evidence" in dataset.extras else []
+        return Testing(rivals, self.fits.fitted(name, False), weighed)
+
+    def results(self, name: str, wait_for: WaitFor) -> list[Path]:
+        wait_for("describe_cohort", name=name)
+        testing, files = self._testing(name), []
+        rivals = fittable(testing.rivals, ABOUT.read(self._folder(name) / "about.json"))
+        for rival in (each.model for each in rivals):
+            wait_for("list_impostors", name=name, model=rival)
+            files += self.fits.files(name, f"as-{rival}")
+            files += self.evidence.files(name, f"as-{rival}") if testing.weighed else []
+        return files + (self.context.files(name, "evidence/shares.csv") if testing.weighed else [])
+
+    def assess_impostors(self, name: str) -> Order:
+        return order(f"{JOBS}.assess_impostors", self._testing(name))
