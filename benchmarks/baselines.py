@@ -3,7 +3,6 @@ stimuli, measuring and searching, which favours the baselines."""
 
 import time
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 import torch
@@ -20,7 +19,8 @@ from relatum.alignment.models.networks.learners import MIXTURE_SD, initial_netwo
 from relatum.compute.devices import torch_device
 
 NETWORK_STEPS = 2 * 80 * 20
-FIT_STEPS = 150 * 90 * 30
+EVALUATIONS = 150
+FIT_STEPS = EVALUATIONS * 90 * 30
 TEMPERATURE = 0.4
 
 
@@ -59,7 +59,6 @@ def network_seconds(variant: str, device: str = "cpu") -> float:
     return NETWORK_STEPS * seconds_per_step(timed, list(w.values()), 60)
 
 
-@cache
 def participant_seconds() -> float:
     """Three fits. The classifier has three starts."""
     rng = np.random.default_rng(0)
@@ -90,5 +89,5 @@ def participant_seconds() -> float:
             ]
         return torch.stack(terms) @ term_weights
 
-    step = 3 * seconds_per_step(classifier, c, 3000) + seconds_per_step(regression, f, 3000)
-    return FIT_STEPS * (step + seconds_per_step(aligner, f + g, 3000))
+    step = 3 * seconds_per_step(classifier, c, 1500) + seconds_per_step(regression, f, 1500)
+    return FIT_STEPS * (step + seconds_per_step(aligner, f + g, 1500))

@@ -20,6 +20,8 @@ from relatum.adaptation.stimuli.pairs import RANGES, draw_pairs, stimulus_table
 from relatum.adaptation.training.schedule import train_shard
 from relatum.alignment.config import Design
 from relatum.alignment.experiment.design import trial_list
+from relatum.alignment.interface import Task
+from relatum.alignment.models.batches.networks import learn
 from relatum.alignment.models.model import Model
 from relatum.alignment.models.networks.learners import HIDDEN, STEPS
 from relatum.alignment.models.registry import BUILT_IN
@@ -27,6 +29,11 @@ from relatum.alignment.simulation.people import yet_to_answer
 from relatum.compute.simd import aligned_zeros, rows_of, store
 
 RULES = (0.15, 0.35, 0.55, 0.75, 0.95)
+TASK = yet_to_answer(trial_list(Design().resolved(), 0, 1), "").task
+VALUES = {"learning_rate": 0.016, "temperature": 0.4, "alpha": 0.9}
+VALUES |= {"lambda_cycle": 1, "lambda_distribution": 0.005}
+# Those met in a step. Each is multiplied and added once forward, and about twice backward.
+WEIGHTS = {"classifier": 8 * HIDDEN, "regression": 4 * HIDDEN, "aligner": 24 * 4 * HIDDEN}
 
 
 def seconds(work: Callable[[], object], times: int = 1) -> float:
@@ -100,17 +107,32 @@ def encoder() -> Iterator[str]:
         yield f"time in {name}: {calls[name].cumtime / calls['reversals'].cumtime:.0%}"
 
 
+def _learner_line(name: str, taken: float) -> str:
+    share = 6 * WEIGHTS[name] * STEPS * TASK.n_trials / taken / peak_flops()
+    return f"{name}: {taken * 1000:.2f} ms a run of 90 trials, {share:.0%} of the core's peak"
+
+
 def learners() -> Iterator[str]:
-    task = yet_to_answer(trial_list(Design().resolved(), 0, 1), "").task
-    values = {"learning_rate": 0.016, "temperature": 0.4, "alpha": 0.9}
-    values |= {"lambda_cycle": 1, "lambda_distribution": 0.005}
-    # Weights met in a step. Each is multiplied and added once forward, and about twice backward.
-    weights = {"classifier": 8 * HIDDEN, "regression": 4 * HIDDEN, "aligner": 24 * 4 * HIDDEN}
-    for name, count in weights.items():
-        model = Model(BUILT_IN[name].spec())
-        taken = seconds(partial(model.predict, task, values, np.random.default_rng(0)), 100)
-        share = 6 * count * STEPS * task.n_trials / taken / peak_flops()
-        yield f"{name}: {taken * 1000:.1f} ms a run of 90 trials, {share:.0%} of the core's peak"
+    for name in WEIGHTS:
+        run = partial(Model(BUILT_IN[name].spec()).predict, TASK, VALUES, np.random.default_rng(0))
+        yield _learner_line(name, seconds(run, 100))
+
+
+def lanes() -> Iterator[str]:
+    """The share of the peak counts the plain algorithm's arithmetic, of which these do less."""
+    for name in WEIGHTS:
+        run = partial(learn, name, TASK, [VALUES] * 256, np.random.default_rng(0))
+        yield _learner_line(name, min(seconds(run) for _ in range(3)) / 256)
+    yield from _torch_batches("cpu", (1, 256))
+
+
+def _torch_batches(device: str, sizes: tuple[int, ...]) -> Iterator[str]:
+    """Timed on 12 trials, and scaled to 90."""
+    short = Task(TASK.features, TASK.options, TASK.answers, TASK.items[:12], TASK.is_choice[:12])
+    for size in sizes:
+        rng = np.random.default_rng(0)
+        taken = seconds(partial(learn, "regression", short, [VALUES] * size, rng, "torch", device))
+        yield f"regression in torch, a batch of {size}: {taken * 7500 / size:.1f} ms a run"
 
 
 def cuda() -> Iterator[str]:
@@ -124,3 +146,4 @@ def cuda() -> Iterator[str]:
         ours = reversals("size", RULES[:1], networks, "cuda")
         memory = f"{torch.cuda.max_memory_allocated() / 1e9:.1f} GB"
         yield f"batch of {networks}: {ours:.2f} s a network, {eager / ours:.1f}x eager, {memory}"
+    yield from _torch_batches("cuda", (256, 4096))

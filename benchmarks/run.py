@@ -19,6 +19,9 @@ import torch  # noqa: E402
 PARTS = {
     "encoder": engines.encoder,
     "learners": engines.learners,
+    "lanes": engines.lanes,
+    "evidence": runs.evidence,
+    "fits": runs.fits,
     "cuda": engines.cuda,
     "workflow": runs.scaling,
     "large": runs.large_inputs,

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import yaml
-from baselines import participant_seconds
+from baselines import EVALUATIONS, participant_seconds
 
 ROOT = Path(__file__).resolve().parents[1]
 NETWORKS, DATA = "results/adaptation/a/networks.csv", "results/alignment/d"
@@ -51,26 +51,41 @@ def training(networks: int, cores: int = 1) -> Cost:
         return snakemake(folder, config, NETWORKS, cores=cores)
 
 
-def fitting(people: int, cores: int = 1) -> Cost:
-    """From a trial table that is ready to `fits.csv`."""
-    config = cohort(people, models=["classifier", "regression", "aligner"])
+def fitting(people: int, cores: int = 1, table: str = "fits", **settings: Any) -> Cost:
+    """From a trial table that is ready to the table of the three networks' results."""
+    config = cohort(people, models=["classifier", "regression", "aligner"], **settings)
     with tempfile.TemporaryDirectory() as folder:
         snakemake(folder, config, f"{DATA}/participants.csv", f"{DATA}/people/data")
-        return snakemake(folder, config, f"{DATA}/fits.csv", cores=cores)
+        return snakemake(folder, config, f"{DATA}/{table}.csv", cores=cores)
+
+
+def _against_eager(people: int, table: str, evaluations: int, rounds: int) -> Iterator[str]:
+    """The baseline is timed before and after each run, since a machine's speed drifts."""
+    eager = [participant_seconds() * evaluations / EVALUATIONS]
+    for _ in range(rounds):
+        cost = fitting(people, table=table)
+        eager.append(participant_seconds() * evaluations / EVALUATIONS)
+        each, plain = cost.seconds / people, (eager[-1] + eager[-2]) / 2
+        yield f"{people} in a run: {cost}; {each:.1f} s each, {plain / each:.0f}x eager's {plain:.0f} s"
+
+
+def evidence() -> Iterator[str]:
+    fitting(1, table="evidence", evidence={"draws": 16})  # compiles the kernels, if need be
+    yield from _against_eager(1, "evidence", 4096, 3)
+
+
+def fits() -> Iterator[str]:
+    fitting(1, evaluations=1)
+    yield from _against_eager(1, "fits", EVALUATIONS, 3)
+    yield from _against_eager(10, "fits", EVALUATIONS, 1)
 
 
 def scaling() -> Iterator[str]:
-    training(1), fitting(1)  # these compile the kernels, if need be
-    eager = participant_seconds()
-    yield f"eager: {eager:.0f} s for one participant's three fits"
-    alone = sorted(fitting(1) for _ in range(5))[2]
-    yield f"a run of 1 participant, median of 5: {alone}, {eager / alone.seconds:.0f}x eager"
+    training(1), fitting(1)
     for what, work, count in (("participants", fitting, 2), ("networks", training, 30)):
         few, many, shared = work(count), work(10 * count), work(10 * count, cores=2)
         yield f"{count} {what}: {few}"
         yield f"{10 * count} {what}: {many}, {many.seconds / few.seconds:.1f}x the time"
-        if work is fitting:
-            yield f"  {many.seconds / 20:.1f} s each, {eager * 20 / many.seconds:.0f}x eager"
         yield f"  on two cores: {shared}, {many.seconds / shared.seconds:.2f}x as fast"
 
 

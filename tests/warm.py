@@ -11,7 +11,8 @@ import socket
 import sys
 
 LIBRARIES = """
-    bs4 colorspacious fontTools.subset hyperopt jinja2 matplotlib.backends.backend_agg
+    arviz_stats.base bs4 colorspacious fontTools.subset hyperopt jinja2
+    matplotlib.backends.backend_agg
     matplotlib.backends.backend_pdf matplotlib.figure numba openpyxl pandas pingouin pydantic.fields
     pydantic.main scipy.integrate scipy.stats smart_open snakemake.api snakemake.cli
     snakemake.executors.local statsmodels.genmod.generalized_linear_model

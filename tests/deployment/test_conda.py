@@ -49,12 +49,14 @@ def test_both_studies_and_a_model_with_its_own_environment(tmp_path):
         "ranges": {"regression": {"learning_rate": [0.001, 0.004]}},
         "extras": ["stimuli"],
     }
+    weighed = {"models": ["memory", "mine"], "evidence": {"draws": 256}, "extras": ["evidence"]}
     config = {
         "adaptation": {"experiments": {"a": TINY_EXPERIMENT}},
         "alignment": {
             "custom_models": {"mine": {"file": "mine.py", "conda": "mine.yaml"}},
             "datasets": {
                 "d": simulated | TINY_FITS | {"evaluations": 25},  # TPE begins after 20
+                "e": simulated | TINY_FITS | weighed,
                 "raw": {"raw_logs": str(SYNTHETIC / "raw_a"), "models": []},
             },
         },

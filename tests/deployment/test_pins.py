@@ -11,6 +11,7 @@ from support import ROOT
 
 PIP_NAMES = {"matplotlib-base": "matplotlib", "pytorch": "torch", "pytorch-cpu": "torch"}
 IMPORT_NAMES = {
+    "arviz_stats": "arviz-stats",
     "bs4": "beautifulsoup4",
     "yaml": "pyyaml",
     "llvmlite": "numba",
@@ -18,6 +19,7 @@ IMPORT_NAMES = {
 }
 # The newest that conda-forge has. The conda test shows that the fits still agree.
 OLDER = {"hyperopt=0.2.7", "pydantic=2.14.1", "pyyaml=6.0.3", "pytorch=2.10.0=cuda*"}
+NEWER = {"arviz-stats-core=1.3.2"}  # conda-forge has none of those for Python 3.11
 
 
 def test_conda_pins_equal_the_pip_pins():
@@ -25,7 +27,7 @@ def test_conda_pins_equal_the_pip_pins():
     for path in (ROOT / "envs").iterdir():
         env = yaml.safe_load(path.read_text())
         assert env["channels"] == ["conda-forge"]
-        for dependency in set(env["dependencies"]) - OLDER:
+        for dependency in set(env["dependencies"]) - OLDER - NEWER:
             name, version = dependency.split("=")
             if name not in ("python", "setuptools"):
                 assert version == pins[PIP_NAMES.get(name, name)], path

@@ -37,6 +37,17 @@ def test_own_experiment(project):
 
 
 @pytest.mark.examples
+def test_evidence(project):
+    config = with_examples(project, "evidence.md")
+    config["alignment"]["datasets"]["pilot"] |= TINY_FITS | {"evidence": {"draws": 1024}}
+    config["alignment"]["datasets"]["pilot"]["simulate"]["participants"] = 4
+    project.configure(**config).run("results/alignment/pilot/impostors/verdicts.csv")
+    found = project.table("alignment/pilot/impostors/findings.csv").query("criterion == 'evidence'")
+    assert set(found["generator"]) == {"memory"}
+    assert "too" in set(found["outcome"])  # since the data set's own people follow that rival
+
+
+@pytest.mark.examples
 def test_own_data(project):
     config = with_examples(project, "own-data.md")
     config["alignment"]["datasets"]["animals"] |= TINY_FITS
@@ -55,7 +66,7 @@ def test_own_model(project):
     config = with_examples(project, "own-model.md")
     config["alignment"]["datasets"]["trial_run"] |= TINY_FITS
     folder = "results/alignment/trial_run"
-    project.configure(**config).run(f"{folder}/verdicts.csv", "recovery", "power")
+    project.configure(**config).run(f"{folder}/verdicts.csv", "evidence", "recovery", "power")
     fits = project.table("alignment/trial_run/fits.csv").query("model == 'forgetting'")
     assert fits["k"].tolist() == [2] * 8
     assert fits["decay"].between(0.001, 0.5).all()

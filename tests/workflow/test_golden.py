@@ -13,9 +13,13 @@ import pytest
 
 from relatum.adaptation.training.records import SHARD
 from relatum.alignment.data.person import PEOPLE
+from relatum.alignment.estimation.evidence import weigh
 from relatum.alignment.estimation.likelihood import Likelihood
 from relatum.alignment.estimation.records import FITS
+from relatum.alignment.impostors.matching import impostors
+from relatum.alignment.impostors.records import Condition
 from relatum.alignment.models import ranges
+from relatum.alignment.models.batches import networks
 from relatum.alignment.models.model import Model
 from relatum.alignment.models.registry import BUILT_IN
 from relatum.alignment.simulation.records import EXPERIMENTS, MEMBERS
@@ -58,13 +62,34 @@ LATER = {
     "model.replay.compiled": 3.29461,
     "model.replay.torch": 3.29461,
 }
+# Of the recipes that run many learners: the same with fresh weights, and each job's first number.
+BATCHES, EVIDENCE, IMPOSTORS = 1.16503, -2.8362, 0.402621
 
 
 def test_every_recipe_has_golden_values():
     wired = studies("config.yaml", IDS)
     released = {(study, recipe) for study, recipes in IDS.items() for recipe in recipes}
     recipes = {(name, recipe) for name, study in wired.items() for recipe in study.recipe_modules}
-    assert recipes == released | {("alignment", recipe) for recipe in LATER}
+    later = (*LATER, "batches.compiled", "batches.torch", "evidence", "impostors")
+    assert recipes == released | {("alignment", recipe) for recipe in later}
+
+
+def someone():
+    return PEOPLE.read(min(Path("results/alignment/dense/people/data").glob("[0-9a-f]*.json")))[0]
+
+
+@pytest.mark.parametrize("engine", ["compiled", "torch"])
+def test_batches(engine):
+    draws = [{"learning_rate": 0.004, "temperature": 0.5, "alpha": 0.9, "rehearsals": 1}] * 2
+    found, _ = networks.learn("replay", someone().task, draws, np.random.default_rng(0), engine)
+    assert -np.log(found[..., 0]).mean() == pytest.approx(BATCHES, **TOLERANCE)
+
+
+def test_evidence_and_impostors():
+    model, person = Model(BUILT_IN["memory"].spec()), someone()
+    assert weigh(model, person, 0, 256).estimate.value == pytest.approx(EVIDENCE, **TOLERANCE)
+    (found,) = impostors(model, [Condition("all", person.blocks[-1:], [0.6], 0.4, [person])], {}, 0)
+    assert found.truth.parameters["rate"] == pytest.approx(IMPOSTORS, **TOLERANCE)
 
 
 @pytest.mark.parametrize("recipe", LATER)
@@ -73,9 +98,8 @@ def test_later_models(recipe):
     model = Model(
         replace(BUILT_IN[name].spec(), options=dict(zip(["engine"], engine, strict=False)))
     )
-    (person,) = PEOPLE.read(min(Path("results/alignment/dense/people/data").glob("[0-9a-f]*.json")))
     values = {key: ranges.value_at(it, ranges.span(it) / 2) for key, it in model.parameters.items()}
-    found = Likelihood(model, person).run(values | {"rehearsals": 1}, np.random.default_rng(0))
+    found = Likelihood(model, someone()).run(values | {"rehearsals": 1}, np.random.default_rng(0))
     assert found.nll == pytest.approx(LATER[recipe], **TOLERANCE)
 
 

@@ -68,7 +68,8 @@ def _in_place(tmp_path, monkeypatch):
 
 
 def missing(ids=None):
-    """How many stored results of each kind the two configs would make. Only `cohort` has power."""
+    """How many stored results of each kind the two configs would make. Only `cohort` has power,
+    and neither asks for evidence."""
     wired = [study for config in CONFIGS for study in studies(config, ids or {}).values()]
     return Counter(
         kind
@@ -76,6 +77,7 @@ def missing(ids=None):
         for kind, files in study.stored().items()
         for file in files
         if not file.exists() and ("power" not in file.parts or "cohort" in file.parts)
+        if "weighings" not in file.parts
     )
 
 

@@ -29,6 +29,8 @@ PUBLIC_COLUMNS = {
     "alignment/sim/fits": "participant model k nll aic learning_rate temperature alpha",
     "alignment/sim/best_models": "participant alignment rotation model",
     "alignment/sim/selection_tests": "alignment n statistic df p",
+    "alignment/sim/evidence": "participant model log_evidence se draws status ess pareto_k",
+    "alignment/sim/posteriors": "participant model parameter mean ci_low ci_high narrowing",
     "replication": "study claim published value verdict",
 }
 
@@ -55,7 +57,9 @@ def run(tmp_path_factory):
     simulated = {
         "simulate": {"participants": 2, "models": ["regression"]},
         "models": ["classifier", "random"],
-        "extras": ["stimuli", "recovery", "power"],
+        "extras": ["stimuli", "recovery", "power", "evidence", "impostors"],
+        "evidence": {"draws": 64},
+        "impostors": {"rivals": ["memory"], "participants": 2},
         "recovery": {"participants": 3},
         "power": {"sample_sizes": [8], "replicates": 2},
     }
@@ -69,7 +73,8 @@ def run(tmp_path_factory):
         alignment={
             "datasets": {
                 "sim": simulated | TINY_FITS,
-                "odd": odd | {"models": ["random"]},
+                "odd": odd
+                | {"models": ["random"], "extras": ["evidence"], "evidence": {"draws": 16}},
             }
         },
     )
@@ -105,7 +110,8 @@ def test_every_figure_is_drawn_with_its_table(run):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["shards/*", "fits/*/classifier/*", "simulated/*/*/*", "power/batches/*/*"]
+    "pattern",
+    ["shards/*", "[fw]*/*/classifier/*", "simulated/[cr]*/*/*", "power/batches/*/*"],
 )
 def test_stored_results_record_their_versions(run, pattern):
     found = [json.loads(path.read_text()) for path in run.result("").glob(f"*/*/{pattern}")]
@@ -118,7 +124,7 @@ def test_stored_results_record_their_versions(run, pattern):
 def test_simulated_people_are_labelled_and_replicate_nothing(run):
     folder = run.result("alignment/sim")
     about_stimuli = {"mappings", "maps", "distribution_loss"}
-    for path in [*folder.glob("*.csv"), *folder.glob("[fpr]*/*.csv")]:
+    for path in [*folder.glob("*.csv"), *folder.glob("[efipr]*/*.csv")]:
         assert path.stem in about_stimuli or run.table(path)["simulated"].all(), path
     verdicts = run.table("replication.csv").groupby("study")["verdict"].unique().map(list)
     assert dict(verdicts) == {
@@ -129,6 +135,8 @@ def test_simulated_people_are_labelled_and_replicate_nothing(run):
 
 def test_users_text_stays_text(run):
     assert sorted(run.table("alignment/odd/fits.csv")["participant"]) == sorted(IDS)
+    assert sorted(run.table("alignment/odd/evidence.csv")["participant"]) == sorted(IDS)
+    assert set(run.table("alignment/odd/evidence/shares.csv")["condition"]) == set(LEVELS)
     assert not list(run.folder.rglob("hacked"))
     book = openpyxl.load_workbook(run.result("alignment/odd/tables.xlsx"))
     assert sorted(cell.value for cell in book["participants"]["A"][1:]) == sorted(IDS)

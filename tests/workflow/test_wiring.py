@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from relatum.core.errors import InputError
@@ -52,17 +53,18 @@ def run_with(changes=None):
     return Run(config)
 
 
-def asked_for(changes=None):
-    """Every stored result that a run needs, with its kind."""
+def asked_for(changes=None, evidence=False):
+    """Every stored result that a run needs, with its kind: the evidence, or all the others."""
     run = run_with(changes)
     study, read = run.studies["alignment"], [FOLDER / "trials.csv", FOLDER / "about.json"]
     perform(study.sources.read_trials("d"), Job([], read))
     perform(study.fits.list_participants("d"), Job(read, [FOLDER / "people/data"]))
     return {
-        (file.parent.name if kind == "fits" else kind.split()[-1], file)
+        (file.parent.name if kind == "fits" or evidence else kind.split()[-1], file)
         for study in run.studies.values()
         for kind, files in study.stored().items()
         for file in files
+        if kind.endswith("evidence") == evidence
     }
 
 
@@ -104,6 +106,40 @@ def test_one_participant_added_or_corrected(trials):
     before = at_first()
     trials.to_csv("trials.csv", index=False)
     assert new(before, asked_for()) == {"regression": 1, "mine": 1}
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "made"),
+    [
+        (f"{D}.evidence", {"draws": 512}, {"regression": 2, "mine": 2}),
+        (f"{D}.ranges", {"regression": {"alpha": [0.1, 1, "log"]}}, {"regression": 2}),
+        ("alignment.engine", "torch", {"regression": 2}),
+        (f"{D}.evaluations", 4, {}),
+    ],
+)
+def test_a_setting_weighs_only_what_it_affects(key, value, made):
+    assert new(at_first(evidence=True), asked_for({key: value}, evidence=True)) == made
+
+
+def test_a_generalisation_answer_is_part_of_the_evidence_and_of_no_fit():
+    trials = few_people(2).assign(foil_x=np.nan, foil_y=np.nan)
+    trials.loc[trials["kind"] == "generalise", ["foil_x", "foil_y"]] = [5, 3]
+    trials.to_csv("trials.csv", index=False)
+    fits, evidence = asked_for(), asked_for(evidence=True)
+    trials.loc[trials.index[trials["kind"] == "generalise"][0], ["response_x", "response_y"]] = None
+    trials.to_csv("trials.csv", index=False)
+    assert not new(fits, asked_for())
+    assert new(evidence, asked_for(evidence=True)) == {"regression": 1, "mine": 1}
+
+
+def test_recovery_among_the_extras_weighs_evidence_only_where_that_is_one_too():
+    def has_evidence(files):
+        return FOLDER / "recovery/evidence_verdicts.csv" in files
+
+    assert has_evidence(run_with().studies["alignment"].extra("recovery"))
+    for extras in (["recovery"], ["recovery", "evidence"]):
+        files = run_with({f"{D}.extras": extras}).studies["alignment"].tables("d")
+        assert has_evidence(files) == ("evidence" in extras)
 
 
 @pytest.mark.parametrize(("line", "made"), [("# A comment.", {}), ("EDITED = True", {"mine": 2})])
@@ -160,7 +196,8 @@ def test_a_studys_own_page_needs_nothing_of_the_other():
 
 def test_an_extra_goes_to_the_data_sets_that_can_have_it():
     study = run_with().studies["alignment"]
-    for extra, name in {"stimuli": "s", "power": "s", "recovery": "d"}.items():
+    fitted = dict.fromkeys(("recovery", "evidence", "impostors"), "d")
+    for extra, name in ({"stimuli": "s", "power": "s"} | fitted).items():
         assert {file.parts[2] for file in study.extra(extra)} == {name}
     with pytest.raises(InputError, match="`stimuli` needs an alignment data set with a `simulate`"):
         run_with({"alignment.run": ["d"]}).studies["alignment"].extra("stimuli")

@@ -19,7 +19,8 @@ LogLikelihood = Callable[[np.ndarray], np.ndarray]
 FREEDOM = 5  # of a component's t distribution
 PRIOR_SHARE, WHOLE_SHARE = 0.1, 0.2  # the rest of a proposal follows the clusters
 CLUSTERS = 3
-ROUNDS, MOST_IN_PILOT = 16, 10  # parts of the draws
+ROUNDS, SMALLEST_ROUND = 16, 128  # a round of the pilot has that part of the draws, or so many
+MOST_IN_PILOT = 5 / 8
 EDGE = 30  # of logits, beyond which a point would round to the cube's side
 
 
@@ -95,11 +96,11 @@ def pilot(
     log_likelihood: LogLikelihood, dimensions: int, draws: int, rng: Generator
 ) -> tuple[Proposal, int]:
     """A proposal, and how many of the draws are left for it."""
-    proposals, size = [Proposal(dimensions)], draws // ROUNDS
+    proposals, size = [Proposal(dimensions)], max(draws // ROUNDS, min(SMALLEST_ROUND, draws // 4))
     if not dimensions:
         return proposals[0], draws
     logits, found, powers = np.empty((0, dimensions)), [], [0.0, 0.0]
-    for rounds in range(1, MOST_IN_PILOT + 1):
+    for rounds in range(1, int(MOST_IN_PILOT * draws / size) + 1):
         logits = np.vstack([logits, proposals[-1].draw_logits(size, rng)])
         found.append(log_likelihood(_points(logits[-size:])).reshape(size, -1))
         # All rounds count as one sample, from the mixture of their proposals.

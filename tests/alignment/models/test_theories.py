@@ -8,7 +8,7 @@ import pytest
 from relatum.alignment.config import Alignment
 from relatum.alignment.data.people import fittable_people
 from relatum.alignment.data.person import INDEX, write_people
-from relatum.alignment.estimation.fit_files import Fitted, fit_files
+from relatum.alignment.estimation.fit_files import Fitted, stored_files
 from relatum.alignment.estimation.fitting import fit
 from relatum.alignment.estimation.likelihood import Likelihood
 from relatum.alignment.interface import Task
@@ -67,7 +67,7 @@ def test_times_name_only_the_fits_that_read_them(analysed, plain, tmp_path):
         people = list(fittable_people(found["trials"], timed=True))
         np.testing.assert_array_equal(people[1].task.rt, table["rt"][24:48])
         write_people(tmp_path / "people/data", ([each] for each in people), found.about)
-        return set(fit_files(tmp_path, "data", models))
+        return set(stored_files(tmp_path, "fits", "data", models))
 
     before = files(plain)
     plain.loc[0, "rt"] += 1

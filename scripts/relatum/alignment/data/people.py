@@ -54,13 +54,14 @@ def new_trials(trials: pd.DataFrame) -> dict[str, list[NewTrial]]:
     if not is_new.any():
         return {}
     options, features = Options(trials), trials[features_in(trials)].to_numpy(float)
+    new = np.setdiff1d([options.target[is_new], options.response[is_new]], [-1])
     found: dict[str, list[NewTrial]] = {}
     for participant, rows in trials.groupby("participant").indices.items():
         if is_new[rows].all():
             continue
         learnt = options.of_person(learning := rows[~is_new[rows]])
         for row in rows[rows > learning[-1]]:
-            own = options.of_new_trial(row, learnt)
+            own = options.of_new_trial(row, learnt, new)
             if options.response[row] not in own or np.isnan(features[row]).any():
                 continue
             if options.placed:

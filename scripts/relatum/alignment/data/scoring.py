@@ -68,13 +68,16 @@ class Options:
         )
         return np.unique(seen[seen >= 0])
 
-    def of_new_trial(self, row: int, learnt: np.ndarray) -> np.ndarray:
-        """Those of a generalisation trial, or none if the table does not settle them."""
+    def of_new_trial(self, row: int, learnt: np.ndarray, new: np.ndarray) -> np.ndarray:
+        """Those of a generalisation trial, or none if the table does not settle them. `new` has
+        the targets and responses of all such trials."""
         if self.offer[row] >= 0:
             return self.offers[self.offer[row]]
         if self.foil[row] >= 0:
             return np.unique([self.target[row], self.foil[row]])
-        return learnt if self.target[row] in learnt else learnt[:0]
+        if self.target[row] in learnt:
+            return learnt
+        return new if len(new) == 2 else new[:0]
 
     def places(self, numbers: np.ndarray) -> np.ndarray:
         """Names get an axis each, so that all are equally far apart."""

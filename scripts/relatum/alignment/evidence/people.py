@@ -26,6 +26,7 @@ def evidence_table(records: Sequence[Evidence]) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=[*EVIDENCE, "best_run", "failed_runs", "reason"])
     table = table.astype({"participant": "str", "log_evidence": float, "best_run": float})
+    table["se"] = table["se"].astype(float).round(9)  # equal weights leave rounding noise
     trusted = table["log_evidence"].where(table["status"] == "ok")
     far = table["best_run"] < trusted.groupby(table["participant"]).transform("max") - OUT_OF_REACH
     table.loc[far & (table["status"] == "unreliable") & (table["draws"] >= SEARCHED), "status"] = (

@@ -16,7 +16,7 @@ from relatum.stats import hierarchy
 from relatum.stats.shares import interval
 
 BINS = 400  # of a range, to take a beta distribution's mean in the parameter's own units
-FEWEST = 2  # expected followers
+FEWEST = 1  # expected followers
 COLUMNS = (
     *("condition", "model", "parameter", "n", "followers", "mean", "ci_low", "ci_high", "sd"),
     *("prior_low", "prior_high", "status", "reason"),

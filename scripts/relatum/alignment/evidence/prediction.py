@@ -31,7 +31,9 @@ def held_out_table(records: Sequence[Evidence]) -> pd.DataFrame:
 def prediction_table(held_out: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
     """Each model's mean gain over guessing, and how far it is behind the best, person by person."""
     rows = people.merge(held_out)
-    rows = rows.assign(gain=rows["log_score"] - rows["guessing"], doubt=rows["status"] != "ok")
+    rows = rows.assign(
+        gain=(rows["log_score"] - rows["guessing"]).round(9) + 0, doubt=rows["status"] != "ok"
+    )
     table = mean_intervals(rows, KEYS, "gain").drop(columns="sd")
     best = table.sort_values("mean", ascending=False, kind="stable").drop_duplicates(KEYS[:2])
     theirs = rows.merge(best[KEYS])[["participant", "trials", "gain"]].rename(

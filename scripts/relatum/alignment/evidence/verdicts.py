@@ -98,7 +98,7 @@ def _conditions(test: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Verdi
         detail = (
             f"The Bayes factor that the conditions' shares {side} is {factor}. The widest gap is "
             f"for {widest['model']}, {widest['condition']} minus {widest['other']}: "
-            f"{widest['difference']:.2f} [{widest['ci_low']:.2f}, {widest['ci_high']:.2f}]."
+            f"{widest['difference']:z.2f} [{widest['ci_low']:z.2f}, {widest['ci_high']:z.2f}]."
         )
         verdict = f"the shares {side}" if size >= MODERATE else "the data do not say"
         yield Verdict("evidence", "between conditions", verdict, detail)
@@ -141,8 +141,8 @@ def _held_out(prediction: pd.DataFrame) -> Iterator[Verdict]:
             detail = f"The scores of {listing(doubted)} are unreliable. Raise `evidence.draws`."
             yield Verdict("held out", subject, "no winner is named", detail)
             continue
-        detail = f"{best.model} gains {best.gain:.2f} in log probability a person over guessing"
-        detail += f" [{best.ci_low:.2f}, {best.ci_high:.2f}]." if best.n > 1 else "."
+        detail = f"{best.model} gains {best.gain:z.2f} in log probability a person over guessing"
+        detail += f" [{best.ci_low:z.2f}, {best.ci_high:z.2f}]." if best.n > 1 else "."
         if close:
             detail += f" Not clearly behind it: {listing([each.model for each in close], 20)}."
         verdict = "no clear best" if close else f"{best.model} predicts best"
@@ -166,6 +166,6 @@ def _predictive(predictive: pd.DataFrame) -> Iterator[Verdict]:
                 f"{model} has {words(worst['measure'])} {worst['mean']:.2f} in block "
                 f"{worst['block']}, against {worst['observed']:.2f}"
             )
-        verdict = f"the data fit {listing(following, 20)}" if following else "every model misses"
+        verdict = f"matched by {listing(following, 20)}" if following else "every model misses"
         detail = f"{'; '.join(misses)}." if misses else "No block's mean lies far outside a band."
         yield Verdict("posterior predictive", condition, verdict, detail)

@@ -60,7 +60,9 @@ def model_shares(tables: Tables, about: About) -> Drawn:
         right.plot(places, own["log_bayes_factor"], linestyle="none", alpha=0.6, **style)
     right.axhline(np.log(3), **GUIDE)
     right.set_yscale("symlog", linthresh=5, linscale=2)
-    right.set(ylabel="Log Bayes factor of the winner", ylim=(0, max(right.get_ylim()[1], 2.2)))
+    right.set(
+        ylabel="Log Bayes factor of the winner", ylim=(0, 1.2 * max([*won["log_bayes_factor"], 2]))
+    )
     right.set_yticks([it for it in (0, 1, 2, 3, 5, 10, 30, 100, 1000) if it < right.get_ylim()[1]])
     right.yaxis.set_major_formatter("{x:g}")
     name_ticks(right, models)

@@ -69,9 +69,9 @@ def model_recovery(tables: Tables) -> Drawn:
 def evidence_recovery(tables: Tables) -> Drawn:
     table, coverage = tables["evidence_confusion"], tables["coverage"]
     figure, all_axes = panels(4, 2, size=(3.3, 3.2))
-    _matrix(all_axes[0], table, "aic_share", xlabel="Winner by AIC")
-    _matrix(all_axes[1], table, "share", xlabel="Winner by evidence")
-    _matrix(all_axes[2], table, "group_share", xlabel="Share of the population")
+    _matrix(all_axes[0], table, "aic_share", title="Winner by AIC")
+    _matrix(all_axes[1], table, "share", title="Winner by evidence")
+    _matrix(all_axes[2], table, "group_share", title="Share of the population")
     series, axes = model_styles(coverage["model"]), all_axes[3]
     for model, rows in coverage.groupby("model"):
         bars(axes, rows.index, rows, "coverage", linestyle="none", **series[model])

@@ -36,8 +36,11 @@ class Finding(NamedTuple):
     matched: bool
 
 
-def accuracy_table(cohorts: dict[str, list[Person]], conditions: list[Condition]) -> pd.DataFrame:
-    """A block is matched unless its gap is both large and beyond sampling error."""
+def accuracy_table(
+    cohorts: dict[str, list[Person]], conditions: list[Condition], sizes: pd.Series
+) -> pd.DataFrame:
+    """A block is matched unless its gap is both large and beyond the sampling error of the two
+    cohorts. `sizes` has the real one's, by condition."""
     rows = []
     for generator, people in cohorts.items():
         for each in people:
@@ -51,8 +54,11 @@ def accuracy_table(cohorts: dict[str, list[Person]], conditions: list[Condition]
     ]
     table = table.merge(pd.DataFrame(targets, columns=[*keys[1:], "data_accuracy"]))
     blocks = table.groupby(keys[:2])["block"].transform("size")
-    error = stats.norm.isf(LEVEL / 2 / blocks) * table["sd"].fillna(0) / np.sqrt(table["n"])
+    sd = np.sqrt((table["sd"] ** 2).groupby([table[key] for key in keys[:2]]).transform("mean"))
+    error = sd.fillna(0) * np.sqrt(1 / table["n"] + 1 / table["condition"].map(sizes))
+    error *= stats.norm.isf(LEVEL / 2 / blocks)
     matched = (table["mean"] - table["data_accuracy"]).abs() <= np.maximum(error, CLOSE)
+    table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(0, 1)
     return table.assign(matched=matched).rename(columns={"mean": "accuracy"}).drop(columns="sd")
 
 

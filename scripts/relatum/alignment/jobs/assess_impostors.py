@@ -21,7 +21,8 @@ def main(job: Job, settings: Testing) -> None:
     cohorts = {each.model: selecting.read_impostors(folder, each.model) for each in rivals}
     won = pd.concat(selecting.impostors_winners(folder, it, settings) for it in cohorts.values())
     wins = findings.wins_table(won, selecting.real_wins(folder, settings))
-    accuracy = findings.accuracy_table(cohorts, CONDITIONS.read(own / "conditions.json"))
+    sizes = wins.groupby("condition")["data_n"].max()
+    accuracy = findings.accuracy_table(cohorts, CONDITIONS.read(own / "conditions.json"), sizes)
     found = findings.findings_table(wins, accuracy)
     tables = {"wins": wins, "accuracy": accuracy, "findings": found}
     write_outputs(job, tables | {"verdicts": findings.verdict_table(found, accuracy)}, True)
