@@ -66,7 +66,7 @@ def _against_eager(people: int, table: str, evaluations: int, rounds: int) -> It
         cost = fitting(people, table=table)
         eager.append(participant_seconds() * evaluations / EVALUATIONS)
         each, plain = cost.seconds / people, (eager[-1] + eager[-2]) / 2
-        yield f"{people} in a run: {cost}; {each:.1f} s each, {plain / each:.0f}x eager's {plain:.0f} s"
+        yield f"{people} in a run: {cost}; {plain / each:.0f}x eager's {plain:.0f} s each"
 
 
 def evidence() -> Iterator[str]:

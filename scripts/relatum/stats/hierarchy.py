@@ -2,7 +2,8 @@
 
 In the population each parameter's place in its range has a beta distribution, whose mean has a
 uniform prior and whose concentration a log-uniform one. A person's draws are weighed by that
-distribution, which gives their likelihood with no further run of the model.
+distribution, which gives their likelihood with no further run of the model. Those draws'
+noise adds up over people, and passes for knowledge of a parameter that their data hardly inform.
 """
 
 from typing import NamedTuple
@@ -22,6 +23,12 @@ class Population(NamedTuple):
     a: np.ndarray  # the beta distributions' shapes, by posterior draw and parameter
     b: np.ndarray
     ess: float
+
+
+def information(places: np.ndarray, membership: np.ndarray) -> np.ndarray:
+    """By parameter, people's mean Kolmogorov distance of posterior from prior."""
+    even = (np.arange(places.shape[1]) + 0.5)[:, None] / places.shape[1]
+    return np.average(abs(np.sort(places, axis=1) - even).max(1), 0, membership)
 
 
 def _shapes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

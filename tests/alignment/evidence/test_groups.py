@@ -54,8 +54,10 @@ def analysed(records, conditions=lambda who: "all"):
     scores = people.assign(block=1, accuracy=0.8)
     tables |= {
         "prior_check": prior_check(records, evidence, people),
-        "prediction": prediction.prediction_table(prediction.held_out_table(records), people),
-        "predictive": prediction.predictive_table(records, people, scores, ABOUT),
+        "prediction": prediction.prediction_table(
+            prediction.held_out_table(records, evidence), people
+        ),
+        "predictive": prediction.predictive_table(records, evidence, people, scores, ABOUT),
         "population": population_table(records, people, tables["shares"], 0),
     }
     verdicts = verdict_table(evidence, tables).set_index(["check", "subject"])
@@ -118,7 +120,8 @@ def test_nor_if_the_few_in_doubt_could_decide():
 
 
 @pytest.mark.parametrize(
-    ("in_second", "verdict"), [(3, "the shares differ"), (17, "the shares are alike")]
+    ("in_second", "verdict"),
+    [(3, "the shares differ"), (17, "the shares are alike"), (15, "the data do not say")],
 )
 def test_whether_conditions_differ(in_second, verdict):
     records = cohort(40, lambda who: "ab"[who % 20 >= (17 if who < 20 else in_second)])
@@ -176,3 +179,36 @@ def test_recovery_sets_evidence_beside_aic_and_counts_coverage(true, covered, ve
     ]
     assert list(tables["coverage"]["covered"]) == [covered]
     assert list(tables["evidence_verdicts"]["verdict"]) == ["recovers", verdict]
+
+
+def test_models_that_nobody_follows_do_not_make_conditions_alike():
+    records = cohort(80, lambda who: "ab"[who % 40 >= (34 if who < 40 else 22)])
+    records += [record(who, model, -60) for who in range(80) for model in "cde"]
+    tables, verdicts, _ = analysed(records, lambda who: "xy"[who // 40])
+    exact = special.betaln(35, 7) + special.betaln(23, 19) - special.betaln(57, 25)
+    assert tables["share_test"]["log_bayes_factor"].item() == pytest.approx(exact, abs=0.03)
+    assert verdicts["evidence", "between conditions"] == "the shares differ"
+
+
+@pytest.mark.parametrize("fault", ["unreliable", "failed"])
+def test_no_prediction_is_judged_on_estimates_that_do_not_hold(fault):
+    records = cohort(12)
+    for who in range(9):
+        failed = Evidence(f"p{who}", "a", Truth(), 4096, 4096)
+        records[2 * who] = failed if fault == "failed" else record(who, "a", -20, ess=2)
+    _, verdicts, _ = analysed(records)
+    assert verdicts["held out", "last block, all"] == "no winner is named"
+    assert verdicts["posterior predictive", "all"] == "cannot be judged"
+
+
+def test_a_parameter_that_the_data_say_nothing_of_gets_no_population_mean():
+    """Over many people, the noise of their draws would pass for knowledge."""
+    rng, records = np.random.default_rng(0), cohort(30, at=0.3)[::2]
+    for each in records:
+        for name, shape in {"idle": 1, "faint": 1.4}.items():
+            drawn = (rng.beta(shape, 1, 500) * MILLION).astype(int).tolist()
+            each.posteriors[name] = replace(each.posteriors["x"], quantiles=drawn)
+        each.posteriors["x"].quantiles[:] *= 10
+    table = analysed(records)[0]["population"]
+    assert list(table["status"]) == ["ok", "uninformed", "weak"]
+    assert list(table["mean"].isna()) == [False, True, False]

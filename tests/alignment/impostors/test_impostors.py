@@ -65,15 +65,21 @@ def test_a_rival_that_learns_from_its_own_choices_is_matched_on_those(own):
 
 
 def test_impostors_take_the_trials_and_accuracy_of_those_who_were_kept(analysed):
-    data = analysed(few_people(8))
+    """Selection sees only the trials that were answered."""
+    trials = few_people(8).assign(rt=500)
+    trials.loc[trials["trial"] % 7 == 0, ["response_x", "response_y"]] = np.nan
+    data = analysed(trials)
     kept = data["participants"][2:].assign(condition=lambda table: table["alignment"])
-    tables = {name: data[name] for name in ("trials", "scores")}
-    for each in of_trials(kept, tables, Describing(0, None, {}, None)):
+    for each in of_trials(kept, data["trials"], Describing(0, None, {}, None)):
         own = set(kept.loc[kept["condition"] == each.name, "participant"])
         theirs = [it for it in data.people if it.participant in own]
-        assert sorted(it.items for it in each.templates) == sorted(it.items for it in theirs)
-        right = sum((it.right == it.choices).sum() for it in theirs)
-        assert np.mean(each.accuracy) == pytest.approx(right / 30 / len(own))
+        answered = [(it.items, [choice >= 0 for choice in it.choices]) for it in theirs]
+        assert sorted((it.items, it.is_choice) for it in each.templates) == sorted(answered)
+        assert all(500 in it.rt for it in each.templates)
+        rows = trials[trials["participant"].isin(own) & (trials["block"] == 1)]
+        rows = rows.dropna(subset="response_x")
+        right = (rows["response_x"] == rows["target_x"]) & (rows["response_y"] == rows["target_y"])
+        assert each.accuracy[0] == pytest.approx(right.mean())
 
 
 def test_finished_fits_need_an_accuracy_for_each_block():
@@ -83,7 +89,7 @@ def test_finished_fits_need_an_accuracy_for_each_block():
         papers(2, {"aligned": [0.5]})
 
 
-def judged(generator, aligned, misaligned, n=100, matched=True):
+def judged(generator, aligned, misaligned, n=100, matched=True, other="classifier"):
     """In the data, the aligner wins 187 of 222 and 120 of 221, and the classifier the rest."""
     real = [("aligned", 222, 187), ("misaligned", 221, 120)]
     real = [
@@ -92,13 +98,13 @@ def judged(generator, aligned, misaligned, n=100, matched=True):
         for model in ("aligner", "classifier")
     ]
     won = [
-        (generator, "aic", condition, "aligner" if i < share * n else "classifier")
+        (generator, "aic", condition, "aligner" if i < share * n else other)
         for condition, share in (("aligned", aligned), ("misaligned", misaligned))
         for i in range(n)
     ]
     wins = findings.wins_table(
         pd.DataFrame(won, columns=["generator", *findings.KEYS]),
-        pd.DataFrame(real, columns=[*findings.KEYS, "n", "wins"]),
+        pd.DataFrame(real, columns=[*findings.KEYS, "n", "wins"]).assign(n_undecided=0),
     )
     accuracy = PEOPLE.assign(
         generator=generator, matched=matched, block=1, accuracy=0, data_accuracy=0
@@ -113,6 +119,7 @@ def test_the_verdicts_on_each_condition_and_on_their_difference():
     assert judged("memory", 0.85, 0.05) == ["too", "not", "too"]
     assert judged("memory", 0.6, 0.6) == ["less", "too", "not"]
     assert judged("memory", 0.75, 0.25, n=4) == ["too", "unclear", "unclear"]
+    assert judged("memory", 0.1, 0.1, other=None) == ["undecided"] * 3
     assert judged("aligner", 0.85, 0.55) == []
     assert set(judged("memory", 0, 0, matched=False)) == {
         "no impostor is as accurate as the people"

@@ -34,7 +34,8 @@ from relatum.stats import importance
 from relatum.stats.importance import effective_size, log_sum_exp, normalised, resample
 
 KEPT = 500  # posterior draws that are stored for the group level
-GENERALISING, ACTING = 200, 40  # those that are run again: on new trials, and on their own choices
+GENERALISING = 1 / 16  # of the draws, and 200 at least, are resampled for the new trials
+ACTING = 40  # are run again on their own choices, if the model reads choices
 
 
 def weigh(
@@ -73,7 +74,7 @@ def weigh(
         last = _ratio(log_weights, as_prior + logs[:, 1])
         found = replace(found, last_block=HeldOut(*scorer.held_out, last))
     if new_trials:
-        chosen = [learners[i] for i in kept[:GENERALISING]]
+        chosen = [learners[i] for i in resample(weights, max(int(GENERALISING * draws), 200), rng)]
         found = replace(found, generalisation=_generalisation(person, new_trials, chosen, weights))
     return found
 

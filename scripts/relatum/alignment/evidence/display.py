@@ -26,13 +26,13 @@ def shown_shares(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def shown_population(table: pd.DataFrame) -> pd.DataFrame:
-    table = table.dropna(subset="mean")
+    table = table[table["status"] != "too_few"]
     ends = plain(table[["prior_low", "prior_high"]]).to_numpy()
     columns = {
         "Followers": table["followers"].map(lambda count: decimals(count, 1)),
         "Mean [95%]": _with_interval(table, "mean", ".3g"),
         "Range": [" to ".join(row) for row in ends],
-        "Status": table["status"],
+        "Caution": table["reason"].fillna(""),
     }
     return pd.DataFrame(_keys(table, "model", "parameter") | columns)
 
@@ -41,7 +41,7 @@ def shown_prediction(table: pd.DataFrame) -> pd.DataFrame:
     columns = {
         "Gain over guessing [95%]": _with_interval(table, "gain", "z.2f"),
         "Behind the best [95%]": _with_interval(table, "behind", "z.2f", "behind"),
-        "Unreliable": [f"{row.n_unreliable} of {row.n}" for row in table.itertuples()],
+        "Unreliable": [f"{row.n_unreliable}" for row in table.itertuples()],
     }
     return pd.DataFrame(
         _keys(table.assign(trials=table["trials"].map(words)), "trials", "model") | columns

@@ -11,6 +11,7 @@ from relatum.alignment.evidence.people import log_evidence
 from relatum.core.seeds import stream
 from relatum.core.tables import Tables
 from relatum.stats import shares
+from relatum.stats.bayesian_selection import posterior_counts
 
 SHARES = (
     *("condition", "model", "n", "n_undecided", "wins", "share", "ci_low", "ci_high"),
@@ -30,10 +31,11 @@ def group_tables(evidence: pd.DataFrame, winners: pd.DataFrame, seed: int) -> Ta
             share_rows(values, own["model"], found[condition], seed).assign(condition=condition)
         )
     table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=SHARES)
+    holds = bool((table["status"] == "ok").all())
     return {
         "shares": table[list(SHARES)],
         "share_differences": _differences(found, list(wide.columns)),
-        "share_test": _test(found, wide.loc[winners.index].to_numpy(), table, seed),
+        "share_test": _test(wide.loc[winners.index], winners["condition"], holds, seed),
     }
 
 
@@ -76,20 +78,25 @@ def _differences(found: dict[str, shares.Shares], models: list[str]) -> pd.DataF
     rows = []
     for first, second in combinations(found, 2):
         draws = found[first].draws - found[second].draws
-        columns = zip(models, draws.mean(0), *shares.interval(draws), strict=True)
-        rows += [(first, second, *each) for each in columns]
-    names = ["condition", "other", "model", "difference", "ci_low", "ci_high"]
+        columns = (models, draws.mean(0), *shares.interval(draws), (draws > 0).mean(0))
+        rows += [(first, second, *each) for each in zip(*columns, strict=True)]
+    names = ["condition", "other", "model", "difference", "ci_low", "ci_high", "probability_higher"]
     return pd.DataFrame(rows, columns=names).astype({"other": "str"})
 
 
-def _test(
-    found: dict[str, shares.Shares], everyone: np.ndarray, table: pd.DataFrame, seed: int
-) -> pd.DataFrame:
-    """Shares of each condition's own, against the same for all (Rigoux et al. 2014)."""
+def _test(values: pd.DataFrame, conditions: pd.Series, holds: bool, seed: int) -> pd.DataFrame:
+    """Shares of each condition's own, against the same for all (Rigoux et al. 2014). A model that
+    nobody follows is left out, or it would count as one more thing that the conditions share."""
     rows = []
-    if len(found) > 1 and everyone.shape[1] > 1:
-        pooled = shares.posterior(everyone, stream(seed, "pooled shares"))
-        factor = sum(each.log_evidence for each in found.values()) - pooled.log_evidence
-        holds = (table["status"] == "ok").all() and pooled.ess >= AMPLE
-        rows = [(len(everyone), factor, special.expit(factor), "ok" if holds else "unreliable")]
-    return pd.DataFrame(rows, columns=["n", "log_bayes_factor", "probability_differ", "status"])
+    if conditions.nunique() > 1 and values.shape[1] > 1:
+        followers = posterior_counts(values.to_numpy())[1].sum(0)
+        values = values.loc[:, followers >= min(0.5, np.sort(followers)[-2])]
+        pooled, *own = (
+            shares.posterior(each.to_numpy(), stream(seed, "share test", number))
+            for number, each in enumerate([values, *(it for _, it in values.groupby(conditions))])
+        )
+        factor = sum(each.log_evidence for each in own) - pooled.log_evidence
+        status = "ok" if holds and min(it.ess for it in (pooled, *own)) >= AMPLE else "unreliable"
+        rows = [(len(values), values.shape[1], factor, special.expit(factor), status)]
+    names = ["n", "n_models", "log_bayes_factor", "probability_differ", "status"]
+    return pd.DataFrame(rows, columns=names)

@@ -16,10 +16,18 @@ from relatum.stats import hierarchy
 from relatum.stats.shares import interval
 
 BINS = 400  # of a range, to take a beta distribution's mean in the parameter's own units
+NOISE, WEAK = 0.08, 0.2  # of `hierarchy.information`, where the draws alone give about 0.05
+REASONS = {
+    "too_few": "hardly anyone here follows this model",
+    "uninformed": "nobody's data say anything of it",
+    "weak": "each person's data say so little of it that the interval may be too narrow",
+    "doubted": "its followers' evidence does not hold: see evidence.csv",
+    "unsettled": "the sampler did not settle: fix a parameter in `ranges`",
+}
 FEWEST = 1  # expected followers
 COLUMNS = (
     *("condition", "model", "parameter", "n", "followers", "mean", "ci_low", "ci_high", "sd"),
-    *("prior_low", "prior_high", "status", "reason"),
+    *("prior_low", "prior_high", "information", "status", "reason"),
 )
 
 
@@ -53,21 +61,28 @@ def population_table(
 def _rows(
     records: list[Evidence], membership: np.ndarray, doubted: float, seed: int
 ) -> Iterator[dict[str, object]]:
-    priors = {name: each.prior for name, each in records[0].posteriors.items()}
-    followers, status, reason = membership.sum(), "ok", ""
-    if followers < FEWEST:
-        found, status, reason = None, "too_few", "hardly anyone here follows this model"
-    else:
+    """An uninformed parameter keeps its uniform prior, since it would only add noise."""
+    drawn, followers = np.array(list(map(places, records))), membership.sum()
+    known = hierarchy.information(drawn, membership + 1e-300)
+    is_fitted = (known > NOISE) & (followers >= FEWEST)
+    if is_fitted.any():
         rng = stream(seed, "population", records[0].model)
-        found = hierarchy.posterior(np.array(list(map(places, records))), membership, rng)
-        if doubted > FEW_UNDECIDED * followers:
-            status, reason = "unreliable", "its followers' evidence does not hold: see evidence.csv"
-        elif found.ess < AMPLE:
-            status, reason = "unreliable", "the sampler did not settle: fix a parameter in `ranges`"
-    for i, (name, prior) in enumerate(priors.items()):
-        row = {"parameter": name, "followers": followers, "status": status, "reason": reason}
-        row |= {"prior_low": prior.low, "prior_high": prior.high}
-        yield row | (_in_own_units(prior, found.a[:, i], found.b[:, i]) if found else {})
+        found = hierarchy.posterior(drawn[..., is_fitted], membership, rng)
+    for i, (name, own) in enumerate(records[0].posteriors.items()):
+        row = {"parameter": name, "followers": followers, "information": known[i]}
+        row |= {"prior_low": own.prior.low, "prior_high": own.prior.high}
+        faults = {
+            "too_few": followers < FEWEST,
+            "doubted": doubted > FEW_UNDECIDED * followers,
+            "uninformed": not is_fitted[i],
+            "unsettled": is_fitted[i] and found.ess < AMPLE,
+            "weak": known[i] < WEAK,
+        }
+        status = next((fault for fault, holds in faults.items() if holds), "ok")
+        if is_fitted[i]:
+            column = is_fitted[:i].sum()
+            row |= _in_own_units(own.prior, found.a[:, column], found.b[:, column])
+        yield row | {"status": status, "reason": REASONS.get(status, "")}
 
 
 def _in_own_units(prior: Parameter, a: np.ndarray, b: np.ndarray) -> dict[str, float]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 from scipy import special
 
@@ -14,6 +15,7 @@ from relatum.report.display import beside, words
 from relatum.report.section import Verdict
 
 MODERATE = math.log(3)  # a Bayes factor
+ALIKE = 0.3  # the widest gap in a share that conditions which are called alike may have
 
 
 def verdict_table(evidence: pd.DataFrame, tables: Tables) -> pd.DataFrame:
@@ -21,11 +23,12 @@ def verdict_table(evidence: pd.DataFrame, tables: Tables) -> pd.DataFrame:
     named = {each.subject: each for each in _leaders(tables["shares"], evidence)}
     open_ = [name for name, each in named.items() if each.verdict == "no winner is named"]
     checks = tables["prior_check"]
+    compared = checks["condition"].isin(set(named) - set(open_))
     rows = [
         *_precision(evidence),
         *named.values(),
         *_conditions(tables["share_test"], tables["share_differences"]),
-        *_priors(checks[~checks["condition"].isin(open_)]),
+        *_priors(checks[compared]),
         *_held_out(tables["prediction"]),
         *_predictive(tables["predictive"]),
     ]
@@ -82,25 +85,31 @@ def _leaders(shares: pd.DataFrame, evidence: pd.DataFrame) -> Iterator[Verdict]:
             f"{beside(top['protected_exceedance'], DECISIVE)}."
         )
         if top["n_undecided"]:
-            detail += f" {undecided}, which cannot change this."
+            detail += f" {undecided}{', which cannot change this' * bool(is_clear)}."
         verdict = f"{top['model']} is the commonest" if is_clear else "no clear winner"
         yield Verdict("evidence", condition, verdict, detail)
 
 
 def _conditions(test: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Verdict]:
+    """One clear gap is enough to differ, allowing for the number of gaps."""
     for row in test[test["status"] == "ok"].itertuples():
-        size, side = (
-            abs(row.log_bayes_factor),
-            "differ" if row.log_bayes_factor > 0 else "are alike",
-        )
+        size, higher = abs(row.log_bayes_factor), differences["probability_higher"]
+        doubt = 2 * np.minimum(higher, 1 - higher).min()
+        gaps = differences.groupby(["condition", "other"]).ngroups * (row.n_models - 1)
+        ends = differences[["ci_low", "ci_high"]].abs().max(axis=None)
+        verdict = "the data do not say"
+        if row.log_bayes_factor >= MODERATE or doubt < 0.05 / gaps:
+            verdict = "the shares differ"
+        elif row.log_bayes_factor <= -MODERATE and doubt > 0.05 and ends < ALIKE:
+            verdict = "the shares are alike"
         factor = "over 1,000" if size > math.log(1000) else beside(math.exp(size), 3, places=1)
         widest = differences.loc[differences["difference"].abs().idxmax()]
         detail = (
-            f"The Bayes factor that the conditions' shares {side} is {factor}. The widest gap is "
-            f"for {widest['model']}, {widest['condition']} minus {widest['other']}: "
-            f"{widest['difference']:z.2f} [{widest['ci_low']:z.2f}, {widest['ci_high']:z.2f}]."
+            f"The widest gap is for {widest['model']}, {widest['condition']} minus "
+            f"{widest['other']}: {widest['difference']:z.2f} [{widest['ci_low']:z.2f}, "
+            f"{widest['ci_high']:z.2f}]. Over all the models that have followers, the Bayes factor "
+            f"for {'separate' if row.log_bayes_factor > 0 else 'common'} shares is {factor}."
         )
-        verdict = f"the shares {side}" if size >= MODERATE else "the data do not say"
         yield Verdict("evidence", "between conditions", verdict, detail)
 
 
@@ -137,8 +146,8 @@ def _held_out(prediction: pd.DataFrame) -> Iterator[Verdict]:
         best, *others = rows.sort_values("behind", kind="stable").itertuples()
         close = [each for each in others if not each.behind_low > 0]
         subject = f"{words(trials)}, {condition}"
-        if doubted := [it.model for it in (best, *close) if it.status != "ok"]:
-            detail = f"The scores of {listing(doubted)} are unreliable. Raise `evidence.draws`."
+        if doubted := [it.model for it in (best, *others) if it.status == "unreliable"]:
+            detail = f"The scores of {listing(doubted)} do not hold: see evidence/held_out.csv."
             yield Verdict("held out", subject, "no winner is named", detail)
             continue
         detail = f"{best.model} gains {best.gain:z.2f} in log probability a person over guessing"
@@ -146,7 +155,7 @@ def _held_out(prediction: pd.DataFrame) -> Iterator[Verdict]:
         if close:
             detail += f" Not clearly behind it: {listing([each.model for each in close], 20)}."
         verdict = "no clear best" if close else f"{best.model} predicts best"
-        if not best.ci_low > 0:
+        if not (rows["ci_low"] > 0).any():
             verdict = "none clearly beats guessing"
         yield Verdict("held out", subject, verdict, detail)
 
@@ -155,7 +164,8 @@ def _predictive(predictive: pd.DataFrame) -> Iterator[Verdict]:
     """A miss is a gap that is both large and outside the band, allowing for the number of bands."""
     for condition, every in predictive.groupby("condition", sort=False):
         following, misses = [], []
-        for model, rows in every.groupby("model", sort=False):
+        doubted = list(every.loc[every["status"] != "ok", "model"].unique())
+        for model, rows in every[every["status"] == "ok"].groupby("model", sort=False):
             gaps = (rows["mean"] - rows["observed"]).abs()
             limit = (special.ndtri(1 - 0.025 / len(rows)) * rows["sd"]).clip(lower=CLOSE)
             if (gaps <= limit).all():
@@ -166,6 +176,12 @@ def _predictive(predictive: pd.DataFrame) -> Iterator[Verdict]:
                 f"{model} has {words(worst['measure'])} {worst['mean']:.2f} in block "
                 f"{worst['block']}, against {worst['observed']:.2f}"
             )
-        verdict = f"matched by {listing(following, 20)}" if following else "every model misses"
-        detail = f"{'; '.join(misses)}." if misses else "No block's mean lies far outside a band."
+        verdict = "cannot be judged" if doubted else "every model misses"
+        parts = [f"{'; '.join(misses)}."] * bool(misses)
+        if following:
+            verdict = f"matched by {listing(following, 20)}"
+            parts = parts or ["No block's mean lies far outside a band."]
+        if doubted:
+            parts.append(f"The posteriors of {listing(doubted, 20)} do not hold.")
+        detail = " ".join(parts)
         yield Verdict("posterior predictive", condition, verdict, detail)

@@ -76,8 +76,8 @@ def model_shares(tables: Tables, about: About) -> Drawn:
     reads=["about.json", "evidence/population.csv"],
     title="Population means of the parameters",
     caption="From a hierarchical model, with 95% intervals, among those who follow each model. "
-    "Dashed lines are the ends of the range. A hollow point is unreliable. A model that hardly "
-    "anyone follows is left out.",
+    "Dashed lines are the ends of the range. A hollow point has a caution in the table. Left out "
+    "are a model that hardly anyone follows, and a parameter that the data say nothing of.",
 )
 def population(tables: Tables, about: About) -> Drawn:
     table = tables["population"]
@@ -128,7 +128,8 @@ def held_out(tables: Tables, about: About) -> Drawn:
     reads=["about.json", "evidence/predictive.csv"],
     title="Posterior predictive bands",
     caption="Where the cohort's mean would fall, 95 times in 100, if each participant did the task "
-    "again as a learner from that model's posterior. The data are black.",
+    "again as a learner from that model's posterior. The data are black. A dotted line rests on "
+    "posteriors that do not hold.",
 )
 def posterior_predictive(tables: Tables, about: About) -> Drawn:
     table = tables["predictive"]
@@ -139,7 +140,8 @@ def posterior_predictive(tables: Tables, about: About) -> Drawn:
         rows = table[(table["condition"] == condition) & (table["measure"] == measure)]
         for model, style in series.items():
             curve = rows[rows["model"] == model]
-            band(axes, curve["block"], curve, **style)
+            dotted = {"linestyle": ":"} if (curve["status"] != "ok").any() else {}
+            band(axes, curve["block"], curve, **style, **dotted)
         data = rows.sort_values(["block", "n"]).drop_duplicates("block", keep="last")
         axes.plot(data["block"], data["observed"], **DATA)
         axes.set_title(condition)

@@ -14,28 +14,35 @@ from relatum.alignment.impostors.records import Condition, Describing
 from relatum.alignment.simulation.people import yet_to_answer
 from relatum.core.errors import InputError, listing
 from relatum.core.seeds import stream
-from relatum.core.tables import Tables
 
 MOST = 40  # in a condition, unless the config asks for a number
 
 
-def of_trials(people: pd.DataFrame, tables: Tables, settings: Describing) -> Iterator[Condition]:
-    fittable = {each.participant: each for each in fittable_people(tables["trials"])}
-    people = people[people["participant"].isin(fittable)]
-    for name, own in people.groupby("condition"):
-        scores = tables["scores"][tables["scores"]["participant"].isin(own["participant"])]
-        by_block, by_person = (
-            scores.groupby(key)["accuracy"].mean() for key in ("block", "participant")
-        )
+def of_trials(
+    people: pd.DataFrame, trials: pd.DataFrame, settings: Describing
+) -> Iterator[Condition]:
+    """Selection sees only the trials that were answered, so accuracy here is of those."""
+    timed = "rt" in trials and trials["rt"].notna().any()
+    fittable = {each.participant: each for each in fittable_people(trials, timed)}
+    for name, own in people[people["participant"].isin(fittable)].groupby("condition"):
+        scores = pd.DataFrame([accuracy_by_block(fittable[each]) for each in own["participant"]])
+        by_block, square = scores.mean().sort_index(), float((scores.mean(axis=1) ** 2).mean())
         order = stream(settings.seed, "impostor templates", name).permutation(own["participant"])
         chosen = np.resize(order, settings.participants or min(len(own), MOST))
         templates = [_unanswered(fittable[each]) for each in chosen]
-        square = float((by_person**2).mean())
         yield Condition(name, by_block.index.tolist(), by_block.tolist(), square, templates)
 
 
+def accuracy_by_block(person: Person) -> pd.Series:
+    answered = np.array(person.choices) != NO_ANSWER
+    is_right = pd.Series((person.right == person.choices)[answered])
+    return is_right.groupby(np.array(person.blocks)[answered]).mean()
+
+
 def _unanswered(person: Person) -> Person:
-    return replace(person, participant="", choices=[NO_ANSWER] * len(person.choices))
+    """An impostor answers where this person did, and takes as long."""
+    asked = [each != NO_ANSWER for each in person.choices]
+    return replace(person, participant="", is_choice=asked, choices=[NO_ANSWER] * len(asked))
 
 
 def of_design(people: pd.DataFrame, design: Design, settings: Describing) -> Iterator[Condition]:

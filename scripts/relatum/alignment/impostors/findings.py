@@ -8,6 +8,8 @@ import pandas as pd
 from scipy import stats
 
 from relatum.alignment.data.person import Person
+from relatum.alignment.evidence.diagnostics import FEW_UNDECIDED
+from relatum.alignment.impostors.conditions import accuracy_by_block
 from relatum.alignment.impostors.records import Condition
 from relatum.alignment.impostors.settings import CRITERIA
 from relatum.alignment.selection.verdicts import CLOSE
@@ -21,6 +23,8 @@ KEYS = ["criterion", "condition", "model"]
 OUTCOMES = {  # in the order in which they decide a verdict
     "too": "an impostor would give this too",
     "less": "an impostor gives it, but less strongly",
+    "as often": "an impostor gives it as many wins, but not the lead",
+    "undecided": "cannot be judged",
     "unclear": "too few people to tell",
     "not": "no impostor gives this",
 }
@@ -44,8 +48,7 @@ def accuracy_table(
     rows = []
     for generator, people in cohorts.items():
         for each in people:
-            asked, blocks = np.array(each.is_choice), np.array(each.blocks)
-            means = pd.Series((each.right == each.choices)[asked]).groupby(blocks[asked]).mean()
+            means = accuracy_by_block(each)
             rows += [(generator, each.truth.condition, *pair) for pair in means.items()]
     keys = ["generator", "condition", "block"]
     table = mean_intervals(pd.DataFrame(rows, columns=[*keys, "accuracy"]), keys, "accuracy")
@@ -65,15 +68,16 @@ def accuracy_table(
 def wins_table(won: pd.DataFrame, real: pd.DataFrame) -> pd.DataFrame:
     """`won` has each impostor's `model` by criterion, and `real` the data's `wins` and `n`."""
     groups = ["generator", "criterion", "condition"]
-    sizes = won.groupby(groups, sort=False).size().rename("n").reset_index()
+    sizes = won.assign(open=won["model"].isna()).groupby(groups, sort=False)["open"]
+    sizes = sizes.agg(n="size", n_undecided="sum").reset_index()
     counts = won.groupby([*groups, "model"]).size().rename("wins").reset_index()
-    table = sizes.merge(real.rename(columns={"n": "data_n", "wins": "data_wins"}))
+    table = sizes.merge(real.set_index(KEYS).add_prefix("data_").reset_index())
     table = table.merge(counts, how="left").fillna({"wins": 0}).astype({"wins": int})
     low, high = wilson(table["wins"], table["n"])
     table = table.assign(share=table["wins"] / table["n"], ci_low=low, ci_high=high)
     table["data_share"] = table["data_wins"] / table["data_n"]
-    own = ["n", "wins", "share", "ci_low", "ci_high", "data_n", "data_wins", "data_share"]
-    return table[["generator", *KEYS, *own]]
+    both = ["n", "n_undecided", "wins", "share"]
+    return table[["generator", *KEYS, *both, "ci_low", "ci_high", *(f"data_{it}" for it in both)]]
 
 
 def findings_table(wins: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFrame:
@@ -82,6 +86,12 @@ def findings_table(wins: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFrame:
     rows: list[Finding] = []
     for (criterion, generator), own in wins.groupby(["criterion", "generator"], sort=False):
         for model, finding, conditions, *result in (*_commonest(own), *_contrasts(own)):
+            these = own[own["condition"].isin(conditions)]
+            if any(
+                (these[f"{side}n_undecided"] > FEW_UNDECIDED * these[f"{side}n"]).any()
+                for side in ("", "data_")
+            ):
+                result[-1] = "undecided"
             if model != generator:
                 fits = bool(matched[generator][conditions].all())
                 rows.append(Finding._make([criterion, finding, generator, *result, fits]))
@@ -102,6 +112,8 @@ def _commonest(own: pd.DataFrame) -> Iterator[Judged]:
         leads = row.wins == own.loc[own["condition"] == row.condition, "wins"].max() > 0
         rarer = difference(row.data_wins, row.data_n, row.wins, row.n)[0] > 0
         outcome = ("less" if rarer else "too") if leads else ("not" if rarer else "unclear")
+        if not leads and row.share >= row.data_share:
+            outcome = "as often"
         where = "" if row.condition == "all" else f" in {row.condition}"
         finding = f"{row.model} wins most often{where}"
         yield row.model, finding, [row.condition], row.data_share, row.share, outcome
@@ -141,7 +153,11 @@ def verdict_table(findings: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFram
         what = "gap in shares" if " than in " in finding else "share"
         detail = f"The {what} is {own['data_value'].iloc[0]:.2f} in the data. Impostors: "
         detail += f"{', '.join(shown)}."
-        if outcome in ("too", "less"):
+        if outcome == "undecided":
+            detail += (
+                " Too many people have no winner: a fit failed, or the evidence does not hold."
+            )
+        if outcome in ("too", "less", "as often"):
             detail += f" Given by {listing(fair.loc[fair['outcome'] == outcome, 'generator'], 20)}."
         verdict = OUTCOMES[outcome] if outcome else "no impostor is as accurate as the people"
         rows.append(Verdict("impostors", f"by {CRITERIA[criterion]}, {finding}", verdict, detail))

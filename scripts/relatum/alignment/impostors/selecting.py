@@ -21,9 +21,10 @@ def read_impostors(folder: Path, rival: str) -> list[Person]:
 
 
 def impostors_winners(folder: Path, people: list[Person], settings: Testing) -> pd.DataFrame:
-    """A row for each impostor and criterion. Its `model` is empty if no winner is named."""
+    """A row for each impostor and criterion. Its `model` is empty if a fit or estimate failed."""
     cohort = f"as-{(rival := people[0].truth.generator)}"
     fits = fit_table.from_records(read_fits(folder, cohort, settings.fitted))
+    fits = fits[fits["status"].eq("ok").groupby(fits["participant"]).transform("all")]
     found = {criterion: winners(fits, criterion)["model"] for criterion in ("aic", "bic")}
     if settings.weighed:
         evidence = by_evidence.evidence_table(read_evidence(folder, cohort, settings.weighed))
@@ -37,7 +38,7 @@ def impostors_winners(folder: Path, people: list[Person], settings: Testing) -> 
 
 
 def real_wins(folder: Path, settings: Testing) -> pd.DataFrame:
-    table = read_table(folder / "selection.csv").query("model_set == 'all'")
+    table = read_table(folder / "selection.csv").query("model_set == 'all'").assign(n_undecided=0)
     if other := set(table["model"]) - {each.model for each in settings.fitted}:
         raise InputError(
             f"Impostors must meet the same models as the fits, which also have "
@@ -46,4 +47,4 @@ def real_wins(folder: Path, settings: Testing) -> pd.DataFrame:
     if settings.weighed:
         shares = read_table(folder / "evidence/shares.csv")
         table = pd.concat([table, shares.assign(criterion="evidence")])
-    return table[["criterion", "condition", "model", "n", "wins"]]
+    return table[["criterion", "condition", "model", "n", "n_undecided", "wins"]]

@@ -20,13 +20,13 @@ def main(job: Job, settings: Comparing) -> None:
     records = [
         it for it in read_evidence(folder, "data", settings.models) if it.participant in kept
     ]
-    evidence, held_out = evidence_table(records), prediction.held_out_table(records)
-    won = people.merge(winners(evidence))
+    evidence = evidence_table(records)
+    won, held_out = people.merge(winners(evidence)), prediction.held_out_table(records, evidence)
     tables = group_tables(evidence, won, settings.seed) | {
         "winners": won,
         "prior_check": prior_check(records, evidence, people),
         "held_out": held_out,
         "prediction": prediction.prediction_table(held_out, people),
-        "predictive": prediction.predictive_table(records, people, scores, about),
+        "predictive": prediction.predictive_table(records, evidence, people, scores, about),
     }
     write_outputs(job, tables | {"verdicts": verdict_table(evidence, tables)}, about.simulated)

@@ -18,7 +18,7 @@ def main(job: Job, settings: Describing) -> None:
         found = list(conditions.of_design(people, settings.design, settings))
         about = replace(about, has_features=True, has_positions=True)
     else:
-        found = list(conditions.of_trials(people, given, settings))
+        found = list(conditions.of_trials(people, given["trials"], settings))
     if not found:
         raise InputError("Impostors need a participant who was kept and can be fitted.")
     CONDITIONS.write(job.output("conditions.json"), found)

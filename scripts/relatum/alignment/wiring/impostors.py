@@ -29,7 +29,7 @@ class ImpostorWiring:
         return self.context.folder(name) / "impostors"
 
     def cohort_tables(self, name: str) -> list[Path]:
-        own = () if self.context.dataset(name).fits else ("trials.csv", "scores.csv")
+        own = () if self.context.dataset(name).fits else ("trials.csv",)
         return self.context.files(name, "about.json", "participants.csv", *own)
 
     def describe_cohort(self, name: str) -> Order:
