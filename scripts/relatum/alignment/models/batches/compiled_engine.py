@@ -5,44 +5,63 @@ import numpy as np
 from relatum.alignment.interface import Task
 from relatum.alignment.models.batches import kernels
 from relatum.alignment.models.batches.kernels import Direction
-from relatum.alignment.models.batches.layers import TILE, Pass, Weights
+from relatum.alignment.models.batches.layers import TILE, UNITS, Pass, Weights
 from relatum.alignment.models.batches.networks import Batch
-from relatum.alignment.models.networks.learners import HIDDEN, Network
+from relatum.alignment.models.networks.learners import Network
 from relatum.compute.jit import numba_setting
 from relatum.compute.lanes import Lanes, by_lane, native_lanes
 
 
 @numba_setting("LOOP_VECTORIZE", 0)
-def train(
-    kind: str, task: Task, batch: Batch, device: str = "cpu", lanes: int | None = None
-) -> tuple[np.ndarray, Network]:
-    lanes, (count, trials) = lanes or native_lanes(), batch.items.shape
-    weights = [_zeros(network, lanes) for network in batch.networks]
+def train(kind: str, task: Task, batch: Batch, device: str = "cpu") -> tuple[np.ndarray, Network]:
+    lanes, (count, trials) = native_lanes(), batch.items.shape
     recorded = Lanes(trials * task.n_options, 1, lanes)
     probabilities = np.empty((count, trials, task.n_options), np.float32)
-    after = Network(*map(np.empty_like, batch.networks[0]))
+    by_unit = [_by_unit(network) for network in batch.networks]
+    alive = [_is_alive(network, task) for network in batch.networks]
+    order = np.sum(alive, axis=(0, 2)).argsort()  # so that a vector's lanes need equally many
     for first in range(0, count, lanes):
-        these = np.minimum(first + np.arange(lanes), count - 1)  # spare lanes repeat the last
-        for network, own in zip(batch.networks, weights, strict=True):
-            for view, array in zip(_as_network(own), network, strict=True):
-                view[:] = array[these]
+        these = order[np.minimum(first + np.arange(lanes), count - 1)]  # spare lanes repeat one
+        units = [(these[:, None], _living_first(each[these])) for each in alive]
+        weights = [_weights(*pair) for pair in zip(by_unit, units, strict=True)]
         _train_lanes(kind, task, batch, these, weights, recorded)
         probabilities[these] = recorded.values.reshape(lanes, trials, task.n_options)
-        for array, view in zip(after, _as_network(weights[0]), strict=True):
-            array[these] = view
-    return probabilities, after
+        (hidden, output, bias), f = by_unit[0], weights[0]
+        hidden[units[0]], output[units[0]] = f.hidden.values, f.output.values
+        bias[these] = f.bias.values
+    hidden, output, bias = by_unit[0]
+    return probabilities, Network(
+        hidden[..., :-1], hidden[..., -1], output.swapaxes(1, 2), bias[:, 0]
+    )
 
 
-def _zeros(network: Network, lanes: int) -> Weights:
-    inputs, outputs = network.hidden_weight.shape[-1], network.output_bias.shape[-1]
-    shapes = (HIDDEN, inputs + 1), (HIDDEN, outputs), (1, outputs), (HIDDEN, 1)
-    return Weights(*(Lanes(rows, columns, lanes) for rows, columns in shapes))
+def _is_alive(network: Network, task: Task) -> np.ndarray:
+    """By learner and unit. Two units in five start inactive on every input that they can meet, so
+    they never learn, and the kernels are spared them."""
+    points = np.r_[0, 1, task.features.ravel(), task.options.ravel()].astype(np.float32)
+    ends = [network.hidden_weight * end for end in (points.min(), points.max())]
+    return network.hidden_bias + np.maximum(*ends).sum(2) > -1e-6
 
 
-def _as_network(w: Weights) -> Network:
-    """Views, in torch's layout."""
-    hidden, output, bias = (each.values for each in w[:3])
-    return Network(hidden[..., :-1], hidden[..., -1], output.swapaxes(1, 2), bias[:, 0])
+def _living_first(alive: np.ndarray) -> np.ndarray:
+    """By lane, enough of its units to hold all that live."""
+    return np.argsort(~alive, axis=1, kind="stable")[:, : UNITS * -(-alive.sum(1).max() // UNITS)]
+
+
+def _by_unit(network: Network) -> list[np.ndarray]:
+    """Copies, in the layout of `Weights`."""
+    hidden = np.concatenate([network.hidden_weight, network.hidden_bias[..., None]], axis=2)
+    return [
+        hidden,
+        network.output_weight.swapaxes(1, 2).copy(),
+        network.output_bias[:, None].copy(),
+    ]
+
+
+def _weights(by_unit: list[np.ndarray], units: tuple[np.ndarray, np.ndarray]) -> Weights:
+    hidden, output, bias = by_unit
+    own = (hidden[units], output[units], bias[units[0][:, 0]], np.zeros((*units[1].shape, 1)))
+    return Weights(*map(by_lane, own))
 
 
 def _direction(w: Weights, start: np.ndarray, options: np.ndarray) -> Direction:
@@ -51,9 +70,8 @@ def _direction(w: Weights, start: np.ndarray, options: np.ndarray) -> Direction:
     activity = Pass(*(Lanes(2 * back, columns, lanes) for columns in widths))
     activity.input.values[:, :items] = start
     odds, shares, distances = (Lanes(n, 1, lanes) for n in (len(options), items, len(options)))
-    return Direction(
-        w, activity, items, back, by_lane(np.tile(options, (lanes, 1, 1))), odds, shares, distances
-    )
+    points = by_lane(np.tile(options, (lanes, 1, 1)))
+    return Direction(w, activity, items, back, points, odds, shares, distances)
 
 
 def _train_lanes(
@@ -64,17 +82,13 @@ def _train_lanes(
     weights: list[Weights],
     probabilities: Lanes,
 ) -> None:
-    f, learning = (
-        _direction(weights[0], task.features, task.options),
-        by_lane(batch.learning[these, None]),
-    )
+    f = _direction(weights[0], task.features, task.options)
+    learning = by_lane(batch.learning[these, None])
     if kind == "aligner":
         g = _direction(weights[1], task.options[task.answers], task.features)
         trials = np.stack([task.items, task.feedback], axis=1).astype(np.int64)
         kernels.train_aligner(f, g, trials, learning, batch.authors_distribution, probabilities)
     else:
-        inputs, shown = (
-            by_lane(task.features[batch.items[these]]),
-            by_lane(batch.feedback[these, :, None]),
-        )
+        inputs = by_lane(task.features[batch.items[these]])
+        shown = by_lane(batch.feedback[these, :, None])
         kernels.train_one_network(f, kind == "classifier", inputs, shown, learning, probabilities)

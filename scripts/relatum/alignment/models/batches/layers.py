@@ -10,7 +10,6 @@ A `d_` table holds the step -rate x d(loss)/d(that value). Two facts save most o
 
 from typing import Any, NamedTuple
 
-from relatum.alignment.models.networks.learners import HIDDEN
 from relatum.compute.jit import routine
 from relatum.compute.lanes import Lanes, scratch
 from relatum.compute.simd import relu, where_greater
@@ -78,7 +77,7 @@ def attend(w: Weights, p: Pass, i: int) -> None:
     """The forward pass that comes before them."""
     sums = scratch(1, p.output)[0]
     copy(sums, w.bias[0])
-    for unit in range(HIDDEN):
+    for unit in range(len(w.hidden)):
         w.drives[unit][0] = drive = _with_bias(w.hidden[unit], 0, p.input[i])
         _add_times(sums, relu(drive), w.output[unit])
     copy(p.output[i], sums)
@@ -91,7 +90,7 @@ def step_and_forward(w: Weights, p: Pass, i: int) -> None:
     copy(d_output, p.d_output[i])
     _add_times(w.bias[0], 1, d_output)
     copy(sums, w.bias[0])
-    for unit in range(HIDDEN):
+    for unit in range(len(w.hidden)):
         copy(output[0], w.output[unit])
         before = w.drives[unit][0]
         drive = where_greater(before, 0, before + gain * _dot(d_output, output[0]), before)
@@ -106,7 +105,7 @@ def step_and_forward(w: Weights, p: Pass, i: int) -> None:
 def settle(w: Weights, x: Any) -> None:
     """After them, the input weights catch up with the drives."""
     scale = 1 / (1 + _dot(x, x))
-    for unit in range(HIDDEN):
+    for unit in range(len(w.hidden)):
         weights = w.hidden[unit]
         step = scale * (w.drives[unit][0] - _with_bias(weights, 0, x))
         for d in range(len(x)):
@@ -123,7 +122,7 @@ def forward(w: Weights, p: Pass, first: int) -> None:
     sums = scratch(TILE, p.output)
     for i in range(TILE):
         copy(sums[i], w.bias[0])
-    for unit in range(HIDDEN):
+    for unit in range(len(w.hidden)):
         for i in range(TILE):
             drive = _with_bias(w.hidden[unit], 0, p.input[first + i])
             _add_times(sums[i], relu(drive), w.output[unit])
@@ -136,7 +135,7 @@ def forward_as_affine(w: Weights, p: Pass, first: int) -> None:
     """As `forward`, and leaves the map around each input in `affine`."""
     sums, own = scratch(TILE, p.affine), scratch(1, p.affine)[0]
     outputs, inputs = len(w.output[0]), len(w.hidden[0])
-    for unit in range(HIDDEN):
+    for unit in range(len(w.hidden)):
         for o in range(outputs):
             for d in range(inputs):
                 own[o * inputs + d] = w.output[unit][o] * w.hidden[unit][d]
@@ -167,7 +166,7 @@ def descend(w: Weights, p: Pass, rows: int) -> None:
             for d in range(inputs - 1):
                 p.affine[i][o * inputs + d] = p.d_output[i][o] * p.input[i][d]
             p.affine[i][o * inputs + inputs - 1] = p.d_output[i][o]
-    for first in range(0, HIDDEN, UNITS):
+    for first in range(0, len(w.hidden), UNITS):
         sums = scratch(UNITS, p.affine)
         for i in range(rows):
             for u in range(UNITS):
