@@ -173,6 +173,8 @@ def _matches(accuracy: pd.DataFrame) -> Iterator[Verdict]:
             f"At worst it has {worst['accuracy']:.2f} against {worst['data_accuracy']:.2f}, "
             f"in block {worst['block']} of {worst['condition']}."
         )
+        if missed.empty and worst["gap"] > CLOSE:
+            detail += " That is within the sampling error of so few people."
         verdict = (
             f"not matched in {listing(missed['condition'].unique())}" if len(missed) else "matched"
         )
