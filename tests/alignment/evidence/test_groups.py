@@ -212,3 +212,16 @@ def test_a_parameter_that_the_data_say_nothing_of_gets_no_population_mean():
     table = analysed(records)[0]["population"]
     assert list(table["status"]) == ["ok", "uninformed", "weak"]
     assert list(table["mean"].isna()) == [False, True, False]
+
+
+def test_guessers_whom_a_wide_prior_would_claim_move_the_shares():
+    """For a third of the people `a` explains nothing beyond `guess`, at the end of its range."""
+    records = []
+    for who in range(60):
+        guesses = who % 3 == 0
+        records += [record(who, "a", -50 if guesses else -30, at=0.1 if guesses else 0.9)]
+        records += [record(who, "guess", -49.7)]
+    tables, verdicts, _ = analysed(records)
+    assert verdicts["prior ranges", "all"] == "the leader stays, but the shares do not"
+    halved = tables["prior_check"].query("change == 'halved'").iloc[0]
+    assert halved["share"] == pytest.approx(2 / 3, abs=0.02)

@@ -17,6 +17,8 @@ from relatum.stats.bayesian_selection import posterior_counts
 
 HALVES = (0, 0.25, 0.5)  # where they start
 COLUMNS = ("condition", "model", "change", "parameter", "low", "high")
+OUTCOME = ("leader", "share", "wins", "changes_leader", "most_moved", "moved_by")
+NO_RANGE = (None, np.nan, np.nan)
 Change = tuple[str, str | None, float, float, np.ndarray]  # and what it adds to each log evidence
 
 
@@ -28,22 +30,31 @@ def prior_check(
     by_key = {(each.model, each.participant): each for each in records}
     for condition, own in people[people["participant"].isin(wide.index)].groupby("condition"):
         values = wide.loc[own["participant"]]
-        declared = _outcome(values)
-        rows.append((condition, None, "as declared", None, None, None, *declared, False))
-        membership = posterior_counts(values.to_numpy())[1]
+        counts, membership = posterior_counts(values.to_numpy())
+        variants: dict[tuple[object, ...], pd.DataFrame] = {
+            (None, "as declared", *NO_RANGE): values
+        }
+        narrowed = {}
         for model, follows in zip(values.columns, membership.T, strict=True):
             theirs = [by_key[model, each] for each in values.index]
-            for *change, gain in _changes(theirs, follows + 1e-9):
-                found = _outcome(values.assign(**{model: values[model] + gain}))
-                rows.append((condition, model, *change, *found, found[0] != declared[0]))
-    return pd.DataFrame(rows, columns=[*COLUMNS, "leader", "share", "wins", "changes_leader"])
+            for change, *which, gain in _changes(theirs, follows + 1e-9):
+                variants[model, change, *which] = values.assign(**{model: values[model] + gain})
+                if "halved" in change:  # the last of these has all of its ranges
+                    narrowed[model] = values[model] + gain
+        if len(narrowed) > 1:
+            variants[None, "every model halved", *NO_RANGE] = values.assign(**narrowed)
+        declared = counts / counts.sum()
+        rows += [(condition, *key, *_outcome(each, declared)) for key, each in variants.items()]
+    return pd.DataFrame(rows, columns=[*COLUMNS, *OUTCOME])
 
 
-def _outcome(values: pd.DataFrame) -> tuple[str, float, int]:
-    """The leader, by the variational shares, which are quick."""
+def _outcome(values: pd.DataFrame, declared: np.ndarray) -> tuple[object, ...]:
+    """By the variational shares, which are quick."""
     counts = posterior_counts(values.to_numpy())[0]
-    wins = (values.to_numpy().argmax(1) == counts.argmax()).sum()
-    return values.columns[counts.argmax()], counts.max() / counts.sum(), wins
+    shares, leader, names = counts / counts.sum(), counts.argmax(), values.columns
+    wins, moved = (values.to_numpy().argmax(1) == leader).sum(), abs(shares - declared).argmax()
+    is_new = leader != declared.argmax()
+    return names[leader], shares[leader], wins, is_new, names[moved], (shares - declared)[moved]
 
 
 def _changes(records: list[Evidence], membership: np.ndarray) -> Iterator[Change]:
@@ -65,5 +76,5 @@ def _changes(records: list[Evidence], membership: np.ndarray) -> Iterator[Change
         chosen.append(halves[start])
         yield "halved", name, low, high, gain(halves[start], 1)
     if len(chosen) > 1:
-        yield "all halved", None, np.nan, np.nan, gain(np.all(chosen, axis=0), len(chosen))
-    yield "one doubled", None, np.nan, np.nan, np.full(len(records), -np.log(2))
+        yield "all halved", *NO_RANGE, gain(np.all(chosen, axis=0), len(chosen))
+    yield "one doubled", *NO_RANGE, np.full(len(records), -np.log(2))

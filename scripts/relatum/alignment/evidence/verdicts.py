@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from relatum.report.display import beside, words
 from relatum.report.section import Verdict
 
 MODERATE = math.log(3)  # a Bayes factor
+STEADY = 0.1  # how far other ranges may move a share
 ALIKE = 0.3  # the widest gap in a share that conditions which are called alike may have
 
 
@@ -118,27 +120,29 @@ def _priors(checks: pd.DataFrame) -> Iterator[Verdict]:
         if len(rows) < 2:
             continue
         leader, changed = rows["leader"].iloc[0], rows[rows["changes_leader"]]
-        if changed.empty:
-            detail = (
-                f"{leader} leads under all {len(rows) - 1} halved and doubled ranges, with a share "
-                f"of {rows['share'].min():.2f} at least."
+        verdict = "the leader stays"
+        detail = f"{leader} leads under all {len(rows) - 1} halved and doubled ranges."
+        if len(changed):
+            cases = [f"{it.leader} with {_change(it)}" for it in changed.itertuples()]
+            verdict = "the leader depends on the ranges"
+            detail = f"{leader} leads as declared, but {listing(cases, 4)}."
+        most = max(rows.itertuples(), key=lambda it: abs(it.moved_by))
+        if abs(most.moved_by) > STEADY:
+            verdict += ", but the shares do not" * changed.empty
+            detail += (
+                f" The share of {most.most_moved} moves by {most.moved_by:+.2f} with "
+                f"{_change(most)}, which its interval does not allow for."
             )
-            yield Verdict("prior ranges", condition, "the leader stays", detail)
-            continue
-        cases = [
-            f"{it.leader} with {_change(it.model, it.change, it.parameter)}"
-            for it in changed.itertuples()
-        ]
-        detail = f"{leader} leads as declared, but {listing(cases, 4)}."
-        yield Verdict("prior ranges", condition, "the leader depends on the ranges", detail)
+        yield Verdict("prior ranges", condition, verdict, detail)
 
 
-def _change(model: str, change: str, parameter: str) -> str:
+def _change(row: Any) -> str:
     return {
-        "halved": f"{model}'s {parameter} halved",
-        "all halved": f"all of {model}'s ranges halved",
-        "one doubled": f"one of {model}'s ranges doubled",
-    }[change]
+        "halved": f"{row.model}'s {row.parameter} halved",
+        "all halved": f"all of {row.model}'s ranges halved",
+        "every model halved": "every model's ranges halved",
+        "one doubled": f"one of {row.model}'s ranges doubled",
+    }[row.change]
 
 
 def _held_out(prediction: pd.DataFrame) -> Iterator[Verdict]:

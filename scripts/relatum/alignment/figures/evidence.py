@@ -163,7 +163,7 @@ def prior_check(tables: Tables, about: About) -> Drawn:
     series, groups = model_styles(table["leader"]), list(table.groupby("condition"))
     figure, all_axes = panels(len(groups), 2, share=True)
     for axes, (condition, rows) in zip(all_axes, groups, strict=False):
-        changed = rows.dropna(subset="model")
+        changed = rows[1:].fillna({"model": "every model"})
         models, within = list(changed["model"].unique()), changed.groupby("model")["share"]
         offsets = (within.cumcount() + 0.5) / within.transform("size") - 0.5
         for leader, own in changed.groupby("leader"):
