@@ -161,6 +161,8 @@ def _held_out(prediction: pd.DataFrame) -> Iterator[Verdict]:
         verdict = "no clear best" if close else f"{best.model} predicts best"
         if not (rows["ci_low"] > 0).any():
             verdict = "none clearly beats guessing"
+            if best.gain == 0:
+                detail = "On average, no model does better than one that guesses."
         yield Verdict("held out", subject, verdict, detail)
 
 
