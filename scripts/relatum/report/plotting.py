@@ -118,6 +118,16 @@ def swatches(series: dict[Any, Style]) -> dict[str, Style]:
     return {str(key): style | look for key, style in series.items()}
 
 
+def unjoined(series: dict[str, Style]) -> dict[str, Style]:
+    """Legend entries for points with no line."""
+    return {label: style | {"linestyle": "none"} for label, style in series.items()}
+
+
+def dodge(number: int, count: int, width: float) -> float:
+    """How far from its tick one of several series stands."""
+    return width * ((number + 0.5) / count - 0.5)
+
+
 def name_ticks(axes: Axes, names: Sequence[Any]) -> None:
     axes.set_xticks(range(len(names)), [str(name) for name in names], rotation=30, ha="right")
     axes.set_xlim(-0.5, max(len(names), 1) - 0.5)

@@ -1,10 +1,12 @@
 """What participants did, and what their fitted models do: Figures 5 and D.9."""
 
+from collections.abc import Callable
 from itertools import product
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from relatum.alignment.behaviour.conditions import kept_people
@@ -20,6 +22,7 @@ from relatum.report.plotting import (
     Style,
     band,
     bars,
+    dodge,
     legend,
     name_ticks,
     panels,
@@ -45,7 +48,7 @@ def _measure_axis(axes: Axes, measure: str, rows: pd.DataFrame, about: About) ->
     say_if_empty(axes, rows.empty, "Everyone is excluded")
 
 
-def by_block(axes: Axes, measure: str, rows: pd.DataFrame, about: About) -> None:
+def _by_block(axes: Axes, measure: str, rows: pd.DataFrame, about: About) -> None:
     _measure_axis(axes, measure, rows, about)
     axes.set_xlabel("Block")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -70,7 +73,7 @@ def learning_curves(tables: Tables, about: About) -> Drawn:
         for condition, curve in rows.groupby("condition"):
             band(axes, curve["block"], curve, **series[condition])
             axes.axhline(curve["chance"].mean(), **GUIDE)
-        by_block(axes, measure, rows, about)
+        _by_block(axes, measure, rows, about)
     sizes = table.groupby("condition")["n"].max()
     legend(figure, {f"{name} (n = {sizes[name]})": style for name, style in series.items()})
     return figure, table
@@ -98,7 +101,7 @@ def cell_means(tables: Tables, about: About) -> Drawn:
         rows = cells[(cells["group"] == group) & (cells["measure"] == measure)]
         for i, (name, style) in enumerate(series.items()):
             own = rows[rows["series"] == name].set_index(along).reindex(levels)
-            bars(axes, np.arange(len(levels)) + 0.3 * ((i + 0.5) / len(series) - 0.5), own, **style)
+            bars(axes, np.arange(len(levels)) + dodge(i, len(series), 0.3), own, **style)
         name_ticks(axes, [about.label(along, level) for level in levels])
         axes.set(title=group, xlabel=about.name(along).capitalize())
         _measure_axis(axes, measure, rows, about)
@@ -139,6 +142,21 @@ def entropy(tables: Tables, about: About) -> Drawn:
     return figure, table
 
 
+def curve_panels(
+    table: pd.DataFrame, about: About, draw: Callable[[Axes, pd.DataFrame], None]
+) -> Figure:
+    """One for each condition and each measure that a model predicts, by block."""
+    measures = [name for name in about.measures if name != "rt"]
+    conditions = list(table["condition"].unique()) or [""]
+    figure, all_axes = panels(len(measures) * len(conditions), columns=2, size=(3.1, 2.5))
+    for axes, (condition, measure) in zip(all_axes, product(conditions, measures), strict=True):
+        rows = table[(table["condition"] == condition) & (table["measure"] == measure)]
+        draw(axes, rows)
+        axes.set_title(condition)
+        _by_block(axes, measure, rows, about)
+    return figure
+
+
 @declare(
     shows="own fits",
     reads=["about.json", "block_means.csv", "participants.csv", "predictions.csv"],
@@ -155,14 +173,12 @@ def predictive_checks(tables: Tables, about: About) -> Drawn:
     table = pd.concat([data, *parts], ignore_index=True)
     table = table.infer_objects()  # with no predictions, their columns are not numeric
     series = model_styles(predicted["model"]) | {"(data)": DATA}
-    conditions = list(table["condition"].unique()) or [""]
-    figure, all_axes = panels(len(measures) * len(conditions), columns=2, size=(3.1, 2.5))
-    for axes, (condition, measure) in zip(all_axes, product(conditions, measures), strict=True):
-        rows = table[(table["condition"] == condition) & (table["measure"] == measure)]
+
+    def draw(axes: Axes, rows: pd.DataFrame) -> None:
         for model, style in series.items():
             curve = rows[rows["model"] == model]
             band(axes, curve["block"], curve, **style)
-        axes.set_title(condition)
-        by_block(axes, measure, rows, about)
+
+    figure = curve_panels(table, about, draw)
     legend(figure, {name.strip("()"): style for name, style in series.items()})
     return figure, table[["measure", *keys, "n", "mean", "sd", "ci_low", "ci_high"]]

@@ -1,13 +1,11 @@
 """What the evidence says of the models and of their parameters, and the checks on that."""
 
-from itertools import product
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from relatum.alignment.data.about import About
-from relatum.alignment.figures.behaviour import DATA, by_block
+from relatum.alignment.figures.behaviour import DATA, curve_panels
 from relatum.alignment.figures.style import model_styles
 from relatum.core.tables import Tables
 from relatum.report.display import words
@@ -18,11 +16,13 @@ from relatum.report.plotting import (
     Style,
     band,
     bars,
+    dodge,
     legend,
     name_ticks,
     panels,
     say_if_empty,
     styles,
+    unjoined,
 )
 
 
@@ -30,8 +30,8 @@ def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Styl
     """Points with intervals, side by side for the conditions. A doubtful one is hollow."""
     models = list(rows["model"].unique())
     for i, (condition, style) in enumerate(series.items()):
-        for doubted, own in rows[rows["condition"] == condition].groupby("doubted"):
-            places = own["model"].map(models.index) + 0.6 * ((i + 0.5) / len(series) - 0.5)
+        for doubted, own in rows[rows["condition"] == condition].groupby(rows["status"] != "ok"):
+            places = own["model"].map(models.index) + dodge(i, len(series), 0.6)
             fill = {"markerfacecolor": "white"} if doubted else {}
             bars(axes, places, own, value, linestyle="none", **style, **fill)
     name_ticks(axes, models)
@@ -50,7 +50,7 @@ def model_shares(tables: Tables, about: About) -> Drawn:
     table, won = tables["shares"], tables["winners"].dropna(subset="log_bayes_factor")
     series, models = styles(table["condition"]), list(table["model"].unique())
     figure, (left, right) = panels(2)
-    _by_model(left, table.assign(doubted=table["status"] != "ok"), "share", series)
+    _by_model(left, table, "share", series)
     left.axhline(1 / max(len(models), 1), **GUIDE)
     left.set(ylabel="Share of the population", ylim=(0, 1.02))
     for i, (condition, style) in enumerate(series.items()):
@@ -67,7 +67,7 @@ def model_shares(tables: Tables, about: About) -> Drawn:
     right.yaxis.set_major_formatter("{x:g}")
     name_ticks(right, models)
     say_if_empty(right, won.empty, "No winner is named")
-    legend(figure, {name: style | {"linestyle": "none"} for name, style in series.items()})
+    legend(figure, unjoined(series))
     return figure, table
 
 
@@ -115,11 +115,11 @@ def held_out(tables: Tables, about: About) -> Drawn:
     series, groups = styles(table["condition"]), list(table.groupby("trials"))[::-1]
     figure, all_axes = panels(len(groups))
     for axes, (trials, rows) in zip(all_axes, groups, strict=False):
-        _by_model(axes, rows.assign(doubted=rows["status"] != "ok"), "gain", series)
+        _by_model(axes, rows, "gain", series)
         axes.axhline(0, **GUIDE)
         axes.set(title=words(trials).capitalize(), ylabel="Gain in log probability")
     say_if_empty(all_axes[0], not groups, "Needs two blocks,\nor generalisation trials")
-    legend(figure, {name: style | {"linestyle": "none"} for name, style in series.items()})
+    legend(figure, unjoined(series))
     return figure, table
 
 
@@ -133,19 +133,17 @@ def held_out(tables: Tables, about: About) -> Drawn:
 )
 def posterior_predictive(tables: Tables, about: About) -> Drawn:
     table = tables["predictive"]
-    measures = [name for name in about.measures if name != "rt"]
-    series, conditions = model_styles(table["model"]), list(table["condition"].unique()) or [""]
-    figure, all_axes = panels(len(measures) * len(conditions), columns=2, size=(3.1, 2.5))
-    for axes, (condition, measure) in zip(all_axes, product(conditions, measures), strict=True):
-        rows = table[(table["condition"] == condition) & (table["measure"] == measure)]
+    series = model_styles(table["model"])
+
+    def draw(axes: Axes, rows: pd.DataFrame) -> None:
         for model, style in series.items():
             curve = rows[rows["model"] == model]
             dotted = {"linestyle": ":"} if (curve["status"] != "ok").any() else {}
             band(axes, curve["block"], curve, **style, **dotted)
         data = rows.sort_values(["block", "n"]).drop_duplicates("block", keep="last")
         axes.plot(data["block"], data["observed"], **DATA)
-        axes.set_title(condition)
-        by_block(axes, measure, rows, about)
+
+    figure = curve_panels(table, about, draw)
     legend(figure, series | {"data": DATA})
     return figure, table
 
@@ -173,5 +171,5 @@ def prior_check(tables: Tables, about: About) -> Drawn:
         name_ticks(axes, models)
         axes.set(title=condition, ylabel="Share of the leader", ylim=(0, 1.02))
     say_if_empty(all_axes[0], table["model"].isna().all(), "No range to change")
-    legend(figure, {f"{name} leads": it | {"linestyle": "none"} for name, it in series.items()})
+    legend(figure, unjoined({f"{name} leads": it for name, it in series.items()}))
     return figure, table

@@ -16,6 +16,7 @@ from relatum.report.plotting import (
     panels,
     say_if_empty,
     styles,
+    unjoined,
 )
 
 TESTS = {
@@ -79,7 +80,7 @@ def evidence_recovery(tables: Tables) -> Drawn:
     name_ticks(axes, list(coverage["parameter"]))
     axes.tick_params("x", labelrotation=60)
     axes.set(ylabel="Coverage", ylim=(0, 1.02))
-    legend(figure, {name: style | {"linestyle": "none"} for name, style in series.items()})
+    legend(figure, unjoined(series))
     return figure, table
 
 

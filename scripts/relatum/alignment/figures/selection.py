@@ -13,6 +13,7 @@ from relatum.report.plotting import (
     GUIDE,
     Drawn,
     bars,
+    dodge,
     grouped_bars,
     legend,
     name_ticks,
@@ -51,7 +52,7 @@ def best_models(tables: Tables, about: About) -> Drawn:
     grouped_bars(left, _wide(table, "condition", "wins"), series)
     _count_axis(left, table)
     for i, (condition, rows) in enumerate(table.groupby("condition")):
-        places = rows["model"].map(models.index) + 0.6 * ((i + 0.5) / len(series) - 0.5)
+        places = rows["model"].map(models.index) + dodge(i, len(series), 0.6)
         bars(right, places, rows, linestyle="none", **series[condition])
     name_ticks(right, models)
     right.set_ylabel("AIC gain over random\n(among its winners)")

@@ -30,6 +30,14 @@ class Context:
     def files(self, name: str, *files: str) -> list[Path]:
         return [self.folder(name) / file for file in files]
 
+    def listed_cohorts(self) -> list[tuple[str, str]]:
+        """Those whose people are listed so far, each with its data set first."""
+        return [
+            (name, index.parent.name)
+            for name in self.datasets
+            for index in sorted(self.folder(name).glob("people/*/index.json"))
+        ]
+
     def with_source(self, *sources: str) -> list[str]:
         return [name for name, each in self.datasets.items() if each.source in sources]
 

@@ -76,13 +76,7 @@ class EvidenceWiring:
         return self.context.files(name, "evidence.csv", "posteriors.csv", *inner)
 
     def stored(self) -> list[Path]:
-        """Of the people who are listed so far."""
-        return [
-            file
-            for name in self.context.datasets
-            for index in sorted(self.context.folder(name).glob("people/*/index.json"))
-            for file in self.files(name, index.parent.name)
-        ]
+        return [file for each in self.context.listed_cohorts() for file in self.files(*each)]
 
     def core_seconds(self) -> float:
         """For the default target, and the data sets of known size."""

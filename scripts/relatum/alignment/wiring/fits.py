@@ -63,13 +63,7 @@ class FitWiring:
         return order(f"{JOBS}.collect_fits", self.fitted(name))
 
     def stored(self) -> list[Path]:
-        """Of the people who are listed so far."""
-        return [
-            file
-            for name in self.context.datasets
-            for index in sorted(self.context.folder(name).glob("people/*/index.json"))
-            for file in self.files(name, index.parent.name)
-        ]
+        return [file for each in self.context.listed_cohorts() for file in self.files(*each)]
 
     def doubted(self) -> Iterator[str]:
         """Fits of release 1 that are not used, until the first new one is there."""
