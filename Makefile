@@ -1,7 +1,11 @@
-PYTHON ?= python3
 BIN := .venv/bin
+# `make PYTHON=PATH` chooses the Python. An environment whose Python has gone is made again.
+VENV := $(or $(PYTHON),python3) scripts/make_venv.py $(PYTHON)
+PINS := pyproject.toml constraints.txt $(if $(realpath $(BIN)/python),,no-python)
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest
+# `QUICK=1` leaves out the longest tests of conda, Slurm and the installed package.
+ONLY := $(if $(QUICK),and not thorough)
 # pip compiles on one core, and the libraries' own tests too. A few files are for later Pythons.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 WEB := scripts/relatum/alignment/collection/web
@@ -10,10 +14,10 @@ NPM := $(BIN)/python -c "import sys; from pathlib import Path; \
 	from relatum.alignment.collection.bundling import npm; npm(Path('.tools/web'), *sys.argv[1:])"
 
 .PHONY: run setup test lint pytest test-thorough test-kernels test-conda test-slurm test-install test-examples
-.PHONY: test-browser lint-web lock bench docs
+.PHONY: test-browser lint-web lock bench docs no-python
 
 run: .venv/installed
-	$(BIN)/python -m snakemake --cores all --quiet rules
+	$(BIN)/python -m snakemake --cores all
 
 setup: .venv/installed-test
 
@@ -38,23 +42,23 @@ lint: setup lint-web
 
 # Further routes to what `make test` covers.
 test-thorough: setup
-	$(PYTEST) -m thorough
+	$(PYTEST) -m 'thorough and not (conda or slurm or install)'
 
 # The engines' tests again: on the plainest CPU that numba knows, with bounds checks.
 test-kernels: setup
 	NUMBA_CPU_NAME=generic NUMBA_BOUNDSCHECK=1 $(PYTEST) -m kernels
 
 test-conda: setup
-	tests/deployment/with_conda.sh $(PYTEST) -m conda tests/deployment
+	tests/deployment/with_conda.sh $(PYTEST) -m 'conda $(ONLY)' tests/deployment
 
 # The plugin slows every start of Snakemake where there is no Slurm, so it stays out of .venv.
 test-slurm: setup
 	$(PIP) --upgrade --no-deps --target .tools/slurm snakemake-executor-plugin-slurm \
 		snakemake-executor-plugin-slurm-jobstep throttler
-	PYTHONPATH="$(CURDIR)/.tools/slurm" tests/deployment/with_slurm.sh $(PYTEST) -m slurm tests/deployment
+	PYTHONPATH="$(CURDIR)/.tools/slurm" tests/deployment/with_slurm.sh $(PYTEST) -m 'slurm $(ONLY)' tests/deployment
 
 test-install: setup
-	$(PYTEST) -m install tests/deployment
+	$(PYTEST) -m 'install $(ONLY)' tests/deployment
 
 test-browser: setup
 	$(PYTEST) -m browser
@@ -75,17 +79,15 @@ docs: run
 	$(BIN)/python docs/config_reference.py > docs/config.md
 	$(BIN)/python -m snakemake --rulegraph | tred | dot -Tsvg > docs/images/rules.svg
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "relatum needs Python 3.11 or later: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
-
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed: $(PINS)
+	@$(VENV)
 	@echo "Installing into .venv, which takes a minute or two."
 	$(PIP) --no-compile --editable .
 	$(COMPILE)
 	touch $@
 
-.venv/installed-test: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-test: $(PINS)
+	@$(VENV)
 	@echo "Installing into .venv with torch and the test tools, which takes a few minutes."
 	$(PIP) --no-compile --editable '.[test]'
 	$(COMPILE)

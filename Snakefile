@@ -29,10 +29,6 @@ if workflow.is_main_process:
         logger.info(line)
 
 
-onstart:
-    stop_polling(workflow)
-
-
 onsuccess:
     for text in console.closing(THIS_RUN, (f for job in workflow.dag.jobs for f in job.output)):
         logger.info(text)

@@ -52,7 +52,8 @@ alignment:
       simulate: {participants: 493}
       extras: [stimuli]
     real: # the authors' raw logs
-      osf: 95md4
+      osf: 95md4 # as the paper cites it. The authors' README has them at v8adf: to use that, add
+      # view_only: KEY, from the link at https://github.com/kaarinaaho/learning_alignment
     published_fits:
       fits: https://raw.githubusercontent.com/kaarinaaho/learning_alignment/605f730834b7ef2d57b01eb519a10bf60c93f7bc/data/models/paper_results/fitted_model_hyperparams.csv
       sha256: ff9479f4ffa7829a88e72e577e53dcff29361c1b6eb161a29b3828900123ec85

@@ -6,5 +6,5 @@ dependencies:
   - numpy=2.4.6
   - pytorch=2.10.0=cuda*
   - timm=1.0.27
-  - safetensors=0.8.0
+  - safetensors=0.7.0
   - pillow=12.3.0

@@ -5,7 +5,7 @@ dependencies:
   - python=3.13
   - numpy=2.4.6
   - pytorch=2.10.0=cuda*
-  - safetensors=0.8.0
+  - safetensors=0.7.0
   - pillow=12.3.0
   - hyperopt=0.2.7
   - setuptools=80.9.0 # hyperopt 0.2.7 imports pkg_resources, which later versions lack

@@ -2,14 +2,28 @@
 
 import numpy as np
 
-from relatum.alignment.collection.records import new_home
+from relatum.alignment.collection.database import Database
+from relatum.alignment.collection.desk import Desk
+from relatum.alignment.collection.records import RECORD, new_home
 from relatum.alignment.config import Dataset
 
 SHORT = {"blocks": 2, "observation_rounds": 1, "items": 3}
+PILOT = {"collect": {"participants": 8}, "design": SHORT, "models": ["random"]}
 
 
 def collecting(participants=8, design=SHORT, **collect):
     return Dataset(collect={"participants": participants, **collect}, design=design)
+
+
+def collected(folder, people):
+    """As if they had taken the data set `pilot` of a project."""
+    dataset, database = collecting(), Database(folder / "collected/pilot")
+    desk = Desk(database, protocol := dataset.protocol(0), dataset.collect)
+    for number in range(people):
+        first = start(protocol, number)
+        first["list"] = desk.claim(RECORD.validate_python(first), str(number)).list
+        desk.save([RECORD.validate_python(each) for each in trials(protocol, first)], str(number))
+    database.close()
 
 
 def start(protocol, number, list_=0, **changes):

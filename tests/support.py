@@ -91,7 +91,7 @@ def with_one_answer_corrected(trials):
 
 def copy_workflow(destination):
     """A checkout that a test may edit or move."""
-    for name in ("config", "envs", "profiles", "scripts", "workflow"):
+    for name in ("config", "docs/examples", "envs", "profiles", "scripts", "workflow"):
         shutil.copytree(ROOT / name, destination / name, ignore=shutil.ignore_patterns("__py*"))
     shutil.copy(ROOT / "Snakefile", destination)
     return destination
@@ -154,10 +154,12 @@ class Project:
 
     def run(self, *arguments, **options):
         """Returns how many jobs of each rule really ran."""
+        earlier = set(self.folder.glob(".snakemake/log/*"))
         done = self.attempt(*arguments, **options)
         assert done.returncode == 0, done.stdout[-6000:]
-        self.console = done.stdout
-        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", done.stdout))
+        self.console, logs = done.stdout, set(self.folder.glob(".snakemake/log/*")) - earlier
+        self.log = min(logs).read_text() if logs else ""
+        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.log))
 
     def refusal(self, *arguments, **options):
         """Returns the console of a run that must stop with no traceback."""

@@ -5,6 +5,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 from importlib.metadata import version
@@ -24,6 +25,7 @@ HERE = Path(__file__).resolve().parent
 # A wheel has its own copy of the workflow. An editable install uses the checkout.
 WORKFLOW = HERE / "bundle" if (HERE / "bundle").is_dir() else HERE.parents[1]
 CONFIG = Path("config.yaml")
+EXAMPLES = ("config", "docs/examples", "workflow/profiles")
 
 
 def init(paper: bool) -> None:
@@ -32,6 +34,15 @@ def init(paper: bool) -> None:
         (WORKFLOW / "config" / ("paper.yaml" if paper else "config.yaml")).read_bytes()
     )
     print(f"Wrote {CONFIG}. Edit it if you like, then: relatum run")
+
+
+def copy_examples() -> None:
+    """To the same paths as in a checkout."""
+    if taken := [folder for folder in EXAMPLES if Path(folder).exists()]:
+        raise InputError(f"{listing(taken)} is already here, and was left as it is.")
+    for folder in EXAMPLES:
+        shutil.copytree(WORKFLOW / folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    print(f"Wrote {listing(EXAMPLES)}. Where the manual has `snakemake`, type `relatum run`.")
 
 
 def init_from(export: Path, name: str | None) -> None:
@@ -106,6 +117,7 @@ def serve(path: Path, name: str, host: str, port: int) -> None:
     site = RESULTS / "alignment" / name / "experiment"
     only_this = f"alignment={json.dumps({'run': [name]})}"
     options = [str(site), "--configfile", str(path), "--config", only_this, "adaptation={run: []}"]
+    options.append("--no-hooks")  # which leaves the data set's tables where they are
     print("Building the study, if it has changed.", flush=True)
     command = [sys.executable, "-m", "snakemake", *snakemake_arguments(options)]
     built = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
@@ -124,6 +136,13 @@ def people(path: Path, name: str) -> None:
     write_roster(found, sys.stdout)
     for warning in account.warnings + [f"Nobody is in {collect.place(name)}."] * (not found):
         print(f"relatum: {warning}", file=sys.stderr)
+
+
+def clean(configs: list[Path], removing: bool) -> None:
+    from relatum.workflow import cleaning
+
+    for line in cleaning.clean([*filter(Path.exists, [CONFIG]), *configs], removing):
+        print(line, flush=True)
 
 
 def _show_datasets(config: "Config") -> bool:
@@ -183,6 +202,9 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="draft it from a file, folder or zip of trials",
     )
+    source.add_argument(
+        "--examples", action="store_true", help="copy the configs and files that the manual uses"
+    )
     starter.add_argument("--name", help="of that data set, and so of its folder of results")
     checker = commands.add_parser("check", help="say what a run would read, and run nothing")
     server = commands.add_parser("serve", help="run a data set's experiment for participants")
@@ -193,6 +215,17 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("name", metavar="NAME", help="a data set with a `collect` source")
     for command in (checker, server, roster):
         command.add_argument("--configfile", type=Path, default=CONFIG, metavar="FILE")
+    cleaner = commands.add_parser("clean", help="list stored results that no config uses")
+    cleaner.add_argument(
+        "--configfile",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help=f"beside {CONFIG} and the configs that have run here",
+    )
+    cleaner.add_argument("--remove", action="store_true", help="remove them too")
     commands.add_parser("run", help="run the workflow here, with any Snakemake options")
     return parser
 
@@ -210,6 +243,10 @@ def main() -> None:
             serve(options.configfile, options.name, options.host, options.port)
         elif options.command == "people":
             people(options.configfile, options.name)
+        elif options.command == "clean":
+            clean(options.configfile, options.remove)
+        elif options.examples:
+            copy_examples()
         elif options.export:
             init_from(options.export, options.name)
         elif options.name:

@@ -1,7 +1,11 @@
 """A tiny workflow in the conda environments, against the plain run."""
 
+import base64
+import json
 import os
 import re
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -24,10 +28,30 @@ def predict(task, parameters, rng):
 """
 
 
+def interpreters(project):
+    """How many jobs each environment ran. Each job's log must name the Python of the environment
+    that Snakemake recorded for its rule."""
+    assert os.environ["CONDA_DEFAULT_ENV"] == "base", "use `make test-conda`"
+    found = Counter()
+    records = (path for path in project.folder.glob(".snakemake/metadata/**/*") if path.is_file())
+    asked = {
+        it["log"][0]: it["conda_env"] for path in records for it in [json.loads(path.read_text())]
+    }
+    for log in project.folder.glob("logs/**/*.log"):
+        (environment,) = re.match("Python [0-9.]+ at (.*)/bin/python", log.read_text()).groups()
+        assert Path(environment).parent == CONDA[-1], log
+        if recorded := asked.get(str(log.relative_to(project.folder))):
+            assert Path(f"{environment}.yaml").read_bytes() == base64.b64decode(recorded), log
+        found[environment] += 1
+    return found
+
+
 def both_ways(tmp_path, config, *targets):
     own = yaml.safe_load((ROOT / "envs/compiled.yaml").read_text())
     own["dependencies"] = [each for each in own["dependencies"] if not each.startswith("numba")]
-    projects = [Project(tmp_path / name).configure(**config) for name in ("plain", "conda")]
+    projects = [
+        Project(tmp_path / it, warm=it == "plain").configure(**config) for it in ("plain", "conda")
+    ]
     for project, options in zip(projects, ((), CONDA), strict=True):
         (project.folder / "mine.py").write_text(MINE)
         (project.folder / "mine.yaml").write_text(
@@ -35,7 +59,7 @@ def both_ways(tmp_path, config, *targets):
         )
         jobs = project.run(*targets, *options, env={"PYTHONPATH": os.devnull})
     del jobs["all"]
-    assert len(re.findall("Activating conda environment", project.console)) >= jobs.total()
+    assert sum(interpreters(project).values()) == jobs.total()
     tables = [path.relative_to(project.result("")) for path in project.result("").rglob("*.csv")]
     assert tables
     for name in tables:
@@ -66,6 +90,7 @@ def test_both_studies_and_a_model_with_its_own_environment(tmp_path):
     assert found == ["another", "hers"]
 
 
+@pytest.mark.thorough
 def test_the_torch_engines(tmp_path):
     data = {"simulate": {"participants": 1, "models": ["random"]}, "models": ["regression"]}
     data |= {"design": {"blocks": 1}, "ranges": {"regression": {"learning_rate": 0.004}}}
@@ -76,6 +101,26 @@ def test_the_torch_engines(tmp_path):
     }
     targets = ("results/adaptation/a/networks.csv", "results/alignment/d/fits.csv")
     assert len(both_ways(tmp_path, config, *targets)[1].table("alignment/d/fits.csv")) == 1
+
+
+@pytest.mark.thorough
+def test_the_experiment_is_built_with_the_environments_node(tmp_path):
+    data = {"collect": {"participants": 4}}
+    project = Project(tmp_path).configure(alignment={"datasets": {"pilot": data}})
+    project.run("experiment", *CONDA)
+    assert len(interpreters(project)) == 2
+    assert project.result("alignment/pilot/experiment/index.html").exists()
+
+
+@pytest.mark.thorough
+def test_an_environment_with_no_python_is_refused(tmp_path):
+    project = Project(tmp_path)
+    project.write("mine.py", MINE)
+    project.write("mine.yaml", "{channels: [conda-forge], dependencies: [ca-certificates]}")
+    study = {"custom_models": {"mine": {"file": "mine.py", "conda": "mine.yaml"}}}
+    study["datasets"] = {"d": {"simulate": {"participants": 1, "models": ["mine"]}}}
+    refusal = project.configure(alignment=study).refusal("--until", "simulate_people", *CONDA)
+    assert "has no Python" in refusal
 
 
 # It gives timm the pool's first image by itself, in the environment that it names.
@@ -100,6 +145,7 @@ def test_the_manuals_backbone_and_a_fine_tuned_one_from_a_folder(tmp_path):
     ends = project.table("adaptation/resnet/networks.csv")
     assert ends.query("alpha == 0.5 and rate_ratio == 1")["learnt"].all()
 
+    assert len(interpreters(project)) == 3
     (folder,) = project.result("adaptation/_shared/backbones").iterdir()
     project.write("by_timm.py", BY_TIMM)
     encoders = {

@@ -1,15 +1,20 @@
 """The package, installed outside the checkout, in folders whose names have spaces."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+from http.client import HTTPConnection
 
 import pytest
 import yaml
 
+from collecting import PILOT, collected
+from every_rule import FROZEN, WHOLE
 from relatum.core.tables import read_table
-from support import ROOT, TINY_EXPERIMENT, TINY_FITS, copy_workflow
+from relatum.core.version import VERSION
+from support import ROOT, TINY_EXPERIMENT, TINY_FITS, Project, copy_workflow
 
 pytestmark = pytest.mark.install
 
@@ -18,6 +23,7 @@ def call(*command, cwd=None):
     env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 def contents(folder):
@@ -43,14 +49,21 @@ def environment(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(params=["wheel", "git"])
-def installation(request, source, environment, tmp_path):
+@pytest.fixture(scope="module", params=["wheel", pytest.param("git", marks=pytest.mark.thorough)])
+def installation(request, source, environment, tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("wheel")
     package = f"git+{source.as_uri()}"
     if request.param == "wheel":
         call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
-        (package,) = tmp_path.glob("*.whl")
+        package = next(tmp_path.glob("*.whl")).as_uri()
     pip = (environment / "bin/python", "-m", "pip")
-    call(*pip, "install", "--constraint", ROOT / "constraints.txt", package)
+    call(
+        *pip,
+        "install",
+        "--constraint",
+        ROOT / "constraints.txt",
+        f"relatum[experiment] @ {package}",
+    )
     yield environment
     call(*pip, "uninstall", "--yes", "relatum")
 
@@ -72,3 +85,52 @@ def test_init_and_run_in_an_empty_folder(installation, tmp_path):
     assert contents(installation) == before
     assert len(read_table(work / "results/adaptation/a/networks.csv")) == 8
     assert "simulated participants" in (work / "results/report.html").read_text()
+
+
+@pytest.mark.thorough
+def test_every_command_and_target_of_the_manual(installation, tmp_path):
+    program, work = installation / "bin/relatum", tmp_path / "my study"
+    pip = (installation / "bin/python", "-m", "pip")
+    call(*pip, "install", "--constraint", ROOT / "constraints.txt", "torch")
+    work.mkdir()
+
+    def relatum(*arguments):
+        return call(program, *arguments, cwd=work)
+
+    assert relatum("--version").strip() == VERSION
+    relatum("init", "--examples")
+    for config in (it for it in work.glob("config/**/*.yaml") if it.stem != "morey"):
+        relatum("run", "--dry-run", "--configfile", config)  # the Morey data are not ours to ship
+    for source in (["--paper"], ["--from", "docs/examples/simulated_export.csv"]):
+        relatum("init", *source)
+        assert "Next: relatum run" in relatum("check")
+        (work / "config.yaml").unlink()
+
+    data = WHOLE["alignment"]["datasets"] | {"pilot": PILOT}
+    data["d"] = data["d"] | {"extras": []}
+    project = Project(work).configure(**WHOLE | {"alignment": {"datasets": data}})
+    project.write("mine.py", FROZEN)
+    relatum("run", "cost", "experiment")
+    with subprocess.Popen(
+        [program, "serve", "pilot", "--port", "0"], cwd=work, stdout=-1, text=True
+    ) as it:
+        try:
+            port = next(found[1] for line in it.stdout if (found := re.search(r":(\d+)/", line)))
+            page = HTTPConnection("127.0.0.1", int(port))
+            page.request("GET", "/")
+            assert b"experiment.js" in page.getresponse().read()
+        finally:
+            it.terminate()
+    collected(work, people=2)
+    assert len(relatum("people", "pilot").splitlines()) == 3
+
+    project.edit("config.yaml", "  datasets:", "  run: [d]\n  datasets:")
+    extras = ["stimuli", "evidence", "impostors", "recovery", "power"]
+    relatum("run", "all", "adaptation", "alignment", "pairs", *extras)
+    made = ["report.html", "adaptation/report.html", "adaptation/a/pairs/trials.csv"]
+    assert all(
+        project.result(it).exists() for it in (*made, *(f"alignment/d/{it}" for it in extras))
+    )
+    relatum("run", "--report", "snakemake.html")
+    relatum("run", "--unlock")
+    assert "Nothing else is stored" in relatum("clean", "--remove")

@@ -28,6 +28,7 @@ OLDER = {
     "pydantic=2.14.1",
     "pyyaml=6.0.3",
     "pytorch=2.10.0=cuda*",
+    "safetensors=0.7.0",  # for the Python of that build
 }
 NEWER = {"arviz-stats-core=1.3.2"}  # conda-forge has none of those for Python 3.11
 

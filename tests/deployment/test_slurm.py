@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from collecting import PILOT, collected
+from every_rule import FROZEN, WHOLE
 from support import ROOT, TINY_EXPERIMENT, TINY_FITS, Project
 
 pytestmark = pytest.mark.slurm
@@ -30,6 +32,50 @@ def submissions(project):
     ]
 
 
+def both_ways(folder, config):
+    return [
+        Project(folder / it, warm=it == "local").configure(**config) for it in ("local", "cluster")
+    ]
+
+
+def minutes(submission):
+    days, _, time = submission["TimeLimit"].rpartition("-")
+    hours, rest, _ = map(int, time.split(":"))
+    return 60 * (24 * int(days or 0) + hours) + rest
+
+
+@pytest.mark.thorough
+def test_every_kind_of_rule_runs_once_within_the_hours_and_gives_the_local_tables(tmp_path):
+    """Its checkpoints end while groups are running. Figures are left to the last of the targets."""
+    local, cluster = both_ways(tmp_path, WHOLE | {"submission_hours": 0.75})
+    tables = [
+        *("adaptation/kept/layers.csv", "adaptation/kept/pairs/trials.csv"),
+        *("adaptation/own/changes.csv", "adaptation/branches/conditions.csv"),
+        *(f"alignment/d/{it}/verdicts.csv" for it in ("evidence", "impostors", "power")),
+        *("alignment/d/evidence/population.csv", "alignment/d/recovery/evidence_verdicts.csv"),
+        *("alignment/d/follow_ups.csv", "adaptation/kept/figures/inside.csv"),
+    ]
+    targets = [f"results/{name}" for name in tables]
+    for project in (local, cluster):
+        project.write("mine.py", FROZEN)
+    assert cluster.run(*targets, *PROFILE, cores=None) == local.run(*targets)
+    for name in tables:
+        assert cluster.result(name).read_text() == local.result(name).read_text()
+    submitted = submissions(cluster)
+    assert {each["JobState"] for each in submitted} == {"COMPLETED"}
+    assert max(map(minutes, submitted)) == 45
+    assert not cluster.run(*targets, *PROFILE, cores=None)
+
+
+@pytest.mark.thorough
+def test_collected_data_are_read_and_exported(tmp_path):
+    project = Project(tmp_path).configure(alignment={"datasets": {"pilot": PILOT}})
+    collected(project.folder, people=2)
+    jobs = project.run("results/alignment/pilot/psych-ds", *PROFILE, cores=None)
+    assert {"read_collected", "export_psych_ds"} <= set(jobs)
+    assert len(submissions(project)) == jobs.total()
+
+
 def test_a_grouped_run_gives_the_local_tables(tmp_path):
     data = {
         "simulate": {"participants": 2, "models": ["memory"]},
@@ -39,7 +85,7 @@ def test_a_grouped_run_gives_the_local_tables(tmp_path):
         "adaptation": {"experiments": {"a": TINY_EXPERIMENT}},
         "alignment": {"datasets": {"d": data | TINY_FITS}},
     }
-    local, cluster = (Project(tmp_path / name).configure(**config) for name in ("local", "cluster"))
+    local, cluster = both_ways(tmp_path, config)
     tables = ["adaptation/a/networks.csv", "alignment/d/fits.csv"]
     targets = [f"results/{name}" for name in tables]
     jobs = local.run(*targets)
@@ -52,6 +98,7 @@ def test_a_grouped_run_gives_the_local_tables(tmp_path):
     assert not [each for each in submitted if "TresPerJob" in each or "TresPerNode" in each]
 
 
+@pytest.mark.thorough
 def test_only_gpu_rules_ask_for_a_gpu_and_a_retry_asks_for_more_memory(tmp_path):
     """The node's GPUs are pretend, so the jobs that get one then fail."""
     data = {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Run a command with conda on the PATH, installing it under .tools/ if there is none.
+# Run a command as most people's shells would: with conda's base active, and .venv in front of it.
+# It installs conda under .tools/ if there is none.
 set -euo pipefail
 tools="$(cd "$(dirname "$0")/../.." && pwd)/.tools"
 mkdir -p "$tools"
@@ -13,4 +14,6 @@ if ! command -v conda >/dev/null; then
     fi
     micromamba create --quiet --yes --prefix "$tools/conda" --override-channels -c conda-forge conda
 fi
-exec "$@"
+set +u
+source "$(conda info --base)/bin/activate" base
+PATH="$(dirname "$tools")/.venv/bin:$PATH" exec "$@"

@@ -46,7 +46,11 @@ def test_no_job_starts(project, config, cause):
         (experiment(networks=10**9), "may have 500,000"),
         ({"adaptation": {"experiments": {"../up": TINY_EXPERIMENT}}}, "becomes a folder name"),
         ({"adaptation": {"run": ["other"]}}, "`run` names other"),
-        ({"alignment": {"device": "cuda"}}, "needs `engine: torch`"),
+        ({"adaptation": {"device": "cuda"}}, "needs `engine: torch`"),
+        (
+            {"adaptation": experiment(networks=250_000)["adaptation"] | {"shard_size": 1}},
+            "500,000 training jobs, and a run may have 50,000. Set `shard_size: 10`",
+        ),
         (data(trials="a.csv", osf="95md4"), "give one source"),
         (data(fits="http://127.0.0.1/fits.csv"), "`sha256` must pin"),
         (data(trials="a.csv", models=["aligned"]), "models names aligned"),

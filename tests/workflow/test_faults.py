@@ -3,9 +3,12 @@
 import contextlib
 import json
 import os
+import platform
+import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 
@@ -13,7 +16,7 @@ import pytest
 
 from relatum.core.errors import InputError
 from relatum.core.stored import Stored, atomic
-from support import TINY_EXPERIMENT, TINY_FITS, Project
+from support import TINY_EXPERIMENT, TINY_FITS, Project, few_people
 
 TABLES = ["results/adaptation/a/networks.csv", "results/alignment/d/fits.csv"]
 
@@ -50,18 +53,35 @@ def test_a_killed_run_with_other_cores_and_shards_gives_the_same_tables(project,
     assert tables(project) == tables(undisturbed)
 
 
-def test_truncated_files_are_named_and_then_redone(undisturbed, tmp_path):
+def test_without_snakemakes_records_damage_is_still_found(undisturbed, tmp_path):
     project = Project(shutil.copytree(undisturbed.folder, tmp_path / "copy"), warm=True)
-    patterns = ("adaptation/a/shards/*.json", "alignment/d/fits/data/*/*.json")
-    damaged = [next(project.result("").glob(pattern)) for pattern in patterns]
-    for path in damaged:
+    shutil.rmtree(project.folder / ".snakemake")
+    for pattern in ("adaptation/a/shards/*.json", "alignment/d/fits/data/*/*.json"):
+        path = next(project.result("").glob(pattern))
         path.write_bytes(path.read_bytes()[:200])
-    console = project.refusal(*TABLES, "--keep-going")
-    for path in damaged:
-        assert f"{path.name} is damaged" in console
-        path.unlink()
-    project.run(*TABLES)
+    jobs = project.run(*TABLES)
+    assert (jobs["train_shard"], jobs["fit_network"], jobs["simulate_people"]) == (1, 1, 0)
     assert tables(project) == tables(undisturbed)
+
+
+STALLS = {
+    "in Python": "def predict(task, parameters, rng):\n    while True:\n        pass",
+    "in compiled code": "def predict(task, parameters, rng):\n    import re\n    "
+    "re.match('(a*)*b', 'a' * 99)",
+}
+
+
+@pytest.mark.parametrize("stall", STALLS.values(), ids=STALLS)
+def test_a_model_that_never_returns_is_named(project, stall):
+    few_people(1).to_csv(project.folder / "trials.csv", index=False)
+    project.write("mine.py", f"PARAMETERS = {{}}\n{stall}\n")
+    data = {"trials": "trials.csv", "between": [], "models": ["mine"]}
+    study = {"custom_models": {"mine": "mine.py"}, "datasets": {"d": data}}
+    console = project.configure(timeout_minutes=0.03, alignment=study).refusal(TABLES[1])
+    assert "The model `mine` (in `predict`, at {}) has not returned after 0.03 minutes" in console
+    (log,) = project.folder.glob("logs/alignment/d/fit/data/mine/*.log")
+    assert re.search(r'mine.py", line \d in predict', log.read_text())
+    assert log.read_text().startswith(f"Python {platform.python_version()} at {sys.prefix}")
 
 
 def test_a_later_format_is_refused(tmp_path):

@@ -142,7 +142,7 @@ def test_shards(config, count):
 @pytest.mark.parametrize(("config", "count"), [("config.yaml", 34), ("torch.yaml", 3)])
 def test_fits(config, count):
     study = studies(config, IDS)["alignment"]
-    files = study.fits.stored()
+    files = study.fits.jobs.stored()
     assert len(files) == count
     for golden in files:
         name, _, cohort, model, _ = golden.parts[2:]

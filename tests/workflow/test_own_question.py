@@ -35,8 +35,8 @@ def test_one_weight_puts_the_threshold_where_the_closed_form_does(project):
     encoders = {"one": {"file": "one_weight.py", "options": {"scale": 1 / 0.85}}}
     project.configure(adaptation={"custom_encoders": encoders, "experiments": {"a": experiment}})
     project.run(f"{A}/thresholds.csv")
-    assert "8 networks of `one`, whose speed" in project.console
-    assert "the 8 still to train take" in project.console.partition("Rule: train_shard")[0]
+    assert "leaves out training `one`, whose speed" in project.console
+    assert "the 8 still to train take" in project.console.partition("8 of 8 networks")[0]
     assert project.table("adaptation/a/pathways.csv")["fraction_relational"].tolist() == [1, 0]
     (found,) = project.table("adaptation/a/thresholds.csv").itertuples()
     assert (found.separated_low, found.separated_high) == (0.49, 0.51)

@@ -13,7 +13,6 @@ import pytest
 
 from relatum.core.errors import InputError
 from relatum.core.job import Job, perform
-from relatum.workflow import console
 from relatum.workflow.adapters import growing, wired
 from relatum.workflow.run import Run
 from support import GUESSING, TINY_EXPERIMENT, TINY_FITS, few_people, with_one_answer_corrected
@@ -222,17 +221,16 @@ def test_an_extra_goes_to_the_data_sets_that_can_have_it():
 
 def test_a_private_link_stays_out_of_the_report():
     run = run_with({"alignment.datasets.o": {"osf": "abcde", "view_only": "0123secret"}})
-    assert "0123secret" in str(run.studies["alignment"].sources.fetch_osf("o", "abcde"))
+    assert "0123secret" not in str(run.studies["alignment"].sources.fetch_osf("o", "abcde"))
     assert "0123secret" not in f"{run.report.write_report('')} {run.report.judge_claims('')}"
 
 
-def test_the_cost_leaves_out_what_is_stored():
-    run = run_with(changes := {"alignment.run": [], f"{A}.networks": 200})
-    assert "the default target takes about 0.06 core-hours." in console.opening(run)[0]
-    for path in run.studies["adaptation"].training.shard_files("a"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
-    assert console.opening(run_with(changes)) == []
+def test_a_gpu_takes_the_evidence_and_leaves_the_fits_compiled():
+    plain, study = (run_with(it).studies["alignment"] for it in ({}, {"alignment.device": "cuda"}))
+    assert study.fits.fitted("d") == plain.fits.fitted("d")
+    assert (study.models.gpus("aligner"), study.evidence.models.gpus("aligner")) == (0, 1)
+    options = study.evidence.models.spec("d", "aligner").options
+    assert (options["engine"], options["device"]) == ("torch", "cuda")
 
 
 def test_rules_get_functions_of_wildcards():

@@ -9,13 +9,15 @@ sys.dont_write_bytecode = True
 from relatum.core.schema import NAME
 from relatum.core.wiring import env, one_of
 from relatum.workflow import console
-from relatum.workflow.adapters import checked, growing, wired
-from relatum.workflow.hooks import named_by_recipe, prepare, stop_polling, uses_conda
+from relatum.workflow.adapters import checked, growing, timing, wired
+from relatum.workflow.hooks import prepare, uses_conda
+from relatum.workflow.reruns import named_by_recipe
 from relatum.workflow.run import Run
 
 THIS_RUN = checked(Run, config, uses_conda(workflow))
 REPORT = THIS_RUN.report
-prepare()
+minutes = timing(THIS_RUN.config.submission_hours)
+prepare(workflow, THIS_RUN)
 
 # A Path, which Snakemake does not record, so that moving the code re-runs nothing.
 SCRIPT = SCRIPTS / "run_job.py"
@@ -29,6 +31,6 @@ wildcard_constraints:
     study=one_of(THIS_RUN.studies),
     scope=one_of(["", *(f"{study}/" for study in THIS_RUN.studies)]),
     figure="[a-z_0-9]+",
-    key="[0-9a-f]+",
+    key="(?:batch)?[0-9a-f_]+",
     recipe="[0-9a-f]+",
     revision=r"|\.[0-9a-f]+",

@@ -21,7 +21,7 @@ rule draw_figure:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(5),
+        runtime=minutes(5),
     params:
         script=SCRIPT,
         job=wired(REPORT.draw_figure),

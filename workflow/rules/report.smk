@@ -14,7 +14,7 @@ rule judge_claims:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(REPORT.judge_claims),
@@ -36,7 +36,7 @@ rule write_report:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(REPORT.write_report),

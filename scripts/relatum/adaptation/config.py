@@ -1,5 +1,6 @@
 """The `adaptation` section of the config."""
 
+import math
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -8,6 +9,7 @@ from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER, SHIPPED, CustomEncoder
 from relatum.core.errors import listing
 from relatum.core.schema import Name, Section, Study
+from relatum.core.wiring import MOST_JOBS
 
 EXTRAS = ("example_pairs", "simplified_model")
 
@@ -52,7 +54,20 @@ class Adaptation(Study):
                     f"{listing(known)}. Add your own under `custom_encoders`"
                 )
         self.check_entries([*self.experiments, *(name for name in EXTRAS if getattr(self, name))])
+        self._check_jobs()
         return self
+
+    def _check_jobs(self) -> None:
+        def shards(size: int) -> int:
+            return sum(it.cells * math.ceil(it.networks / size) for it in self.selected().values())
+
+        if (count := shards(self.shard_size)) > MOST_JOBS:
+            enough = next((n for n in range(self.shard_size, 501) if shards(n) <= MOST_JOBS), None)
+            advice = f"Set `shard_size: {enough}` or more" if enough else "Make the grids smaller"
+            raise ValueError(
+                f"this is {count:,} training jobs, and a run may have {MOST_JOBS:,}. {advice}, or "
+                "choose some experiments with `run`"
+            )
 
     def uses_torch(self) -> bool:
         """Other encoders and stimuli than the paper's run on torch, whatever the engine."""

@@ -152,7 +152,8 @@ class Dataset(Reading):
     raw_logs: str | None = None
     """Source: a folder with the authors' three raw files."""
     osf: str | None = Field(None, pattern=r"^[A-Za-z0-9]+$")
-    """Source: the OSF node that holds those three files. The paper's is `95md4`."""
+    """Source: the OSF project or registration that holds those three files. The paper cites
+    `95md4`, while its authors' README gives `v8adf` with a view-only key."""
     fits: str | None = None
     """Source: a table of finished fits, by path or by address."""
     simulate: Simulate | None = None
@@ -162,7 +163,7 @@ class Dataset(Reading):
     sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
     """The hash of the `fits` file. An address needs one."""
     view_only: str | None = None
-    """The view-only key of a private OSF node."""
+    """The view-only key of a private OSF node. It stays out of commands, logs and reports."""
     osf_api: str = Field("https://api.osf.io/v2", pattern=r"^https?://")
     """The OSF service to ask."""
     replication: bool | None = None
@@ -288,6 +289,10 @@ class Alignment(Study):
     """Data sets by name. Each gets a folder under `results/alignment/`."""
     custom_models: dict[Name, CustomModel] = Field({})
     """Your own models by name. Each is a file, or has the keys below."""
+
+    def uses_torch(self) -> bool:
+        """With `device: cuda` the evidence does, whatever the engine."""
+        return True
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,6 +1,7 @@
 """The decorators of the compiled engines, with a disk cache that cannot go stale."""
 
 import os
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -9,7 +10,7 @@ from typing import ParamSpec, Self, TypeVar, cast
 
 import llvmlite.binding
 import numba
-from numba.core.caching import UserProvidedCacheLocator
+from numba.core.caching import FunctionCache, UserProvidedCacheLocator
 
 from relatum.core.digests import digest
 from relatum.core.errors import InputError
@@ -51,6 +52,18 @@ class CacheByCode(UserProvidedCacheLocator):
         return locator
 
 
+class MendingCache(FunctionCache):
+    """A damaged file counts as absent, so its kernel is compiled again."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except (pickle.UnpicklingError, EOFError):
+            print(f"A compiled kernel in {self.cache_path} is damaged, and is compiled again.")
+            self.flush()
+            return None
+
+
 @contextmanager
 def numba_setting(name: str, value: object) -> Iterator[None]:
     previous = getattr(numba.config, name)
@@ -63,8 +76,10 @@ def numba_setting(name: str, value: object) -> Iterator[None]:
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that Python calls, once per version of the code."""
+    compiled = numba.njit(error_model="numpy")(function)
     with numba_setting("CACHE_LOCATOR_CLASSES", f"{__name__}.{CacheByCode.__name__}"):
-        return cast(Callable[P, R], numba.njit(cache=True, error_model="numpy")(function))
+        compiled._cache = MendingCache(function)
+    return cast(Callable[P, R], compiled)
 
 
 def routine(function: Callable[P, R]) -> Callable[P, R]:

@@ -4,12 +4,14 @@ import argparse
 import gc
 import json
 import os
+import platform
 import sys
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from relatum.core import watchdog
 from relatum.core.errors import InputError
 from relatum.core.records import Json, call_by_name, plain, restore
 from relatum.core.sources import library_digest
@@ -38,6 +40,14 @@ def order(module: str, settings: object = None, by_name: tuple[str, ...] = ()) -
 class Job:
     inputs: list[Path]
     outputs: list[Path]
+    order: Order | None = None
+
+    def confirm(self, *written: Path) -> None:
+        """Files from other code than was ordered never stay, whenever that code was loaded."""
+        if (given := self.order) and library_digest((given.module, *given.by_name)) != given.code:
+            for path in filter(Path.is_file, written):
+                path.unlink()
+            raise edited_during_run("relatum's own code")
 
     def input(self, name: str) -> Path:
         """The declared input with this file name."""
@@ -52,13 +62,10 @@ def edited_during_run(what: str) -> InputError:
 
 
 def perform(given: Order, job: Job) -> str | None:
-    """Outputs of other code than was ordered never stay, whenever that code was loaded.
-    Returns what the job has to tell the user at once."""
+    """Returns what the job has to tell the user at once."""
+    job = replace(job, order=given)
     said = call_by_name(given.module, "main", job, settings=given.settings)
-    if library_digest((given.module, *given.by_name)) != given.code:
-        for path in filter(Path.is_file, job.outputs):
-            path.unlink()
-        raise edited_during_run("relatum's own code")
+    job.confirm(*job.outputs)
     return said
 
 
@@ -74,6 +81,8 @@ def run() -> None:
     with os.fdopen(os.dup(2), "w") as console, arguments.log.open("w") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
+        print(f"Python {platform.python_version()} at {sys.executable}", flush=True)
+        watchdog.enable(console)
         try:
             job = Job(arguments.inputs, arguments.outputs)
             if said := perform(restore(Order, arguments.order), job):

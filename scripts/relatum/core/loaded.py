@@ -15,6 +15,7 @@ from relatum.core.errors import InputError, listing
 from relatum.core.job import edited_during_run
 from relatum.core.loading import LIBRARY, activity, is_installed, isolate_numba_cache
 from relatum.core.own_code import data_digests, imported_beside, own_digest
+from relatum.core.watchdog import timed
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,17 @@ class OwnCode:
         if not (spec and spec.loader):
             raise self.fault(f"needs a file that ends in .py, not {self.file.name}")
         module = sys.modules[spec.name] = util.module_from_spec(spec)
-        with self.blame():
+        with self.blame("(on being imported)"):
             spec.loader.exec_module(module)
         return module
 
     @contextmanager
-    def blame(self) -> Iterator[None]:
-        """An exception in the user's file becomes a message with its line. The log has the rest."""
+    def blame(self, doing: str = "") -> Iterator[None]:
+        """An exception in the user's file becomes a message with its line, and so does a call that
+        never returns. The log has the rest."""
         try:
-            yield
+            with timed(f"{self.subject} {doing}"):
+                yield
         except InputError:
             raise
         except Exception as error:

@@ -24,6 +24,8 @@ def optional(default: T) -> T:
 def plain(value: object) -> Json:
     if value is None or isinstance(value, str | int | float):
         return value
+    if type(value) is list and set(map(type, value)) <= {int, float, bool}:  # most of all data
+        return list(value)
     if isinstance(value, list | tuple):
         defaults = list(getattr(value, "_field_defaults", {}).values())
         while defaults and value[-1] == defaults.pop():  # as for an `optional` field

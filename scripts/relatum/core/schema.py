@@ -66,7 +66,8 @@ class Study(Section):
     engine: Literal["compiled", "torch"] = "compiled"
     """`torch` is the plain definition and the GPU path. On a CPU it is far slower."""
     device: Literal["cpu", "cuda"] = "cpu"
-    """Where torch runs. `cuda` needs `engine: torch`, or an encoder or stimuli of your own."""
+    """`cuda` puts your own encoders and stimuli, and the evidence of network models, on a GPU. With
+    `engine: torch` it takes all other networks too."""
 
     @model_validator(mode="after")
     def _cuda_needs_torch(self) -> Self:

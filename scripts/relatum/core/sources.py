@@ -9,12 +9,13 @@ import warnings
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from relatum.core.digests import digest
 from relatum.core.errors import InputError
 from relatum.core.loading import LIBRARY, source_of
 
+T = TypeVar("T")
 NOT_CODE = frozenset(("ctx", "kind", "type_comment", "type_ignores"))
 EMPTY = digest("Module()")
 
@@ -98,13 +99,13 @@ def files_of(module: str, root: Path, packages: bool = True) -> list[Path]:
     return [file for file in files if file.is_file()]
 
 
-def reachable(start: Iterable[Path], following: Callable[[Path], Iterable[Path]]) -> set[Path]:
-    found: set[Path] = set()
+def reachable(start: Iterable[T], following: Callable[[T], Iterable[T]]) -> set[T]:
+    found: set[T] = set()
     waiting = list(start)
     while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            waiting += following(path)
+        if (each := waiting.pop()) not in found:
+            found.add(each)
+            waiting += following(each)
     return found
 
 

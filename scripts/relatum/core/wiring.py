@@ -10,6 +10,8 @@ from relatum.core.loading import LIBRARY
 T = TypeVar("T")
 
 RESULTS = Path("results")
+OUTDATED = RESULTS / "outdated"
+MOST_JOBS = 50_000  # of one stage. Snakemake takes minutes to plan as many
 ROOT = LIBRARY.parents[1]  # of the workflow
 
 

@@ -13,6 +13,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import ClassVar
 
+from relatum.core.effort import Estimates, Forecasts
 from relatum.core.recipes import Modules, Recipes
 from relatum.core.wiring import RESULTS
 from relatum.report.figures import Declared, declared
@@ -23,6 +24,8 @@ class StudyWiring(ABC):
     title: ClassVar[str]
     citation: ClassVar[str]
     recipe_modules: ClassVar[Mapping[str, Modules]] = {}
+    stores: ClassVar[Mapping[str, str]] = {}  # a pattern for each kind of costly result
+    lasting: ClassVar[tuple[str, ...]] = ()  # an entry's folders that hold no tables or figures
 
     def __init__(self, ids: Mapping[str, str] | None = None) -> None:
         self.recipes = Recipes(self.name, self.recipe_modules, ids)
@@ -49,9 +52,25 @@ class StudyWiring(ABC):
         """The stored results that are known to be needed, by what to call them."""
         return {}
 
-    def core_seconds(self) -> tuple[float, list[str]]:
-        """The cost of what is still to do, and words for what that leaves out."""
-        return 0, []
+    def in_use(self) -> set[Path]:
+        """All that `stores` finds and that any target of this config may read."""
+        return set()
+
+    def parts(self, output: Path) -> list[Path]:
+        """Files that a job wrote without declaring them, and for which this output vouches."""
+        return []
+
+    def estimates(self) -> Estimates:
+        """For the jobs of its costly rules."""
+        return {}
+
+    def forecasts(self) -> Forecasts:
+        """For the jobs that a rule will need, while the checkpoint that lists them has not run."""
+        return {}
+
+    def variables(self) -> dict[str, str]:
+        """For the environment of its jobs."""
+        return {}
 
     def notices(self) -> list[str]:
         """What to tell the user before a run."""

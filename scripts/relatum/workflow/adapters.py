@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
 from relatum.core.digests import digest
+from relatum.core.effort import Effort
 from relatum.core.errors import InputError
 from relatum.core.job import Order
 from relatum.core.records import plain
@@ -55,3 +56,19 @@ def growing(amount: float | Callable[..., float]) -> Callable[[Wildcards, int], 
         return int(first(wildcards)) * 2 ** (attempt - 1)
 
     return resource
+
+
+def timing(hours: float) -> Callable[..., Callable[[Wildcards, int], int]]:
+    """How rules ask for minutes, given as such or as an effort. No retry passes the hours."""
+
+    def minutes(amount: float | Callable[..., object], least: float = 3) -> Callable[..., int]:
+        first = wired(amount) if callable(amount) else lambda _: amount
+
+        def resource(wildcards: Wildcards, attempt: int) -> int:
+            found = first(wildcards)
+            once = int(found.minutes(least) if isinstance(found, Effort) else found)
+            return min(once * 2 ** (attempt - 1), int(60 * hours))
+
+        return resource
+
+    return minutes

@@ -9,7 +9,7 @@ from relatum.workflow.run import Run, wire
 
 def opening(run: Run) -> list[str]:
     notices = [line for study in run.studies.values() for line in study.notices()]
-    return [f"relatum: {line}" for line in (*redone(run), *notices, *cost(run))]
+    return [f"relatum: {line}" for line in (*redone(run), *notices)]
 
 
 def redone(run: Run) -> Iterator[str]:
@@ -21,14 +21,6 @@ def redone(run: Run) -> Iterator[str]:
                 pairs = zip(needed[what], earlier, strict=True)
                 if count := sum(before.exists() and not now.exists() for now, before in pairs):
                     yield f"{count:,} stored {what} will be made again, since {reason}."
-
-
-def cost(run: Run) -> Iterator[str]:
-    costs = [study.core_seconds() for study in run.studies.values()]
-    hours = sum(seconds for seconds, _ in costs) / 3600
-    more = "".join(f", plus {words}" for _, unknown in costs for words in unknown)
-    if hours >= 0.005 or more:
-        yield f"the default target takes about {hours:.2f} core-hours{more}."
 
 
 def closing(run: Run, outputs: Iterable[str]) -> list[str]:

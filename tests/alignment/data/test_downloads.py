@@ -12,9 +12,11 @@ import pytest
 
 from relatum.alignment.data.locations import RAW_FILES
 from relatum.alignment.data.readers import download
+from relatum.alignment.data.readers.osf import fetch_node
 from relatum.core.errors import InputError
 from support import SYNTHETIC
 
+KEY = "0123secret"
 FITS = b"participant,model,nll\na,random,50\na,memory,20\n"
 
 
@@ -30,6 +32,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(200, fault) if isinstance(fault, bytes) else self.reply(fault)
         if address.path in mock.files:
             return self.reply(200, mock.files[address.path])
+        if f"{address.path}children/" in mock.listings:
+            return self.reply(200, b"{}")
         if address.path not in mock.listings:
             return self.reply(404)
         entries, page = mock.listings[address.path], int(query.get("page", [0])[0])
@@ -68,17 +72,34 @@ def osf(monkeypatch):
         return {
             "id": name,
             "attributes": facts,
-            "links": {"download": f"{mock.url}/download/{name}"},
+            "links": {"download": f"{mock.url}/download/{name}?view_only={KEY}"},
         }
 
-    inside = {"files": {"links": {"related": {"href": f"{mock.url}/folder/"}}}}
-    folder = {"id": "folder", "attributes": {"kind": "folder"}, "relationships": inside}
+    def folder(name, path):
+        inside = {"files": {"links": {"related": {"href": f"{mock.url}{path}?view_only={KEY}"}}}}
+        return {"id": path, "attributes": {"kind": "folder", "name": name}, "relationships": inside}
+
+    def node(path, *storages, children=()):
+        return {
+            f"{path}/files/": [folder(it, f"{path}/files/{it}/") for it in storages],
+            f"{path}/children/": [{"id": each} for each in children],
+        }
+
     mock.listings = {
-        "/nodes/top/files/osfstorage/": [file("a.txt"), folder, file(RAW_FILES[0])],
+        **node("/nodes/top", "github", "osfstorage", children=["part"]),
+        "/nodes/top/files/osfstorage/": [
+            file("a.txt"),
+            folder("raw", "/folder/"),
+            file(RAW_FILES[0]),
+        ],
         "/folder/": [file(RAW_FILES[1])],
-        "/nodes/top/children/": [{"id": "part"}],
+        **node("/nodes/part", "osfstorage"),
         "/nodes/part/files/osfstorage/": [file(RAW_FILES[2])],
-        "/nodes/part/children/": [],
+        **node("/registrations/frozen", "box", "dropbox", "osfstorage", children=["inner"]),
+        "/registrations/frozen/files/osfstorage/": [file(RAW_FILES[0])],
+        "/registrations/frozen/files/dropbox/": [file(RAW_FILES[1])],
+        **node("/registrations/inner", "osfstorage"),
+        "/registrations/inner/files/osfstorage/": [file(RAW_FILES[2])],
     }
     threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
     yield mock
@@ -87,17 +108,46 @@ def osf(monkeypatch):
 
 
 def test_it_retries_refusals_and_a_corrupt_transfer_with_a_view_only_key(osf, tmp_path):
-    osf.key, osf.faults = "key", {"/folder/": [429, 503], "/download/all_maps.csv": [b"cut", 502]}
-    download.fetch_node(osf.url, "top", "key", tmp_path)
+    osf.key, osf.faults = KEY, {"/folder/": [429, 503], "/download/all_maps.csv": [b"cut", 502]}
+    fetch_node(osf.url, "top", KEY, tmp_path)
     for name in RAW_FILES:
         assert (tmp_path / name).read_bytes() == (SYNTHETIC / "raw_a" / name).read_bytes()
     assert osf.requests["/folder/"] == osf.requests["/download/all_maps.csv"] == 3
 
 
+def test_a_registration_with_a_file_in_an_add_on_beside_one_that_is_gone(osf, tmp_path):
+    assert [each.file for each in fetch_node(osf.url, "frozen", None, tmp_path)] == [*RAW_FILES]
+    del osf.listings["/registrations/frozen/files/dropbox/"]
+    with pytest.raises(InputError, match=r"or has them in box .*, dropbox"):
+        fetch_node(osf.url, "frozen", None, tmp_path)
+
+
+def test_the_papers_node_points_to_the_authors_own(osf, tmp_path):
+    osf.key = KEY
+    with pytest.raises(
+        InputError, match=r"(?s)95md4 is private.*Set `osf: v8adf`, and `view_only`"
+    ):
+        fetch_node(osf.url, "95md4", None, tmp_path)
+
+
+def test_the_key_is_in_no_command_log_or_record(osf, project):
+    osf.key, osf.faults = KEY, {"/download/all_maps.csv": [410] * 3}
+    project.configure(
+        alignment={"datasets": {"raw": {"osf": "top", "osf_api": osf.url, "view_only": KEY}}}
+    )
+    failed = project.refusal(target := "results/alignment/raw/trials.csv", "-p")
+    assert "410" in failed
+    logs = [path.read_text() for path in project.folder.glob("logs/**/*.log")]
+    project.run(target, "-p")
+    assert KEY not in failed + project.console + "".join(logs)
+    files = (path for path in project.folder.rglob("*") if path.is_file())
+    assert [path.name for path in files if KEY.encode() in path.read_bytes()] == ["config.yaml"]
+
+
 def test_a_file_with_the_wrong_hash_is_never_kept(osf, tmp_path):
     osf.files["/download/all_assignments.csv"] = b"changed"
     with pytest.raises(InputError, match="does not have the expected hash"):
-        download.fetch_node(osf.url, "top", None, tmp_path)
+        fetch_node(osf.url, "top", None, tmp_path)
     assert not list(tmp_path.iterdir())
 
 
@@ -105,13 +155,13 @@ def test_a_listing_that_drops_an_entry_is_refused(osf, tmp_path):
     entries = osf.listings["/nodes/top/files/osfstorage/"]
     entries[2] = entries[0]
     with pytest.raises(InputError, match="listed 2 of the 3"):
-        download.fetch_node(osf.url, "top", None, tmp_path)
+        fetch_node(osf.url, "top", None, tmp_path)
 
 
 @pytest.mark.parametrize(("node", "cause"), [("part", "no file named"), ("absent", "404")])
 def test_a_wrong_node_is_named(osf, tmp_path, node, cause):
     with pytest.raises(InputError, match=f"node {node}.*{cause}"):
-        download.fetch_node(osf.url, node, None, tmp_path)
+        fetch_node(osf.url, node, None, tmp_path)
 
 
 def test_the_workflow_fetches_each_source_once(osf, project):

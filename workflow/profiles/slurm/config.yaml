@@ -8,7 +8,8 @@ rerun-incomplete: true
 latency-wait: 60
 slurm-status-command: squeue # sacct needs an accounting database
 
-# Short jobs go in groups. With one core a group runs its members in turn.
+# Short jobs go in groups, which the workflow fills up to the config's `submission_hours`.
+# With one core a group runs its members in turn.
 cores: 1
 groups:
   generate_stimuli: training
@@ -19,13 +20,6 @@ groups:
   weigh_network: network_evidence
   weigh_model: other_evidence
   draw_figure: figures
-group-components:
-  training: 10
-  network_fits: 30
-  other_fits: 50
-  network_evidence: 30
-  other_evidence: 50
-  figures: 20
 
 # default-resources:
 #   slurm_account: my_account
@@ -36,9 +30,4 @@ group-components:
 #   train_and_keep: {slurm_partition: gpu}
 #   time_encoder: {slurm_partition: gpu}
 #   embed_pool: {slurm_partition: gpu}
-#   fit_network: {slurm_partition: gpu}
 #   weigh_network: {slurm_partition: gpu}
-#   simulate_people: {slurm_partition: gpu}
-#   simulate_recovery: {slurm_partition: gpu}
-#   simulate_impostors: {slurm_partition: gpu}
-#   simulate_power: {slurm_partition: gpu}

@@ -14,7 +14,7 @@ rule collect_networks:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(ADAPTATION.collect_networks),
@@ -55,7 +55,7 @@ rule count_pathways:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(5),
+        runtime=minutes(5),
     params:
         script=SCRIPT,
         job=wired(ADAPTATION.count_pathways),
@@ -76,7 +76,7 @@ rule fit_thresholds:
     threads: 1
     resources:
         mem_mb=growing(500),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(ADAPTATION.fit_thresholds),
@@ -99,7 +99,7 @@ rule trace_changes:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(15),
+        runtime=minutes(15),
     params:
         script=SCRIPT,
         job=wired(ADAPTATION.trace_changes),
@@ -120,7 +120,7 @@ rule compare_conditions:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(ADAPTATION.compare_conditions),
@@ -141,7 +141,7 @@ rule solve_simplified_model:
     threads: 1
     resources:
         mem_mb=growing(500),
-        runtime=growing(15),
+        runtime=minutes(15),
     params:
         script=SCRIPT,
         job=wired(ADAPTATION.solve_simplified_model),

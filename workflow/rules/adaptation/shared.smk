@@ -14,7 +14,7 @@ rule load_images:
     threads: 1
     resources:
         mem_mb=growing(4000),
-        runtime=growing(30),
+        runtime=minutes(30),
     params:
         script=SCRIPT,
         job=wired(SHARED.load_images),
@@ -34,7 +34,7 @@ rule fetch_backbone:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(30),
+        runtime=minutes(30),
     params:
         script=SCRIPT,
         job=wired(SHARED.fetch_backbone),
@@ -55,7 +55,7 @@ rule time_encoder:
     threads: 1
     resources:
         mem_mb=growing(SHARED.memory),
-        runtime=growing(10),
+        runtime=minutes(10),
         gpu=wired(SHARED.gpus),
     params:
         script=SCRIPT,
@@ -78,7 +78,7 @@ rule embed_pool:
     threads: 1
     resources:
         mem_mb=growing(SHARED.memory),
-        runtime=growing(SHARED.embedding_minutes),
+        runtime=minutes(SHARED.embedding_effort),
         gpu=wired(SHARED.gpus),
     params:
         script=SCRIPT,

@@ -14,7 +14,7 @@ rule generate_stimuli:
     threads: 1
     resources:
         mem_mb=growing(400),
-        runtime=growing(1),
+        runtime=minutes(1),
     params:
         script=SCRIPT,
         job=wired(TRAINING.generate_stimuli),
@@ -36,7 +36,7 @@ rule train_shard:
     threads: 1
     resources:
         mem_mb=growing(TRAINING.memory),
-        runtime=growing(TRAINING.minutes),
+        runtime=minutes(TRAINING.minutes),
         gpu=wired(TRAINING.gpus),
     params:
         script=SCRIPT,
@@ -64,7 +64,7 @@ rule export_images:
     threads: 1
     resources:
         mem_mb=growing(1500),
-        runtime=growing(30),
+        runtime=minutes(30),
     params:
         script=SCRIPT,
         job=wired(TRAINING.export_images),
@@ -85,7 +85,7 @@ rule collect_pairs:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(ADAPTATION.collect_pairs),

@@ -20,7 +20,7 @@ rule exclude_participants:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(ALIGNMENT.exclude_participants),
@@ -52,7 +52,7 @@ rule analyse_behaviour:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(ALIGNMENT.analyse_behaviour),
@@ -75,7 +75,7 @@ rule follow_up:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(ALIGNMENT.follow_up),
@@ -97,7 +97,7 @@ rule export_tables:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(20),
+        runtime=minutes(20),
     params:
         script=SCRIPT,
         job=wired(ALIGNMENT.export_tables),

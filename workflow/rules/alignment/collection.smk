@@ -15,7 +15,7 @@ rule bundle_experiment:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(COLLECTION.bundle_experiment),
@@ -38,7 +38,7 @@ rule build_experiment:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(COLLECTION.build_experiment),
@@ -65,7 +65,7 @@ rule read_collected:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(COLLECTION.read_collected),
@@ -92,7 +92,7 @@ rule export_psych_ds:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(COLLECTION.export_psych_ds),

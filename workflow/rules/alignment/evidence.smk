@@ -4,20 +4,20 @@
 rule weigh_network:
     """A network model's evidence for one participant. The file's name has the digests of both."""
     input:
-        ancient(wired(EVIDENCE.inputs)),
+        ancient(wired(EVIDENCE.jobs.inputs)),
     output:
-        "results/alignment/{name}/weighings/{cohort}/{model}/{inputs}-{recipe}{revision}.json",
+        "results/alignment/{name}/weighings/{cohort}/{model}/{key}-{recipe}{revision}.json",
     log:
-        "logs/alignment/{name}/weigh/{cohort}/{model}/{inputs}-{recipe}{revision}.log",
+        "logs/alignment/{name}/weigh/{cohort}/{model}/{key}-{recipe}{revision}.log",
     wildcard_constraints:
         model=MODELS.networks,
     conda:
-        wired(MODELS.env)
+        wired(EVIDENCE.models.env)
     threads: 1
     resources:
-        mem_mb=growing(MODELS.memory),
-        runtime=growing(EVIDENCE.minutes),
-        gpu=wired(MODELS.gpus),
+        mem_mb=growing(EVIDENCE.models.memory),
+        runtime=minutes(EVIDENCE.jobs.minutes),
+        gpu=wired(EVIDENCE.models.gpus),
     params:
         script=SCRIPT,
         job=wired(EVIDENCE.weigh_model),
@@ -47,7 +47,7 @@ rule collect_evidence:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(EVIDENCE.collect_evidence),
@@ -81,7 +81,7 @@ rule compare_evidence:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(30),
+        runtime=minutes(30),
     params:
         script=SCRIPT,
         job=wired(EVIDENCE.compare_evidence),
@@ -106,7 +106,7 @@ rule estimate_population:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(60),
+        runtime=minutes(60),
     params:
         script=SCRIPT,
         job=wired(EVIDENCE.estimate_population),

@@ -15,7 +15,7 @@ checkpoint describe_cohort:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(IMPOSTORS.describe_cohort),
@@ -36,7 +36,7 @@ rule simulate_impostors:
     threads: 1
     resources:
         mem_mb=growing(MODELS.memory),
-        runtime=growing(60),
+        runtime=minutes(IMPOSTORS.effort, least=60),
         gpu=wired(MODELS.gpus),
     params:
         script=SCRIPT,
@@ -59,7 +59,7 @@ checkpoint list_impostors:
     threads: 1
     resources:
         mem_mb=growing(500),
-        runtime=growing(5),
+        runtime=minutes(5),
     params:
         script=SCRIPT,
         job=wired(SIMULATION.list_simulated),
@@ -86,7 +86,7 @@ rule assess_impostors:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(IMPOSTORS.assess_impostors),

@@ -15,7 +15,7 @@ checkpoint list_participants:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(FITS.list_participants),
@@ -24,13 +24,13 @@ checkpoint list_participants:
 
 
 rule fit_network:
-    """Fit a network model to one participant. The file's name has the digests of both."""
+    """Fit a network model to one participant or batch. The file's name has the digests of both."""
     input:
-        ancient("results/alignment/{name}/people/{cohort}/{people}.json"),
+        ancient(wired(FITS.jobs.inputs)),
     output:
-        "results/alignment/{name}/fits/{cohort}/{model}/{people}-{recipe}{revision}.json",
+        "results/alignment/{name}/fits/{cohort}/{model}/{key}-{recipe}{revision}.json",
     log:
-        "logs/alignment/{name}/fit/{cohort}/{model}/{people}-{recipe}{revision}.log",
+        "logs/alignment/{name}/fit/{cohort}/{model}/{key}-{recipe}{revision}.log",
     wildcard_constraints:
         model=MODELS.networks,
     conda:
@@ -38,7 +38,7 @@ rule fit_network:
     threads: 1
     resources:
         mem_mb=growing(MODELS.memory),
-        runtime=growing(FITS.minutes),
+        runtime=minutes(FITS.jobs.minutes),
         gpu=wired(MODELS.gpus),
     params:
         script=SCRIPT,
@@ -72,7 +72,7 @@ rule collect_fits:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(FITS.collect_fits),
@@ -98,7 +98,7 @@ rule select_models:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(ALIGNMENT.select_models),
@@ -119,7 +119,7 @@ rule check_models:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(ALIGNMENT.check_models),

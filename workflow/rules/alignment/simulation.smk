@@ -12,7 +12,7 @@ rule simulate_people:
     threads: 1
     resources:
         mem_mb=growing(MODELS.memory),
-        runtime=growing(30),
+        runtime=minutes(SIMULATION.cohort_effort, least=30),
         gpu=wired(MODELS.gpus),
     params:
         script=SCRIPT,
@@ -39,7 +39,7 @@ rule assemble_cohort:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(SIMULATION.assemble_cohort),
@@ -60,7 +60,7 @@ rule make_stimuli:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(SIMULATION.make_stimuli),
@@ -81,7 +81,7 @@ rule simulate_recovery:
     threads: 1
     resources:
         mem_mb=growing(MODELS.memory),
-        runtime=growing(30),
+        runtime=minutes(SIMULATION.recovery_effort, least=30),
         gpu=wired(MODELS.gpus),
     params:
         script=SCRIPT,
@@ -104,7 +104,7 @@ checkpoint list_simulated:
     threads: 1
     resources:
         mem_mb=growing(500),
-        runtime=growing(5),
+        runtime=minutes(5),
     params:
         script=SCRIPT,
         job=wired(SIMULATION.list_simulated),
@@ -131,7 +131,7 @@ rule assess_recovery:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(SIMULATION.assess_recovery),
@@ -157,7 +157,7 @@ rule assess_evidence_recovery:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(SIMULATION.assess_evidence_recovery),
@@ -176,7 +176,7 @@ rule simulate_power:
     threads: 1
     resources:
         mem_mb=growing(MODELS.memory),
-        runtime=growing(60),
+        runtime=minutes(SIMULATION.power_effort, least=60),
         gpu=wired(MODELS.gpus),
     params:
         script=SCRIPT,
@@ -199,7 +199,7 @@ rule estimate_power:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(60),
+        runtime=minutes(60),
     params:
         script=SCRIPT,
         job=wired(SIMULATION.estimate_power),

@@ -17,7 +17,7 @@ rule read_trials:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(SOURCES.read_trials),
@@ -39,7 +39,7 @@ rule fetch_osf:
     threads: 1
     resources:
         mem_mb=growing(500),
-        runtime=growing(30),
+        runtime=minutes(30),
     params:
         script=SCRIPT,
         job=wired(SOURCES.fetch_osf),
@@ -65,7 +65,7 @@ rule import_raw_logs:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(SOURCES.import_raw_logs),
@@ -84,7 +84,7 @@ rule download_fits:
     threads: 1
     resources:
         mem_mb=growing(500),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(SOURCES.download_fits),
@@ -110,7 +110,7 @@ rule import_fits:
     threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
+        runtime=minutes(10),
     params:
         script=SCRIPT,
         job=wired(SOURCES.import_fits),

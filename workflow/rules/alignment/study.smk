@@ -16,8 +16,6 @@ wildcard_constraints:
     node="[A-Za-z0-9]+",
     sha256="[0-9a-f]{64}",
     batch="[0-9]+-[0-9]+",
-    people="[0-9a-f]+",
-    inputs="[0-9a-f_]+",
 
 
 # A cluster's compute nodes may have no network.

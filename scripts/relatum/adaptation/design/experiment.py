@@ -172,6 +172,10 @@ class Experiment(Section):
 
     # Cells
 
+    @property
+    def cells(self) -> int:
+        return len(self.features) * math.prod(map(len, self.factors.values()))
+
     def points(self) -> Iterator[Labels]:
         factors = self.factors
         for feature, *values in itertools.product(self.features, *factors.values()):
@@ -279,7 +283,7 @@ class Experiment(Section):
 
     def _check_size(self) -> None:
         """This also resolves every schedule, and so checks its numbers."""
-        total = self.networks * len(self.features) * math.prod(map(len, self.factors.values()))
+        total = self.networks * self.cells
         records = 0.0
         for labels in self.points() if total <= MOST_NETWORKS else ():
             settings = self.settings_at(labels)

@@ -1,10 +1,12 @@
 """What training takes on one core: from the figures in docs/performance.md, or as it was timed."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 from relatum.adaptation import shared
 from relatum.adaptation.cell import Cell
+from relatum.core.errors import InputError
 from relatum.core.stored import Stored
 
 
@@ -45,6 +47,7 @@ class Timing:
 
 
 SPEED = Stored(Speed)
+GPU_STEP = 0.002  # assumed, not measured: 40 times a CPU core, for a shard as one batch
 KNOWN = {
     "mlp": Speed(3e-4, 1e-3, 2e-5),
     "frozen backbone": Speed(2e-4, 0.06, 5e-6),
@@ -61,18 +64,19 @@ def work_of(cell: Cell, networks: int) -> Work:
     return Work(*(networks * each for each in counts))
 
 
+def timed_speed(cell: Cell, device: str) -> Speed | None:
+    with suppress(FileNotFoundError, InputError):  # a damaged timing is taken again
+        return SPEED.read(shared.timing_file(cell.encoder, device)) if cell.encoder else None
+    return None
+
+
 def speed_of(cell: Cell, engine: str, device: str) -> Speed | None:
     """None for an encoder of the user's that has not been timed."""
     if encoder := cell.encoder:
-        if (path := shared.timing_file(encoder, device)).exists():
-            return SPEED.read(path)
-        return KNOWN.get("frozen " * encoder.frozen + str(encoder.built_in))
-    step = 0.045 if engine == "torch" else 6e-5 if cell.feature == "number" else 1.3e-4
+        known = KNOWN.get("frozen " * encoder.frozen + str(encoder.built_in))
+        return timed_speed(cell, device) or known
+    if engine == "torch":
+        step = GPU_STEP if device == "cuda" else 0.08
+    else:
+        step = 7e-5 if cell.feature == "number" else 1.4e-4
     return Speed(step, 0, step / 3)
-
-
-def duration(seconds: float) -> str:
-    for unit, size in (("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:,.0f} {unit}"
-    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"

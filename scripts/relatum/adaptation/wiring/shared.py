@@ -12,10 +12,11 @@ from relatum.adaptation.design.resolving import BACKBONE_FILES, is_on_hub, liste
 from relatum.adaptation.stimuli.catalogue import Loading
 from relatum.adaptation.stimuli.table import pool_size
 from relatum.adaptation.training.apparatus import engine_module
-from relatum.adaptation.training.costs import Timing, Work, speed_of, work_of
+from relatum.adaptation.training.costs import Timing, Work, speed_of, timed_speed, work_of
 from relatum.adaptation.training.planning import BUILT_IN, JOBS
 from relatum.adaptation.training.records import Embedding
 from relatum.adaptation.wiring.context import Context
+from relatum.core.effort import Effort
 from relatum.core.job import Order, order
 from relatum.core.wiring import outdated
 
@@ -52,6 +53,16 @@ class SharedWiring:
     def _cells(self) -> Iterator[tuple[str, Cell]]:
         stores = self.context.stores.items()
         return ((name, cell) for name, store in stores for _, cell in store.cells)
+
+    def files(self, cell: Cell) -> list[Path]:
+        """All that a cell's training builds on, with a backbone as its folder."""
+        records = embedding_files(cell)
+        arrays = (
+            *value_files(cell),
+            *pixel_files(cell),
+            *(it.with_suffix(".npy") for it in records),
+        )
+        return [*records, *arrays, *(file.parent for file in self.backbone_files(cell))]
 
     # The user's images
 
@@ -139,9 +150,12 @@ class SharedWiring:
         )
         return order(f"{JOBS}.embed_pool", settings, loaded_by_name(cell, "module"))
 
-    def embedding_minutes(self, key: str) -> float:
-        speed = speed_of(self._owner(key)[1], "module", self.device)
-        return 3 + 3 * shared.PART * (speed.look / 2 if speed else FIRST_GUESS) / 60
+    def embedding_effort(self, key: str, first: str) -> Effort:
+        _, cell, feature = self._owner(key)
+        speed = speed_of(cell, "module", self.device)
+        images = min(shared.PART, pool_size(cell, feature) - int(first))
+        seconds = images * (speed.look / 2 if speed else FIRST_GUESS)
+        return Effort(4 + seconds, timed=bool(timed_speed(cell, self.device)))
 
     def images_to_embed(self) -> dict[object, int]:
         """By encoder, for the shards that are still to be trained."""

@@ -17,6 +17,7 @@ from relatum.adaptation.training.shards import Store
 from relatum.adaptation.wiring.context import Context
 from relatum.adaptation.wiring.shared import SharedWiring
 from relatum.adaptation.wiring.training import TrainingWiring
+from relatum.core.effort import Effort, Estimates
 from relatum.core.errors import InputError
 from relatum.core.job import Order, order
 from relatum.core.wiring import entry
@@ -71,6 +72,14 @@ class AdaptationWiring(StudyWiring):
         "inconsistencies” (arXiv 2411.05809)"
     )
     recipe_modules = RECIPES
+    stores = {  # noqa: RUF012
+        "shards": "*/shards/*.json",
+        "shards with weights": "*/weights/*",
+        "images and embeddings": "_shared/*/*.npy",
+        "records of embeddings": "_shared/embeddings/*.json",
+        "backbones": "_shared/backbones/*",
+    }
+    lasting = ("shards", "weights", "stimuli")
 
     def __init__(self, config: Adaptation, seed: int, ids: Mapping[str, str] | None = None) -> None:
         super().__init__(ids)
@@ -177,5 +186,22 @@ class AdaptationWiring(StudyWiring):
         )
         return {"networks": [shard.path for shard in shards for _ in shard.used]}
 
-    def core_seconds(self) -> tuple[float, list[str]]:
-        return self.training.core_seconds()
+    def in_use(self) -> set[Path]:
+        shards = [
+            shard
+            for store in self.context.stores.values()
+            for own in (*store.distinct(), *(each for _, each in store.exported()))
+            for shard in (own, *store.trunks(own.cell, own.networks))
+        ]
+        shared = {it for cell in {each.cell for each in shards} for it in self.shared.files(cell)}
+        return shared | {it.path.parent if it.cell.kept else it.path for it in shards}
+
+    def parts(self, output: Path) -> list[Path]:
+        return list(output.parent.glob("network-*")) if output.name == "shard.json" else []
+
+    def estimates(self) -> Estimates:
+        return {
+            "generate_stimuli": lambda: Effort(0.3),
+            **dict.fromkeys(("train_shard", "train_and_keep"), self.training.effort),
+            "embed_pool": self.shared.embedding_effort,
+        }

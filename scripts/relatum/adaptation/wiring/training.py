@@ -1,14 +1,14 @@
 """The jobs that train shards and export what those saw, and what they will cost."""
 
-from collections import Counter
 from pathlib import Path
 
 from relatum.adaptation.design import columns
-from relatum.adaptation.training.costs import Speed, speed_of, work_of
+from relatum.adaptation.training.costs import Speed, speed_of, timed_speed, work_of
 from relatum.adaptation.training.planning import JOBS
 from relatum.adaptation.training.shards import Shard
 from relatum.adaptation.wiring import shared
 from relatum.adaptation.wiring.context import Context
+from relatum.core.effort import Effort
 from relatum.core.errors import InputError
 from relatum.core.job import Order, order
 from relatum.core.wiring import env
@@ -66,35 +66,26 @@ class TrainingWiring:
     def memory(self, name: str, shard: str) -> int:
         return self.context.memory(name, self._shard(name, shard).cell)
 
-    def _speed(self, name: str, shard: Shard) -> Speed | None:
-        return speed_of(shard.cell, *self.context.store(name).plan.engine_of(shard.cell))
+    def _seconds(self, name: str, shard: Shard, untimed: Speed) -> float:
+        speed = speed_of(shard.cell, *self.context.store(name).plan.engine_of(shard.cell))
+        return work_of(shard.cell, len(shard.networks)).seconds(speed or untimed)
+
+    def effort(self, name: str, shard: str) -> Effort:
+        found = self._shard(name, shard)
+        cell, seconds = found.cell, self._seconds(name, found, Speed(0, 0, 0))
+        timed = bool(timed_speed(cell, self.context.config.device))
+        unknown = ""
+        if cell.encoder and not seconds:
+            unknown = f"training `{cell.encoder.name}`, whose speed the target `cost` measures"
+        subjects = {str(found.path): len(found.networks)}
+        start = 4 if cell.encoder else 0.6
+        return Effort(start + seconds, "networks trained", subjects, timed, unknown)
 
     def minutes(self, name: str, shard: str) -> float:
-        """Three times the estimate, for slower nodes, and time to compile."""
-        found = self._shard(name, shard)
-        seconds = work_of(found.cell, len(found.networks)).seconds(
-            self._speed(name, found) or UNTIMED
-        )
-        return 2 + 3 * (1 + seconds) / 60
+        return Effort(self._seconds(name, self._shard(name, shard), UNTIMED)).minutes()
 
     def shard_files(self, name: str) -> list[Path]:
         return [shard.path for shard in self.context.store(name).distinct()]
-
-    def core_seconds(self) -> tuple[float, list[str]]:
-        seconds, untimed, embedding = 0.0, Counter[str](), self.shared.images_to_embed()
-        for name, store in self.context.stores.items():
-            for shard in store.waiting:
-                encoder = shard.cell.encoder
-                if speed := self._speed(name, shard):
-                    start = 4 if encoder else 1
-                    seconds += start + work_of(shard.cell, len(shard.networks)).seconds(speed)
-                    seconds += embedding.pop(encoder, 0) * speed.look / 2
-                elif encoder:
-                    untimed[encoder.name] += len(shard.networks)
-        return seconds, [
-            f"{count:,} networks of `{name}`, whose speed the target `cost` measures"
-            for name, count in untimed.items()
-        ]
 
     # Exported pairs
 

@@ -14,6 +14,7 @@ from relatum.core.errors import InputError
 from relatum.core.job import edited_during_run
 from relatum.core.wiring import RESULTS
 
+PAPER_NODES = ("95md4", "v8adf")  # on OSF: as the paper cites it, and as its README links it
 RAW_FILES = ("all_assignments.csv", "all_events.csv", "all_maps.csv")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")

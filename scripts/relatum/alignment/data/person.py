@@ -110,6 +110,14 @@ class Index:
     has_positions: bool = optional(True)
     timed: list[str] | None = optional(None)  # the same people, with their response times
     new_trials: list[str] | None = optional(None)  # by file of people: that of their new trials
+    size: tuple[int, int] | None = optional(None)  # a person's mean trials and items, for costs
+    counts: list[int] | None = optional(None)  # of people by file, if a file has several
+
+    @cached_property
+    def holders(self) -> dict[str, tuple[str, int]]:
+        """By the name of a file, with times or without: its name without, and its people."""
+        found = list(zip(self.people, self.counts or [1] * len(self.people), strict=True))
+        return dict(zip([*self.people, *(self.timed or [])], found * 2, strict=False))
 
 
 PEOPLE, INDEX, NEW_TRIALS = Stored(list[Person]), Stored(Index), Stored(list[NewTrial])
@@ -128,8 +136,10 @@ def write_people(
         stored.write(folder / f"{(name := digest(plain(content)))}.json", content)
         return name
 
-    names, timed, new = [], [], []
+    names, timed, new, sizes, counts = [], [], [], [], []
     for batch in batches:
+        counts.append(len(batch))
+        sizes += [(len(person.items), len(person.answers)) for person in batch]
         names.append(write(PEOPLE, [replace(person, rt=None) for person in batch]))
         if any(person.rt for person in batch):
             timed.append(write(PEOPLE, batch))
@@ -137,5 +147,9 @@ def write_people(
             (person,) = batch
             own = new_trials.get(person.participant)
             new.append(write(NEW_TRIALS, own) if own else "")
-    index = Index(names, about.has_features, about.has_positions, timed or None, new or None)
-    INDEX.write(folder / "index.json", index)
+    trials, items = np.mean(sizes or [(0, 0)], axis=0).round().astype(int).tolist()
+    index = Index(
+        names, about.has_features, about.has_positions, timed or None, new or None, (trials, items)
+    )
+    several = counts if len(sizes) > len(names) else None
+    INDEX.write(folder / "index.json", replace(index, counts=several))

@@ -173,7 +173,7 @@ class Source:
 class Node:
     api: str
     node: str
-    view_only: str | None
+    key_variable: str  # the environment variable with the view-only key, if there is one
 
 
 @dataclass(frozen=True)

@@ -43,18 +43,26 @@ def fittable(models: list[Fitted], data: About | Index) -> list[Fitted]:
     ]
 
 
+def stems(place: Path, kind: str, index: Index, model: Fitted) -> list[str]:
+    """Of a model's `fits` or `weighings` in their place, in the index's order. Each begins with the
+    names of its inputs, of which only a weighing may have a second, for new trials."""
+    people = index.timed if model.reads_times and index.timed else index.people
+    new = index.new_trials if index.new_trials and kind != "fits" else [""] * len(people)
+    found = [f"{'_'.join(filter(None, it))}-{model.recipe}" for it in zip(people, new, strict=True)]
+    if not model.own_file:
+        return found
+    return [current(place / f"{stem}.json", model.own_file).stem for stem in found]
+
+
 def stored_files(folder: Path, kind: str, cohort: str, models: list[Fitted]) -> list[Path]:
-    """The `fits` or `weighings` that a data set's folder needs, once the cohort's people have been
-    listed. Only the second are named by a person's new trials too."""
+    """Those that a data set's folder needs, once the cohort's people have been listed."""
     index = INDEX.read(folder / "people" / cohort / "index.json")
-    new = index.new_trials if index.new_trials and kind != "fits" else [""] * len(index.people)
-    files = []
-    for people, timed, trials in zip(index.people, index.timed or index.people, new, strict=True):
-        for each in fittable(models, index):
-            inputs = "_".join(filter(None, [timed if each.reads_times else people, trials]))
-            path = folder / kind / cohort / each.model / f"{inputs}-{each.recipe}.json"
-            files.append(current(path, each.own_file))
-    return files
+    by_model = [
+        [place / f"{stem}.json" for stem in stems(place, kind, index, each)]
+        for each in fittable(models, index)
+        for place in [folder / kind / cohort / each.model]
+    ]
+    return [file for files in zip(*by_model, strict=True) for file in files]
 
 
 def _read(stored: Stored[list[T]], files: list[Path]) -> list[T]:

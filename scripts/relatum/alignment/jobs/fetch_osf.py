@@ -1,8 +1,10 @@
 """Fetch the raw logs from an OSF node, and record what was fetched."""
 
+import os
+
 import pandas as pd
 
-from relatum.alignment.data.readers.download import fetch_node
+from relatum.alignment.data.readers.osf import fetch_node
 from relatum.alignment.data.reading import Node
 from relatum.core.job import Job
 from relatum.core.tables import write_table
@@ -10,5 +12,7 @@ from relatum.core.tables import write_table
 
 def main(job: Job, settings: Node) -> None:
     record = job.output("fetched.csv")
-    fetched = fetch_node(settings.api, settings.node, settings.view_only, record.parent)
+    fetched = fetch_node(
+        settings.api, settings.node, os.getenv(settings.key_variable), record.parent
+    )
     write_table(record, pd.DataFrame(fetched))

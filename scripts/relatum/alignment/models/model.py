@@ -103,7 +103,7 @@ class Model:
         self, function: str, shape: tuple[int, ...], task: Task, values: Values, *more: Any
     ) -> np.ndarray:
         """NaN passes, as a failed evaluation. Numbers that are no probabilities do not."""
-        with self.own.blame() if self.own else nullcontext():
+        with self.own.blame(f"(in `{function}`, at {values})") if self.own else nullcontext():
             result = getattr(self.module, function)(task, dict(values), *more, **self.options)
             result = np.asarray(
                 result.detach().cpu() if hasattr(result, "detach") else result, float

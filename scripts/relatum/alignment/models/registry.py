@@ -51,20 +51,22 @@ class Entry:
             return f"model.{self.name}.{engine}", (module, ENGINES[engine])
         return f"model.{self.name}", (module,)
 
-    def _run_seconds(self, trials: int, items: int) -> float:
-        return trials * (self.trial_seconds + items * self.trial_seconds_per_item)
-
-    def core_seconds(self, evaluations: int, engine: str, trials: int, items: int) -> float:
-        """A rough cost of one fit."""
+    def run_seconds(self, engine: str, trials: int, items: int) -> float:
+        """These costs are rough, and leave out the start of a job. A single run on torch is no
+        faster on a GPU."""
         slowdown = 500 if self.network and engine == "torch" else 1
-        run = slowdown * self._run_seconds(trials, items)
-        return 1.2 + evaluations * (0.007 + run) if self.searched else 0.3
+        return slowdown * trials * (self.trial_seconds + items * self.trial_seconds_per_item)
+
+    def fit_seconds(self, evaluations: int, engine: str, trials: int, items: int) -> float:
+        run = self.run_seconds(engine, trials, items)
+        return evaluations * (0.004 + run) if self.searched else 0.02
 
     def weighing_seconds(self, draws: int, engine: str, trials: int, items: int) -> float:
-        """A rough cost of one person's evidence."""
         if not self.network:
-            return 0.4 + draws * trials * (1e-5 if self.custom else 5e-7)
-        return 0.8 + draws * self._run_seconds(trials, items) * (8 if engine == "torch" else 0.2)
+            return draws * trials * (1e-5 if self.custom else 5e-7)
+        return (
+            draws * self.run_seconds("compiled", trials, items) * (8 if engine == "torch" else 0.2)
+        )
 
 
 # Attentive learners at moderate rates. These illustrate the workflow; no data were fitted.

@@ -4,21 +4,23 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from relatum.alignment.estimation.fit_files import Fitted, stored_files
+from relatum.alignment.estimation.batches import FitBatch
+from relatum.alignment.estimation.fit_files import Fitted
 from relatum.alignment.estimation.records import Fitting
-from relatum.alignment.wiring.context import JOBS, Context
+from relatum.alignment.wiring.cohorts import CohortJobs
+from relatum.alignment.wiring.context import DATA, JOBS, Context
 from relatum.alignment.wiring.models import ModelWiring
 from relatum.core.job import Order, order
 from relatum.core.wiring import WaitFor, outdated
-
-DATA = "data"  # the cohort of the data set's own people
-SIMULATED_BATCH = 10  # simulated people in one job
 
 
 class FitWiring:
     def __init__(self, context: Context, models: ModelWiring) -> None:
         self.context, self.models = context, models
         self._settings, self._fitted = cache(self._make_settings), cache(self._make_fitted)
+        self.jobs = CohortJobs(
+            context, "fits", "fitted", lambda name, it: self.fitted(name, it == DATA), self._seconds
+        )
 
     def _make_settings(self, name: str, model: str, is_data: bool) -> Fitting:
         """Simulated cohorts make no use of fresh evaluations."""
@@ -38,32 +40,26 @@ class FitWiring:
         timed = any(map(self.models.reads_times, self.context.dataset(name).to_fit))
         return order(f"{JOBS}.list_participants", timed)
 
-    def fit_model(self, name: str, cohort: str, model: str, recipe: str) -> Order:
+    def fit_model(self, name: str, cohort: str, model: str, key: str, recipe: str) -> Order:
         """On a cluster, a job works this out again when it starts, perhaps after an edit."""
         if recipe != self._fitted(name, model, cohort == DATA).recipe:
             raise outdated(f"a fit of {model} named {recipe}")
-        return self.models.order("fit_model", model, self._settings(name, model, cohort == DATA))
+        settings = self._settings(name, model, cohort == DATA)
+        if batch := self.jobs.batch(name, cohort, model, key):
+            return self.models.order("fit_batch", model, FitBatch(settings, batch))
+        return self.models.order("fit_model", model, settings)
 
-    def minutes(self, name: str, cohort: str, model: str) -> float:
-        """Allows for five times the paper's trials and twice its items. A retry doubles it."""
-        found, evaluations = self.models.entry(model), self.context.dataset(name).evaluations
-        seconds = found.core_seconds(evaluations, self.context.config.engine, 450, 12)
-        people = 1 if cohort == DATA else SIMULATED_BATCH
-        return (10 if found.custom else 2) + people * seconds / 30
-
-    def files(self, name: str, cohort: str = DATA) -> list[Path]:
-        models = self.fitted(name, cohort == DATA)
-        return stored_files(self.context.folder(name), "fits", cohort, models)
+    def _seconds(self, name: str, model: str, trials: int, items: int) -> float:
+        dataset = self.context.dataset(name)
+        evaluations = dataset.evaluations + dataset.fresh_evaluations
+        return self.models.entry(model).fit_seconds(evaluations, self.models.engine, trials, items)
 
     def data_fits(self, name: str, wait_for: WaitFor) -> list[Path]:
         wait_for("list_participants", name=name)
-        return self.files(name)
+        return self.jobs.outputs(name)
 
     def collect_fits(self, name: str) -> Order:
         return order(f"{JOBS}.collect_fits", self.fitted(name))
-
-    def stored(self) -> list[Path]:
-        return [file for each in self.context.listed_cohorts() for file in self.files(*each)]
 
     def doubted(self) -> Iterator[str]:
         """Fits of release 1 that are not used, until the first new one is there."""
@@ -80,19 +76,3 @@ class FitWiring:
                         f"{len(before):,} stored fits of `{model}` in {name} will be made again, "
                         f"since the release that made them did not watch {doubt}."
                     )
-
-    def core_seconds(self) -> tuple[float, list[str]]:
-        """For the data sets of known size, and the names of the others."""
-        seconds, unknown = 0.0, []
-        for name, dataset in self.context.datasets.items():
-            if not dataset.to_fit or (self.context.folder(name) / "fits.csv").exists():
-                continue
-            if not (people := dataset.known_size()):
-                unknown.append(name)
-                continue
-            design, engine = dataset.design, self.context.config.engine
-            size = (dataset.evaluations, engine, design.trials(), design.items)
-            seconds += people * sum(
-                self.models.entry(m).core_seconds(*size) for m in dataset.to_fit
-            )
-        return seconds, unknown

@@ -1,5 +1,7 @@
 """The rules of the impostor test."""
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from relatum.alignment.data.about import ABOUT
@@ -13,10 +15,13 @@ from relatum.alignment.wiring.models import ModelWiring
 from relatum.alignment.wiring.published import PAPER_ACCURACY, is_replication
 from relatum.core.dependencies import current
 from relatum.core.digests import digest
+from relatum.core.effort import Effort
 from relatum.core.errors import InputError
 from relatum.core.job import Order, order
 from relatum.core.records import plain
 from relatum.core.wiring import WaitFor, outdated
+
+MATCHING_RUNS = 8192  # of a rival, in two conditions
 
 
 class ImpostorWiring:
@@ -63,6 +68,28 @@ class ImpostorWiring:
             raise outdated(f"a cohort of {model} named {recipe}")
         return self.models.order("simulate_impostors", model, settings, True)
 
+    def _count(self, name: str) -> int:
+        """Of one rival's impostors, for two conditions if the cohort is yet to be described."""
+        with suppress(FileNotFoundError, InputError):
+            conditions = CONDITIONS.read(self._folder(name) / "conditions.json")
+            return sum(len(each.templates) for each in conditions)
+        dataset = self.context.dataset(name)
+        return 2 * (dataset.impostors.participants or min(40, dataset.known_size() // 2 or 40))
+
+    def effort(self, name: str, model: str) -> Effort:
+        found, size = self.models.entry(model), self.context.size(name)
+        effort = self.models.simulating(name, model, self._count(name))
+        matching = found.weighing_seconds(MATCHING_RUNS, self.models.engine, *size)
+        return replace(effort, seconds=effort.seconds + matching)
+
+    def forecast(self, name: str) -> list[Effort]:
+        dataset, people = self.context.dataset(name), self._count(name)
+        kinds = [self.fits.jobs, *[self.evidence.jobs] * ("evidence" in dataset.extras)]
+        cohorts = [f"as-{rival}" for rival in dataset.impostors.rivals]
+        return [
+            it for jobs in kinds for each in cohorts for it in jobs.forecast(name, each, people)
+        ]
+
     def _testing(self, name: str) -> Testing:
         dataset = self.context.dataset(name)
         rivals = [self.models.fitted(each, "") for each in dataset.impostors.rivals]
@@ -75,8 +102,8 @@ class ImpostorWiring:
         rivals = fittable(testing.rivals, ABOUT.read(self._folder(name) / "about.json"))
         for rival in (each.model for each in rivals):
             wait_for("list_impostors", name=name, model=rival)
-            files += self.fits.files(name, f"as-{rival}")
-            files += self.evidence.files(name, f"as-{rival}") if testing.weighed else []
+            files += self.fits.jobs.outputs(name, f"as-{rival}")
+            files += self.evidence.jobs.outputs(name, f"as-{rival}") if testing.weighed else []
         return files + (self.context.files(name, "evidence/shares.csv") if testing.weighed else [])
 
     def assess_impostors(self, name: str) -> Order:

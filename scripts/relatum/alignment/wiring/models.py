@@ -15,6 +15,7 @@ from relatum.alignment.simulation.records import Cohort, Experiments, Recovering
 from relatum.alignment.wiring import release_1
 from relatum.alignment.wiring.context import JOBS, Context
 from relatum.core.digests import digest
+from relatum.core.effort import Effort
 from relatum.core.job import Order, order
 from relatum.core.own_code import own_digest
 from relatum.core.records import plain
@@ -24,8 +25,9 @@ Settings = TypeVar("Settings", Fitting, Cohort, Recovering, Experiments, Weighin
 
 
 class ModelWiring:
-    def __init__(self, context: Context) -> None:
-        self.context, self.config = context, context.config
+    def __init__(self, context: Context, engine: str) -> None:
+        self.context, self.config, self.engine = context, context.config, engine
+        self.device = self.config.device if engine == "torch" else "cpu"
         self.registry = registry(self.config.custom_models)
         self.networks = one_of(name for name, each in self.registry.items() if each.network)
         self.others = one_of(name for name, each in self.registry.items() if not each.network)
@@ -43,9 +45,9 @@ class ModelWiring:
                 self._own_codes[model] = own_digest(spec.path, spec.data)
             return replace(spec, code=self._own_codes[model])
         if found.network:
-            engine = {"engine": self.config.engine, "device": self.config.device}
+            engine = {"engine": self.engine, "device": self.device}
             spec = replace(spec, options=engine | {"variant": dataset.variant})
-        return replace(spec, code=self.context.recipes[found.recipe(self.config.engine)[0]])
+        return replace(spec, code=self.context.recipes[found.recipe(self.engine)[0]])
 
     def reads_times(self, model: str) -> bool:
         path = self.entry(model).spec().path
@@ -57,26 +59,30 @@ class ModelWiring:
 
     def order(self, job: str, model: str, settings: object, in_batches: bool = False) -> Order:
         found = self.entry(model)
-        modules = () if found.custom else found.recipe(self.config.engine)[1]
+        modules = () if found.custom else found.recipe(self.engine)[1]
         if in_batches and found.network:
-            modules += (BATCH_ENGINES[self.config.engine],)
+            modules += (BATCH_ENGINES[self.engine],)
         return order(f"{JOBS}.{job}", settings, modules)
 
     def env(self, model: str) -> str:
         found = self.entry(model)
         if found.custom and found.custom.conda:
             return str(Path(found.custom.conda).expanduser().resolve())
-        return (
-            engine_env(self.config.engine, self.config.device) if found.network else env("compiled")
-        )
+        return engine_env(self.engine, self.device) if found.network else env("compiled")
 
     def gpus(self, model: str) -> int:
-        return int(self.config.device == "cuda" and self.entry(model).network)
+        return int(self.device == "cuda" and self.entry(model).network)
 
     def memory(self, model: str) -> int:
         if self.entry(model).custom:
             return 1500
-        return 500 if self.config.engine == "compiled" else 3000
+        return 500 if self.engine == "compiled" else 3000
+
+    def simulating(self, name: str, model: str, people: float) -> Effort:
+        """Each person takes about three runs of the model."""
+        run = self.entry(model).run_seconds(self.engine, *self.context.size(name))
+        own = f"the time inside your model `{model}`" * bool(self.entry(model).custom)
+        return Effort(0.9 + people * (0.002 + 3 * run), unknown=own)
 
     def name(self, settings: Settings, recipe: str) -> str:
         """Of the results of a job's settings under a recipe."""
@@ -87,7 +93,7 @@ class ModelWiring:
         """Where a network runs many learners at once, its engine for that counts too."""
         if not self.entry(settings.model.name).network:
             return self.name(settings, recipe)
-        engine = self.context.recipes[f"batches.{self.config.engine}"]
+        engine = self.context.recipes[f"batches.{self.engine}"]
         return digest(self.name(settings, recipe), engine)
 
     def as_in_release_1(self, settings: Settings) -> Settings:

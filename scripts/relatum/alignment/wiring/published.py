@@ -1,10 +1,10 @@
 """The paper's own people: how to know their data, and what it reports of them."""
 
 from relatum.alignment.config import Dataset
+from relatum.alignment.data.locations import PAPER_NODES
 from relatum.alignment.wiring import preflight
 from relatum.core.digests import file_sha256
 
-PAPER_NODES = ("95md4", "v8adf")
 PUBLISHED_FITS_SHA256 = "ff9479f4ffa7829a88e72e577e53dcff29361c1b6eb161a29b3828900123ec85"
 PAPER_ACCURACY = {  # by block, from its Table E.4
     "aligned": [0.566, 0.721, 0.781, 0.806, 0.816],

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from relatum.alignment.config import Simulate
-from relatum.alignment.data.person import INDEX, Index
 from relatum.alignment.estimation.fit_files import Comparing, fittable
 from relatum.alignment.experiment.settings import Lists
 from relatum.alignment.models.spec import Ranges
 from relatum.alignment.simulation.records import Cohort, Experiments, Recovering, Replicates
 from relatum.alignment.simulation.settings import Assembly
 from relatum.alignment.wiring import release_1
+from relatum.alignment.wiring.cohorts import SIMULATED_BATCH, CohortJobs
 from relatum.alignment.wiring.context import JOBS, Context
 from relatum.alignment.wiring.evidence import EvidenceWiring
-from relatum.alignment.wiring.fits import DATA, SIMULATED_BATCH, FitWiring
+from relatum.alignment.wiring.fits import FitWiring
 from relatum.alignment.wiring.models import ModelWiring
 from relatum.core.dependencies import current
 from relatum.core.digests import digest
+from relatum.core.effort import Effort
 from relatum.core.errors import InputError
 from relatum.core.job import Order, order
 from relatum.core.wiring import WaitFor, outdated
@@ -69,6 +70,11 @@ class SimulationWiring:
             raise outdated(f"a cohort of {model} named {recipe}")
         return self.models.order("simulate_people", model, cohort)
 
+    def cohort_effort(self, name: str, model: str) -> Effort:
+        simulate = self._simulate(name)
+        share = simulate.models.get(model, 0) / sum(simulate.models.values())
+        return self.models.simulating(name, model, share * simulate.participants)
+
     def assemble_cohort(self, name: str) -> Order:
         dataset = self.context.dataset(name)
         settings = Assembly(dataset.design.resolved(), self.context.seed, dataset.reading())
@@ -81,9 +87,6 @@ class SimulationWiring:
 
     # Recovery
 
-    def _index(self, name: str) -> Index:
-        return INDEX.read(self.context.folder(name) / "people" / DATA / "index.json")
-
     def _recovering(self, name: str, model: str) -> Recovering:
         recovery = self.context.dataset(name).recovery
         return Recovering(
@@ -91,7 +94,7 @@ class SimulationWiring:
             ranges=recovery.parameters.get(model, {}),
             seed=self.context.seed,
             count=recovery.participants,
-            templates=digest(self._index(name).people),
+            templates=digest(self.context.index(name).people),
         )
 
     def recovery_people(self, name: str, model: str, wait_for: WaitFor) -> list[Path]:
@@ -105,22 +108,30 @@ class SimulationWiring:
             raise outdated(f"a cohort of {model} named {recipe}")
         return self.models.order("simulate_recovery", model, settings)
 
+    def recovery_effort(self, name: str, model: str) -> Effort:
+        return self.models.simulating(name, model, self.context.dataset(name).recovery.participants)
+
+    def recovery_forecast(self, jobs: CohortJobs, name: str) -> list[Effort]:
+        dataset = self.context.dataset(name)
+        cohorts, people = (f"from-{it}" for it in dataset.compared), dataset.recovery.participants
+        return [each for cohort in cohorts for each in jobs.forecast(name, cohort, people)]
+
     def list_simulated(self) -> Order:
         return order(f"{JOBS}.list_simulated", SIMULATED_BATCH)
 
     def _recovery_cohorts(self, name: str, wait_for: WaitFor) -> Iterator[str]:
         wait_for("list_participants", name=name)
-        for each in fittable(self.fits.fitted(name, False), self._index(name)):
+        for each in fittable(self.fits.fitted(name, False), self.context.index(name)):
             wait_for("list_simulated", name=name, model=each.model)
             yield f"from-{each.model}"
 
     def recovery_fits(self, name: str, wait_for: WaitFor) -> list[Path]:
         cohorts = self._recovery_cohorts(name, wait_for)
-        return [file for cohort in cohorts for file in self.fits.files(name, cohort)]
+        return [file for cohort in cohorts for file in self.fits.jobs.outputs(name, cohort)]
 
     def recovery_weighings(self, name: str, wait_for: WaitFor) -> list[Path]:
         cohorts = self._recovery_cohorts(name, wait_for)
-        return [file for cohort in cohorts for file in self.evidence.files(name, cohort)]
+        return [file for cohort in cohorts for file in self.evidence.jobs.outputs(name, cohort)]
 
     def assess_recovery(self, name: str) -> Order:
         return order(f"{JOBS}.assess_recovery", self.fits.fitted(name, False))
@@ -159,6 +170,11 @@ class SimulationWiring:
             raise outdated(f"a batch of {model} named {recipe}")
         first, stop = map(int, batch.split("-"))
         return self.models.order("simulate_power", model, Replicates(settings, first, stop))
+
+    def power_effort(self, name: str, model: str, batch: str) -> Effort:
+        first, stop = map(int, batch.split("-"))
+        size = max(self.context.dataset(name).power.sample_sizes)
+        return self.models.simulating(name, model, (stop - first) * size)
 
     def estimate_power(self, name: str) -> Order:
         return order(f"{JOBS}.estimate_power", self.context.dataset(name).power)

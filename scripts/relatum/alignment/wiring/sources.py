@@ -5,7 +5,12 @@ from pathlib import Path
 from relatum.alignment.data.locations import RAW_FILES, is_address
 from relatum.alignment.data.reading import Address, Node, Source
 from relatum.alignment.wiring.context import JOBS, Context
+from relatum.core.digests import digest
 from relatum.core.job import Order, order
+
+
+def _key_variable(name: str) -> str:
+    return f"RELATUM_VIEW_ONLY_{digest(name)}"
 
 
 class SourceWiring:
@@ -42,8 +47,13 @@ class SourceWiring:
         return order(f"{JOBS}.import_fits", self._source(name))
 
     def fetch_osf(self, name: str, node: str) -> Order:
-        dataset = self.context.dataset(name)
-        return order(f"{JOBS}.fetch_osf", Node(dataset.osf_api, node, dataset.view_only))
+        api = self.context.dataset(name).osf_api
+        return order(f"{JOBS}.fetch_osf", Node(api, node, _key_variable(name)))
+
+    def keys(self) -> dict[str, str]:
+        """By environment variable, since commands are shown, logged and recorded."""
+        datasets = self.context.datasets.items()
+        return {_key_variable(name): each.view_only for name, each in datasets if each.view_only}
 
     def download_fits(self, name: str, sha256: str) -> Order:
         return order(f"{JOBS}.download_fits", Address(str(self.context.dataset(name).fits), sha256))

@@ -18,6 +18,7 @@ from relatum.alignment.wiring.models import ModelWiring
 from relatum.alignment.wiring.published import is_replication
 from relatum.alignment.wiring.simulation import SimulationWiring
 from relatum.alignment.wiring.sources import SourceWiring
+from relatum.core.effort import Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.core.job import Order, order
 from relatum.report.figures import Declared
@@ -36,6 +37,10 @@ CHECKED = (
 
 
 WITHOUT_PEOPLE = ("stimuli", "experiment", "power")  # the extras that need no data
+
+
+def _at_once(checkpoint: str, /, **wildcards: str) -> None:
+    """In place of waiting for a checkpoint."""
 
 
 def traits_of(dataset: Dataset) -> list[str]:
@@ -65,14 +70,22 @@ class AlignmentWiring(StudyWiring):
         **{f"batches.{name}": (module,) for name, module in BATCH_ENGINES.items()},
         **dict(model.recipe(engine) for model in BUILT_IN.values() for engine in ENGINES),
     }
+    stores = {  # noqa: RUF012
+        "fits": "*/fits/*/*/*.json",
+        "estimates of evidence": "*/weighings/*/*/*.json",
+        "simulated cohorts": "*/simulated/*/*/*.json",
+        "batches of power": "*/power/batches/*/*.json",
+    }
+    lasting = ("fits", "weighings", "simulated", "batches", "downloads", "people", "experiment")
 
     def __init__(self, config: Alignment, seed: int, ids: Mapping[str, str] | None = None) -> None:
         super().__init__(ids)
         self.context = context = Context(config, seed, self.recipes)
         self.sources = SourceWiring(context, preflight.check(config))
-        self.models = ModelWiring(context)
+        self.models = ModelWiring(context, config.engine)
         self.fits = FitWiring(context, self.models)
-        self.evidence = EvidenceWiring(context, self.models)
+        in_bulk = ModelWiring(context, "torch") if config.device == "cuda" else self.models
+        self.evidence = EvidenceWiring(context, in_bulk)
         self.simulation = SimulationWiring(context, self.models, self.fits, self.evidence)
         self.impostors = ImpostorWiring(context, self.models, self.fits, self.evidence)
         self.collection = CollectionWiring(context)
@@ -182,13 +195,63 @@ class AlignmentWiring(StudyWiring):
         return Alignment(datasets=datasets, run=with_data, custom_models=models)
 
     def stored(self) -> dict[str, list[Path]]:
-        by_person = {"fits": self.fits.stored(), "estimates of evidence": self.evidence.stored()}
-        return by_person | self.simulation.stored()
+        fits, weighings = self.fits.jobs.stored(), self.evidence.jobs.stored()
+        return {"fits": fits, "estimates of evidence": weighings} | self.simulation.stored()
 
-    def core_seconds(self) -> tuple[float, list[str]]:
-        seconds, unknown = self.fits.core_seconds()
-        more = f"8 s or more for each participant of {', '.join(unknown)}"
-        return seconds + self.evidence.core_seconds(), [more] if unknown else []
+    def in_use(self) -> set[Path]:
+        """Where people have not been listed, anything of theirs may be in use."""
+        found = {file for files in self.stored().values() for file in files}
+        for name, cohort in self.context.listed_cohorts():
+            found |= {
+                *self.fits.jobs.outputs(name, cohort),
+                *self.evidence.jobs.outputs(name, cohort),
+            }
+        for name, dataset in self.context.datasets.items():
+            for folder in self.folder(name).glob("*/*/"):
+                is_cohort = folder.parent.name in ("fits", "weighings")
+                if is_cohort and not self.context.listed(name, folder.name):
+                    found |= set(folder.glob("*/*"))
+            for kind, people, models in (
+                ("recovery", self.simulation.recovery_people, dataset.to_fit),
+                ("impostors", self.impostors.people, dataset.impostors.rivals),
+            ):
+                try:
+                    found |= {it for each in models for it in people(name, each, _at_once)}
+                except (FileNotFoundError, InputError):
+                    found |= set(self.folder(name).glob(f"simulated/{kind}/*/*"))
+        return found
+
+    def parts(self, output: Path) -> list[Path]:
+        by_kind = {each.kind: each for each in (self.fits.jobs, self.evidence.jobs)}
+        kind = output.parts[3] if len(output.parts) == 7 else ""
+        return by_kind[kind].parts(output) if kind in by_kind else []
+
+    def estimates(self) -> Estimates:
+        return {
+            **dict.fromkeys(("fit_network", "fit_model"), self.fits.jobs.effort),
+            **dict.fromkeys(("weigh_network", "weigh_model"), self.evidence.jobs.effort),
+            "simulate_people": self.simulation.cohort_effort,
+            "simulate_recovery": self.simulation.recovery_effort,
+            "simulate_power": self.simulation.power_effort,
+            "simulate_impostors": self.impostors.effort,
+        }
+
+    def forecasts(self) -> Forecasts:
+        fits, weighings, recovery = (
+            self.fits.jobs,
+            self.evidence.jobs,
+            self.simulation.recovery_forecast,
+        )
+        return {
+            "collect_fits": lambda name: fits.forecast(name),
+            "collect_evidence": lambda name: weighings.forecast(name),
+            "assess_recovery": lambda name: recovery(fits, name),
+            "assess_evidence_recovery": lambda name: recovery(weighings, name),
+            "assess_impostors": self.impostors.forecast,
+        }
+
+    def variables(self) -> dict[str, str]:
+        return self.sources.keys()
 
     def notices(self) -> list[str]:
         return [*self.collection.notices(), *self.fits.doubted()]
