@@ -25,7 +25,8 @@ WHOLE = {
         "experiments": SMALL["adaptation"]["experiments"]
         | {
             "own": TINY_EXPERIMENT
-            | {"encoder": "mine", "networks": 1, "pool": {"levels": 11, "contexts": 4}}
+            | {"encoder": "mine", "networks": 1, "pool": {"levels": 11, "contexts": 4}},
+            "branches": TINY_EXPERIMENT | BRANCHING,
         },
     },
     "alignment": {"datasets": {"d": DATA | EXTRAS}},
