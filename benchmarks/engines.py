@@ -94,11 +94,13 @@ def kernel_flops() -> float:
     for _ in range(80):
         batch = engine.prepare([render(draw_pairs("size", 0.5, 2, rng))])
         spent += timeit.timeit(partial(engine.train, batch, np.ones(1, bool)), number=1)
-        labels, a = batch[0], engine.activity
-        winners = sum(len(set(each) - {-1}) for each in a.winner2[: len(labels.pool2)].T)
+        labels, a = batch[0].whole, engine.activity
+        changed = (a.pool1[: len(labels.pool1)] != a.pool1[labels.likest]).sum()
+        winners = [labels.conv3[it[it >= 0].astype(int)] for it in a.winner2[: len(labels.pool2)].T]
+        sources = sum(len(set(tap)) for windows in winners for tap in windows.T)
         conv2 = len(labels.conv1) * 4 * 16 * 3 * 2 + len(labels.conv2) * 4 * 2
-        conv3 = len(labels.pool1) * (a.peak > 0).sum() * 2 + labels.pool2[:, 0].sum() + winners * 4
-        operations += engine.training.steps * 32 * (conv2 + 9 * conv3)
+        conv3 = 9 * (2 * changed + labels.pool2[:, 0].sum()) + 4 * sources
+        operations += engine.training.steps * 32 * (conv2 + conv3)
     return operations / spent
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, models, overload, register_model
 
 from relatum.compute.jit import routine
@@ -131,6 +132,29 @@ def total(_: Any, row: Any) -> Any:
         return builder.extract_element(value, INT(0))
 
     return types.float32(row), generate
+
+
+@intrinsic
+def nonzero(_: Any, row: Any) -> Any:
+    """An integer with one bit for each lane, which is set unless that lane is zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flags = builder.fcmp_unordered("!=", args[0], ir.Constant(row.llvm, None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(row.width)), ir.IntType(64))
+
+    return types.uint64(row), generate
+
+
+@intrinsic
+def bit_count(_: Any, bits: Any) -> Any:
+    """How many bits of a 64-bit integer are set."""
+    return types.int64(bits), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@routine
+def lowest_lane(bits: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """The first lane that `nonzero` found, and the bits of the others."""
+    return trailing_zeros(bits), bits & (bits - np.uint64(1))
 
 
 def _lanewise(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:

@@ -1,6 +1,7 @@
 """The compiled engine: calls the kernels, and owns their memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from relatum.adaptation.encoders.packing import Packed
 from relatum.adaptation.stimuli.images import Images
 from relatum.compute.simd import aligned_zeros
 
+PART = 8  # pairs that are measured at once
 
-def _activity(conv1: int, conv2: int, pool1: int, conv3: int, pool2: int, pairs: int) -> Activity:
-    pool1 += 3  # the conv3 product runs in whole blocks of four rows
+
+def _activity(conv1: int, conv2: int, pool1: int, pool2: int, pairs: int) -> Activity:
+    d_taps3 = aligned_zeros(9, pool1 // 64 + 1, 64)
     return Activity(
         conv1=aligned_zeros(conv1, 16),
         taps2=aligned_zeros(conv1, 4, 32),
@@ -30,14 +33,33 @@ def _activity(conv1: int, conv2: int, pool1: int, conv3: int, pool2: int, pairs:
         d_conv2=aligned_zeros(conv2, 32),
         d_pool1=aligned_zeros(pool1, 32),
         d_pool2=aligned_zeros(pool2, 32),
-        peak=aligned_zeros(1, 32),
-        live=np.zeros(32, np.uint32),
-        windows=np.zeros(pool2, np.uint32),
-        d_windows=aligned_zeros(pool2),
-        places=np.full(conv3, -1, np.int32),
+        change=aligned_zeros(1, 32),
+        winning=np.zeros(pool2 + 1, np.uint32),
+        d_taps3=d_taps3.reshape(9, -1),
+        d_blocks3=d_taps3,
         delta_z=aligned_zeros(pairs),
         d_delta_z=aligned_zeros(pairs),
     )
+
+
+class Batch:
+    """Pairs, labelled when they are first needed."""
+
+    def __init__(self, images: Images) -> None:
+        self.images = images
+
+    @cached_property
+    def whole(self) -> Labels:
+        return label(self.images)
+
+    @cached_property
+    def parts(self) -> list[Labels]:
+        """To be measured one by one, since a part's activity stays in the CPU's cache."""
+        masks, greys = self.images
+        if len(masks) <= PART:
+            return [self.whole]
+        starts = range(0, len(masks), PART)
+        return [label(Images(masks[i : i + PART], greys[i : i + PART])) for i in starts]
 
 
 class CompiledEngine:
@@ -46,41 +68,43 @@ class CompiledEngine:
     ) -> None:
         self.training = training
         self.networks = [Packed(state, training) for state in networks]
-        self.room = [0] * 6
+        self.room = [0] * 5
         self.activity = _activity(*self.room)
 
     def _scratch(self, labels: Labels) -> Activity:
         """Scratch space that is reused from batch to batch, and grown for a busier one."""
-        needed = [*map(len, labels[:5]), labels.pairs]
+        needed = [*map(len, (labels.conv1, labels.conv2, labels.pool1, labels.pool2)), labels.pairs]
         if any(need > room for need, room in zip(needed, self.room, strict=True)):
             self.room = [max(2 * need, room) for need, room in zip(needed, self.room, strict=True)]
             self.activity = _activity(*self.room)
         return self.activity
 
-    def prepare(self, images: Sequence[Images]) -> list[Labels]:
+    def prepare(self, images: Sequence[Images]) -> list[Batch]:
         gain = np.float32(self.training.input_gain)
-        return [label(Images(masks, greys * gain)) for masks, greys in images]
+        return [Batch(Images(masks, greys * gain)) for masks, greys in images]
 
-    def train(self, batch: list[Labels], active: np.ndarray) -> None:
+    def train(self, batch: list[Batch], active: np.ndarray) -> None:
         t = self.training
         rates = (float(t.learning_rate), float(t.learning_rate * t.rate_ratio))
         numbers = (t.steps, rates, float(t.ring_weight), float(t.r_squared))
         momentum = float(t.momentum) if t.optimiser == "momentum" else 0.0
         method = (t.optimiser == "adam", momentum, float(t.weight_decay))
-        for it, labels, learning in zip(self.networks, batch, active, strict=True):
-            scratch = self._scratch(labels)
+        for it, pairs, learning in zip(self.networks, batch, active, strict=True):
+            labels, scratch = pairs.whole, self._scratch(pairs.whole)
             if learning and t.is_plain:
                 optimisers.plain_sgd(it.w, labels, scratch, *numbers)
             elif learning:
                 optimisers.optimise(it.w, it.descent, it.flat, labels, scratch, *numbers, *method)
 
-    def delta_z(self, batch: list[Labels]) -> np.ndarray:
-        differences = []
-        for it, labels in zip(self.networks, batch, strict=True):
+    def delta_z(self, batch: list[Batch]) -> np.ndarray:
+        found = zip(self.networks, batch, strict=True)
+        return np.stack([np.concatenate(list(self._measure(it, pairs))) for it, pairs in found])
+
+    def _measure(self, network: Packed, pairs: Batch) -> Iterator[np.ndarray]:
+        for labels in pairs.parts:
             activity = self._scratch(labels)
-            kernels.forward(it.w, labels, activity)
-            differences.append(activity.delta_z[: labels.pairs].copy())
-        return np.stack(differences)
+            kernels.forward(network.w, labels, activity)
+            yield activity.delta_z[: labels.pairs].copy()
 
     def theta(self) -> np.ndarray:
         sound = [

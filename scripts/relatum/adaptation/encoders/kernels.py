@@ -10,10 +10,21 @@ import numpy as np
 
 from relatum.adaptation.encoders.labelling import Labels
 from relatum.compute.jit import kernel, routine
-from relatum.compute.simd import add_to, relu, rows_of, store, total, where_equal, where_greater
+from relatum.compute.simd import (
+    add_to,
+    lowest_lane,
+    nonzero,
+    relu,
+    rows_of,
+    store,
+    total,
+    where_equal,
+    where_greater,
+)
 
 load16, full16 = rows_of(16)
 load, full = rows_of(32)
+load64, full64 = rows_of(64)
 NO_WINNER = -1
 
 
@@ -45,11 +56,10 @@ class Activity(NamedTuple):
     d_conv2: np.ndarray
     d_pool1: np.ndarray
     d_pool2: np.ndarray
-    peak: np.ndarray  # (1, channel): the largest value in pool 1
-    live: np.ndarray  # the channels of pool 1 that are not zero throughout
-    windows: np.ndarray  # the conv3 ids that win in one output channel
-    d_windows: np.ndarray
-    places: np.ndarray  # by conv3 id, its place in `windows`, or -1
+    change: np.ndarray  # (1, channel): one row of pool 1, less its likest
+    winning: np.ndarray  # the pool 2 ids that have a winner in one channel
+    d_taps3: np.ndarray  # (tap, pool 1 id), in that channel
+    d_blocks3: np.ndarray  # the same memory, in blocks of 64 ids
     delta_z: np.ndarray  # by pair
     d_delta_z: np.ndarray
 
@@ -76,9 +86,7 @@ def _forward_conv1_conv2(w: Parameters, labels: Labels, a: Activity) -> None:
 
 
 @routine
-def _forward_pool1(labels: Labels, a: Activity) -> int:
-    """Returns the number of live channels."""
-    peak = full(0)
+def _forward_pool1(labels: Labels, a: Activity) -> None:
     for i in range(len(labels.pool1)):
         best, winner = full(0), full(NO_WINNER)
         for place in range(1, 1 + labels.pool1[i, 0]):
@@ -88,32 +96,27 @@ def _forward_pool1(labels: Labels, a: Activity) -> int:
             best = where_greater(value, best, value, best)
         store(a.pool1, i, best)
         store(a.winner1, i, winner)
-        peak = where_greater(best, peak, best, peak)
-    store(a.peak, 0, peak)
-    live = 0
-    for channel in range(32):
-        a.live[live] = channel
-        live += a.peak[0, channel] > 0
-    return live
 
 
 @routine
-def _multiply_conv3(w: Parameters, count: int, live: int, a: Activity) -> None:
-    """The matrix product pool1 x conv3, in blocks of four rows that share each weight loaded."""
-    for tap in range(9):
-        for i in range(0, count, 4):
-            first = second = third = fourth = full(0)
-            for k in range(live):
-                channel = a.live[k]
-                weight = load(w.conv3, (channel, tap))
-                first += a.pool1[i, channel] * weight
-                second += a.pool1[i + 1, channel] * weight
-                third += a.pool1[i + 2, channel] * weight
-                fourth += a.pool1[i + 3, channel] * weight
-            store(a.taps3, (i, tap), first)
-            store(a.taps3, (i + 1, tap), second)
-            store(a.taps3, (i + 2, tap), third)
-            store(a.taps3, (i + 3, tap), fourth)
+def _multiply_conv3(w: Parameters, labels: Labels, a: Activity) -> None:
+    """The product pool1 x conv3. Like patches have the same winner in most channels, so a row is
+    its likest one's plus the few channels that differ. Row 0 is the padding's, and stays zero."""
+    for i in range(1, len(labels.pool1)):
+        like = labels.likest[i]
+        change = load(a.pool1, i) - load(a.pool1, like)
+        store(a.change, 0, change)
+        for tap in range(0, 9, 3):
+            left, middle = load(a.taps3, (like, tap)), load(a.taps3, (like, tap + 1))
+            right, channels = load(a.taps3, (like, tap + 2)), nonzero(change)
+            while channels:
+                channel, channels = lowest_lane(channels)
+                left += a.change[0, channel] * load(w.conv3, (channel, tap))
+                middle += a.change[0, channel] * load(w.conv3, (channel, tap + 1))
+                right += a.change[0, channel] * load(w.conv3, (channel, tap + 2))
+            store(a.taps3, (i, tap), left)
+            store(a.taps3, (i, tap + 1), middle)
+            store(a.taps3, (i, tap + 2), right)
 
 
 @routine
@@ -135,7 +138,8 @@ def _forward_pool2(w: Parameters, labels: Labels, a: Activity) -> None:
 def forward(w: Parameters, labels: Labels, a: Activity) -> None:
     """Leaves each pair's ΔZ in `a.delta_z`."""
     _forward_conv1_conv2(w, labels, a)
-    _multiply_conv3(w, len(labels.pool1), _forward_pool1(labels, a), a)
+    _forward_pool1(labels, a)
+    _multiply_conv3(w, labels, a)
     _forward_pool2(w, labels, a)
     a.delta_z[:] = 0
     for i in range(len(labels.terms)):
@@ -159,17 +163,18 @@ def _backward_linear(w: Parameters, to: Parameters, labels: Labels, a: Activity)
 
 
 @routine
-def _gather_winners(labels: Labels, out: int, a: Activity) -> int:
-    """List the windows that win in one channel, each with its step. Returns how many."""
-    count = 0
+def _backward_pool2(labels: Labels, out: int, a: Activity) -> np.float32:
+    """One channel's steps, summed by tap and pool 1 id. Returns the step of its bias."""
+    count, d_bias = 0, np.float32(0)
     for i in range(len(labels.pool2)):
-        window = np.int32(a.winner2[i, out])
-        if window != NO_WINNER:
-            if a.places[window] < 0:
-                a.places[window], a.windows[count], a.d_windows[count] = count, window, 0
-                count += 1
-            a.d_windows[a.places[window]] += a.d_pool2[i, out]
-    return count
+        a.winning[count] = i
+        count += a.winner2[i, out] != NO_WINNER
+    for i in a.winning[:count]:
+        window, step = np.uint32(a.winner2[i, out]), a.d_pool2[i, out]
+        d_bias += step
+        for tap in range(9):
+            a.d_taps3[tap, labels.conv3[window, tap]] += step
+    return d_bias
 
 
 @routine
@@ -177,21 +182,19 @@ def _backward_conv3(w: Parameters, to: Parameters, labels: Labels, a: Activity) 
     for i in range(len(labels.pool1)):
         store(a.d_pool1, i, full(0))
     for out in range(32):
-        count = _gather_winners(labels, out, a)
-        if count == 0:
-            continue
+        to.bias3[0, out] += _backward_pool2(labels, out, a)
         for tap in range(9):
             weight, d_weight = load(w.filters, (out, tap)), full(0)
-            for k in range(count):
-                source, step = labels.conv3[a.windows[k], tap], a.d_windows[k]
-                add_to(a.d_pool1, source, step * weight)
-                d_weight += step * load(a.pool1, source)
+            for block in range((len(labels.pool1) + 63) // 64):
+                sources = nonzero(load64(a.d_blocks3, (tap, block)))
+                while sources:
+                    lane, sources = lowest_lane(sources)
+                    source = np.uint64(64 * block) + lane
+                    step = a.d_taps3[tap, source]
+                    add_to(a.d_pool1, source, step * weight)
+                    d_weight += step * load(a.pool1, source)
+                store(a.d_blocks3, (tap, block), full64(0))
             add_to(to.filters, (out, tap), d_weight)
-        d_bias = np.float32(0)
-        for k in range(count):
-            d_bias += a.d_windows[k]
-            a.places[a.windows[k]] = -1
-        to.bias3[0, out] += d_bias
 
 
 @routine
