@@ -144,7 +144,7 @@ def test_her_encoder_gets_the_gpu_and_her_environment_and_the_papers_does_not():
     grid = {"alpha": [0.5], "encoder": ["cnn", "mine", "mlp", "resnet18"]}
     mine["adaptation"]["experiments"]["a"]["grid"] = grid
     training = Run(mine).studies["adaptation"].training
-    shards = [("a", path.stem) for path in training.shard_files("a")]
+    shards = [("a", path.stem) for path in training.search.shard_files("a", None)]
     assert [(Path(training.env(*it)).stem, training.gpus(*it)) for it in shards] == [
         ("compiled", 0),
         ("mine", 1),

@@ -148,7 +148,9 @@ def test_fits(config, count):
         name, _, cohort, model, _ = golden.parts[2:]
         people, recipe = golden.stem.split("-")
         trials = study.folder(name) / "people" / cohort / f"{people}.json"
-        assert_same(FITS, made(study.fits.fit_model(name, cohort, model, recipe), trials), golden)
+        assert_same(
+            FITS, made(study.fits.fit_model(name, cohort, model, people, recipe), trials), golden
+        )
 
 
 @pytest.mark.parametrize(

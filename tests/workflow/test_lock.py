@@ -38,7 +38,7 @@ def trained(tmp_path, monkeypatch):
 
 
 def shards():
-    return Run(CONFIG).studies["adaptation"].training.shard_files("a")
+    return Run(CONFIG).studies["adaptation"].search.shard_files("a", None)
 
 
 def test_unknown_source_has_its_own_id_until_it_is_locked(trained):

@@ -96,7 +96,7 @@ def run(tmp_path_factory):
 
 def test_it_gives_the_cost_and_the_place_and_a_second_run_does_nothing(run):
     assert str(run.result("report.html")) in run.first_console
-    assert "plus 8 s or more for each participant of odd" in run.first_console
+    assert re.search(r"still to do: .*networks trained.*, in about", run.first_console)
     assert not run.run()
 
 
@@ -105,7 +105,7 @@ def test_it_says_what_it_read(run):
         assert "Rows: 910 of 910 kept as trials" in text
         assert "where chance is 16.7%" in text
         assert "Excluded: 1 of 10" in text
-    assert "10 trials look like practice" in run.first_console.partition("Rule: fit_model")[0]
+    assert "10 trials look like practice" in run.first_console
 
 
 def test_the_public_columns(run):

@@ -75,7 +75,7 @@ at_first = cache(asked_for)  # every test starts from the same files
 
 
 def first_shard(study):
-    return study.training.shard_files("a")[0].stem
+    return study.search.shard_files("a", None)[0].stem
 
 
 def new(before, after):
@@ -171,7 +171,7 @@ def test_a_job_that_was_planned_before_an_edit_is_refused():
     with pytest.raises(InputError, match="does not belong to this config and code"):
         changed.studies["adaptation"].training.train_shard("a", shard)
     with pytest.raises(InputError, match="does not belong to this config and code"):
-        changed.studies["alignment"].fits.fit_model("d", "data", "mine", fitted.recipe)
+        changed.studies["alignment"].fits.fit_model("d", "data", "mine", "0", fitted.recipe)
 
 
 def test_a_job_that_ran_other_code_than_was_ordered_keeps_nothing():
@@ -236,8 +236,8 @@ def test_a_gpu_takes_the_evidence_and_leaves_the_fits_compiled():
 def test_rules_get_functions_of_wildcards():
     study = run_with().studies["adaptation"]
     wildcards = SimpleNamespace(name="a", shard=first_shard(study))
-    assert wired(study.training.shard_files)(wildcards) == list(
-        map(str, study.training.shard_files("a"))
+    assert wired(study.search.shard_files, object())(wildcards) == list(
+        map(str, study.search.shard_files("a", None))
     )
     assert json.loads(wired(study.training.train_shard)(wildcards))["settings"]["networks"] == [
         0,
@@ -245,4 +245,4 @@ def test_rules_get_functions_of_wildcards():
     ]
     assert [growing(study.training.memory)(wildcards, n) for n in (1, 2, 3)] == [600, 1200, 2400]
     with pytest.raises(SystemExit, match="relatum: the config runs nothing named b"):
-        wired(study.training.shard_files)(SimpleNamespace(name="b"))
+        wired(study.search.shard_files, object())(SimpleNamespace(name="b"))

@@ -59,7 +59,10 @@ class Adaptation(Study):
 
     def _check_jobs(self) -> None:
         def shards(size: int) -> int:
-            return sum(it.cells * math.ceil(it.networks / size) for it in self.selected().values())
+            return sum(
+                it.cells * math.ceil(it.networks_in_a_cell / size)
+                for it in self.selected().values()
+            )
 
         if (count := shards(self.shard_size)) > MOST_JOBS:
             enough = next((n for n in range(self.shard_size, 501) if shards(n) <= MOST_JOBS), None)

@@ -24,7 +24,7 @@ from relatum.alignment.experiment import design as experiment
 from relatum.alignment.experiment.design import Point
 from relatum.alignment.models.registry import PAPER_MODELS, RIVALS, TAKEN, CustomModel, registry
 from relatum.core.errors import listing
-from relatum.core.schema import Distinct, Name, Section, Study, as_list
+from relatum.core.schema import Distinct, Name, Section, Study, Title, as_list
 
 
 def _as_range(value: Any, as_pair: ValidatorFunctionWrapHandler) -> Any:
@@ -147,6 +147,8 @@ class Power(Section):
 
 
 class Dataset(Reading):
+    title: Title = None
+    """Its heading in the report. Default: its name."""
     trials: str | None = None
     """Source: a CSV, TSV, xlsx or JSON file of trials, or a folder or zip archive of such files."""
     raw_logs: str | None = None

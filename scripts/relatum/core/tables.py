@@ -21,7 +21,7 @@ TEXT = (
     "alignment",
     "subject",
     *("effect", "contrast", "by", "level", "block_name"),
-    *("parameter", "other", "leader", "most_moved", "runner_up"),
+    *("parameter", "at", "other", "leader", "most_moved", "runner_up"),
 )
 
 

@@ -109,7 +109,7 @@ def test_a_wrong_config_is_refused_before_any_job(rows, settings, cause):
 
 def test_only_an_edit_that_matters_asks_for_new_shards(rows):
     def shards():
-        return Run(config(features=["grey"])).studies["adaptation"].training.shard_files("mine")
+        return Run(config(features=["grey"])).studies["adaptation"].search.shard_files("mine", None)
 
     before = shards()
     save([[*rows[0], "more"], *([*row, "1"] for row in rows[:0:-1])], ";")

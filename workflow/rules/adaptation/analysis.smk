@@ -4,7 +4,7 @@
 rule collect_networks:
     """Each network at the end of each phase."""
     input:
-        wired(TRAINING.shard_files),
+        wired(SEARCH.shard_files, checkpoints),
     output:
         "results/adaptation/{name}/networks.csv",
     log:
@@ -66,9 +66,12 @@ rule count_pathways:
 rule fit_thresholds:
     """Where the majority changes from one pathway to the other."""
     input:
+        "results/adaptation/{name}/networks.csv",
         "results/adaptation/{name}/pathways.csv",
     output:
         "results/adaptation/{name}/thresholds.csv",
+        "results/adaptation/{name}/threshold_differences.csv",
+        "results/adaptation/{name}/threshold_exponents.csv",
     log:
         "logs/adaptation/{name}/fit_thresholds.log",
     conda:
@@ -92,6 +95,7 @@ rule trace_changes:
         "results/adaptation/{name}/changes.csv",
         "results/adaptation/{name}/change_pathways.csv",
         "results/adaptation/{name}/change_thresholds.csv",
+        "results/adaptation/{name}/change_threshold_differences.csv",
     log:
         "logs/adaptation/{name}/trace_changes.log",
     conda:

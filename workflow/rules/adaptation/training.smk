@@ -51,6 +51,27 @@ use rule train_shard as train_and_keep with:
         "results/adaptation/{name}/weights/{shard}/shard.json",
 
 
+checkpoint plan_round:
+    """Where a search puts its next networks."""
+    input:
+        wired(SEARCH.inputs, checkpoints),
+    output:
+        "results/adaptation/{name}/search/{key}-{round}.json",
+    log:
+        "logs/adaptation/{name}/plan_round/{key}-{round}.log",
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=minutes(10),
+    params:
+        script=SCRIPT,
+        job=wired(SEARCH.plan_round),
+    shell:
+        RUN_GATHER
+
+
 rule export_images:
     """The images that some networks of one shard saw."""
     input:
@@ -75,7 +96,7 @@ rule export_images:
 rule collect_pairs:
     """The exported pairs, with the networks' choices."""
     input:
-        wired(TRAINING.exported_files),
+        wired(TRAINING.exported_files, checkpoints),
     output:
         "results/adaptation/{name}/pairs/trials.csv",
     log:

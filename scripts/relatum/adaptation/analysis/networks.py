@@ -44,6 +44,11 @@ def course_table(
     return table.assign(diverged=table["theta"].isna(), learnt=table["accuracy"] > criterion)
 
 
+def stored_course(store: Store) -> pd.DataFrame:
+    records = ((labels, it.cell, it.read().records) for labels, own in store.shards for it in own)
+    return course_table(records, store.plan.design.experiment.criterion)
+
+
 def phase_ends(course: pd.DataFrame, grid: Sequence[str]) -> pd.DataFrame:
     return course.drop_duplicates(["feature", *grid, "network", "phase"], keep="last")
 

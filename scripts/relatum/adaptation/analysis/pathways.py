@@ -1,7 +1,6 @@
-"""Counts of pathways, their thresholds, and paired comparisons of conditions."""
+"""Counts of pathways, and paired comparisons of conditions."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from itertools import combinations
 
 import pandas as pd
@@ -16,7 +15,6 @@ from relatum.adaptation.analysis.changes import (
 )
 from relatum.adaptation.analysis.settings import Grid
 from relatum.stats import proportions
-from relatum.stats.logistic import Threshold, fit_threshold
 
 BOTH = (RELATIONAL, REPRESENTATIONAL)
 
@@ -42,25 +40,17 @@ def pathway_table(networks: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
     return _counted(rows, cell, flags)
 
 
+def counted_networks(networks: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
+    """Those behind the paper's fractions, each with its `pathway`."""
+    rows = changes.first_to_last(networks, cell).reset_index(drop=True)
+    return rows.assign(pathway=rows["by_signs"])[rows["by_signs"].isin(BOTH)]
+
+
 def change_pathway_table(rows: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
     """From `changes.csv`. Here a network that did not learn has no pathway."""
     flags = {name: rows["pathway"] == name for name in (*BOTH, EXCLUDED, NOT_LEARNT, NO_REVERSAL)}
     flags["diverged"] = rows["diverged"]
     return _counted(rows, [*cell, "phase", "from_phase", "earlier_rule", "rule"], flags)
-
-
-def threshold_table(pathways: pd.DataFrame, grid: Sequence[str], over: str | None) -> pd.DataFrame:
-    others = ["feature", *(name for name in grid if name != over)]
-    rows = []
-    for values, group in pathways.groupby(others, sort=False):
-        relational = group["n_relational"].to_numpy()
-        counted = relational + group["n_representational"].to_numpy()
-        if over is None:
-            fit = Threshold(status="too_few_values", reason="the experiment has no grid")
-        else:
-            fit = fit_threshold(group[over].to_numpy(), relational, counted)
-        rows.append({**dict(zip(others, values, strict=True)), **asdict(fit), "n": counted.sum()})
-    return pd.DataFrame(rows, columns=[*others, *asdict(Threshold()), "n"])
 
 
 def reversals(counts: pd.DataFrame) -> pd.DataFrame:

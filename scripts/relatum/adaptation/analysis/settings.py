@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+from relatum.adaptation.design.amounts import name_in
+from relatum.adaptation.design.experiment import Experiment
+from relatum.adaptation.design.schedule import parts_of
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -19,3 +23,10 @@ class Grid:
         """The columns of text and of numbers, for reading a table."""
         words = (name for name in self.cell if name not in self.numbers)
         return [*words, "phase_feature"], self.numbers
+
+
+def grid_of(experiment: Experiment) -> Grid:
+    over = experiment.threshold_over
+    tested = (each.rule if each.to is None else each.to for each in parts_of(experiment.schedule))
+    is_seeded = over in map(name_in, tested) and len(experiment.grid.get(over or "", [])) > 1
+    return Grid(list(experiment.factors), over, experiment.number_columns, is_seeded)

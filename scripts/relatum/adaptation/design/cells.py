@@ -19,25 +19,27 @@ class Design:
     pool: Stimuli | None = None  # of shapes, for frozen encoders
 
     def cells(self) -> Iterator[tuple[Labels, Cell]]:
+        """Those of the grid."""
+        return ((labels, self.cell(labels)) for labels in self.experiment.points())
+
+    def cell(self, labels: Labels) -> Cell:
         experiment = self.experiment
-        for labels in experiment.points():
-            settings = experiment.settings_at(labels)
-            phases, shared = experiment.phases(labels, settings)
-            encoder = self.encoders.get(settings["encoder"])
-            cell = Cell(
-                self.seed,
-                str(labels["feature"]),
-                phases,
-                training_of(settings),
-                experiment.test_pairs,
-                experiment.course,
-                experiment.criterion if experiment.stop_at_criterion else None,
-                encoder,
-                self.stimuli or (self.pool if encoder and encoder.frozen else None),
-                shared,
-                experiment.keep_weights,
-            )
-            yield labels, cell
+        settings = experiment.settings_at(labels)
+        phases, shared = experiment.phases(labels, settings)
+        encoder = self.encoders.get(settings["encoder"])
+        return Cell(
+            self.seed,
+            str(labels["feature"]),
+            phases,
+            training_of(settings),
+            experiment.test_pairs,
+            experiment.course,
+            experiment.criterion if experiment.stop_at_criterion else None,
+            encoder,
+            self.stimuli or (self.pool if encoder and encoder.frozen else None),
+            shared,
+            experiment.keep_weights,
+        )
 
 
 def training_of(settings: dict[str, Any]) -> Training:

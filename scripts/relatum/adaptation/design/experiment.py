@@ -22,9 +22,10 @@ from relatum.adaptation.design import columns
 from relatum.adaptation.design.amounts import name_in
 from relatum.adaptation.design.own import PAPER, OwnStimuli, Pool
 from relatum.adaptation.design.schedule import MOST_PAIRS, Entry, parts_of, phases_at
+from relatum.adaptation.design.search import USUAL_CAP, Search
 from relatum.adaptation.stimuli.pairs import RANGES
 from relatum.core.errors import listing
-from relatum.core.schema import Distinct, Name, Section, as_list, distinct
+from relatum.core.schema import Distinct, Name, Section, Title, as_list, distinct
 
 MOST_NETWORKS = 500_000
 MOST_RECORDS = 3_000_000
@@ -54,6 +55,8 @@ class Range(Section):
 
 
 class Experiment(Section):
+    title: Title = None
+    """Its heading in the report. Default: its name."""
     features: Annotated[list[str], BeforeValidator(as_list), Distinct, Field(min_length=1)] = Field(
         ["size"]
     )
@@ -69,6 +72,8 @@ class Experiment(Section):
     """Networks for each feature and point of the grid."""
     threshold_over: str | None = None
     """The grid name along which thresholds are fitted. Default: the first that is a rule."""
+    search: Search | None = None
+    """Train in rounds, anywhere in the range of `threshold_over`, until each threshold is known."""
     pairs: int = Field(160, ge=1, le=MOST_PAIRS)
     """Training pairs in a phase."""
     learning_rate: float = Field(Training.learning_rate, gt=0)
@@ -134,6 +139,7 @@ class Experiment(Section):
         self.grid = {name: self._checked_values(name) for name in self.grid}
         self._choose_threshold_over()
         self.course |= self.stop_at_criterion
+        self._check_search()
         self._check_size()
         return self
 
@@ -175,6 +181,13 @@ class Experiment(Section):
     @property
     def cells(self) -> int:
         return len(self.features) * math.prod(map(len, self.factors.values()))
+
+    @property
+    def networks_in_a_cell(self) -> int:
+        """For a search, at most and on average."""
+        if not (self.search and self.search.most_networks):
+            return self.networks
+        return math.ceil(self.search.most_networks / len(self.grid[str(self.threshold_over)]))
 
     def points(self) -> Iterator[Labels]:
         factors = self.factors
@@ -281,15 +294,27 @@ class Experiment(Section):
             )
             raise ValueError(f"threshold_over is `{self.threshold_over}`, {fault}")
 
+    def _check_search(self) -> None:
+        if not self.search:
+            return
+        if (values := len(self.grid.get(self.threshold_over or "", []))) < 2:
+            raise ValueError("`search` needs a grid name with two or more values, for its range")
+        if len(self.entries()) == 1 and not (self.schedule[0].phases or self.schedule[0].repeat):
+            raise ValueError("`search` looks for a threshold, so its schedule needs a reversal")
+        if self.search.most_networks is None:
+            given = "networks" in self.model_fields_set
+            self.search.most_networks = self.networks * values if given else USUAL_CAP
+
     def _check_size(self) -> None:
         """This also resolves every schedule, and so checks its numbers."""
-        total = self.networks * self.cells
+        networks = self.networks_in_a_cell
+        total = networks * self.cells
         records = 0.0
         for labels in self.points() if total <= MOST_NETWORKS else ():
             settings = self.settings_at(labels)
             phases, _ = self.phases(labels, settings)
             batches = sum(phase.pairs for phase in phases) / settings["batch_size"]
-            records += self.networks * (len(phases) + self.course * batches)
+            records += networks * (len(phases) + self.course * batches)
             if records > MOST_RECORDS:
                 break
         if total > MOST_NETWORKS or records > MOST_RECORDS:

@@ -227,7 +227,7 @@ def _pool2_id(tables: Tables, region: np.ndarray, triples: np.ndarray) -> int:
             if region[row, column] != patch:
                 patch = region[row, column]
                 found = _pool1_id(tables, patch)
-            triple = triple >> ID_BITS | np.int64(found) << 2 * ID_BITS
+            triple = triple >> ID_BITS | found << 2 * ID_BITS
             triples[row, column] = triple  # this cell's id, and the two to its left
     key = tables.windows.key
     tables.pool2.key[0], key[0] = 0, -1

@@ -78,5 +78,5 @@ def speed_of(cell: Cell, engine: str, device: str) -> Speed | None:
     if engine == "torch":
         step = GPU_STEP if device == "cuda" else 0.08
     else:
-        step = 7e-5 if cell.feature == "number" else 1.4e-4
-    return Speed(step, 0, step / 3)
+        step = 5e-5 if cell.feature == "number" else 1e-4
+    return Speed(step, 0, step / 2.5)

@@ -72,6 +72,9 @@ class Opened:
             raise InputError(
                 f"The experiment has no {listing(unknown)}; it has {listing(factors)}."
             )
+        if self.experiment.search:
+            over = str(self.experiment.threshold_over)
+            factors[over] = sorted({*factors[over], *(it[over] for it, *_ in self.store.wanted)})
         labels: Labels = {}
         for name, values in factors.items():
             near = [it for it in values if name not in wanted or _is_near(it, wanted[name])]

@@ -1,5 +1,7 @@
 """From the study's config to the plan of an experiment, under the recipes of this code."""
 
+from dataclasses import replace
+
 from relatum.adaptation.config import Adaptation
 from relatum.adaptation.design.resolving import Resolver
 from relatum.adaptation.stimuli.catalogue import Catalogue
@@ -7,6 +9,8 @@ from relatum.adaptation.training.apparatus import engine_module
 from relatum.adaptation.training.shards import Plan
 from relatum.core.digests import digest
 from relatum.core.recipes import Modules, Recipes
+from relatum.core.records import plain
+from relatum.core.sources import library_digest
 
 JOBS = "relatum.adaptation.jobs"
 ENGINES = ("compiled", "torch", "module")
@@ -32,4 +36,7 @@ def plan_of(
         for engine in needed
         for device in ["cpu" if engine == "compiled" else config.device]
     }
-    return Plan(design, config.engine, config.device, by_engine), catalogue
+    plan = Plan(design, config.engine, config.device, by_engine)
+    if experiment.search:
+        plan = replace(plan, search=digest(plain(plan), library_digest([f"{JOBS}.plan_round"])))
+    return plan, catalogue

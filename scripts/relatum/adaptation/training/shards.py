@@ -11,7 +11,9 @@ from relatum.adaptation.cell import Cell
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Labels
 from relatum.adaptation.training.records import SHARD, ShardSettings, TrainedShard
+from relatum.adaptation.training.rounds import Round, latest_round
 from relatum.core.dependencies import current_name, edits_since
+from relatum.core.records import optional
 from relatum.core.wiring import outdated
 
 NAME = re.compile(r"([0-9a-f]+)-(\d+)-(\d+)(\.[0-9a-f]+)?")
@@ -53,6 +55,7 @@ class Plan:
     engine: str
     device: str
     recipes: dict[str, str]  # by engine; each stands for its device and mathematics
+    search: str = optional("")  # names the rounds of a search
 
     def engine_of(self, cell: Cell) -> tuple[str, str]:
         """And its device. The compiled engine knows only the paper's network and images."""
@@ -78,13 +81,24 @@ def richer(cell: Cell) -> list[Cell]:
 class Store:
     """An experiment's folder as it was when first looked at. No network in it is trained again."""
 
-    def __init__(self, plan: Plan, folder: Path, size: int = 1) -> None:
+    def __init__(
+        self, plan: Plan, folder: Path, size: int = 1, so_far: Round | None = None
+    ) -> None:
         self.plan, self.folder, self.size = plan, folder, size
-        self.count = plan.design.experiment.networks
+        self.so_far = so_far or latest_round(folder, plan.search)
+        self.count = 0 if plan.search else plan.design.experiment.networks
 
     @cached_property
     def cells(self) -> list[tuple[Labels, Cell]]:
+        """Those of the grid."""
         return list(self.plan.design.cells())
+
+    @cached_property
+    def wanted(self) -> list[tuple[Labels, Cell, int]]:
+        """Each cell that has networks, with their number."""
+        if not self.plan.search:
+            return [(labels, cell, self.count) for labels, cell in self.cells]
+        return [(labels, self.plan.design.cell(labels), n) for labels, n in self.so_far.cells]
 
     @cached_property
     def _stored(self) -> dict[str, list[tuple[range, Path]]]:
@@ -101,12 +115,12 @@ class Store:
             return self.folder / "weights" / name / "shard.json"
         return self.folder / "shards" / f"{name}.json"
 
-    def cover(self, cell: Cell, count: int | None = None) -> list[Shard]:
+    def cover(self, cell: Cell, count: int) -> list[Shard]:
         """Shards for the first networks of a cell: stored ones, and new ones between those.
 
         Training the new ones does not change the answer, so a second run has nothing to do.
         """
-        count, own = count or self.count, next((it.file for it in cell.own_files()), None)
+        own = next((it.file for it in cell.own_files()), None)
         stored = [
             Shard(variant, networks, path, networks)
             for variant in (richer(cell) if self._stored else ())
@@ -134,7 +148,7 @@ class Store:
 
     @cached_property
     def shards(self) -> list[tuple[Labels, list[Shard]]]:
-        return [(labels, self.cover(cell)) for labels, cell in self.cells]
+        return [(labels, self.cover(cell, count)) for labels, cell, count in self.wanted]
 
     def distinct(self) -> list[Shard]:
         return list({it.path: it for _, shards in self.shards for it in shards}.values())
@@ -148,12 +162,14 @@ class Store:
 
     def exported(self) -> list[tuple[Labels, Shard]]:
         """A network's choices are recorded only where its weights are kept."""
-        count = min(self.count, self.plan.design.experiment.export_networks)
+        most = self.plan.design.experiment.export_networks
         return [
-            (labels, shard._replace(used=range(shard.used.start, min(shard.used.stop, count))))
-            for labels, cell in self.cells
-            for shard in self.cover(replace(cell, kept=True), None if cell.kept else count)
-            if shard.used.start < count
+            (labels, shard._replace(used=range(shard.used.start, min(shard.used.stop, most))))
+            for labels, cell, count in self.wanted
+            for shard in self.cover(
+                replace(cell, kept=True), count if cell.kept else min(count, most)
+            )
+            if shard.used.start < most
         ]
 
     def holding(self, cell: Cell, network: int, phase: int) -> Shard | None:
@@ -163,7 +179,7 @@ class Store:
         return shard if shard.path.exists() else None
 
     def cell_of(self, labels: Labels) -> Cell:
-        return next(cell for own, cell in self.cells if own == labels)
+        return self.plan.design.cell(labels)
 
     def trunks(self, cell: Cell, networks: range) -> list[Shard]:
         """The shards from which these networks of a condition branch."""
@@ -174,11 +190,11 @@ class Store:
 
     @cached_property
     def _by_name(self) -> dict[str, Cell]:
-        return {self.plan.name(cell): cell for _, cell in self.cells}
+        return {self.plan.name(cell): cell for _, cell, _ in self.wanted}
 
     @cached_property
     def _others_by_name(self) -> dict[str, Cell]:
-        cells = {cell for _, cell in self.cells}
+        cells = {cell for _, cell, _ in self.wanted}
         cells |= {cell.trunk() for cell in cells if cell.shared}
         return {self.plan.name(each): each for cell in cells for each in richer(cell)}
 

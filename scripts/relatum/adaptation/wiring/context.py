@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from relatum.adaptation.analysis.settings import Grid, grid_of
 from relatum.adaptation.cell import Cell
 from relatum.adaptation.config import Adaptation
 from relatum.adaptation.training.planning import plan_of
@@ -22,6 +23,9 @@ class Context:
 
     def store(self, name: str) -> Store:
         return entry(self.stores, name)
+
+    def grid(self, name: str) -> Grid:
+        return grid_of(entry(self.experiments, name))
 
     def env(self, name: str, cell: Cell) -> str:
         """The encoder's own, or else that of the function that draws the stimuli."""

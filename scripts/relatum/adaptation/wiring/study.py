@@ -5,19 +5,17 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.cell import Cell
 from relatum.adaptation.config import Adaptation
-from relatum.adaptation.design.amounts import name_in
 from relatum.adaptation.design.cautions import cautions
-from relatum.adaptation.design.schedule import parts_of
 from relatum.adaptation.reported import Reported
 from relatum.adaptation.training.planning import JOBS, RECIPES
 from relatum.adaptation.training.shards import Store
 from relatum.adaptation.wiring.context import Context
+from relatum.adaptation.wiring.search import SearchWiring
 from relatum.adaptation.wiring.shared import SharedWiring
 from relatum.adaptation.wiring.training import TrainingWiring
-from relatum.core.effort import Effort, Estimates
+from relatum.core.effort import Effort, Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.core.job import Order, order
 from relatum.core.wiring import entry
@@ -25,8 +23,8 @@ from relatum.report.figures import Declared
 from relatum.report.study import StudyWiring
 
 TABLES = {
-    "any": ("networks", "pathways", "thresholds"),
-    "phases": ("changes", "change_pathways", "change_thresholds"),
+    "any": ("networks", "pathways", "thresholds", "threshold_differences", "threshold_exponents"),
+    "phases": ("changes", "change_pathways", "change_thresholds", "change_threshold_differences"),
     "conditions": ("conditions",),
     "inside": ("weights", "representation", "layers"),
 }
@@ -75,30 +73,23 @@ class AdaptationWiring(StudyWiring):
     stores = {  # noqa: RUF012
         "shards": "*/shards/*.json",
         "shards with weights": "*/weights/*",
+        "rounds of searches": "*/search/*.json",
         "images and embeddings": "_shared/*/*.npy",
         "records of embeddings": "_shared/embeddings/*.json",
         "backbones": "_shared/backbones/*",
     }
-    lasting = ("shards", "weights", "stimuli")
+    lasting = ("shards", "weights", "stimuli", "search")
 
     def __init__(self, config: Adaptation, seed: int, ids: Mapping[str, str] | None = None) -> None:
         super().__init__(ids)
         self.config, self.seed, self.experiments = config, seed, config.selected()
         self.context = Context(config, seed, self.recipes)
         self.shared = SharedWiring(self.context)
-        self.training = TrainingWiring(self.context, self.shared)
+        self.search = SearchWiring(self.context)
+        self.training = TrainingWiring(self.context, self.shared, self.search)
         self._traits = cache(lambda name: traits_of(self.context.store(name)))
 
     # Analysis
-
-    def _grid(self, name: str) -> Grid:
-        experiment = entry(self.experiments, name)
-        over = experiment.threshold_over
-        tested = (
-            each.rule if each.to is None else each.to for each in parts_of(experiment.schedule)
-        )
-        is_seeded = over in map(name_in, tested) and len(experiment.grid.get(over or "", [])) > 1
-        return Grid(list(experiment.factors), over, experiment.number_columns, is_seeded)
 
     def _from_shards(self, job: str, name: str) -> Order:
         return order(f"{JOBS}.{job}", self.context.store(name).plan)
@@ -115,18 +106,18 @@ class AdaptationWiring(StudyWiring):
         return self._from_shards("collect_pairs", name)
 
     def count_pathways(self, name: str) -> Order:
-        return order(f"{JOBS}.count_pathways", self._grid(name))
+        return order(f"{JOBS}.count_pathways", self.context.grid(name))
 
     def fit_thresholds(self, name: str) -> Order:
-        return order(f"{JOBS}.fit_thresholds", self._grid(name))
+        return order(f"{JOBS}.fit_thresholds", self.context.grid(name))
 
     def trace_changes(self, name: str) -> Order:
-        return order(f"{JOBS}.trace_changes", self._grid(name))
+        return order(f"{JOBS}.trace_changes", self.context.grid(name))
 
     def compare_conditions(self, name: str) -> Order:
         if "conditions" not in self._traits(name):
             raise InputError(f"the experiment {name} has no two `conditions` to compare.")
-        return order(f"{JOBS}.compare_conditions", self._grid(name))
+        return order(f"{JOBS}.compare_conditions", self.context.grid(name))
 
     def solve_simplified_model(self) -> Order:
         return order(f"{JOBS}.solve_simplified_model", self._settings_of("simplified_model"))
@@ -194,7 +185,12 @@ class AdaptationWiring(StudyWiring):
             for shard in (own, *store.trunks(own.cell, own.networks))
         ]
         shared = {it for cell in {each.cell for each in shards} for it in self.shared.files(cell)}
-        return shared | {it.path.parent if it.cell.kept else it.path for it in shards}
+        rounds = {
+            file
+            for store in self.context.stores.values()
+            for file in store.folder.glob(f"search/{store.plan.search}-*")
+        }
+        return shared | rounds | {it.path.parent if it.cell.kept else it.path for it in shards}
 
     def parts(self, output: Path) -> list[Path]:
         return list(output.parent.glob("network-*")) if output.name == "shard.json" else []
@@ -205,3 +201,6 @@ class AdaptationWiring(StudyWiring):
             **dict.fromkeys(("train_shard", "train_and_keep"), self.training.effort),
             "embed_pool": self.shared.embedding_effort,
         }
+
+    def forecasts(self) -> Forecasts:
+        return {"collect_networks": self.search.forecast}

@@ -8,18 +8,19 @@ from relatum.adaptation.training.planning import JOBS
 from relatum.adaptation.training.shards import Shard
 from relatum.adaptation.wiring import shared
 from relatum.adaptation.wiring.context import Context
+from relatum.adaptation.wiring.search import SearchWiring
 from relatum.core.effort import Effort
 from relatum.core.errors import InputError
 from relatum.core.job import Order, order
-from relatum.core.wiring import env
+from relatum.core.wiring import WaitFor, env
 
 UNTIMED = Speed(0.2, 0.1, 0.1)  # a generous guess, for a cluster's requests
 MOST_EXPORTED = 200_000  # pairs of one experiment
 
 
 class TrainingWiring:
-    def __init__(self, context: Context, common: shared.SharedWiring) -> None:
-        self.context, self.shared = context, common
+    def __init__(self, context: Context, common: shared.SharedWiring, search: SearchWiring) -> None:
+        self.context, self.shared, self.search = context, common, search
 
     def _shard(self, name: str, shard: str) -> Shard:
         return self.context.store(name).named(shard)
@@ -84,9 +85,6 @@ class TrainingWiring:
     def minutes(self, name: str, shard: str) -> float:
         return Effort(self._seconds(name, self._shard(name, shard), UNTIMED)).minutes()
 
-    def shard_files(self, name: str) -> list[Path]:
-        return [shard.path for shard in self.context.store(name).distinct()]
-
     # Exported pairs
 
     def _exported(self, name: str, shard: str, span: str) -> Shard:
@@ -104,8 +102,8 @@ class TrainingWiring:
         stimuli = self._shard(name, shard).cell.stimuli
         return self.env(name, shard) if stimuli and stimuli.own else env("tables")
 
-    def exported_files(self, name: str) -> list[Path]:
-        store = self.context.store(name)
+    def exported_files(self, name: str, wait_for: WaitFor) -> list[Path]:
+        store = self.search.settled(name, wait_for)
         if clashes := columns.taken(pairs=True) & set(store.plan.design.experiment.grid):
             raise InputError(
                 f"the grid name `{min(clashes)}` of {name} is a column of the exported pairs. Call "

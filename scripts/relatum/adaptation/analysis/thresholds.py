@@ -1,0 +1,108 @@
+"""The threshold of each curve, and how the thresholds of several curves compare."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import combinations, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from statsmodels.stats.multitest import multipletests
+
+from relatum.adaptation.analysis.changes import RELATIONAL
+from relatum.adaptation.analysis.settings import Grid
+from relatum.core.tables import Tables
+from relatum.report.display import label
+from relatum.stats import midpoints
+from relatum.stats.logistic import Threshold, fit_curve
+from relatum.stats.midpoints import Difference, Midpoint, PowerLaw
+
+MOST_LEVELS = 24  # of which each two are compared; past that, only neighbours are
+
+
+class Curve(NamedTuple):
+    labels: dict[str, Any]  # its feature, and its value of each name but `threshold_over`
+    fit: Threshold
+    midpoint: Midpoint | None
+    n: int
+    widening: float = 1.0
+
+
+def curves(counts: pd.DataFrame, grid: Grid, outcomes: pd.DataFrame | None = None) -> list[Curve]:
+    """`outcomes` has each counted network's `pathway`. It is needed where the values along a curve
+    have the same seeds, and so are not independent."""
+    over, found = grid.threshold_over, []
+    others = [name for name in grid.cell if name != over]
+    by_curve = {} if outcomes is None else dict(list(outcomes.groupby(others, sort=False)))
+    for values, group in counts.groupby(others, sort=False):
+        labels, relational = (
+            dict(zip(others, values, strict=True)),
+            group["n_relational"].to_numpy(),
+        )
+        counted, widening = relational + group["n_representational"].to_numpy(), 1.0
+        if over is None:
+            fit = Threshold(status="too_few_values", reason="the experiment has no grid")
+            found.append(Curve(labels, fit, None, counted.sum()))
+            continue
+        if not grid.independent and (own := by_curve.get(values)) is not None:
+            columns = (own[over], (own["pathway"] == RELATIONAL).astype(float), own["network"])
+            widening = midpoints.widening_for_repeats(*(each.to_numpy() for each in columns))
+        fitted = fit_curve(group[over].to_numpy(), relational, counted, widening)
+        found.append(Curve(labels, *fitted, counted.sum(), widening))
+    return found
+
+
+def threshold_table(found: Sequence[Curve], grid: Grid) -> pd.DataFrame:
+    others = [name for name in grid.cell if name != grid.threshold_over]
+    rows = [each.labels | asdict(each.fit) | {"n": each.n} for each in found]
+    return pd.DataFrame(rows, columns=[*others, *asdict(Threshold()), "n"])
+
+
+def place(labels: dict[str, Any]) -> str:
+    """As in "size, beta = 0.1"."""
+    shown = {name: label(value) for name, value in labels.items() if pd.notna(value)}
+    return ", ".join(it if name == "feature" else f"{name} = {it}" for name, it in shown.items())
+
+
+def _families(found: Sequence[Curve]) -> Iterator[tuple[str, str, list[tuple[Any, Midpoint]]]]:
+    """The thresholds that differ in one name alone: their place, that name, and each by level."""
+    families: dict[Any, list[Any]] = defaultdict(list)
+    for each in found:
+        for name, level in each.labels.items() if each.midpoint else ():
+            rest = {other: value for other, value in each.labels.items() if other != name}
+            families[name, tuple(rest.items())].append((level, each.midpoint))
+    for (name, shared), members in families.items():
+        if len(members) > 1:
+            yield place(dict(shared)), name, members
+
+
+def difference_table(found: Sequence[Curve]) -> pd.DataFrame:
+    rows = []
+    for at, name, members in _families(found):
+        pairs = list(combinations(members, 2) if len(members) <= MOST_LEVELS else pairwise(members))
+        tests = [midpoints.difference(first[1], second[1]) for first, second in pairs]
+        adjusted = multipletests([each.p for each in tests], method="holm")[1]
+        for (first, second), test, p in zip(pairs, tests, adjusted, strict=True):
+            rows.append((at, name, label(first[0]), label(second[0]), *test, p))
+    columns = ["at", "factor", "level", "other", *Difference._fields, "p_adjusted"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def exponent_table(found: Sequence[Curve], grid: Grid) -> pd.DataFrame:
+    """For each swept number that is positive wherever it has a threshold, as those are too."""
+    rows = []
+    for at, name, members in _families(found):
+        levels, own = zip(*members, strict=True)
+        if name in grid.numbers and min(*levels, *(each.value for each in own)) > 0:
+            rows.append((at, name, len(own), *midpoints.power_law(np.array(levels), list(own))))
+    return pd.DataFrame(rows, columns=["at", "factor", "n_thresholds", *PowerLaw._fields])
+
+
+def tables(counts: pd.DataFrame, grid: Grid, outcomes: pd.DataFrame | None = None) -> Tables:
+    found = curves(counts, grid, outcomes)
+    return {
+        "thresholds": threshold_table(found, grid),
+        "threshold_differences": difference_table(found),
+        "threshold_exponents": exponent_table(found, grid),
+    }
