@@ -6,6 +6,10 @@ adaptation:
   example_pairs: true # Figure 1
   simplified_model: {} # Figures 7 and 8, and the phase diagram
   experiments:
+    reversal: # Figure 4; its first phase is Figure 2b
+      schedule: [alpha, -alpha]
+      grid: {alpha: [0.1, 0.18, 0.26, 0.34, 0.42, 0.5, 0.65, 0.8, 1.0]}
+      networks: 12
     learning: # Figures 2a, 2c and 2d
       schedule: [0.5]
       networks: 6
@@ -15,10 +19,22 @@ adaptation:
       grid: {alpha: [0.2, 0.8]}
       networks: 4
       course: true
-    reversal: # Figure 4; its first phase is Figure 2b
+    # Two questions that the paper did not ask.
+    rates:
+      title: A slower and a faster encoder
       schedule: [alpha, -alpha]
-      grid: {alpha: [0.1, 0.18, 0.26, 0.34, 0.42, 0.5, 0.65, 0.8, 1.0]}
+      pairs: 40
+      grid: {alpha: [0.1, 1], rate_ratio: [0.5, 2]}
+      search: {precision: 0.1, most_networks: 72} # places the networks where they tell most
+    gradual:
+      title: An abrupt and a gradual reversal
+      schedule: [0.6]
+      conditions:
+        abrupt: [-0.6]
+        gradual: [{to: -0.6}, -0.6]
+      pairs: 40
       networks: 12
+      keep_weights: true
   shard_size: 12
 
 alignment:
@@ -26,4 +42,6 @@ alignment:
     simulated: # not real people
       simulate: {participants: 16}
       models: [classifier, regression, aligner, random, memory]
-      extras: [stimuli, evidence]
+      extras: [stimuli, evidence, impostors, power]
+      impostors: {rivals: [elimination], participants: 3}
+      power: {sample_sizes: [16, 32, 64], replicates: 40}

@@ -13,3 +13,7 @@ dependencies:
   - beautifulsoup4=4.15.0
   - pydantic=2.14.1
   - statsmodels=0.15.0
+  - pillow=12.3.0
+  - pip
+  - pip: # conda-forge has this font only with 180 MB of others
+      - noto-cjk-sans-jp-regular==0.0.1

@@ -12,6 +12,7 @@ from support import ROOT
 PIP_NAMES = {"matplotlib-base": "matplotlib", "pytorch": "torch", "pytorch-cpu": "torch"}
 IMPORT_NAMES = {
     "arviz_stats": "arviz-stats",
+    "noto_cjk_sans_jp_regular": "noto-cjk-sans-jp-regular",
     "PIL": "pillow",
     "markdown_it": "markdown-it-py",
     "bs4": "beautifulsoup4",
@@ -38,8 +39,9 @@ def test_conda_pins_equal_the_pip_pins():
     for path in (ROOT / "envs").iterdir():
         env = yaml.safe_load(path.read_text())
         assert env["channels"] == ["conda-forge"]
-        for dependency in set(env["dependencies"]) - OLDER - NEWER:
-            name, version = dependency.split("=")
+        listed = (it["pip"] if isinstance(it, dict) else [it] for it in env["dependencies"])
+        for dependency in {each for part in listed for each in part} - OLDER - NEWER - {"pip"}:
+            name, version = re.split("=+", dependency)
             if name not in ("python", "setuptools"):
                 assert version == pins[PIP_NAMES.get(name, name)], path
 

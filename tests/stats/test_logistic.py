@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
-import statsmodels.api as sm
 from scipy import special, stats
 
 from relatum.stats.logistic import fit_threshold

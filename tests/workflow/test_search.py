@@ -24,7 +24,8 @@ def search(project, *targets, shard_size=50, **keys):
 
 def test_it_stops_resumes_and_reuses_all_for_a_tighter_precision(project, monkeypatch):
     jobs, loose, fit = search(project, precision=0.45)
-    assert jobs["plan_round"] > 3 and (count := len(loose) // 2) < 200
+    count = len(loose) // 2
+    assert jobs["plan_round"] > 3 and count < 200
     more = {"precision": 0.001, "most_networks": count + 6}
     assert (
         max(fit["ml_ci_high"] - fit["ml_threshold"], fit["ml_threshold"] - fit["ml_ci_low"]) < 0.45

@@ -14,6 +14,8 @@ rule draw_figure:
         ),
         "results/{study}/{name}/figures/{figure}.pdf",
         "results/{study}/{name}/figures/{figure}.csv",
+        "results/{study}/{name}/figures/page/{figure}-wide.png",
+        "results/{study}/{name}/figures/page/{figure}-narrow.png",
     log:
         "logs/{study}/{name}/draw_figure/{figure}.log",
     conda:

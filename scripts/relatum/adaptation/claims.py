@@ -4,9 +4,19 @@ from pathlib import Path
 
 from relatum.adaptation.measures import Measures
 from relatum.adaptation.reported import Reported
-from relatum.report.scorecard import UNDECIDED, Claim, Judged, judge_all
+from relatum.report.scorecard import UNDECIDED, Claim, Judged, Remedy, judge_all
 
-LACKING = UNDECIDED, "no experiment ran at the paper's settings"
+LEARNING, COURSE, REVERSAL, TWO_RULES, INTERMEDIATE, SIMPLIFIED = (
+    Remedy(f"{lacking} at the paper's settings", "adaptation", entry)
+    for entry, lacking in {
+        "learning": "no experiment followed the learning of the rule 0.5",
+        "course": "no experiment followed reversals of 0.2 and 0.8 pair by pair",
+        "reversal": "no experiment reversed such rules of that feature",
+        "two_rules": "no experiment switched between two sizes of rule",
+        "intermediate": "no experiment had small and large intermediate rules",
+        "simplified_model": "the one-weight model was not solved",
+    }.items()
+)
 CLAIMS: list[Claim[Measures]] = [
     Claim(
         id="threshold_size",
@@ -15,6 +25,8 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figure 4",
         quantity="the threshold",
         measure=lambda run: run.threshold("size"),
+        as_published=lambda run: run.threshold("size", least_squares=True),
+        remedy=REVERSAL,
         published=0.34,
         interval=(0.32, 0.36),
         precision=0.06,
@@ -25,6 +37,8 @@ CLAIMS: list[Claim[Measures]] = [
         source="Supplement and archive",
         quantity="the threshold",
         measure=lambda run: run.threshold("color"),
+        as_published=lambda run: run.threshold("color", least_squares=True),
+        remedy=REVERSAL,
         published=0.346,
         interval=(0.335, 0.357),
         precision=0.06,
@@ -35,6 +49,8 @@ CLAIMS: list[Claim[Measures]] = [
         source="Supplement and archive",
         quantity="the threshold",
         measure=lambda run: run.threshold("number"),
+        as_published=lambda run: run.threshold("number", least_squares=True),
+        remedy=REVERSAL,
         published=0.337,
         interval=(0.314, 0.36),
         precision=0.06,
@@ -45,6 +61,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figure 4 and archive",
         quantity="the relational fraction for α up to 0.22",
         measure=lambda run: run.fraction_relational(0.1, 0.22),
+        remedy=REVERSAL,
         published=0.97,
         above=0.5,
     ),
@@ -54,6 +71,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figure 4 and archive",
         quantity="the relational fraction for α from 0.6",
         measure=lambda run: run.fraction_relational(0.6, 1),
+        remedy=REVERSAL,
         published=0.025,
         below=0.5,
     ),
@@ -63,6 +81,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figure 4, with 3 of 1,800 excluded",
         quantity="the excluded fraction",
         measure=Measures.fraction_excluded,
+        remedy=REVERSAL,
         published=0.0017,
         interval=(0.0006, 0.0049),
         precision=0.02,
@@ -73,6 +92,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figure 2b and archive",
         quantity="mean accuracy after 160 pairs, over six or more rules",
         measure=Measures.accuracy_after_learning,
+        remedy=REVERSAL,
         published=0.993,
         above=0.9,
     ),
@@ -82,6 +102,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figure 2a and archive",
         quantity="accuracy after 40 pairs",
         measure=Measures.early_accuracy,
+        remedy=LEARNING,
         published=0.987,
         above=0.9,
     ),
@@ -91,6 +112,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figures 2c and 2d",
         quantity="mean |θ| after first learning",
         measure=Measures.settled_expectation,
+        remedy=LEARNING,
         published=0.224,
         above=0.2,
         below=0.25,
@@ -101,6 +123,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figure 3",
         quantity="extra pairs to pass 80%, at α = 0.2 and 0.8",
         measure=Measures.reversal_delay,
+        remedy=COURSE,
         above=0,
     ),
     Claim(
@@ -109,6 +132,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figure 3",
         quantity="extra pairs to pass 80%, at α = 0.2 over 0.8",
         measure=Measures.small_reversal_delay,
+        remedy=COURSE,
         above=0,
     ),
     Claim(
@@ -117,6 +141,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figure 5",
         quantity="the threshold of √(α₁α₂)",
         measure=Measures.two_rule_threshold,
+        remedy=TWO_RULES,
         published=0.34,
         interval=(0.32, 0.36),
         precision=0.06,
@@ -127,6 +152,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Figure 6",
         quantity="the relational fraction for |β| up to 0.25, less that from 0.6",
         measure=Measures.intermediate_effect,
+        remedy=INTERMEDIATE,
         above=0,
     ),
     Claim(
@@ -135,6 +161,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Equation 12 and the phase diagram",
         quantity="the share of the diagram that this rule predicts",
         measure=Measures.phase_diagram_agreement,
+        remedy=SIMPLIFIED,
         published=0.96,
         above=0.9,
     ),
@@ -142,4 +169,4 @@ CLAIMS: list[Claim[Measures]] = [
 
 
 def judge(folder: Path, settings: Reported) -> list[Judged]:
-    return judge_all(CLAIMS, Measures(folder, settings.study), LACKING)
+    return judge_all(CLAIMS, Measures(folder, settings.study), UNDECIDED)

@@ -1,25 +1,26 @@
 """What a run says about each of the paper's claims. Only cells at the paper's settings count."""
 
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from relatum.adaptation.analysis.changes import by_signs
-from relatum.adaptation.cell import Phase, Training
 from relatum.adaptation.config import Adaptation, SimplifiedModel
-from relatum.adaptation.design.cells import Design
-from relatum.adaptation.design.own import PAPER
+from relatum.adaptation.design.paper import CRITERION, PAIRS, rules_as_in_paper
 from relatum.core.tables import read_table
 from relatum.stats import estimates
 from relatum.stats.estimates import Estimate
 from relatum.stats.logistic import fit_threshold
 
-PAIRS, TEST_PAIRS, CRITERION = 160, 32, 0.8
 RULES = ["first", "second", "third"]  # NaN past a schedule's end
-IDENTITY = ["feature", *RULES, "network"]
+CELL = ["feature", *RULES]
+COUNTS = ["n_relational", "n_representational", "n_excluded"]
 DIAGRAM = ("ring_weight", "rate_ratio", "grid_points")  # the settings of the phase diagram
 FEWEST_RULES = 6  # behind a threshold
+REVERSAL = "second == -first and third != third"
+# The paper's Figure 5 is of its runs with an intermediate rule, where that is negative.
+SWITCH = "second <= -0.1 and second != -first and (third != third or third == -first)"
 
 
 class Measures:
@@ -27,100 +28,101 @@ class Measures:
 
     def __init__(self, folder: Path, study: Adaptation) -> None:
         self.folder, self.study = folder, study
-        self.networks = self._pooled("networks", ["phase"])
-        self.course = self._pooled("course", ["phase", "pairs_trained"])
-        self.times = self._pooled("learning_times", ["phase"])
 
-    def _pooled(self, table: str, within: list[str]) -> pd.DataFrame:
-        """Experiments that share a cell share its seeded networks, which count once."""
-        measures = ["theta", "delta_z", "accuracy", "diverged", "pairs_to_criterion"]
+    def _rows(self, table: str, columns: list[str]) -> pd.DataFrame:
+        """Of every experiment, by the rules of their cells."""
         parts = []
         for name, experiment in self.study.experiments.items():
-            if experiment.stimuli or experiment.conditions:
-                continue
-            if table != "networks" and not experiment.course:
+            if table in ("course", "learning_times") and not experiment.course:
                 continue
             if table == "learning_times" and experiment.criterion != CRITERION:
                 continue
-            like_paper = [
-                labels
-                | {f" {key}": phase.rule for key, phase in zip(RULES, cell.phases, strict=False)}
-                for labels, cell in Design(experiment, 0).cells()
-                if (cell.training, cell.test_pairs, cell.stop_at_accuracy)
-                == (Training(), TEST_PAIRS, None)
-                and len(cell.phases) <= len(RULES)
-                and all(phase == Phase(phase.rule, PAIRS) for phase in cell.phases)
-                and experiment.settings_at(labels)["encoder"] == PAPER
-                and cell.phases[0].rule >= 0.1
-            ]
-            if like_paper:
-                kinds = (experiment.text_columns, experiment.number_columns)
-                rows = read_table(self.folder / name / f"{table}.csv", *kinds)
-                rows = rows.merge(pd.DataFrame(like_paper))
-                parts.append(rows.drop(columns=list(experiment.grid)).rename(columns=str.strip))
-        pooled = pd.concat(parts) if parts else pd.DataFrame()
-        return pooled.reindex(columns=[*IDENTITY, *within, *measures]).drop_duplicates(
-            IDENTITY + within
+            if experiment.stimuli or experiment.conditions:
+                continue
+            kinds = (experiment.text_columns, experiment.number_columns)
+            rows = read_table(self.folder / name / f"{table}.csv", *kinds)
+            for values, own in rows.groupby(["feature", *experiment.grid], sort=False):
+                labels = dict(zip(["feature", *experiment.grid], values, strict=True))
+                if rules := rules_as_in_paper(experiment, labels):
+                    place = dict(zip(CELL, [labels["feature"], *rules], strict=False))
+                    origin = {"experiment": name, "searched": bool(experiment.search)}
+                    parts.append(own.reindex(columns=columns).assign(**place, **origin))
+        pooled = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+        return pooled.reindex(columns=[*CELL, "experiment", "searched", *columns])
+
+    def _networks(self, table: str, within: list[str], values: list[str]) -> pd.DataFrame:
+        """Experiments that share a cell share its seeded networks, which count once."""
+        rows = self._rows(table, ["network", *within, *values])
+        return rows.drop_duplicates([*CELL, "network", *within]).query("feature == 'size'")
+
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        rows = self._rows("pathways", COUNTS)
+        return rows.assign(n=rows["n_relational"] + rows["n_representational"])
+
+    @cached_property
+    def ends(self) -> pd.DataFrame:
+        return self._networks("networks", ["phase"], ["theta", "accuracy"]).query("phase == 1")
+
+    @cached_property
+    def times(self) -> pd.DataFrame:
+        return self._networks("learning_times", ["phase"], ["pairs_to_criterion"]).query(REVERSAL)
+
+    def _cells(self, which: str) -> pd.DataFrame:
+        """Of size. The largest of the same cells has the networks of the others."""
+        rows = self.counts.query(f"feature == 'size' and {which}")
+        return rows.sort_values("n", kind="stable").drop_duplicates(CELL, keep="last")
+
+    def _largest(self, feature: str, which: str) -> pd.DataFrame:
+        """One experiment alone, so that the scorecard gives the number that its section does."""
+        rows = self.counts[self.counts["feature"] == feature].query(which)
+        sizes = rows.groupby("experiment").agg(rules=("first", "size"), n=("n", "sum"))
+        ranked = sizes.assign(rules=sizes["rules"].clip(upper=FEWEST_RULES)).sort_values(
+            ["rules", "n"]
         )
+        return rows[rows["experiment"].isin(ranked.index[-1:])]
 
-    def _pathways(self, feature: str, phases: int, excluded: bool = False) -> pd.DataFrame:
-        rows = self.networks[self.networks["feature"] == feature]
-        rows = _first_to_last(rows[rows[RULES].notna().sum(axis=1) == phases])
-        rows = rows.assign(relational=rows["pathway"] == "relational")
-        return rows if excluded else rows[rows["pathway"] != "excluded"]
-
-    def _reversals(self, feature: str = "size", excluded: bool = False) -> pd.DataFrame:
-        return self._pathways(feature, 2, excluded).query("second == -first")
-
-    def threshold(self, feature: str) -> Estimate:
-        rows = self._reversals(feature)
-        return _threshold(rows["first"], rows["relational"])
+    def threshold(self, feature: str, least_squares: bool = False) -> Estimate:
+        rows = self._largest(feature, REVERSAL)
+        return _threshold(rows["first"], rows, least_squares)
 
     def two_rule_threshold(self) -> Estimate:
-        rows = self._pathways("size", 2).query("second <= -0.1 and second != -first")
-        return _threshold((-rows["first"] * rows["second"]) ** 0.5, rows["relational"])
+        rows = self._largest("size", SWITCH)
+        return _threshold((-rows["first"] * rows["second"]) ** 0.5, rows)
 
     def fraction_relational(self, smallest: float, largest: float) -> Estimate:
-        rows = self._reversals()
-        return estimates.proportion(
-            rows.loc[rows["first"].between(smallest, largest), "relational"]
-        )
+        rows = self._cells(REVERSAL)
+        return _relational(rows[rows["first"].between(smallest, largest)])
 
     def fraction_excluded(self) -> Estimate:
-        return estimates.proportion(self._reversals(excluded=True)["pathway"] == "excluded")
+        sums = self._cells(REVERSAL)[COUNTS].sum()
+        return estimates.share(sums["n_excluded"], sums.sum())
 
     def intermediate_effect(self) -> Estimate:
-        """Small β against large, with the same α and network numbers on both sides."""
-        rows = self._pathways("size", 3).query("third == -first")
-        small, large = (
-            rows[rows["second"].abs().between(0.1, 0.25)],
-            rows[rows["second"].abs() >= 0.6],
-        )
+        """Small β against large, at the same α on both sides. A search has no such grid."""
+        rows = self._cells("third == -first and searched == False")
+        sizes = rows["second"].abs()
+        small, large = rows[sizes.between(0.1, 0.25)], rows[sizes >= 0.6]
         shared = set(small["first"]) & set(large["first"])
-        sides = [side.loc[side["first"].isin(shared), "relational"] for side in (small, large)]
-        return estimates.difference(*map(estimates.proportion, sides))
+        sides = (side[side["first"].isin(shared)] for side in (small, large))
+        return estimates.difference(*map(_relational, sides))
 
     def accuracy_after_learning(self) -> Estimate:
-        rows = self.networks.query("feature == 'size' and phase == 1")
-        found = estimates.mean(rows["accuracy"])
-        return (
-            found if rows["first"].nunique() >= FEWEST_RULES else Estimate(found.value, n=found.n)
-        )
+        found = estimates.mean(self.ends["accuracy"], most=1)
+        is_varied = self.ends["first"].nunique() >= FEWEST_RULES
+        return found if is_varied else Estimate(found.value, n=found.n)
 
     def early_accuracy(self) -> Estimate:
-        rows = self.course.query(
-            "feature == 'size' and first == 0.5 and phase == 1 and pairs_trained == 40"
-        )
-        return estimates.mean(rows["accuracy"])
+        rows = self._networks("course", ["phase", "pairs_trained"], ["accuracy"])
+        early = rows.query("first == 0.5 and phase == 1 and pairs_trained == 40")
+        return estimates.mean(early["accuracy"], most=1)
 
     def settled_expectation(self) -> Estimate:
-        rows = self.networks.query("feature == 'size' and first == 0.5 and phase == 1")
-        return estimates.mean(rows["theta"].abs())
+        return estimates.mean(self.ends.query("first == 0.5")["theta"].abs())
 
     def _pairs_needed(self, rules: list[float], phase: int) -> np.ndarray:
         """A network that never reached the criterion counts with the whole phase."""
-        rows = self.times.query("feature == 'size' and second == -first and third != third")
-        rows = rows[rows["first"].isin(rules) & (rows["phase"] == phase)]
+        rows = self.times[self.times["first"].isin(rules) & (self.times["phase"] == phase)]
         return rows["pairs_to_criterion"].astype(float).fillna(PAIRS).to_numpy()
 
     def reversal_delay(self) -> Estimate:
@@ -140,29 +142,22 @@ class Measures:
         return Estimate(share, share, share, len(table))
 
 
-def _first_to_last(networks: pd.DataFrame) -> pd.DataFrame:
-    first, last = (
-        networks.drop_duplicates(IDENTITY, keep=which).reset_index(drop=True)
-        for which in ("first", "last")
-    )
-    signs = (np.sign(first[name]) * np.sign(last[name]) for name in ("theta", "delta_z"))
-    return last[IDENTITY].assign(pathway=by_signs(*signs))
+def _relational(rows: pd.DataFrame) -> Estimate:
+    return estimates.share(rows["n_relational"].sum(), rows["n"].sum())
 
 
-def _threshold(rules: pd.Series, relational: pd.Series) -> Estimate:
-    """The paper's least-squares value. With few networks its interval is too narrow, so the
-    binomial one is taken where that is wider."""
-    counts = relational.groupby(rules).agg(["sum", "size"])
-    if len(counts) < FEWEST_RULES:
-        return Estimate(n=len(rules))
-    fit = fit_threshold(
-        counts.index.to_numpy(), counts["sum"].to_numpy(), counts["size"].to_numpy()
-    )
-    if fit.status in ("ok", "fit_failed"):
+def _threshold(rules: pd.Series, rows: pd.DataFrame, least_squares: bool = False) -> Estimate:
+    counts = rows[["n_relational", "n"]].groupby(rules).sum().query("n > 0")
+    if len(counts) < FEWEST_RULES or (least_squares and rows["searched"].any()):
+        return Estimate(n=int(rows["n"].sum()))
+    fit, n = fit_threshold(counts.index.to_numpy(), *counts.to_numpy().T), int(counts["n"].sum())
+    if least_squares:  # its own interval is too narrow with few networks
         half = np.maximum(fit.ci_high - fit.ci_low, fit.ml_ci_high - fit.ml_ci_low) / 2
-        return Estimate(fit.threshold, fit.threshold - half, fit.threshold + half, len(rules))
+        return Estimate(fit.threshold, fit.threshold - half, fit.threshold + half, n)
+    if np.isfinite(fit.ml_threshold):
+        return Estimate(fit.ml_threshold, fit.ml_ci_low, fit.ml_ci_high, n)
     # With no fit, cells whose majority is certain still bound a falling curve's threshold.
-    shares = {rule: estimates.proportion(flags) for rule, flags in relational.groupby(rules)}
+    shares = {rule: estimates.share(*row) for rule, row in counts.iterrows()}
     low = max((rule for rule, share in shares.items() if share.low > 0.5), default=0.0)
     high = min((rule for rule, share in shares.items() if share.high < 0.5), default=1.0)
-    return Estimate(np.nan, low, high, len(rules))
+    return Estimate(np.nan, low, high, n)

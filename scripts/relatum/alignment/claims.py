@@ -1,15 +1,18 @@
-"""The second paper's checkable claims.
-
-Intervals of η²ₚ are 90%, from the published F and df. The others are 95%.
-"""
+"""The second paper's checkable claims. Intervals of η²ₚ are from the published F and df."""
 
 from pathlib import Path
 
 from relatum.alignment.config import Alignment
 from relatum.alignment.measures import Measures
-from relatum.report.scorecard import Claim, Judged, judge_all
+from relatum.report.scorecard import Claim, Judged, Remedy, judge_all
+from relatum.stats.estimates import ETA_LEVEL
 
-LACKING = "needs the real data", "no data set has the paper's experiment and settings"
+TRIALS = Remedy(
+    "no data set has real people's trials in the paper's experiment", "alignment", "real"
+)
+FITS = Remedy(
+    "no data set has real people's fits by the paper's models", "alignment", "published_fits"
+)
 CLAIMS: list[Claim[Measures]] = [
     Claim(
         id="alignment_accuracy",
@@ -17,6 +20,8 @@ CLAIMS: list[Claim[Measures]] = [
         source="ANOVA, Table E.2",
         quantity="η²ₚ, negative if the misaligned do better",
         measure=lambda run: run.alignment_effect("accuracy"),
+        remedy=TRIALS,
+        level=ETA_LEVEL,
         published=0.016,
         interval=(0.0023, 0.0404),
         above=0,
@@ -27,6 +32,8 @@ CLAIMS: list[Claim[Measures]] = [
         source="ANOVA, Table E.3",
         quantity="η²ₚ, negative if the misaligned do better",
         measure=lambda run: run.alignment_effect("distance_error"),
+        remedy=TRIALS,
+        level=ETA_LEVEL,
         published=0.034,
         interval=(0.0115, 0.0661),
         above=0,
@@ -37,6 +44,8 @@ CLAIMS: list[Claim[Measures]] = [
         source="ANOVA, Table E.2",
         quantity="η²ₚ",
         measure=lambda run: run.effect_size("accuracy", "block"),
+        remedy=TRIALS,
+        level=ETA_LEVEL,
         published=0.235,
         interval=(0.2038, 0.2638),
         above=0,
@@ -47,6 +56,8 @@ CLAIMS: list[Claim[Measures]] = [
         source="ANOVA, Table E.3",
         quantity="η²ₚ",
         measure=lambda run: run.effect_size("distance_error", "block"),
+        remedy=TRIALS,
+        level=ETA_LEVEL,
         published=0.213,
         interval=(0.1816, 0.2407),
         above=0,
@@ -57,6 +68,8 @@ CLAIMS: list[Claim[Measures]] = [
         source="ANOVA, Table E.2",
         quantity="η²ₚ",
         measure=lambda run: run.effect_size("accuracy", "rotation"),
+        remedy=TRIALS,
+        level=ETA_LEVEL,
         published=0.001,
         interval=(0, 0.0113),
         precision=0.015,
@@ -67,6 +80,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Table E.6, 131 of 222",
         quantity="the share correct",
         measure=lambda run: run.generalisation("aligned"),
+        remedy=TRIALS,
         published=0.59,
         interval=(0.5244, 0.6527),
         above=0.5,
@@ -77,6 +91,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Table E.6, 111 of 221",
         quantity="the share correct",
         measure=lambda run: run.generalisation("misaligned"),
+        remedy=TRIALS,
         published=0.502,
         interval=(0.4369, 0.5676),
         precision=0.1,
@@ -87,6 +102,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Appendix D",
         quantity="Pearson's r",
         measure=Measures.entropy_correlation,
+        remedy=TRIALS,
         published=0.748,
         interval=(0.7063, 0.7845),
         above=0,
@@ -97,6 +113,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Model selection, Figure 6, 187 of 222",
         quantity="its share of wins by AIC among the paper's four models",
         measure=lambda run: run.aligner_share("aligned"),
+        remedy=FITS,
         published=0.842,
         interval=(0.7886, 0.8844),
         above=0.5,
@@ -107,6 +124,7 @@ CLAIMS: list[Claim[Measures]] = [
         source="Model selection, Figure 6, 120 of 221",
         quantity="its share of wins by AIC among the paper's four models",
         measure=lambda run: run.aligner_share("misaligned"),
+        remedy=FITS,
         published=0.543,
         interval=(0.4771, 0.6074),
         above=0.25,
@@ -117,10 +135,11 @@ CLAIMS: list[Claim[Measures]] = [
         source="Model selection, Figure 6",
         quantity="the difference in mean AIC gain",
         measure=Measures.aligner_gain,
+        remedy=FITS,
         above=0,
     ),
 ]
 
 
 def judge(folder: Path, settings: Alignment) -> list[Judged]:
-    return judge_all(CLAIMS, Measures(folder, settings), LACKING)
+    return judge_all(CLAIMS, Measures(folder, settings), "needs the real data")

@@ -5,16 +5,31 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from relatum.report.display import decimals, degrees, no_zero, p_relation, reported, words
+from relatum.report.display import (
+    decimals,
+    degrees,
+    effect_name,
+    no_zero,
+    p_relation,
+    reported,
+    words,
+)
+from relatum.report.tables import with_interval
 
 
 def p_phrase(p: float) -> Markup:
     return Markup("<i>p</i> {}").format(p_relation(p))
 
 
+def estimate(value: float, low: float, high: float) -> str:
+    """With the decimals that a table would give it. A dash is a limit that the data do not set."""
+    text = with_interval(pd.DataFrame([[value, low, high]])).iloc[0]
+    return text.replace(" [", ", 95% CI [")
+
+
 def anova_sentence(row: Any) -> Markup:
     kind = "interaction" if ":" in row.effect else "effect"
-    subject = f"The {kind} of {row.effect.replace(':', ' × ')} on {words(row.measure)}"
+    subject = f"The {kind} of {effect_name(row.effect)} on {words(row.measure)}"
     if pd.isna(row.F):
         return Markup("{} is undefined: {}.").format(subject, row.reason)
     df1, df2, p, correction = reported(row)

@@ -1,12 +1,14 @@
-"""Tables as a reader sees them, for the page and for LaTeX. Every cell is plain text."""
+"""Numbers and names as a reader sees them, on the page and in LaTeX. All is plain text."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 
 def decimals(value: float, places: int = 2) -> str:
-    return "" if pd.isna(value) else f"{value:.{places}f}"
+    return "" if pd.isna(value) else f"{value:z.{places}f}"
 
 
 def beside(value: float, *limits: float, places: int = 2) -> str:
@@ -18,7 +20,7 @@ def beside(value: float, *limits: float, places: int = 2) -> str:
 
 def no_zero(value: float, places: int = 3) -> str:
     """For a number that cannot exceed 1."""
-    return decimals(value, places).replace("0.", ".", 1)
+    return re.sub(r"\b0\.", ".", decimals(value, places))
 
 
 def label(value: float | str) -> str:
@@ -28,6 +30,21 @@ def label(value: float | str) -> str:
 
 def words(measure: str) -> str:
     return "response time" if measure == "rt" else measure.replace("_", " ")
+
+
+def capital(text: str) -> str:
+    """A Greek letter keeps its case."""
+    return text[:1].upper() + text[1:] if text[:1].isascii() else text
+
+
+def joined(parts: Iterable[str], last: str = "and") -> str:
+    """As in "a, b and c"."""
+    *others, final = list(parts) or [""]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def p_value(p: float) -> str:
@@ -46,6 +63,10 @@ def p_relation(p: float) -> str:
     return text if text[0] in "<>" else f"= {text}"
 
 
+def effect_name(effect: str) -> str:
+    return effect.replace(":", " × ")
+
+
 def degrees(df: float) -> str:
     return decimals(df, 2).removesuffix(".00")
 
@@ -59,25 +80,11 @@ def reported(row: Any) -> tuple[float, float, float, str]:
     return row.df1, row.df2, row.p, ""
 
 
-def plain(table: pd.DataFrame) -> pd.DataFrame:
-    def text(value: Any) -> str:
-        if not isinstance(value, float):
-            return "" if pd.isna(value) else str(value)
-        return "" if pd.isna(value) else f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-
-    return (
-        table.drop(columns="simulated", errors="ignore")
-        .dropna(axis=1, how="all")
-        .astype(object)
-        .map(text)
-    )
-
-
 def anova(table: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for row in table.itertuples():
         df1, df2, p, correction = reported(row)
-        names = (words(row.measure), row.effect.replace(":", " × "))
+        names = (words(row.measure), effect_name(row.effect))
         df = "" if pd.isna(df1) else f"{degrees(df1)}, {degrees(df2)}"
         rows.append(
             (*names, df, decimals(row.F), p_value(p), no_zero(row.partial_eta_sq), correction)

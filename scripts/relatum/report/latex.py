@@ -1,36 +1,106 @@
-"""Tables for a manuscript. They need the booktabs package."""
+"""Tables for a manuscript. They need the booktabs package, and compile with any engine."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-ESCAPES = str.maketrans(
+from relatum.report.section import Table
+from relatum.report.tables import is_numeric
+
+OPENING = r"""% Needs \usepackage{booktabs}.
+% A character that pdfLaTeX may lack is \relatumchar{its code}{itself}, and prints as its code.
+% With a font that has them, put this before the tables: \newcommand{\relatumchar}[2]{#2}
+\providecommand{\relatumchar}[2]{{\scriptsize U+#1}}
+"""
+PAGE_LINES = 36  # of one table; a longer one runs on in further tables
+LINE_LETTERS = 84  # at \footnotesize, in the text of an article
+SHORTEST_COLUMN = 9
+SYMBOLS = {"F": "$F$", "p": "$p$", "n": "$n$"}
+GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi _ pi rho
+    varsigma sigma tau upsilon phi chi psi omega""".split()  # noqa: SIM905
+CAPITALS = ("gamma", "delta", "theta", "lambda", "xi", "pi", "sigma", "phi", "psi", "omega")
+ESCAPES = (
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "×": r"$\times$"}
-    | {"[": "{[}", "*": "{*}", "\n": " ", "\r": " "}  # the first two would join the \\ before them
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': "''", "`": "`{}"}
+    | {"[": "{[}", "*": "{*}"}  # these would join the \\ before them
+    | {"×": r"$\times$", "−": "$-$", "–": "--", "±": r"$\pm$", "→": r"$\to$", "…": r"\dots{}"}
+    | {"²": "$^2$", "₁": "$_1$", "₂": "$_2$", "ₚ": "$_p$", "ß": r"\ss{}", "ø": r"\o{}"}
+    | {chr(ord("α") + i): rf"$\{name}$" for i, name in enumerate(GREEK) if name != "_"}
+    | {chr(ord("Α") + GREEK.index(name)): rf"$\{name.capitalize()}$" for name in CAPITALS}
 )
-SYMBOLS = {"F": "$F$", "p": "$p$", "η²ₚ": r"$\eta^2_p$"}
+ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 
 
-def latex_tables(tables: dict[str, pd.DataFrame]) -> str:
-    """Tables of text, by caption."""
-    parts = [_table(table, caption) for caption, table in tables.items() if len(table)]
-    return "\n".join(["% Needs \\usepackage{booktabs}.", *parts])
-
-
-def _table(table: pd.DataFrame, caption: str) -> str:
-    header = " & ".join(SYMBOLS.get(name, name.translate(ESCAPES)) for name in table)
-    rows = [
-        " & ".join(cell.translate(ESCAPES) for cell in row) + r" \\" for row in table.to_numpy()
-    ]
-    return "\n".join(
-        [
-            *(r"\begin{table}", r"\centering\footnotesize", rf"\caption{{{caption}}}"),
-            *(
-                rf"\begin{{tabular}}{{{'l' * table.shape[1]}}}",
-                r"\toprule",
-                header + r" \\",
-                r"\midrule",
-            ),
-            *(*rows, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""),
-        ]
+def _character(character: str) -> str:
+    letter, *marks = list(unicodedata.normalize("NFD", character))
+    if character in ESCAPES:
+        return ESCAPES[character]
+    if not character.isprintable():
+        return " "
+    if letter.isascii() and len(marks) == 1 and marks[0] in ACCENTS:
+        return rf"\{ACCENTS[marks[0]]}{{{letter}}}"
+    return (
+        character
+        if character.isascii()
+        else rf"\relatumchar{{{ord(character):04X}}}{{{character}}}"
     )
+
+
+def escaped(text: str) -> str:
+    """A hyphen before a number is a minus sign, and a long word may break anywhere."""
+    text = re.sub(r"(?<![\w-])-(?=\.?\d)", "−", unicodedata.normalize("NFC", text))
+    parts = re.split(r"(\S{20,}|[^\x00-\u2e7f]+)", text)
+    joined = ((r"\allowbreak{}" * (i % 2)).join(map(_character, it)) for i, it in enumerate(parts))
+    return "".join(joined).replace("$$", "")
+
+
+def latex_tables(tables: Iterable[Table], label: str = "") -> str:
+    """`label` ends each caption."""
+    parts = (part for each in tables if len(each.shown) for part in _parts(each, label))
+    return "\n".join([OPENING, *parts])
+
+
+def _length(text: str) -> int:
+    return sum(6 if "relatumchar" in _character(each) else 1 for each in text)
+
+
+def _widths(table: pd.DataFrame, lengths: pd.DataFrame) -> list[int]:
+    """In letters. Headings wrap, and then the widest columns of words until the table fits."""
+    words = [max(map(_length, name.split()), default=1) for name in table]
+    widths = [max(word, int(most)) for word, most in zip(words, lengths.max(), strict=True)]
+    while sum(widths) + 2 * len(widths) > LINE_LETTERS and max(widths) > SHORTEST_COLUMN:
+        widths[widths.index(max(widths))] -= 1
+    return widths
+
+
+def _parts(table: Table, label: str) -> Iterator[str]:
+    cells = table.shown
+    lengths = cells.map(_length)
+    widths = _widths(cells, lengths)
+    room = max(sum(widths) + 2 * len(widths), LINE_LETTERS)
+    sides = ["raggedleft" if is_numeric(each) else "raggedright" for _, each in cells.items()]
+
+    def line(texts: Iterable[str]) -> str:
+        return (
+            " & ".join(rf"\{side} {it}" for side, it in zip(sides, texts, strict=True))
+            + r" \tabularnewline"
+        )
+
+    columns = "".join(rf"p{{{(width + 0.6) / room:.3f}\linewidth}}" for width in widths)
+    header = line(SYMBOLS.get(name, escaped(name)) for name in cells)
+    heights = (-(-lengths // widths)).max(axis=1).clip(lower=1)
+    for number, rows in cells.groupby(((heights.cumsum() - 1) // PAGE_LINES).to_numpy()):
+        caption = f"{table.title}{' (continued)' if number else ''}. {table.note} {label}"
+        yield "\n".join(
+            [
+                *(r"\begin{table}[htbp]", r"\centering\footnotesize\setlength{\tabcolsep}{2pt}"),
+                rf"\caption{{{escaped(' '.join(caption.split()))}}}",
+                *(rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule", header, r"\midrule"),
+                *(line(map(escaped, row)) for row in rows.to_numpy()),
+                *(r"\bottomrule", r"\end{tabular}", r"\end{table}"),
+                r"\clearpage" if heights.sum() > PAGE_LINES else "",  # or floats would pile up
+            ]
+        )

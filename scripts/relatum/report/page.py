@@ -1,44 +1,101 @@
-"""The report: one HTML file with its figures inside."""
+"""The report: one HTML file with its figures and tables inside."""
 
-import base64
 import platform
+from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
+import pandas as pd
 
 from relatum.core.records import call_by_name
 from relatum.core.tables import read_table
-from relatum.report import display
-from relatum.report.section import Section
+from relatum.report import attachments, tables
+from relatum.report.display import joined
+from relatum.report.figures import Declared
+from relatum.report.scorecard import shown_claims
+from relatum.report.section import Question, Section
 from relatum.report.settings import Chapter, Page
 
-MOST_ROWS = 600  # of one table; its CSV has all
+MOST_ROWS = 400  # of one table; its CSV has all
+EXPORTS = ("tables.xlsx", "tables.tex")
+SNAKEMAKE = (
+    "Mölder, F., Jablonski, K. P., Letcher, B., et al. (2021). Sustainable data analysis with "
+    "Snakemake. F1000Research, 10, 33."
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    anchor: str
+    title: str
+    folder: Path
+    section: Section
+    figures: dict[str, Declared]
+
+    def exports(self) -> list[str]:
+        return [name for name in EXPORTS if (self.folder / name).exists()]
+
+    def findings(self) -> list[tuple[int, Question]]:
+        return [(i, it) for i, it in enumerate(self.section.questions, 1) if it.finding]
+
+
+def _entries(results: Path, chapter: Chapter) -> list[Entry]:
+    folder, found = results / chapter.study, []
+    module = f"relatum.{chapter.study}.sections"
+    sections: dict[str, Section] = call_by_name(module, "sections", folder, chapter.settings)
+    repeats = Counter(each.title for each in sections.values())
+    for name, section in sections.items():
+        figures = {each.name: each for each in chapter.figures[name]}
+        placed = {it for each in section.questions for it in (*each.figures, *each.more_figures)}
+        if others := [each for each in figures if each not in placed]:
+            section.questions.append(Question("What else was drawn?", [], figures=others))
+        title = chapter.titles.get(name) or section.title + f" ({name})" * (
+            repeats[section.title] > 1
+        )
+        found.append(Entry(f"{chapter.study}-{name}", title, folder / name, section, figures))
+    return found
+
+
+def _tally(claims: pd.DataFrame) -> str:
+    counts = claims["shown"].value_counts()
+    phrases = {
+        "replicates": ("replicates", "replicate"),
+        "differs": ("differs", "differ"),
+        "too few runs to tell": ("has too few runs to tell", "have too few runs to tell"),
+        "not run": ("was not run", "were not run"),
+        "needs the real data": ("needs the real data", "need the real data"),
+    }
+    return joined(
+        f"{counts[it]} {phrases[it][int(counts[it] > 1)]}" for it in phrases if it in counts
+    )
 
 
 def render(results: Path, scorecard: Path, page: Page) -> str:
-    def sections(chapter: Chapter) -> dict[str, Section]:
-        module, folder = f"relatum.{chapter.study}.sections", results / chapter.study
-        return call_by_name(module, "sections", folder, settings=chapter.settings)
-
-    def png(study: str, name: str, figure: str) -> str:
-        path = results / study / name / "figures" / f"{figure}.png"
-        return base64.b64encode(path.read_bytes()).decode()
-
+    entries = {chapter.study: _entries(results, chapter) for chapter in page.chapters}
+    claims, cards = shown_claims(read_table(scorecard)), []
+    for chapter in page.chapters:
+        applies = any(each.section.of_the_paper for each in entries[chapter.study])
+        own = claims[(claims["study"] == chapter.study) & (applies | (claims["n"] > 0))]
+        if len(own):
+            cards.append((chapter, _tally(own), own.to_dict("records")))
+    every = [each for own in entries.values() for each in own]
+    references = [it for each in every for it in each.section.references]
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    claims = read_table(scorecard)
+    environment.globals |= {"attach": attachments.attach, "picture": attachments.picture}
+    environment.globals |= {"is_numeric": tables.is_numeric, "most_rows": MOST_ROWS}
     return environment.get_template("page.html.jinja").render(
         page=page,
-        sections={chapter.study: sections(chapter) for chapter in page.chapters},
-        png=png,
-        claims=display.plain(claims)
-        .reindex(columns=claims.columns, fill_value="")
-        .to_dict("records"),
-        most_rows=MOST_ROWS,
+        own=[each for each in every if not each.section.of_the_paper],
+        of_the_papers=[each for each in every if each.section.of_the_paper],
+        cards=cards,
+        scorecard=scorecard,
+        references=sorted({*references, *(each.citation for each in page.chapters), SNAKEMAKE}),
         python=platform.python_version(),
     )

@@ -13,53 +13,51 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from relatum.core.stored import atomic
+from relatum.report.layout import LINE, grow
+from relatum.report.lettering import FONT, LETTERS_AN_INCH, breadth, readable, wrapped
 
 Drawn = tuple[Figure, pd.DataFrame]  # a figure and the table that it shows
 Style = dict[str, Any]  # keyword arguments for matplotlib
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+# Readers with any one kind of colour blindness can tell the colours of each palette apart. The
+# first, Okabe and Ito's, is for what always means the same: a pathway, or a model. The second is
+# for a study's own groups, and the greys are for all else.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+GROUPS = ("#6A3D9A", "#A6A020", "#0B5351", "#E0607E", "#44C0C0", "#663300")
+GREYS = ("#1A1A1A", "#808080", "#B8B8B8", "#4D4D4D")
 MARKERS = "osD^vPX"
 GREY = "#707070"
 GUIDE: Style = {"color": GREY, "linestyle": "--", "linewidth": 0.8, "zorder": 0}
+SLANTED: Style = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
 MOST_IN_LEGEND = 24
+HANDLE = 7  # the letters that a mark in a legend takes, with its gaps
+TICK_LETTERS = 18
 
 mpl.rcParams.update(
     {
-        "font.size": 9,
-        "axes.titlesize": 9,
-        "figure.titlesize": 9,
+        "font.family": FONT,
+        "font.size": 8,
+        "axes.titlesize": 8,
+        "figure.titlesize": 8,
         "legend.fontsize": 8,
+        "legend.columnspacing": 1.2,
         "legend.frameon": False,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "lines.linewidth": 1.4,
+        "lines.linewidth": 1.2,
         "lines.markersize": 4,
-        "savefig.dpi": 200,
+        "savefig.dpi": 300,
         "pdf.fonttype": 42,
         "text.parse_math": False,  # a $ in a user's label is a dollar sign
     }
 )
 
 
-def panels(
-    count: int, columns: int = 3, size: tuple[float, float] = (3.3, 2.7), share: bool = False
-) -> tuple[Figure, list[Axes]]:
-    count = max(count, 1)
-    columns = min(columns, count)
-    rows = math.ceil(count / columns)
-    figure = Figure(figsize=(size[0] * columns + 1.2, size[1] * rows + 0.2), layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, sharey=share).flat)
-    for spare in axes[count:]:
-        spare.remove()
-    return figure, axes[:count]
-
-
-def styles(keys: Iterable[Any]) -> dict[Any, Style]:
+def styles(keys: Iterable[Any], palette: Sequence[str] = GROUPS) -> dict[Any, Style]:
     """A colour and marker for each series. Many series run along viridis."""
     distinct = list(dict.fromkeys(keys))
-    if len(distinct) <= len(COLOURS):
-        return {key: {"color": COLOURS[i], "marker": MARKERS[i]} for i, key in enumerate(distinct)}
+    if len(distinct) <= len(palette):
+        return {key: {"color": palette[i], "marker": MARKERS[i]} for i, key in enumerate(distinct)}
     shades = mpl.colormaps["viridis"](np.linspace(0, 0.92, len(distinct)))
     return {
         key: {"color": tuple(shade), "marker": "o"}
@@ -71,12 +69,15 @@ def legend(figure: Figure, series: dict[str, Style]) -> None:
     named = [(label, style) for label, style in series.items() if label]
     shown = named[:: max(1, math.ceil(len(named) / MOST_IN_LEGEND))]
     if shown:
+        letters = figure.get_figwidth() * LETTERS_AN_INCH
+        labels = [wrapped(label, letters - 2 * HANDLE, 4) for label, _ in shown]
+        most = max(1, int(letters // (max(map(breadth, labels)) + HANDLE)))
+        rows = math.ceil(len(shown) / most)
         handles = [Line2D([], [], **style) for _, style in shown]
-        labels = [label for label, _ in shown]
-        columns = 1 if len(shown) <= 12 else 2
-        figure.legend(handles, labels, loc="outside right center", ncols=columns)
-        longest = min(max(map(len, labels)), 40)
-        figure.set_figwidth(figure.get_figwidth() - 1.0 + columns * (0.6 + 0.06 * longest))
+        figure.legend(
+            handles, labels, loc="outside lower center", ncols=math.ceil(len(shown) / rows)
+        )
+        grow(figure, LINE * (1.3 * rows + 0.7 + sum(label.count("\n") for label in labels)))
 
 
 def band(axes: Axes, x: Any, rows: pd.DataFrame, y: str = "mean", **style: Any) -> None:
@@ -118,8 +119,14 @@ def dodge(number: int, count: int, width: float) -> float:
     return width * ((number + 0.5) / count - 0.5)
 
 
+def tick_labels(names: Sequence[Any]) -> list[str]:
+    return [
+        wrapped(readable(str(name)), TICK_LETTERS, 3 if len(names) < 5 else 2) for name in names
+    ]
+
+
 def name_ticks(axes: Axes, names: Sequence[Any]) -> None:
-    axes.set_xticks(range(len(names)), [str(name) for name in names], rotation=30, ha="right")
+    axes.set_xticks(range(len(names)), tick_labels(names), **SLANTED)
     axes.set_xlim(-0.5, max(len(names), 1) - 0.5)
 
 

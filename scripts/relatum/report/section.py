@@ -1,4 +1,4 @@
-"""What the page says about one entry of a study."""
+"""What the page says about one entry of a study. Plain text is escaped, and Markup is not."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,14 +13,39 @@ class Verdict(NamedTuple):
     detail: str
 
 
+class Table(NamedTuple):
+    title: str
+    shown: pd.DataFrame  # as text, with its headings in words
+    source: str  # the file in the entry's folder that has its numbers
+    note: str = ""
+
+
+@dataclass
+class Question:
+    """The page gives the answer, then what weakens it, then its figures. The rest is folded."""
+
+    question: str
+    answer: list[str]  # sentences
+    sentences: list[str] = field(default_factory=list)  # tests, as a paper would give them
+    doubts: list[str] = field(default_factory=list)
+    terms: dict[str, str] = field(default_factory=dict)  # what the answer's names mean
+    figures: list[str] = field(default_factory=list)  # by name; those not drawn are passed over
+    more_figures: list[str] = field(default_factory=list)
+    more_sentences: list[str] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    overview: str = ""  # lines on what was read
+    finding: str = ""  # for the top of the page, if it belongs there
+
+
 @dataclass
 class Section:
+    title: str
     summary: str = ""
-    overview: str = ""  # lines on what was read
     simulated: bool = False
-    warnings: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    sentences: list[str] = field(default_factory=list)
-    verdicts_heading: str = ""
-    verdicts: list[Verdict] = field(default_factory=list)
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # by title, as text
+    of_the_paper: bool = False  # so the paper's claims apply. Other sections come first
+    warnings: list[str] = field(default_factory=list)  # that bear on every answer
+    questions: list[Question] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)  # paragraphs
+    references: list[str] = field(default_factory=list)

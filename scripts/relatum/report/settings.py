@@ -18,14 +18,15 @@ class Chapter:
 
     study: str
     title: str
+    citation: str
     settings: Json
-    figures: dict[str, list[Declared]]  # by entry
+    figures: dict[str, list[Declared]]  # by entry, as are the titles that the config gives
+    titles: dict[str, str]
 
 
 @dataclass(frozen=True)
 class Page:
     chapters: list[Chapter]
-    citations: list[str]
     config: str  # as YAML
     seed: int
     versions: dict[str, str]

@@ -42,6 +42,10 @@ class StudyWiring(ABC):
     @abstractmethod
     def report_settings(self) -> object: ...
 
+    def titles(self) -> dict[str, str]:
+        """Those that the config gives its entries."""
+        return {}
+
     def claim_tables(self) -> list[Path]:
         return []
 
@@ -88,9 +92,9 @@ class StudyWiring(ABC):
 
     def figure_files(self, name: str, traits: list[str]) -> list[Path]:
         return [
-            self.folder(name) / "figures" / f"{figure.name}.{suffix}"
+            self.folder(name) / "figures" / file.format(figure.name)
             for figure in self.figures(traits)
-            for suffix in ("png", "pdf", "csv")
+            for file in ("{}.png", "{}.pdf", "{}.csv", "page/{}-wide.png", "page/{}-narrow.png")
         ]
 
     def results(self) -> list[Path]:

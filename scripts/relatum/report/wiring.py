@@ -15,7 +15,7 @@ from relatum.report.settings import Chapter, Drawing, Page
 from relatum.report.study import StudyWiring
 
 JOBS = f"{__package__}.jobs"
-TEMPLATES = ("page.html.jinja", "page.css")
+TEMPLATES = Path(__file__).with_name("templates")
 PACKAGES = ("snakemake", "numpy", "numba", "scipy", "pandas", "statsmodels", "hyperopt", "torch")
 
 
@@ -63,19 +63,20 @@ class ReportWiring:
             Chapter(
                 study.name,
                 study.title,
+                study.citation,
                 plain(study.report_settings()),
                 {name: study.figures(traits) for name, traits in study.traits().items()},
+                study.titles(),
             )
             for study in self._within(scope)
         ]
         page = Page(
             chapters=chapters,
-            citations=[study.citation for study in self.studies.values()],
             config=self.shown_config,
             seed=self.seed,
             versions=_installed_versions(),
             conda=self.conda,
-            template=bytes_digest(Path(__file__).with_name(name) for name in TEMPLATES),
+            template=bytes_digest(sorted(TEMPLATES.iterdir())),
         )
         modules = tuple(f"relatum.{each.study}.sections" for each in chapters)
         return order(f"{JOBS}.write_report", page, modules)

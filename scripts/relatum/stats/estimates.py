@@ -1,6 +1,6 @@
-"""Values with 95% intervals, for holding against published ones."""
+"""Values to hold against published ones. Their intervals are 95%, but for that of η²ₚ."""
 
-from math import hypot, nan
+from math import hypot, inf, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy import optimize, special
 from relatum.stats.intervals import Z
 from relatum.stats.proportions import wilson
 
+ETA_LEVEL = 0.9
 FEWEST = 5  # values behind the interval of a mean
 
 
@@ -20,21 +21,24 @@ class Estimate(NamedTuple):
     n: int = 0
 
 
-def proportion(flags: ArrayLike) -> Estimate:
-    values = np.asarray(flags, bool)
-    if not values.size:
+def share(successes: int, trials: int) -> Estimate:
+    if not trials:
         return Estimate()
-    low, high = wilson(values.sum(), values.size)
-    return Estimate(values.mean(), float(low), float(high), values.size)
+    low, high = wilson(successes, trials)
+    return Estimate(successes / trials, float(low), float(high), int(trials))
 
 
-def mean(values: ArrayLike) -> Estimate:
+def proportion(flags: ArrayLike) -> Estimate:
+    return share(int(np.count_nonzero(flags)), np.size(flags))
+
+
+def mean(values: ArrayLike, most: float = inf) -> Estimate:
     x = np.asarray(values, float)
     x = x[np.isfinite(x)]
     if len(x) < FEWEST:
         return Estimate(x.mean() if len(x) else nan, n=len(x))
     half = special.stdtrit(len(x) - 1, 0.975) * x.std(ddof=1) / np.sqrt(len(x))
-    return Estimate(x.mean(), x.mean() - half, x.mean() + half, len(x))
+    return Estimate(x.mean(), x.mean() - half, min(x.mean() + half, most), len(x))
 
 
 def difference(a: Estimate, b: Estimate) -> Estimate:
@@ -68,4 +72,6 @@ def partial_eta_squared(f: float, df1: float, df2: float, n: int) -> Estimate:
         )
         return shift / (shift + df1 + df2 + 1)
 
-    return Estimate(f * df1 / (f * df1 + df2), limit(0.95), limit(0.05), n)
+    return Estimate(
+        f * df1 / (f * df1 + df2), limit((1 + ETA_LEVEL) / 2), limit((1 - ETA_LEVEL) / 2), n
+    )

@@ -132,12 +132,36 @@ rule compare_conditions:
         RUN
 
 
+rule export_experiment:
+    """One workbook, and LaTeX."""
+    input:
+        wired(ADAPTATION.summaries),
+    output:
+        "results/adaptation/{name}/tables.xlsx",
+        "results/adaptation/{name}/tables.tex",
+    log:
+        "logs/adaptation/{name}/export_experiment.log",
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=minutes(10),
+    params:
+        script=SCRIPT,
+        job=wired(ADAPTATION.export_tables),
+    shell:
+        RUN
+
+
 rule solve_simplified_model:
-    """The flow of the one-weight model."""
+    """The flows of the one-weight and two-weight models."""
     output:
         "results/adaptation/simplified_model/trajectories.csv",
         "results/adaptation/simplified_model/fixed_points.csv",
         "results/adaptation/simplified_model/phase_diagram.csv",
+        "results/adaptation/simplified_model/boundaries.csv",
+        "results/adaptation/simplified_model/exponents.csv",
     log:
         "logs/adaptation/simplified_model/solve_simplified_model.log",
     conda:

@@ -24,6 +24,10 @@ class Grid:
         words = (name for name in self.cell if name not in self.numbers)
         return [*words, "phase_feature"], self.numbers
 
+    def kinds_in(self, table: str) -> tuple[list[str], list[str]]:
+        """The tables that compare thresholds have no column of the grid's."""
+        return ([], []) if table.endswith(("differences", "exponents")) else self.kinds
+
 
 def grid_of(experiment: Experiment) -> Grid:
     over = experiment.threshold_over

@@ -21,21 +21,21 @@ class Flow:
     rate_ratio: float = 1.0
     r: float = 1.0
 
-    @property
-    def speed(self) -> float:
-        """How much faster ΔZ moves than θ."""
+    def speed(self, delta_z: Any = None) -> Any:
+        """How much faster ΔZ moves than θ: the rate ratio times |∇ΔZ|²."""
         return self.rate_ratio * self.alpha**2
 
     def velocity(self, state: np.ndarray) -> np.ndarray:
         delta_z, theta = state
         ring = 2 * self.ring_weight * (delta_z**2 + theta**2 - self.r**2)
         error = delta_z - theta
-        return np.array([-self.speed * (error + ring * delta_z), error - ring * theta])
+        return np.array([-self.speed(delta_z) * (error + ring * delta_z), error - ring * theta])
 
     def jacobian(self, state: np.ndarray) -> np.ndarray:
+        """Exact where the speed is constant, and at rest."""
         ring = (state @ state - self.r**2) * np.eye(2) + 2 * np.outer(state, state)
         hessian = np.array([[1, -1], [-1, 1]]) + 2 * self.ring_weight * ring
-        return -np.diag([self.speed, 1]) @ hessian
+        return -np.diag([self.speed(state[0]), 1]) @ hessian
 
     def start(self, previous_alpha: float) -> np.ndarray:
         """The state just after a switch from `previous_alpha` to minus this flow's rule."""
@@ -61,7 +61,7 @@ class Flow:
 
     def line_attractor(self, start: np.ndarray) -> float:
         """Where ΔZ and θ meet when λ = 0 (equation 10). From `start()` this is 11 or 12."""
-        return float((self.speed * start[1] + start[0]) / (self.speed + 1))
+        return float((self.speed() * start[1] + start[0]) / (self.speed() + 1))
 
     def fixed_points(self) -> pd.DataFrame:
         points = [np.zeros(2), *(np.full(2, sign * self.r / np.sqrt(2)) for sign in (1, -1))]

@@ -12,6 +12,7 @@ from statsmodels.stats.multitest import multipletests
 
 from relatum.adaptation.analysis.changes import RELATIONAL
 from relatum.adaptation.analysis.settings import Grid
+from relatum.adaptation.design.columns import symbol
 from relatum.core.tables import Tables
 from relatum.report.display import label
 from relatum.stats import midpoints
@@ -60,9 +61,11 @@ def threshold_table(found: Sequence[Curve], grid: Grid) -> pd.DataFrame:
 
 
 def place(labels: dict[str, Any]) -> str:
-    """As in "size, beta = 0.1"."""
+    """As in "size, β = 0.1"."""
     shown = {name: label(value) for name, value in labels.items() if pd.notna(value)}
-    return ", ".join(it if name == "feature" else f"{name} = {it}" for name, it in shown.items())
+    return ", ".join(
+        it if name == "feature" else f"{symbol(name)} = {it}" for name, it in shown.items()
+    )
 
 
 def _families(found: Sequence[Curve]) -> Iterator[tuple[str, str, list[tuple[Any, Midpoint]]]]:

@@ -7,24 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.design.experiment import Experiment
+from relatum.report.display import capital
 from relatum.report.plotting import dodge, name_ticks
 
 MOST_PHASES = 6  # as series or panels; more go along an axis
-SYMBOLS = {
-    "alpha": "α",
-    "alpha_1": "α₁",
-    "alpha_2": "α₂",
-    "beta": "β",
-    "lambda": "λ",
-    "r_squared": "r²",
-    "rate_ratio": "rate ratio η",
-    "input_gain": "input gain γ",
-}
-
-
-def symbol(name: str) -> str:
-    return SYMBOLS.get(name, name.replace("_", " "))
 
 
 def varied(experiment: Experiment) -> list[str]:
@@ -64,7 +52,7 @@ def set_grid_axis(axes: Axes, name: str | None, experiment: Experiment) -> None:
         axes.set(xlabel="Phase", xlim=(first - 0.4, last + 0.4))
     elif name in experiment.text_columns:
         name_ticks(axes, experiment.factors[name])
-        axes.set_xlabel(name.capitalize())
+        axes.set_xlabel(capital(symbol(name)))
     else:
         values = [float(each) for each in experiment.grid[name]]
         is_rule = name in experiment.rule_names()

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from relatum.adaptation.analysis.pathways import reversals
+from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.figures.axes import (
     MOST_PHASES,
@@ -14,22 +15,22 @@ from relatum.adaptation.figures.axes import (
     layout,
     set_grid_axis,
     split,
-    symbol,
     varied,
 )
-from relatum.adaptation.figures.pathways import FRACTION, fraction_curves
+from relatum.adaptation.figures.pathways import FRACTION, by_likelihood, fraction_curves
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
-from relatum.report.plotting import GUIDE, Drawn, bars, legend, panels, say_if_empty, styles
+from relatum.report.layout import panels
+from relatum.report.plotting import GUIDE, Drawn, bars, legend, say_if_empty, styles
 
 
 @declare(
     shows="changes",
     reads=["change_pathways.csv", "change_thresholds.csv"],
     title="Pathways at each reversal",
-    caption="The fraction of networks that changed the sign of θ, among those that had learnt the "
+    caption="The share of networks that changed the sign of θ, among those that had learnt the "
     "rule before a reversal and learnt the one after it. Bars are 95% Wilson intervals, and a "
-    "solid curve is the least-squares logistic.",
+    "solid curve is the fitted logistic.",
 )
 def changes(tables: Tables, experiment: Experiment) -> Drawn:
     table, fits = reversals(tables["change_pathways"]), tables["change_thresholds"]
@@ -56,12 +57,14 @@ def changes(tables: Tables, experiment: Experiment) -> Drawn:
     shows="several reversals",
     reads=["change_thresholds.csv"],
     title="The threshold at each reversal",
-    caption="The least-squares threshold between the two pathways, with its 95% interval, by the "
+    caption="The threshold between the two pathways, with its 95% likelihood interval, by the "
     "phase that the reversal leads into.",
 )
 def change_thresholds(tables: Tables, experiment: Experiment) -> Drawn:
     table = tables["change_thresholds"]
-    figure, all_axes = _over_phases(table, "threshold", layout(experiment)[1], experiment)
+    figure, all_axes = _over_phases(
+        by_likelihood(table), "threshold", layout(experiment)[1], experiment
+    )
     all_axes[0].set_ylabel(f"Threshold of {symbol(str(experiment.threshold_over))}")
     return figure, table
 
@@ -88,8 +91,10 @@ def _over_phases(
     shows="conditions",
     reads=["conditions.csv"],
     title="Conditions, network by network",
-    caption="The relational fraction in one condition less that in another, over the same "
-    "networks, with Newcombe's 95% interval for paired proportions.",
+    caption=(
+        "The share that changed their expectation in one condition less that in another, over "
+        "the same networks, with Newcombe's 95% interval for paired proportions."
+    ),
 )
 def conditions(tables: Tables, experiment: Experiment) -> Drawn:
     table = tables["conditions"]
@@ -110,6 +115,6 @@ def conditions(tables: Tables, experiment: Experiment) -> Drawn:
         axes.set(title=feature, ylim=(-1.04, 1.04))
         set_grid_axis(axes, across, experiment)
         say_if_empty(axes, not own["n"].any(), "No network has a pathway in both")
-    all_axes[0].set_ylabel("Difference in the fraction relational")
+    all_axes[0].set_ylabel("Difference in that share")
     legend(figure, series)
     return figure, table

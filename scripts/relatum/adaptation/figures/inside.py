@@ -11,11 +11,13 @@ from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.figures.axes import describe, varied
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
-from relatum.report.plotting import COLOURS, GREY, Drawn, legend, panels, say_if_empty
+from relatum.report.layout import panels
+from relatum.report.lettering import readable, wrapped
+from relatum.report.plotting import COLOURS, GREY, Drawn, legend, say_if_empty
 
 MOST_ROWS, MOST_LINES, MOST_LABELS = 6, 12, 14
 EVERY = "all networks"
-LOOKS = {RELATIONAL: COLOURS[0], REPRESENTATIONAL: COLOURS[1], EVERY: COLOURS[2]}
+LOOKS = {RELATIONAL: COLOURS[0], REPRESENTATIONAL: COLOURS[1], EVERY: "black"}
 
 
 @declare(
@@ -103,6 +105,8 @@ def _layers(axes: Axes, moves: pd.DataFrame, keys: list[str]) -> None:
         places = rows["layer"].astype(str).map(layers.index)
         axes.plot(100 * rows["relative"], places, "o-", color=LOOKS[kind], lw=0.8)
     every = 1 + (len(layers) - 1) // MOST_LABELS
-    axes.set_yticks(range(0, len(layers), every), [name[-22:] for name in layers[::every]])
+    axes.set_yticks(
+        range(0, len(layers), every), [wrapped(readable(it), 16, 1) for it in layers[::every]]
+    )
     axes.set(title="where the weights moved", xlabel="Change, % of the layer's norm")
     axes.set(xlim=(0, None), ylim=(len(layers) - 0.5, -0.5))

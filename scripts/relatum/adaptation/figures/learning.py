@@ -20,7 +20,19 @@ from relatum.adaptation.figures.axes import (
 )
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
-from relatum.report.plotting import COLOURS, GUIDE, Drawn, band, bars, legend, panels, styles
+from relatum.report.layout import panels
+from relatum.report.plotting import (
+    COLOURS,
+    GREYS,
+    GUIDE,
+    MARKERS,
+    Drawn,
+    Style,
+    band,
+    bars,
+    legend,
+    styles,
+)
 from relatum.stats.intervals import SHARE, mean_intervals
 
 MOST_TRACES = 6
@@ -57,6 +69,17 @@ def learning_time(tables: Tables, experiment: Experiment) -> Drawn:
     return _by_phase(rows, "pairs_to_criterion", (0, longest), experiment, finish)
 
 
+def _series(table: pd.DataFrame, by: list[str]) -> dict[str, Style]:
+    """A cell keeps the colour that it has elsewhere, and its phases differ by their marks."""
+    if by == ["phase"]:
+        return styles(describe(table, by), GREYS)
+    if "phase" not in by:
+        return styles(describe(table, by))
+    cells = describe(table, by[:-1])
+    looks, rows = styles(cells), zip(describe(table, by), cells, table["phase"], strict=True)
+    return {name: looks[cell] | {"marker": MARKERS[phase - 1]} for name, cell, phase in rows}
+
+
 def _by_phase(
     rows: pd.DataFrame,
     value: str,
@@ -71,7 +94,7 @@ def _by_phase(
         across, by = "phase", varied(experiment)
     elif phases > 1:
         by = [*by, "phase"]
-    series = styles(describe(table, by))
+    series = _series(table, by)
     line = "-" if is_scale(across, experiment) else "none"
     size = (5.5, 3) if phases > MOST_PHASES else (3.8, 3)
     figure, all_axes = panels(len(experiment.features), size=size, share=True)

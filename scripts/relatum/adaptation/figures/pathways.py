@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.figures.axes import (
     along,
@@ -12,10 +13,11 @@ from relatum.adaptation.figures.axes import (
     layout,
     set_grid_axis,
     split,
-    symbol,
 )
 from relatum.core.tables import Tables
+from relatum.report.apa import estimate
 from relatum.report.figures import declare
+from relatum.report.layout import panels
 from relatum.report.plotting import (
     GREY,
     GUIDE,
@@ -23,15 +25,16 @@ from relatum.report.plotting import (
     Style,
     bars,
     legend,
-    panels,
     say_if_empty,
     styles,
+    tick_labels,
 )
 from relatum.stats.logistic import logistic
 
 PUBLISHED_THRESHOLD = 0.34
 MOST_MAPS = 12
-FRACTION = "Fraction relational (θ changes sign)"
+FRACTION = "Share that changed expectation"
+LIKELIHOOD = {"ml_threshold": "threshold", "ml_ci_low": "ci_low", "ml_ci_high": "ci_high"}
 HOLLOW: Style = {"markerfacecolor": "white", "linestyle": "none"}
 
 
@@ -39,9 +42,9 @@ HOLLOW: Style = {"markerfacecolor": "white", "linestyle": "none"}
     shows="pathways",
     reads=["pathways.csv", "thresholds.csv"],
     title="Expectation or representation?",
-    caption="The fraction of networks that adapted by changing the sign of their expectation θ, "
+    caption="The share of networks that adapted by changing the sign of their expectation θ, "
     "and not of their representation. Bars are 95% Wilson intervals. A solid curve is the "
-    "least-squares logistic; dots join the points where there is none. In the form of "
+    "fitted logistic; dots join the points where there is none. In the form of "
     "the paper's Figure 4.",
 )
 def pathways(tables: Tables, experiment: Experiment) -> Drawn:
@@ -64,6 +67,11 @@ def pathways(tables: Tables, experiment: Experiment) -> Drawn:
     return figure, table
 
 
+def by_likelihood(fits: pd.DataFrame) -> pd.DataFrame:
+    """With its values under the plain names, which in the file are those of least squares."""
+    return fits.drop(columns=list(LIKELIHOOD.values())).rename(columns=LIKELIHOOD)
+
+
 def fraction_curves(
     axes: Axes,
     title: str,
@@ -75,7 +83,7 @@ def fraction_curves(
     """The relational fractions along the grid, with the logistic of each series that has one."""
     across, others = layout(experiment)
     has_scale = is_scale(across, experiment)
-    fitted = dict(split(fits.dropna(subset="threshold"), others)) if has_scale else {}
+    fitted = dict(split(fits.dropna(subset="ml_threshold"), others)) if has_scale else {}
     for i, (label, curve) in enumerate(split(rows, others)):
         x, curve = along(curve, across, experiment, (i, len(series)))
         line = ":" if has_scale and label not in fitted else "none"
@@ -83,12 +91,10 @@ def fraction_curves(
         if label in fitted:
             fit, fine = fitted[label].iloc[0], np.linspace(min(x), max(x), 400)
             colour = series[label]["color"]
-            axes.plot(fine, logistic(fine, fit["slope"], fit["threshold"]), color=colour)
+            axes.plot(fine, logistic(fine, fit["ml_slope"], fit["ml_threshold"]), color=colour)
             if not others:
-                axes.axvline(fit["threshold"], **GUIDE)
-                title += f": threshold {fit['threshold']:.3g}"
-                if pd.notna(fit["ci_high"]):
-                    title += f" ± {fit['ci_high'] - fit['threshold']:.2g}"
+                axes.axvline(fit["ml_threshold"], **GUIDE)
+                title += f"\nthreshold {estimate(*fit[list(LIKELIHOOD)])}"
     axes.axhline(0.5, **GUIDE)
     axes.set(title=title, ylim=(-0.04, 1.04))
     set_grid_axis(axes, across, experiment)
@@ -99,7 +105,7 @@ def fraction_curves(
     shows="pathways over several names",
     reads=["pathways.csv"],
     title="Pathways over the grid",
-    caption="The fraction of networks that changed the sign of θ, in each cell. In the form of "
+    caption="The share of networks that changed the sign of θ, in each cell. In the form of "
     "the paper's Figure 5.",
 )
 def pathway_map(tables: Tables, experiment: Experiment) -> Drawn:
@@ -118,7 +124,7 @@ def pathway_map(tables: Tables, experiment: Experiment) -> Drawn:
         "linewidths": 0.3,
     }
     key = {
-        "mostly relational": {"marker": "^", "color": GREY, "linestyle": "none"},
+        "mostly expectation": {"marker": "^", "color": GREY, "linestyle": "none"},
         "otherwise": {"marker": "s", "color": GREY, "linestyle": "none"},
     }
     for axes, (title, rows) in zip(all_axes, maps, strict=False):
@@ -130,7 +136,11 @@ def pathway_map(tables: Tables, experiment: Experiment) -> Drawn:
         axes.update_datalim(rows[[x, "y place"]].to_numpy())
         if is_word:
             names = experiment.factors[y]
-            axes.set(yticks=range(len(names)), yticklabels=names, ylim=(-0.5, len(names) - 0.5))
+            axes.set(
+                yticks=range(len(names)),
+                yticklabels=tick_labels(names),
+                ylim=(-0.5, len(names) - 0.5),
+            )
         if (
             experiment.paradigm() == "two_rules"
             and {x, y} == {*experiment.rule_names()}
@@ -146,7 +156,7 @@ def pathway_map(tables: Tables, experiment: Experiment) -> Drawn:
         set_grid_axis(axes, x, experiment)
     if len(maps) > MOST_MAPS:
         figure.suptitle(f"The first {MOST_MAPS} of {len(maps)} maps; the table has all")
-    figure.colorbar(marks, ax=all_axes, label="Fraction relational", shrink=0.8)
+    figure.colorbar(marks, ax=all_axes, label=FRACTION, shrink=0.8)
     legend(figure, key)
     return figure, table.drop(columns="y place")
 
@@ -155,11 +165,11 @@ def pathway_map(tables: Tables, experiment: Experiment) -> Drawn:
     shows="pathways over several names",
     reads=["thresholds.csv"],
     title="How the threshold moves",
-    caption="The least-squares threshold between the two pathways, with its 95% interval. In the "
+    caption="The threshold between the two pathways, with its 95% likelihood interval. In the "
     "form of the paper's Figure 6.",
 )
 def thresholds(tables: Tables, experiment: Experiment) -> Drawn:
-    table = tables["thresholds"]
+    table = by_likelihood(tables["thresholds"])
     over, (x, *rest) = str(experiment.threshold_over), layout(experiment)[1]
     series = styles(describe(table, rest))
     figure, all_axes = panels(len(experiment.features), size=(3.8, 3), share=True)
@@ -172,13 +182,13 @@ def thresholds(tables: Tables, experiment: Experiment) -> Drawn:
                 places = along(curve, x, experiment, (i, len(series)))
                 bars(axes, *places, "threshold", linestyle="none", **series[label])
         missing = int(rows["threshold"].isna().sum())
-        axes.set_title(f"{feature} ({missing} with no threshold)" if missing else feature)
+        axes.set_title(f"{feature} (none found on the grid for {missing})" if missing else feature)
         set_grid_axis(axes, x, experiment)
-        say_if_empty(axes, missing == len(rows), "No threshold: see `status` in the table")
+        say_if_empty(axes, missing == len(rows), "No threshold was found on the grid")
         if experiment.paradigm() == "intermediate":
             axes.axhline(PUBLISHED_THRESHOLD, **GUIDE)
     if experiment.paradigm() == "intermediate":
         series["published, direct reversal"] = {"color": GREY, "linestyle": "--"}
     all_axes[0].set_ylabel(f"Threshold of {symbol(over)}")
     legend(figure, series)
-    return figure, table
+    return figure, tables["thresholds"]

@@ -8,10 +8,11 @@ from relatum.adaptation.analysis.simplified import Flow
 from relatum.adaptation.config import SimplifiedModel
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
-from relatum.report.plotting import COLOURS, GREY, GUIDE, Drawn, Style, legend, panels
+from relatum.report.layout import panels
+from relatum.report.plotting import COLOURS, GREY, GUIDE, Drawn, Style, legend, styles
 
 PATHWAYS = {"relational": COLOURS[0], "representational": COLOURS[1], "neither": GREY}
-NULLCLINES = {"delta_z": COLOURS[4], "theta": COLOURS[2]}
+NULLCLINES = {"delta_z": COLOURS[4], "theta": COLOURS[5]}  # paler kinds of their pathways'
 DOT = {"marker": "o", "linestyle": "none", "color": "black", "markersize": 6}
 KEY: dict[str, Style] = {
     "θ changes sign": {"color": PATHWAYS["relational"], "linewidth": 2},
@@ -108,4 +109,31 @@ def phase_diagram(tables: Tables, settings: SimplifiedModel) -> Drawn:
     key["α₁ = α₂"] = {"color": GREY, "linestyle": "--"}
     axes.set(xlim=(0, 3.1), ylim=(0, 3.1), xlabel="First rule α₁", ylabel="Second rule's size α₂")
     legend(figure, key)
+    return figure, table
+
+
+@declare(
+    shows="simplified_model",
+    reads=["boundaries.csv"],
+    title="The threshold with one weight, and with two",
+    caption="The rule whose reversal leaves the two pathways tied, against the encoder's rate. In "
+    "the two-weight model ΔZ = uvα, and b = u² − v² stays as it began. The dashed line has the "
+    "slope of 1/η.",
+)
+def boundaries(tables: Tables) -> Drawn:
+    table = tables["boundaries"]
+    names = table["imbalance"].map(lambda it: "one weight" if pd.isna(it) else f"two, b = {it:g}")
+    series = styles(names)
+    figure, (axes,) = panels(1, size=(3.5, 3))
+    for name, rows in table.groupby(names, sort=False):
+        axes.plot(rows["rate_ratio"], rows["threshold"], **series[name])
+    ratios = table["rate_ratio"].unique()
+    axes.plot(ratios, 1 / ratios, **GUIDE)
+    axes.set(xscale="log", yscale="log", xlabel="Rate ratio η", ylabel="Threshold of α")
+    axes.minorticks_off()
+    axes.set_xticks(ratios)
+    axes.set_yticks([0.25, 0.5, 1, 2, 4, 8, 16])
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:g}")
+    legend(figure, series)
     return figure, table

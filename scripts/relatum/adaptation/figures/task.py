@@ -9,7 +9,8 @@ from relatum.adaptation.stimuli.pairs import RANGES, SHAPES, draw_pairs
 from relatum.core.seeds import stream
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
-from relatum.report.plotting import Drawn, panels
+from relatum.report.layout import panels
+from relatum.report.plotting import Drawn
 
 RULE = 0.5
 EXAMPLES = 2

@@ -27,7 +27,10 @@ TABLES = {
     "phases": ("changes", "change_pathways", "change_thresholds", "change_threshold_differences"),
     "conditions": ("conditions",),
     "inside": ("weights", "representation", "layers"),
+    "learning times": ("learning_times",),
+    "simplified_model": ("phase_diagram", "exponents"),
 }
+SUMMARIES = ("pathways", "thresholds", "differences", "exponents", "conditions")
 
 
 def _ends_reversed(cell: Cell) -> bool:
@@ -66,8 +69,8 @@ class AdaptationWiring(StudyWiring):
     name = "adaptation"
     title = "Adaptation (Barak and Loewenstein)"
     citation = (
-        "Tomer Barak and Yonatan Loewenstein, “Two pathways to resolve relational "
-        "inconsistencies” (arXiv 2411.05809)"
+        "Barak, T., & Loewenstein, Y. (2024). Two pathways to resolve relational inconsistencies. "
+        "arXiv:2411.05809."
     )
     recipe_modules = RECIPES
     stores = {  # noqa: RUF012
@@ -119,6 +122,9 @@ class AdaptationWiring(StudyWiring):
             raise InputError(f"the experiment {name} has no two `conditions` to compare.")
         return order(f"{JOBS}.compare_conditions", self.context.grid(name))
 
+    def export_tables(self, name: str) -> Order:
+        return order(f"{JOBS}.export_tables", self.context.grid(name))
+
     def solve_simplified_model(self) -> Order:
         return order(f"{JOBS}.solve_simplified_model", self._settings_of("simplified_model"))
 
@@ -142,15 +148,25 @@ class AdaptationWiring(StudyWiring):
         found = {name: self._traits(name) for name in self.experiments}
         return found | {name: [name] for name in self.config.extras()}
 
-    def tables(self, name: str) -> list[Path]:
+    def _tables(self, name: str) -> list[Path]:
         tables = (table for trait in self.traits()[name] for table in TABLES.get(trait, ()))
         return [self.folder(name) / f"{table}.csv" for table in tables]
+
+    def summaries(self, name: str) -> list[Path]:
+        return [it for it in self._tables(name) if it.stem.endswith(SUMMARIES)]
+
+    def tables(self, name: str) -> list[Path]:
+        exports = ("tables.xlsx", "tables.tex") * (name in self.experiments)
+        return self._tables(name) + [self.folder(name) / each for each in exports]
+
+    def titles(self) -> dict[str, str]:
+        return {name: each.title for name, each in self.experiments.items() if each.title}
 
     def claim_tables(self) -> list[Path]:
         files = [
             self.folder(name) / f"{table}.csv"
             for name, experiment in self.experiments.items()
-            for table in ["networks"] + ["course", "learning_times"] * experiment.course
+            for table in ["networks", "pathways"] + ["course", "learning_times"] * experiment.course
         ]
         if "simplified_model" in self.config.extras():
             files.append(self.folder("simplified_model") / "phase_diagram.csv")

@@ -2,13 +2,12 @@
 
 import pandas as pd
 
-from relatum.report.display import decimals, no_zero, plain, words
+from relatum.report.display import decimals, no_zero, words
+from relatum.report.tables import with_interval
 
 
-def _with_interval(table: pd.DataFrame, value: str, form: str, ends: str = "ci") -> list[str]:
-    rows = table[[value, f"{ends}_low", f"{ends}_high"]].to_numpy(float)
-    texts = ([format(each + 0, form) for each in row if pd.notna(each)] for row in rows)
-    return ["{} [{}, {}]".format(*it) if len(it) == 3 else "".join(it) for it in texts]
+def _with_interval(table: pd.DataFrame, value: str, ends: str = "ci") -> pd.Series:
+    return with_interval(table[[value, f"{ends}_low", f"{ends}_high"]], 2)
 
 
 def _keys(table: pd.DataFrame, *names: str) -> dict[str, pd.Series]:
@@ -18,20 +17,25 @@ def _keys(table: pd.DataFrame, *names: str) -> dict[str, pd.Series]:
 def shown_shares(table: pd.DataFrame) -> pd.DataFrame:
     columns = {
         "Wins": [f"{row.wins} of {row.n}" for row in table.itertuples()],
-        "Share [95%]": _with_interval(table, "share", ".2f"),
+        "Share [95% CI]": _with_interval(table, "share"),
         "Protected exceedance": table["protected_exceedance"].map(no_zero),
-        "Status": table["status"],
+        "Caution": table["status"].map(lambda it: "" if it == "ok" else words(it)),
     }
     return pd.DataFrame(_keys(table, "model") | columns)
 
 
 def shown_population(table: pd.DataFrame) -> pd.DataFrame:
     table = table[table["status"] != "too_few"]
-    ends = plain(table[["prior_low", "prior_high"]]).to_numpy()
+    means = table.groupby(["model", "parameter"])[["mean", "ci_low", "ci_high"]]
+    ends = table[["prior_low", "prior_high"]].to_numpy(float)
     columns = {
         "Followers": table["followers"].map(lambda count: decimals(count, 1)),
-        "Mean [95%]": _with_interval(table, "mean", ".3g"),
-        "Range": [" to ".join(row) for row in ends],
+        "Mean [95% CI]": pd.Series(
+            {i: it for _, rows in means for i, it in with_interval(rows).items()},
+            table.index,
+            object,
+        ),
+        "Range": [f"{low:.3g} to {high:.3g}" for low, high in ends],
         "Caution": table["reason"].fillna(""),
     }
     return pd.DataFrame(_keys(table, "model", "parameter") | columns)
@@ -39,8 +43,8 @@ def shown_population(table: pd.DataFrame) -> pd.DataFrame:
 
 def shown_prediction(table: pd.DataFrame) -> pd.DataFrame:
     columns = {
-        "Gain over guessing [95%]": _with_interval(table, "gain", "z.2f"),
-        "Behind the best [95%]": _with_interval(table, "behind", "z.2f", "behind"),
+        "Gain over guessing [95% CI]": _with_interval(table, "gain"),
+        "Behind the best [95% CI]": _with_interval(table, "behind", "behind"),
         "Unreliable": [f"{row.n_unreliable}" for row in table.itertuples()],
     }
     return pd.DataFrame(

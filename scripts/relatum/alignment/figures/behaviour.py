@@ -13,11 +13,15 @@ from relatum.alignment.behaviour.conditions import kept_people
 from relatum.alignment.behaviour.effects import ordered
 from relatum.alignment.behaviour.settings import STATUSES
 from relatum.alignment.data.about import About
-from relatum.alignment.figures.style import model_styles
+from relatum.alignment.figures.style import condition_styles, model_styles
 from relatum.core.tables import Tables
+from relatum.report.display import capital
 from relatum.report.figures import declare
+from relatum.report.layout import panels
 from relatum.report.plotting import (
+    GREY,
     GUIDE,
+    SLANTED,
     Drawn,
     Style,
     band,
@@ -25,9 +29,9 @@ from relatum.report.plotting import (
     dodge,
     legend,
     name_ticks,
-    panels,
     say_if_empty,
     styles,
+    tick_labels,
 )
 from relatum.stats.intervals import POSITIVE, SHARE, mean_intervals
 
@@ -53,7 +57,7 @@ def _by_block(axes: Axes, measure: str, rows: pd.DataFrame, about: About) -> Non
     axes.set_xlabel("Block")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     if names := about.block_names:
-        axes.set_xticks(range(1, len(names) + 1), names, rotation=30, ha="right")
+        axes.set_xticks(range(1, len(names) + 1), tick_labels(names), **SLANTED)
 
 
 @declare(
@@ -66,7 +70,7 @@ def _by_block(axes: Axes, measure: str, rows: pd.DataFrame, about: About) -> Non
 )
 def learning_curves(tables: Tables, about: About) -> Drawn:
     table = tables["block_means"]
-    series = styles(table["condition"])
+    series = condition_styles(table["condition"])
     figure, all_axes = panels(len(about.measures))
     for axes, measure in zip(all_axes, about.measures, strict=True):
         rows = table[table["measure"] == measure]
@@ -103,7 +107,7 @@ def cell_means(tables: Tables, about: About) -> Drawn:
             own = rows[rows["series"] == name].set_index(along).reindex(levels)
             bars(axes, np.arange(len(levels)) + dodge(i, len(series), 0.3), own, **style)
         name_ticks(axes, [about.label(along, level) for level in levels])
-        axes.set(title=group, xlabel=about.name(along).capitalize())
+        axes.set(title=group, xlabel=capital(about.name(along)))
         _measure_axis(axes, measure, rows, about)
         if measure != "accuracy":
             axes.sharey(all_axes[about.measures.index(measure)])
@@ -128,7 +132,11 @@ def _cell_names(table: pd.DataFrame, factors: list[str], about: About) -> list[s
 )
 def entropy(tables: Tables, about: About) -> Drawn:
     table = tables["participants"][["participant", "entropy", "final_accuracy", "status"]]
-    series = styles(["kept", "entropy", *STATUSES])
+    others = [each for each in STATUSES if each != "kept"]
+    series = {
+        it: {"color": "black", "marker": mark} for it, mark in zip(others, "^sxvD+", strict=True)
+    }
+    series["kept"] = {"color": GREY, "marker": "o"}
     figure, (axes,) = panels(1, size=(3.8, 3))
     key = {}
     for status, rows in table.groupby("status"):

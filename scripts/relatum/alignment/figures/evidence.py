@@ -6,10 +6,11 @@ from matplotlib.axes import Axes
 
 from relatum.alignment.data.about import About
 from relatum.alignment.figures.behaviour import DATA, curve_panels
-from relatum.alignment.figures.style import model_styles
+from relatum.alignment.figures.style import condition_styles, model_styles
 from relatum.core.tables import Tables
 from relatum.report.display import words
 from relatum.report.figures import declare
+from relatum.report.layout import panels
 from relatum.report.plotting import (
     GUIDE,
     Drawn,
@@ -19,9 +20,7 @@ from relatum.report.plotting import (
     dodge,
     legend,
     name_ticks,
-    panels,
     say_if_empty,
-    styles,
     unjoined,
 )
 
@@ -48,7 +47,7 @@ def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Styl
 )
 def model_shares(tables: Tables, about: About) -> Drawn:
     table, won = tables["shares"], tables["winners"].dropna(subset="log_bayes_factor")
-    series, models = styles(table["condition"]), list(table["model"].unique())
+    series, models = condition_styles(table["condition"]), list(table["model"].unique())
     figure, (left, right) = panels(2)
     _by_model(left, table, "share", series)
     left.axhline(1 / max(len(models), 1), **GUIDE)
@@ -81,7 +80,7 @@ def model_shares(tables: Tables, about: About) -> Drawn:
 )
 def population(tables: Tables, about: About) -> Drawn:
     table = tables["population"]
-    series = styles(table["condition"])
+    series = condition_styles(table["condition"])
     groups = list(table.dropna(subset="mean").groupby(["model", "parameter"], sort=False))
     figure, all_axes = panels(len(groups), 4, size=(1.9, 2.0))
     for axes, ((model, parameter), rows) in zip(all_axes, groups, strict=False):
@@ -96,9 +95,10 @@ def population(tables: Tables, about: About) -> Drawn:
             axes.set_yscale("log")
             axes.minorticks_off()
             axes.yaxis.set_major_formatter("{x:g}")
-        name_ticks(axes, list(series))
+        axes.set(xticks=[], xlim=(-0.5, len(series) - 0.5))
         axes.set_title(f"{model}\n{parameter}")
     say_if_empty(all_axes[0], not groups, "No parameter to show")
+    legend(figure, unjoined(series))
     return figure, table
 
 
@@ -112,7 +112,7 @@ def population(tables: Tables, about: About) -> Drawn:
 )
 def held_out(tables: Tables, about: About) -> Drawn:
     table = tables["prediction"]
-    series, groups = styles(table["condition"]), list(table.groupby("trials"))[::-1]
+    series, groups = condition_styles(table["condition"]), list(table.groupby("trials"))[::-1]
     figure, all_axes = panels(len(groups))
     for axes, (trials, rows) in zip(all_axes, groups, strict=False):
         _by_model(axes, rows, "gain", series)

@@ -11,7 +11,8 @@ from relatum.alignment.figures.style import model_styles
 from relatum.alignment.impostors.settings import CRITERIA
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
-from relatum.report.plotting import Drawn, band, legend, name_ticks, panels, swatches
+from relatum.report.layout import panels
+from relatum.report.plotting import Drawn, band, legend, name_ticks, swatches
 
 
 @declare(

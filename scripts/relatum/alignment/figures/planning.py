@@ -5,25 +5,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from relatum.alignment.figures.style import model_styles
+from relatum.alignment.simulation.settings import TESTS
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
+from relatum.report.layout import panels
 from relatum.report.plotting import (
+    GREYS,
     GUIDE,
     Drawn,
     bars,
     legend,
     name_ticks,
-    panels,
     say_if_empty,
     styles,
+    tick_labels,
     unjoined,
 )
-
-TESTS = {
-    "alignment_accuracy": "alignment effect on accuracy",
-    "alignment_distance_error": "alignment effect on distance error",
-    "generalisation_aligned": "generalisation when aligned",
-}
 
 
 def _matrix(axes: Axes, table: pd.DataFrame, value: str, **labels: str) -> None:
@@ -36,10 +33,10 @@ def _matrix(axes: Axes, table: pd.DataFrame, value: str, **labels: str) -> None:
             "white" if share > 0.6 else "black",
         )
         axes.text(
-            column, row, text, ha="center", va="center", color=colour, size=min(9, 48 / len(models))
+            column, row, text, ha="center", va="center", color=colour, size=min(8, 40 / len(models))
         )
     name_ticks(axes, models)
-    axes.set_yticks(range(len(models)), models)
+    axes.set_yticks(range(len(models)), tick_labels(models))
     axes.set(ylabel="Generating model", **labels)
 
 
@@ -126,7 +123,7 @@ def parameter_recovery(tables: Tables) -> Drawn:
     "intervals. The dashed lines are the tests' level and 80%.",
 )
 def power(tables: Tables) -> Drawn:
-    table, series = tables["power"], styles(TESTS.values())
+    table, series = tables["power"], styles(TESTS.values(), GREYS)
     figure, all_axes = panels(table["model"].nunique(), share=True)
     for axes, (model, rows) in zip(all_axes, table.groupby("model"), strict=True):
         for test, curve in rows.groupby("test"):

@@ -6,10 +6,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from relatum.alignment.data.about import About
-from relatum.alignment.figures.style import model_styles
+from relatum.alignment.figures.style import condition_styles, model_styles
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
+from relatum.report.layout import panels
 from relatum.report.plotting import (
+    GREYS,
     GUIDE,
     Drawn,
     bars,
@@ -17,7 +19,6 @@ from relatum.report.plotting import (
     grouped_bars,
     legend,
     name_ticks,
-    panels,
     say_if_empty,
     styles,
     swatches,
@@ -47,7 +48,7 @@ def best_models(tables: Tables, about: About) -> Drawn:
     counts = tables["selection"].query("model_set == 'all' and criterion == 'aic'")
     gains = mean_intervals(tables["best_models"], ["condition", "model"], "aic_gain")
     table = counts[["condition", "model", "wins"]].merge(gains.drop(columns="n"), how="left")
-    series, models = styles(table["condition"]), list(table["model"].unique())
+    series, models = condition_styles(table["condition"]), list(table["model"].unique())
     figure, (left, right) = panels(2)
     grouped_bars(left, _wide(table, "condition", "wins"), series)
     _count_axis(left, table)
@@ -77,7 +78,10 @@ def selection(tables: Tables, about: About) -> Drawn:
         "Akaike weight": ("aic", "mean_weight"),
         "protected exceedance": ("aic", "protected_exceedance"),
     }
-    series, groups = styles(views), list(table.groupby(["model_set", "condition"], sort=False))
+    series, groups = (
+        styles(views, GREYS),
+        list(table.groupby(["model_set", "condition"], sort=False)),
+    )
     columns = int(np.clip(table["condition"].nunique(), 1, 4))
     figure, all_axes = panels(len(groups), columns, size=(3, 2.6), share=True)
     for axes, ((model_set, condition), rows) in zip(all_axes, groups, strict=False):

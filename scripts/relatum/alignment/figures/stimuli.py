@@ -15,7 +15,8 @@ from relatum.alignment.models.networks.learners import MIXTURE_SD
 from relatum.core.seeds import stream
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
-from relatum.report.plotting import COLOURS, Drawn, panels
+from relatum.report.layout import panels
+from relatum.report.plotting import COLOURS, Drawn
 
 
 @declare(

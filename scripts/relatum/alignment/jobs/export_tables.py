@@ -1,6 +1,6 @@
 """Write a data set's tables as one workbook, and its main ones as LaTeX."""
 
-from relatum.alignment.behaviour.display import shown_overall
+from relatum.alignment.behaviour.display import shown_means, shown_overall
 from relatum.alignment.evidence.display import SHOWN
 from relatum.alignment.jobs.files import read_inputs
 from relatum.alignment.selection.display import shown_selection
@@ -8,23 +8,26 @@ from relatum.core.job import Job
 from relatum.core.stored import write_text
 from relatum.report import display
 from relatum.report.latex import latex_tables
+from relatum.report.section import Table
 from relatum.report.workbook import write_workbook
 
 FOR_MANUSCRIPTS = {
-    "anova": (display.anova, "Mixed ANOVA."),
-    "follow_ups": (shown_overall, "Pairwise comparisons and trends, with Holm's adjustment."),
-    "selection": (shown_selection, "Model selection."),
-    **{name: (show, f"{title}.") for name, (show, title) in SHOWN.items()},
+    "anova": (display.anova, "Mixed ANOVA"),
+    "follow_ups": (shown_overall, "Pairwise comparisons and trends, with Holm's adjustment"),
+    "selection": (shown_selection, "Model selection"),
+    **SHOWN,
 }
 
 
 def main(job: Job) -> None:
     tables, about = read_inputs(job)
     write_workbook(job.output("tables.xlsx"), tables)
-    label = " Simulated participants." if about.simulated else ""
-    shown = {
-        caption + label: show(tables[name])
-        for name, (show, caption) in FOR_MANUSCRIPTS.items()
+    shown = [
+        Table(title, show(tables[name]), name)
+        for name, (show, title) in FOR_MANUSCRIPTS.items()
         if len(tables.get(name, ()))
-    }
-    write_text(job.output("tables.tex"), latex_tables(shown))
+    ]
+    if "block_means" in tables:
+        shown.append(Table("Means by block", shown_means(tables["block_means"], about), ""))
+    label = "Simulated participants." * about.simulated
+    write_text(job.output("tables.tex"), latex_tables(shown, label))

@@ -5,6 +5,12 @@ from dataclasses import dataclass
 from relatum.alignment.data.reading import Reading
 from relatum.alignment.experiment.settings import Layout
 
+TESTS = {
+    "alignment_accuracy": "alignment effect on accuracy",
+    "alignment_distance_error": "alignment effect on distance error",
+    "generalisation_aligned": "generalisation when aligned",
+}
+
 
 @dataclass(frozen=True)
 class Assembly(Layout):

@@ -57,8 +57,8 @@ class AlignmentWiring(StudyWiring):
     name = "alignment"
     title = "Alignment (Aho, Roads and Love)"
     citation = (
-        "Kaarina Aho, Brett D. Roads and Bradley C. Love, “System alignment supports cross-domain "
-        "learning and zero-shot generalisation” (Cognition, 2022)"
+        "Aho, K., Roads, B. D., & Love, B. C. (2022). System alignment supports cross-domain "
+        "learning and zero-shot generalisation. Cognition, 227, 105200."
     )
     recipe_modules = {  # noqa: RUF012
         "fitting": (f"{JOBS}.fit_model",),
@@ -168,8 +168,12 @@ class AlignmentWiring(StudyWiring):
         if self.collection.is_waiting(name):
             return extras
         words = () if dataset.fits else OVERVIEWS
+        extras += self.context.files(name, *["generating_parameters.csv"] * bool(dataset.simulate))
         others = self.context.files(name, "tables.xlsx", "tables.tex", *words)
         return self.main_tables(name) + others + self.collection.tables(name) + extras
+
+    def titles(self) -> dict[str, str]:
+        return {name: each.title for name, each in self.context.datasets.items() if each.title}
 
     def figure_settings(self, name: str, figure: Declared) -> object:
         design = self.context.dataset(name).design.resolved()

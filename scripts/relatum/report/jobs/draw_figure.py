@@ -1,28 +1,57 @@
-"""Draw one figure as PNG and PDF, and write the table that it shows beside them."""
+"""Draw one figure as PNG and PDF, with the table that it shows, and its pictures for the page."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from PIL import Image
 
 from relatum.core.job import Job
 from relatum.core.records import function_and_settings, restore
-from relatum.core.stored import Stored
+from relatum.core.stored import Stored, atomic
 from relatum.core.tables import read_table, write_table
-from relatum.report.plotting import save
+from relatum.report.layout import SINGLE, finish, narrow
+from relatum.report.plotting import Drawn, save
 from relatum.report.settings import Drawing
+
+SCREEN_DPI = 220
 
 
 def main(job: Job, settings: Drawing) -> None:
-    png, pdf, csv = job.outputs
+    png, pdf, csv, wide, stacked = job.outputs
     draw, kind = function_and_settings(settings.module, png.stem)
     stored = [path for path in job.inputs if path.suffix == ".json"]
     own = kind and (Stored(kind).read(stored[0]) if stored else restore(kind, settings.settings))
     text, numbers = (getattr(own, f"{kind}_columns", []) for kind in ("text", "number"))
     csvs = [path for path in job.inputs if path.suffix == ".csv"]
     tables = {path.stem: read_table(path, text, numbers) for path in csvs}
-    figure, table = draw(tables, own) if kind else draw(tables)
-    if getattr(own, "simulated", False) or any(
+    is_simulated = getattr(own, "simulated", False) or any(
         "simulated" in each and each["simulated"].any() for each in tables.values()
-    ):
-        figure.suptitle("Simulated participants", fontweight="bold")
-        table = table.assign(simulated=True)
+    )
+
+    def drawn() -> Drawn:
+        copies = {name: each.copy() for name, each in tables.items()}
+        figure, table = draw(copies, own) if kind else draw(copies)
+        if is_simulated:
+            figure.suptitle("Simulated participants", fontweight="bold")
+        finish(figure)
+        return figure, table.assign(simulated=True) if is_simulated else table
+
+    figure, table = drawn()
     save(figure, png)
-    figure.set_layout_engine("none")  # the PDF keeps that layout, which takes longer than drawing
+    figure.set_layout_engine("none")  # the others keep that layout, which takes longer than drawing
     save(figure, pdf)
     write_table(csv, table)
+    _for_the_page(figure, wide)
+    if figure.get_figwidth() > SINGLE:
+        with narrow():
+            figure, _ = drawn()
+    _for_the_page(figure, stacked)
+
+
+def _for_the_page(figure: Figure, path: Path) -> None:
+    """With a palette, which makes it a quarter of the size."""
+    with atomic(path) as partial:
+        figure.savefig(partial, dpi=SCREEN_DPI, pil_kwargs={"compress_level": 0})
+        with Image.open(partial) as full:
+            small = full.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
+        small.save(partial, dpi=(SCREEN_DPI, SCREEN_DPI))

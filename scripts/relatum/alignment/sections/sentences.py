@@ -29,6 +29,8 @@ def _subject(test: str) -> str:
 
 def test_sentence(row: Any) -> Markup:
     subject, name = _subject(row.test), row.statistic_name
+    if pd.isna(row.statistic):
+        return Markup("{}: the test is undefined, since {}.").format(subject, row.reason)
     if name == "chi_square":
         return chi_square_sentence(subject, row.n, row.df1, row.statistic, row.p, row.reason)
     subject = subject.removesuffix(" (Yates)")

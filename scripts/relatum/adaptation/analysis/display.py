@@ -1,0 +1,103 @@
+"""An experiment's tables as a reader sees them."""
+
+import pandas as pd
+
+from relatum.adaptation.analysis.pathways import reversals
+from relatum.adaptation.analysis.settings import Grid
+from relatum.adaptation.design.columns import symbol
+from relatum.core.tables import Tables
+from relatum.report.display import capital
+from relatum.report.section import Table
+from relatum.report.tables import Columns, shown
+
+INTERVAL = ("ci_low", "ci_high")
+COUNTS: Columns = {
+    "n_relational": "Changed expectation",
+    "n_representational": "Changed representation",
+    "n_excluded": "Excluded",
+    "n_not_learnt": "Did not learn",
+    ("fraction_relational", *INTERVAL): "Share by expectation [95% CI]",
+}
+THRESHOLDS: Columns = {
+    ("ml_threshold", "ml_ci_low", "ml_ci_high"): "Threshold [95% CI]",
+    "ml_slope": "Slope",
+    "n": "Networks",
+    "lacking": "None found, since",
+}
+DIFFERENCES: Columns = {
+    "at": "At",
+    "compared": "Compared",
+    ("difference", *INTERVAL): "Difference [95% CI]",
+    "statistic": "χ²(1)",
+    "p_adjusted": "p",
+}
+LEAST_SQUARES: Columns = {("threshold", *INTERVAL): "Threshold [±1.96 SE]", "slope": "Slope"}
+EXPONENTS: Columns = {
+    "at": "At",
+    "factor": "Setting",
+    "n_thresholds": "Thresholds",
+    ("exponent", *INTERVAL): "Exponent [95% CI]",
+    "fit_p": "Fit of the power law, p",
+}
+CONDITIONS: Columns = {
+    "other": "Other condition",
+    "n": "Networks",
+    "fraction_relational": "Share by expectation",
+    "other_fraction_relational": "Share in the other",
+    ("difference", *INTERVAL): "Difference [95% CI]",
+    "p": "p",
+}
+BY_LIKELIHOOD = "From the binomial likelihood."
+BY_LEAST_SQUARES = (
+    "This is the paper's method, for comparing with its numbers. It weighs every cell alike, and "
+    "its interval can be far too narrow, so quote the likelihood's."
+)
+HOLM = "Likelihood-ratio tests, with Holm's adjustment."
+SHOWN: dict[str, list[tuple[str, Columns, str]]] = {
+    "thresholds": [
+        ("Thresholds", THRESHOLDS, BY_LIKELIHOOD),
+        ("Thresholds by least squares", LEAST_SQUARES, BY_LEAST_SQUARES),
+    ],
+    "pathways": [("Networks by pathway", COUNTS, "")],
+    "threshold_differences": [("Differences between thresholds", DIFFERENCES, HOLM)],
+    "threshold_exponents": [("The threshold as a power of a setting", EXPONENTS, "")],
+    "change_thresholds": [("Thresholds at each reversal", THRESHOLDS, BY_LIKELIHOOD)],
+    "change_pathways": [("Networks by pathway at each reversal", COUNTS, "")],
+    "change_threshold_differences": [("Differences between those thresholds", DIFFERENCES, HOLM)],
+    "conditions": [("Conditions, paired by network", CONDITIONS, "McNemar's exact tests.")],
+}
+
+
+def why_none(row: pd.Series) -> str:
+    """Why no threshold was found on the grid, or nothing if one was."""
+    if pd.notna(row["ml_threshold"]):
+        return ""
+    is_before_fitting = row["status"] in ("too_few_values", "no_crossing")
+    return row["reason"] if is_before_fitting else "the fitted midpoint lies outside it"
+
+
+def shown_tables(tables: Tables, grid: Grid) -> list[Table]:
+    """Of those that are given, in their order."""
+    headings = {name: capital(symbol(name)) for name in grid.cell} | {"phase": "Into phase"}
+    found = []
+    for name, table in tables.items():
+        rows = _prepared(name, table, grid)
+        for title, columns, note in SHOWN[name] if len(rows) else ():
+            own = rows.dropna(subset="threshold") if columns is LEAST_SQUARES else rows
+            factors = {} if "differences" in name or "exponents" in name else headings
+            found.append(Table(title, shown(own, columns, factors), f"{name}.csv", note))
+    return found
+
+
+def _prepared(name: str, table: pd.DataFrame, grid: Grid) -> pd.DataFrame:
+    if table.empty:
+        return table
+    if name.endswith("thresholds"):
+        has_grid = (table["status"] != "too_few_values").any()
+        return table.assign(lacking=table.apply(why_none, axis=1))[: None if has_grid else 0]
+    if name.endswith("differences"):
+        levels = ": " + table["level"].astype(str) + " less " + table["other"].astype(str)
+        return table.assign(compared=table["factor"].map(symbol) + levels)
+    if name.endswith("exponents"):
+        return table.assign(factor=table["factor"].map(symbol))
+    return reversals(table) if name == "change_pathways" else table

@@ -1,0 +1,86 @@
+"""What the page says about each experiment."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from relatum.adaptation.design.experiment import Experiment
+from relatum.adaptation.design.own import PAPER
+from relatum.adaptation.design.paper import is_of_the_paper
+from relatum.adaptation.design.schedule import in_words
+from relatum.adaptation.reported import Reported
+from relatum.adaptation.sections import extras, learning, methods, pathways
+from relatum.adaptation.sections.results import Results
+from relatum.core.errors import listing
+from relatum.report.display import capital, counted, words
+from relatum.report.section import Question, Section
+
+TITLES = {
+    "reversal": "A reversal of the rule",
+    "two_rules": "A switch between two rules",
+    "intermediate": "A reversal by way of an intermediate rule",
+}
+
+
+def sections(folder: Path, settings: Reported) -> dict[str, Section]:
+    found = {
+        name: _section(Results(folder / name, each, settings.traits[name]), settings.cautions[name])
+        for name, each in settings.study.experiments.items()
+    }
+    return found | {
+        it: extras.section(folder / it, settings.study) for it in settings.study.extras()
+    }
+
+
+def _section(results: Results, cautions: list[str]) -> Section:
+    experiment, counts = results.experiment, results["pathways"]
+    total = counts[["n_relational", "n_representational", "n_excluded"]].sum().sum()
+    section = Section(
+        _title(experiment, results.folder.name),
+        _summary(experiment, total),
+        of_the_paper=is_of_the_paper(experiment),
+        warnings=list(cautions),
+        questions=list(_questions(results)),
+    )
+    section.methods, section.references = methods.paragraphs(results, total)
+    if diverged := counts["n_diverged"].sum():
+        section.warnings.append(f"{diverged:,} of {total:,} networks diverged, and are excluded.")
+    if not section.of_the_paper and not any(each.finding for each in section.questions):
+        section.questions[0].finding = " ".join(section.questions[0].answer)
+    return section
+
+
+def _questions(results: Results) -> Iterator[Question]:
+    traits = results.traits
+    if "conditions" in traits:
+        yield pathways.conditions(results)
+    if "pathways" in traits:
+        yield pathways.first_to_last(results)
+        if results.has_thresholds and len(results["thresholds"]) > 1:
+            yield pathways.compared(results)
+    if "changes" in traits or ("pathways" in traits and results["pathways"]["n_not_learnt"].any()):
+        yield pathways.at_each_change(results)
+    yield learning.learning(results)
+    if "inside" in traits:
+        yield learning.inside(results)
+
+
+def _title(experiment: Experiment, name: str) -> str:
+    if not is_of_the_paper(experiment):
+        return capital(words(name))
+    if experiment.stop_at_criterion:
+        return "The time to learn a rule and its reversal"
+    title = TITLES.get(experiment.paradigm(), "Learning a first rule")
+    return f"{title}, pair by pair" if experiment.course and len(experiment.schedule) > 1 else title
+
+
+def _summary(experiment: Experiment, total: int) -> str:
+    networks = counted(total // max(len(experiment.conditions), 1), "network")
+    text = f"{networks} on the schedule {in_words(experiment.schedule)}"
+    branches = [f"{name} ({in_words(each)})" for name, each in experiment.conditions.items()]
+    text += f", and then each on {listing(branches)}" * bool(branches)
+    text += f"; feature: {listing(experiment.features)}"
+    for name, usual in (("encoder", PAPER), ("optimiser", "sgd")):
+        if (values := experiment.values_of(name)) != [usual]:
+            text += f"; {name}: {listing(values)}"
+    own = experiment.stimuli
+    return text + (f"; stimuli: {own.images or own.file}." if own else ".")

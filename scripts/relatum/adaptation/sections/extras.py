@@ -1,0 +1,72 @@
+"""The sections that train no network."""
+
+from pathlib import Path
+
+from relatum.adaptation.analysis.two_weights import RING_WEIGHT
+from relatum.adaptation.config import Adaptation
+from relatum.core.tables import read_table
+from relatum.report.section import Question, Section, Table
+from relatum.report.tables import shown
+
+
+def section(folder: Path, study: Adaptation) -> Section:
+    if folder.name == "example_pairs":
+        answer = (
+            "Two images, in which one feature grows from left to right by the rule α times its "
+            "range. A network gives each image a number Z, and learns an expectation θ of their "
+            "difference ΔZ."
+        )
+        question = Question("What do the networks see?", [answer], figures=["example_pairs"])
+        return Section("The networks' task", of_the_paper=True, questions=[question])
+    model = study.simplified_model
+    assert model
+    return Section(
+        "The simplified models",
+        "Equations for ΔZ and θ alone, with no images.",
+        of_the_paper=True,
+        questions=[_one_weight(folder, model.rate_ratio), _two_weights(folder)],
+        methods=[
+            "The one-weight model of Barak and Loewenstein (2024), in which ΔZ = wα, was solved "
+            f"as a gradient flow with SciPy's LSODA, with λ = {model.ring_weight:g} and r = 1. A "
+            "run's pathway was the variable that crossed zero first. The two-weight model, ΔZ = "
+            "uvα, was solved likewise, and both thresholds with the networks' λr² of "
+            f"{RING_WEIGHT:g}."
+        ],
+    )
+
+
+def _one_weight(folder: Path, rate_ratio: float) -> Question:
+    diagram = read_table(folder / "phase_diagram.csv")
+    answer = (
+        f"θ changes sign when α₁α₂ < {1 / rate_ratio:.3g}, and ΔZ otherwise. That rule predicts "
+        f"{(diagram['pathway'] == diagram['predicted']).sum():,} of the {len(diagram):,} switches "
+        "from α₁ to −α₂ that were solved."
+    )
+    return Question(
+        "Which pathway does the one-weight model take?",
+        [answer],
+        figures=["phase_planes"],
+        more_figures=["phase_diagram", "two_rule_planes"],
+    )
+
+
+def _two_weights(folder: Path) -> Question:
+    table = read_table(folder / "exponents.csv")
+    one, two = (table.loc[table["weights"] == count, "exponent"] for count in (1, 2))
+    answer = (
+        f"With one weight the threshold goes as the rate ratio η to the power {one.iloc[0]:.2f}. "
+        f"With two in a row the exponent runs from {two.max():.2f} to {two.min():.2f}, as the two "
+        "start ever more alike."
+    )
+    return Question(
+        "How does the threshold follow the encoder's rate?",
+        [answer],
+        more_figures=["boundaries"],
+        tables=[
+            Table(
+                "The exponent in each model",
+                shown(table, {"exponent": "Exponent"}, ["weights", "imbalance"]),
+                "exponents.csv",
+            )
+        ],
+    )

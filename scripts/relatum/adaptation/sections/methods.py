@@ -1,0 +1,126 @@
+"""An experiment's methods, from its config, as a paper would give them."""
+
+from collections.abc import Iterator
+
+from relatum.adaptation.cell import Training
+from relatum.adaptation.design.columns import symbol
+from relatum.adaptation.design.experiment import Experiment
+from relatum.adaptation.design.own import PAPER
+from relatum.adaptation.design.schedule import in_words, parts_of
+from relatum.adaptation.sections.results import Results
+from relatum.report import references
+from relatum.report.display import counted, joined, label
+from relatum.stats.midpoints import PENALTY
+
+ENCODERS = {
+    PAPER: "their network of three convolutional layers",
+    "mlp": "a multilayer perceptron",
+    "resnet18": "a frozen, pretrained ResNet-18 with a linear readout",
+}
+OPTIMISERS = {"sgd": "SGD", "momentum": "SGD with momentum", "adam": "Adam"}
+OF_A_PHASE = ("pairs", "noise", "swap", "feature", "learning_rate", "rate_ratio", "every", "shares")
+
+
+def paragraphs(results: Results, total: int) -> tuple[list[str], list[str]]:
+    """With the references that they cite."""
+    experiment = results.experiment
+    texts = [" ".join(_design(experiment, total)), " ".join(_analysis(results))]
+    return texts, references.cited_in(texts)
+
+
+def _design(experiment: Experiment, total: int) -> Iterator[str]:
+    def given(setting: str) -> str:
+        return joined(map(label, experiment.values_of(setting)), "or")
+
+    encoders = (ENCODERS.get(it, f"our encoder “{it}”") for it in experiment.values_of("encoder"))
+    own, networks = experiment.stimuli, total // max(len(experiment.conditions), 1)
+    yield (
+        f"Following Barak and Loewenstein (2024), we trained {counted(networks, 'network')} on "
+        f"pairs of {'our own images' if own else 'images of shapes'}, in which the predictive "
+        f"feature ({joined(experiment.features, 'or')}) changed from left to right by a rule "
+        f"times its range. The encoder was {joined(encoders, 'or')}."
+    )
+    branches = [f"{name} ({in_words(each, 100)})" for name, each in experiment.conditions.items()]
+    yield f"The rules followed the schedule {in_words(experiment.schedule, 100)}."
+    if branches:
+        yield (
+            "Each network then went on from the same weights in every condition: "
+            f"{joined(branches)}."
+        )
+    yield from _grid(experiment)
+    optimisers = joined((OPTIMISERS[it] for it in experiment.values_of("optimiser")), "or")
+    yield (
+        f"A phase had {'at most ' * experiment.stop_at_criterion}{given('pairs')} pairs in "
+        f"batches of {given('batch_size')}, with {given('steps')} steps of {optimisers} on each "
+        f"batch at a learning rate of {given('learning_rate')}. The loss was mean((ΔZ − θ)²) + λ "
+        f"(mean(ΔZ)² + θ² − r²)², with λ = {given('lambda')} and r² = {given('r_squared')}."
+    )
+    for setting in ("rate_ratio", "weight_decay", "input_gain", "momentum"):
+        is_used = setting == "momentum" and "momentum" in experiment.values_of("optimiser")
+        if is_used or experiment.values_of(setting) != [getattr(Training, setting)]:
+            yield f"The {symbol(setting)} was {given(setting)}."
+    for part in parts_of(experiment.entries()):
+        keys = {it: getattr(part, it) for it in OF_A_PHASE if getattr(part, it) is not None}
+        if keys:
+            yield (
+                f"The phase “{part}” had "
+                f"{joined(f'{symbol(it)} = {value}' for it, value in keys.items())}."
+            )
+    if experiment.stop_at_criterion:
+        yield f"A phase ended as soon as accuracy exceeded {experiment.criterion:.0%}."
+
+
+def _grid(experiment: Experiment) -> Iterator[str]:
+    over, search = experiment.threshold_over, experiment.search
+    for name, values in experiment.grid.items():
+        texts = [it if isinstance(it, str) else f"{it:.3g}" for it in values]
+        if search and name == over:
+            yield (
+                f"Networks were placed in rounds at the most informative values of {symbol(name)} "
+                f"from {min(values):.3g} to {max(values):.3g}, until each threshold's 95% "
+                f"interval was within ±{search.precision:g} or its curve had "
+                f"{search.most_networks:,} networks."
+            )
+        elif len(values) > 10 and name in experiment.number_columns:
+            ends = f"{min(values):.3g} to {max(values):.3g}"
+            yield f"There were {len(values)} values of {symbol(name)}, from {ends}."
+        else:
+            yield f"The value of {symbol(name)} was {joined(texts, 'or')}."
+    if experiment.grid and not search:
+        yield f"Each cell of the design had {counted(experiment.networks, 'network')}."
+
+
+def _analysis(results: Results) -> Iterator[str]:
+    experiment, traits = results.experiment, results.traits
+    yield (
+        f"Accuracy was the share of {experiment.test_pairs} new pairs for which ΔZ and θ had the "
+        f"same sign, and a rule counted as learnt above {experiment.criterion:.0%}."
+    )
+    if not {"pathways", "changes", "conditions"} & set(traits):
+        return
+    yield (
+        "A network changed its expectation if θ changed sign and the mean ΔZ on fixed probe "
+        "pairs did not, and its representation if the reverse held. All others, and any that "
+        "diverged, were excluded. Shares have Wilson's (1927) intervals."
+    )
+    if results.has_thresholds:
+        yield (
+            f"The threshold was the midpoint of a logistic curve in {results.over}, fitted by "
+            "maximum likelihood. Its 95% interval is from the profile likelihood, penalised by "
+            f"Jeffreys's prior (Firth, 1993) to the power {PENALTY}, which also gave the estimate "
+            "for separated outcomes."
+        )
+        if not results.grid.independent:
+            yield (
+                "Its values shared their seeds, so the interval was widened to the "
+                "cluster-robust one."
+            )
+        if len(results["threshold_differences"]):
+            yield (
+                "Thresholds were compared by likelihood-ratio tests, with Holm's (1979) adjustment."
+            )
+    if "conditions" in traits:
+        yield (
+            "Conditions were compared within networks by McNemar's (1947) exact test, with "
+            "Newcombe's (1998) interval."
+        )

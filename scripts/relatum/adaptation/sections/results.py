@@ -1,0 +1,34 @@
+"""One experiment's tables, as its section reads them."""
+
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from relatum.adaptation.analysis.display import shown_tables
+from relatum.adaptation.analysis.settings import grid_of
+from relatum.adaptation.analysis.thresholds import place
+from relatum.adaptation.design.columns import symbol
+from relatum.adaptation.design.experiment import Experiment
+from relatum.core.tables import read_table
+from relatum.report.section import Table
+
+
+class Results:
+    def __init__(self, folder: Path, experiment: Experiment, traits: list[str]) -> None:
+        self.folder, self.experiment, self.traits = folder, experiment, traits
+        self.grid = grid = grid_of(experiment)
+        self.over = symbol(experiment.threshold_over or "")
+        self.has_thresholds = len(experiment.grid.get(experiment.threshold_over or "", [])) > 1
+        self._read = cache(lambda name: read_table(folder / f"{name}.csv", *grid.kinds_in(name)))
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self._read(name)
+
+    def shown(self, *names: str) -> list[Table]:
+        return shown_tables({name: self[name] for name in names}, self.grid)
+
+    def place(self, row: pd.Series) -> str:
+        """A row's feature, and its value of each name that varies."""
+        varied = [name for name, values in self.experiment.factors.items() if len(values) > 1]
+        return place({name: row[name] for name in ("feature", *varied, "phase") if name in row})

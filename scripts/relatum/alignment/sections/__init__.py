@@ -1,0 +1,62 @@
+"""What the page says about each data set."""
+
+from pathlib import Path
+
+from relatum.alignment.config import Alignment, Dataset, Design
+from relatum.alignment.data.account import OVERVIEWS, parted
+from relatum.alignment.models.registry import PAPER_MODELS
+from relatum.alignment.sections import behaviour, methods, models, people, planning
+from relatum.alignment.sections.results import Results
+from relatum.report.display import capital, counted, words
+from relatum.report.section import Section
+
+
+def sections(folder: Path, settings: Alignment) -> dict[str, Section]:
+    """`run` lists the data sets that have data."""
+    return {
+        name: _section(Results(folder / name, each, settings))
+        if settings.runs(name)
+        else _before_anyone(folder / name, each)
+        for name, each in settings.datasets.items()
+    }
+
+
+def _before_anyone(folder: Path, dataset: Dataset) -> Section:
+    summary = f"Nobody has finished the experiment yet. To start, run: relatum serve {folder.name}."
+    extras = [each for each in dataset.extras if each in ("power", "stimuli")]
+    questions = planning.questions(folder, extras)
+    return Section(capital(words(folder.name)), summary, questions=questions)
+
+
+def _is_of_the_paper(dataset: Dataset) -> bool:
+    """A replication, or a simulation of the paper's study with its models."""
+    is_alike = dataset.design == Design() and set(PAPER_MODELS) <= set(dataset.to_fit)
+    return bool(dataset.replication or (dataset.simulate and is_alike))
+
+
+def _section(results: Results) -> Section:
+    dataset, about, statuses = results.dataset, results.about, results["participants"]["status"]
+    who = "simulated participant" if about.simulated else "participant"
+    section = Section(
+        capital(words(results.folder.name)),
+        f"{counted(len(statuses), who)}, of whom {(statuses == 'kept').sum():,} were kept.",
+        simulated=about.simulated,
+        of_the_paper=_is_of_the_paper(dataset),
+    )
+    if section.of_the_paper:
+        section.title = "The models' fits" if dataset.fits else "Learning where monsters live"
+    described = people.question(results)
+    if not dataset.fits:
+        texts = ((results.folder / it).read_text(encoding="utf-8") for it in OVERVIEWS)
+        (section.warnings, read), (of_analysis, excluded) = map(parted, texts)
+        described.overview = "\n".join([*read, *excluded])
+        section.questions += behaviour.questions(results, of_analysis)
+    if "fits" in dataset.tables():
+        section.questions.append(models.question(results))
+    section.questions += [described, *planning.questions(results.folder, dataset.all_extras())]
+    if dataset.collect and people.add_sessions(results, section, described):
+        section.questions.sort(key=lambda each: each is not described)
+        for each in section.questions:  # a pilot's tests are no findings
+            each.finding = " ".join(each.answer) if each is described else ""
+    section.methods, section.references = methods.paragraphs(results)
+    return section

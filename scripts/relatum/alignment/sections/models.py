@@ -1,0 +1,201 @@
+"""Which model wins, and whether to believe it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from relatum.alignment.evidence.display import SHOWN
+from relatum.alignment.impostors.findings import OUTCOMES
+from relatum.alignment.models.registry import PAPER_MODELS
+from relatum.alignment.sections.results import Results, verdicts_in
+from relatum.alignment.sections.sentences import selection_sentence
+from relatum.alignment.selection.display import shown_selection
+from relatum.core.errors import listing
+from relatum.report.display import capital, counted, joined
+from relatum.report.section import Question, Table, Verdict
+
+MEANINGS = {
+    "classifier": "A network that learns each item's option by rote, and knows nothing of space",
+    "regression": "A network that maps an item's features to a place, and prefers options near it",
+    "aligner": "Regression in both directions, which also aligns the items and places as wholes",
+    "random": "Guessing",
+    "memory": "Rote memory with no network: it recalls an item's option, or else guesses",
+    "exemplar": "Fading memories of past trials, which vote by their likeness to the item",
+    "elimination": "Rote memory that guesses only among the options it does not know to be taken",
+    "replay": "Regression that also rehearses earlier trials",
+}
+CLEAR = " is the commonest"
+MORE_FIGURES = (
+    *("selection", "luck", "population", "held_out", "posterior_predictive", "prior_check"),
+    "impostor_accuracy",
+)
+# By check, the verdicts that weaken an answer whichever model they are about.
+DOUBTED = {
+    "evidence": ("some do not hold",),
+    "selection": ("depends on the criterion",),
+    "luck": ("selection owes much to luck",),
+    "prior ranges": ("the leader depends on the ranges", "the leader stays, but the shares do not"),
+    "held out": ("none clearly beats guessing",),
+    "posterior predictive": ("every model misses",),
+}
+
+
+def meaning(results: Results, model: str) -> str:
+    if (entry := results.models.get(model)) and entry.custom:
+        return f"Your model, from {entry.custom.file}."
+    if model not in MEANINGS:
+        return "A model of the table of fits."
+    origin = "From the paper" if model in PAPER_MODELS else "A rival of relatum's, not in the paper"
+    return f"{MEANINGS[model]}. {origin}."
+
+
+def generators(results: Results) -> str:
+    counts = results["generating_parameters"]["generator"].value_counts()
+    return joined(f"{model} for {count:,}" for model, count in counts.items())
+
+
+def _leaders(table: pd.DataFrame) -> pd.DataFrame:
+    """By condition, from the shares by evidence or the selection by AIC."""
+    ranked = table.sort_values("protected_exceedance", ascending=False, kind="stable")
+    return ranked.drop_duplicates("condition").set_index("condition").sort_index()
+
+
+def _winner(condition: str, top: pd.Series, verdict: str) -> str:
+    where = "" if condition == "all" else f"in {condition}, "
+    wins = f"{top['wins']:,} of {counted(top['n'], 'person', 'people')}"
+    if verdict.endswith(CLEAR):
+        return f"{where}{top['model']} is the commonest model, and wins for {wins}"
+    if verdict == "no winner is named":
+        return f"{where}no winner can be named"
+    return f"{where}there is no clear winner, though {top['model']} leads with {wins}"
+
+
+def _answer(leaders: pd.DataFrame, verdicts: list[Verdict], check: str) -> str:
+    said = {each.subject: each.verdict for each in verdicts if each.check == check}
+    parts = [_winner(name, top, said[name]) for name, top in leaders.iterrows() if name in said]
+    if not parts:
+        return "There are no two models with fits to compare."
+    return f"By {'their evidence' if check == 'evidence' else 'AIC'}, {'; '.join(parts)}."
+
+
+def _is_doubt(each: Verdict, leaders: pd.Series) -> bool:
+    if each.check == "predictive":
+        is_leader = each.subject in {f"{model}, {name}" for name, model in leaders.items()}
+        return is_leader and each.verdict == "misses the data"
+    if each.check == "edges":
+        return each.subject in set(leaders)
+    if each.check == "impostors":
+        return each.verdict != OUTCOMES["not"] and not each.subject.startswith("by BIC")
+    if each.check == "held out" and each.verdict.endswith(" predicts best"):
+        return not any(
+            each.subject.endswith(f", {it}") and each.verdict == f"{model} predicts best"
+            for it, model in leaders.items()
+        )
+    return each.verdict in DOUBTED.get(each.check, ()) and "without memory" not in each.subject
+
+
+def _in_words(each: Verdict) -> str:
+    subject = "" if each.subject in ("all", "estimates") else f" ({each.subject})"
+    opening = {
+        "predictive": f"The leader {each.verdict}{subject}",
+        "edges": f"The fits of {each.subject} are {each.verdict}",
+        "evidence": "Some of the evidence does not hold",
+        "selection": f"The winner {each.verdict}{subject}",
+        "held out": f"On held-out trials{subject}, {each.verdict}",
+        "impostors": f"{capital(each.subject)}: {each.verdict}",
+    }.get(each.check, f"{capital(each.verdict)}{subject}")
+    return f"{opening}{':' if each.check == 'edges' else '.'} {each.detail}"
+
+
+def _failures(results: Results) -> Iterator[str]:
+    fits, people = results["fits"], results["participants"]
+    for model, rows in fits.groupby("model", sort=False):
+        if len(failed := rows[rows["status"] == "failed"]):
+            yield f"The {model} fit failed for {listing(failed['participant'], 30)}."
+        if partly := ((rows["status"] == "ok") & (rows["failed_evaluations"] > 0)).sum():
+            yield f"Some evaluations were not finite in {partly:,} {model} fits."
+    unfitted = people[
+        (people["status"] == "kept") & ~people["participant"].isin(fits["participant"])
+    ]
+    if len(unfitted):
+        yield f"No model could be fitted to {listing(unfitted['participant'], 30)}."
+
+
+def _notes(results: Results) -> Iterator[str]:
+    for model, rows in results["edges"].groupby("model", sort=False):
+        counts = listing(f"{row.parameter} ({row.at_edge})" for row in rows.itertuples())
+        yield f"At an edge of its range, in {rows['n'].iloc[0]:,} {model} fits: {counts}."
+    if "evidence" in results.dataset.extras:
+        for model, rows in (
+            results["evidence"].query("failed_runs > 0").groupby("model", sort=False)
+        ):
+            yield (
+                f"{model} gave NaN in up to {(rows['failed_runs'] / rows['draws']).max():.1%} of a "
+                "person's runs. In its evidence those have a likelihood of 0."
+            )
+
+
+def _belief(results: Results, doubts: list[str], has_winner: bool) -> Iterator[str]:
+    if has_winner:
+        yield (
+            "Do not take that at face value: see below."
+            if doubts
+            else "No check that was run speaks against that."
+        )
+    if has_winner and "impostors" not in results.dataset.extras:
+        yield "Whether an impostor would have won too was not tested: add impostors to the extras."
+    if results.dataset.simulate:
+        yield f"The truth is known here: the simulated people follow {generators(results)}."
+
+
+def question(results: Results) -> Question:
+    extras, selection = results.dataset.extras, results["selection"]
+    files = [
+        f"{it}/verdicts" if it else "verdicts"
+        for it in ("evidence", "", "impostors")
+        if not it or it in extras
+    ]
+    verdicts = [each for name in files for each in verdicts_in(results[name])]
+    leaders = by_aic = _leaders(selection.query("model_set == 'all' and criterion == 'aic'"))
+    answer, figures = [_answer(by_aic, verdicts, "selection")], ["best_models"]
+    tables = (
+        [Table("Model selection by AIC", shown_selection(selection), "selection.csv")]
+        if len(selection)
+        else []
+    )
+    if "evidence" in extras:  # which is to be trusted over AIC
+        leaders = _leaders(results["evidence/shares"])
+        answer.insert(0, _answer(leaders, verdicts, "evidence"))
+        figures.insert(0, "model_shares")
+        tables[:0] = [
+            Table(title, show(results[f"evidence/{it}"]), f"evidence/{it}.csv")
+            for it, (show, title) in SHOWN.items()
+        ]
+    doubts = [
+        *_failures(results),
+        *(_in_words(it) for it in verdicts if _is_doubt(it, leaders["model"])),
+    ]
+    has_winner = CLEAR in answer[0]
+    if len(answer) > 1 and leaders["model"].to_dict() != by_aic["model"].to_dict():
+        doubts.append(f"The criteria disagree. {answer[1]}")
+    names = [
+        *results["fits"]["model"].unique(),
+        *results.dataset.impostors.rivals * ("impostors" in extras),
+    ]
+    names += list(results["generating_parameters"]["generator"]) if results.dataset.simulate else []
+    return Question(
+        "Which model explains the choices, and does it deserve belief?",
+        [answer[0], *_belief(results, doubts, has_winner)],
+        doubts=doubts,
+        terms={each: meaning(results, each) for each in dict.fromkeys(names)},
+        figures=[figures[0], "predictive_checks", "impostor_wins"],
+        more_figures=[*figures[1:], *MORE_FIGURES],
+        more_sentences=[
+            *answer[1:],
+            *map(selection_sentence, results["selection_tests"].itertuples()),
+        ],
+        verdicts=verdicts,
+        tables=tables,
+        notes=list(_notes(results)),
+        finding=answer[0] if len(leaders) and results["fits"]["model"].nunique() > 1 else "",
+    )

@@ -1,0 +1,107 @@
+"""Who took part, and who was left out."""
+
+import pandas as pd
+
+from relatum.alignment.behaviour.display import shown_cells
+from relatum.alignment.data.columns import PAPER_FACTORS
+from relatum.alignment.experiment.design import CELLS
+from relatum.alignment.sections.results import Results
+from relatum.alignment.sections.sentences import test_sentence
+from relatum.core.tables import read_table
+from relatum.report.display import counted, joined
+from relatum.report.section import Question, Section, Table
+from relatum.report.tables import Columns, shown
+
+MOST_LISTED = 30
+WHY = {
+    "listed": "named in the config",
+    "age": "for their age",
+    "incomplete": "for incomplete data",
+    "accuracy": "for low accuracy",
+    "rt": "for their response times",
+    "entropy": "for low response entropy",
+}
+OF_A_SESSION: Columns = {
+    "minutes": "Minutes",
+    "focus_losses": "Times away",
+    "input": "Device",
+    "mean_accuracy": "Mean accuracy",
+    "final_accuracy": "Final accuracy",
+    "median_rt": "Median response time",
+}
+
+
+def exclusions(people: pd.DataFrame) -> str:
+    counts = people.loc[people["status"] != "kept", "status"].value_counts()
+    reasons = joined(f"{n:,} {WHY.get(status, f'as {status}')}" for status, n in counts.items())
+    if counts.empty:
+        return "Nobody was excluded."
+    return (
+        f"Of {counted(len(people), 'participant')}, {counts.sum():,} "
+        f"{'was' if counts.sum() == 1 else 'were'} excluded: {reasons}."
+    )
+
+
+def question(results: Results) -> Question:
+    people, dataset = results["participants"], results.dataset
+    left_out = people[people["status"] != "kept"].filter(["participant", "status", "reason"])
+    found = Question(
+        "Who took part, and who was left out?",
+        [exclusions(people)],
+        more_figures=["entropy"],
+        tables=[Table("Who was excluded, and why", shown(left_out), "participants.csv")],
+        notes=list(results.about.notes),
+    )
+    if dataset.fits:
+        return found
+    cells = shown_cells(results["cells"], results.about)
+    found.tables.append(Table("Cells before and after exclusion", cells, "cells.csv"))
+    tests, cut = results["tests"], results["exclusions"].iloc[0]
+    tests = tests[~tests["test"].str.startswith(("generalisation", "accuracy"))]
+    found.more_sentences += map(test_sentence, tests.itertuples())
+    if cut["n_at_cut"] > 1 and dataset.exclusions.entropy_fraction:
+        found.notes.append(
+            f"{cut['n_at_cut']:.0f} participants tie at the entropy cut, and all are kept."
+        )
+    return found
+
+
+def add_sessions(results: Results, section: Section, described: Question) -> bool:
+    """Returns whether this is a pilot, which is described person by person."""
+    assert results.dataset.collect
+    sessions = read_table(results.folder / "sessions.csv", ["texts"])
+    finished, wanted = (
+        sessions[sessions["status"] == "finished"],
+        results.dataset.collect.participants,
+    )
+    described.answer.insert(0, f"Of the {wanted:,} who are wanted, {len(finished):,} finished.")
+    if len(finished):
+        scores = results["participants"]["final_accuracy"]
+        described.answer.insert(
+            1,
+            f"They took a median of {finished['minutes'].median():.1f} minutes, and "
+            f"{(finished['focus_losses'] > 0).sum():,} of them left the page at some time. "
+            f"Accuracy in the last block ran from {scores.min():.0%} to {scores.max():.0%}.",
+        )
+    cells = pd.MultiIndex.from_tuples(CELLS, names=PAPER_FACTORS)
+    counts = pd.crosstab([sessions[name] for name in PAPER_FACTORS], sessions["status"])
+    counts = counts.reindex(cells, fill_value=0).rename_axis(columns=None).reset_index()
+    described.tables.insert(0, Table("Sessions by cell", shown(counts), "sessions.csv"))
+    if len(sessions) <= MOST_LISTED:
+        scores = results["participants"].filter(
+            ["participant", "mean_accuracy", "final_accuracy", "median_rt"]
+        )
+        each = shown(
+            sessions.merge(scores, how="left"),
+            OF_A_SESSION,
+            ["participant", "status", *PAPER_FACTORS],
+        )
+        described.tables.insert(0, Table("Each participant", each, "sessions.csv"))
+    if is_pilot := bool(results["anova"]["F"].isna().any() or len(finished) < 2 * len(CELLS)):
+        section.warnings.insert(
+            0,
+            "This is a pilot's worth of data. The full ANOVA must wait until each of the four "
+            "cells has two people who are kept, and no test means much before the planned number. "
+            "The tables and figures describe what there is.",
+        )
+    return is_pilot

@@ -1,0 +1,70 @@
+"""A figure's size and its panels: at a journal's column widths, or stacked for a phone."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from relatum.report.lettering import LETTERS_AN_INCH, breadth, choose_fonts, wrapped
+
+SINGLE, DOUBLE = 3.5, 7.2  # inches: 89 and 183 mm
+LINE = 0.135  # inches, of text
+_NARROW = ContextVar("narrow", default=False)
+
+
+@contextmanager
+def narrow() -> Iterator[None]:
+    """Figures that are begun within this are one column wide."""
+    token = _NARROW.set(True)
+    try:
+        yield
+    finally:
+        _NARROW.reset(token)
+
+
+def panels(
+    count: int, columns: int = 3, size: tuple[float, float] = (3.3, 2.7), share: bool = False
+) -> tuple[Figure, list[Axes]]:
+    """`size` is what one panel would like, in inches."""
+    count = max(count, 1)
+    columns = min(columns, count, (1 if size[0] > 2.2 else 2) if _NARROW.get() else columns)
+    width = SINGLE if _NARROW.get() or size[0] * columns <= 4 else DOUBLE
+    rows, shrunk = math.ceil(count / columns), min(width / columns / size[0], 1)
+    figure = Figure(figsize=(width, size[1] * max(shrunk, 0.8) * 0.9 * rows), layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False, sharey=share).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def grow(figure: Figure, inches: float) -> None:
+    figure.set_figheight(figure.get_figheight() + inches)
+
+
+def finish(figure: Figure) -> None:
+    """Wrap every label to its panel, and make the figure taller by what that takes."""
+    placed = [(it, spec) for it in figure.axes if (spec := it.get_subplotspec())]
+    rows, columns = placed[0][1].get_gridspec().get_geometry()
+    across = (figure.get_figwidth() / columns - 0.35) * LETTERS_AN_INCH
+    up, more = (min(figure.get_figheight() / rows, 2.7) - 0.5) * LETTERS_AN_INCH, 0.0
+    for axes, spec in placed:
+        is_shared = axes.get_shared_y_axes().joined(axes, placed[0][0])
+        if is_shared and spec.is_first_col() and not axes.get_ylabel():
+            axes.set_ylabel(placed[0][0].get_ylabel())
+        axes.set_ylabel(wrapped(axes.get_ylabel(), up))
+        for text in (axes.title, axes.xaxis.label):
+            text.set_text(wrapped(text.get_text(), across, 4))
+        lines = axes.get_title().count("\n") + axes.get_xlabel().count("\n")
+        slanted = [it.get_text() for it in axes.get_xticklabels() if it.get_rotation()]
+        drop = max(
+            (breadth(it) / LETTERS_AN_INCH / 2 + LINE * it.count("\n") for it in slanted), default=0
+        )
+        more = max(more, LINE * lines + max(drop - 0.2, 0))
+    for text in figure.texts:
+        text.set_text(wrapped(text.get_text(), (figure.get_figwidth() - 0.3) * LETTERS_AN_INCH))
+        grow(figure, LINE * (1.5 + text.get_text().count("\n")))
+    grow(figure, rows * more)
+    choose_fonts(figure)

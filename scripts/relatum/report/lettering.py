@@ -1,0 +1,71 @@
+"""Make any label fit a figure: wrap it, and find a font that has its characters."""
+
+import textwrap
+import unicodedata
+from contextlib import suppress
+from functools import cache
+
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from noto_cjk_sans_jp_regular import FONT_PATH
+
+FONT = "DejaVu Sans"
+LETTERS_AN_INCH = 15.5  # at 8 points
+
+
+def breadth(text: str) -> int:
+    """Of its longest line, in Latin letters."""
+    lines = ([unicodedata.east_asian_width(each) for each in line] for line in text.split("\n"))
+    return max(len(line) + line.count("W") + line.count("F") for line in lines)
+
+
+def wrapped(text: str, letters: float, most_lines: int = 3) -> str:
+    """Past the last line the middle goes, since labels often differ at their ends."""
+    if breadth(text) <= letters:
+        return text
+    width = max(4, int(letters * max(map(len, text.split("\n"))) / breadth(text)))
+    lines = [part for line in text.split("\n") for part in textwrap.wrap(line, width)]
+    if len(lines) > most_lines:
+        lines[most_lines - 1 :] = ["…" + text.replace("\n", " ")[1 - width :]]
+    return "\n".join(lines)
+
+
+@cache
+def _characters(file: str) -> frozenset[int]:
+    with suppress(OSError, RuntimeError):  # a font that FreeType cannot read
+        return frozenset(font_manager.get_font(file).get_charmap())
+    return frozenset()
+
+
+@cache
+def _family_with(character: str) -> str | None:
+    """Ours come first, so that a figure is the same on every machine."""
+    if character.isspace() or ord(character) in _characters(font_manager.findfont(FONT)):
+        return FONT
+    fonts = font_manager.fontManager
+    if not any(each.fname == str(FONT_PATH) for each in fonts.ttflist):
+        fonts.addfont(str(FONT_PATH))
+    upright = (it for it in fonts.ttflist if it.style == "normal" and "Last Resort" not in it.name)
+    for each in sorted(
+        upright, key=lambda it: (it.fname != str(FONT_PATH), it.weight != 400, it.name)
+    ):
+        if ord(character) in _characters(each.fname):
+            return each.name
+    return None
+
+
+def readable(text: str) -> str:
+    """A character that no font has is given by its code, and not as an empty box."""
+    return "".join(it if _family_with(it) else f"<U+{ord(it):04X}>" for it in text)
+
+
+def choose_fonts(figure: Figure) -> None:
+    for axes in figure.axes:  # which fills in their ticks' texts
+        axes.get_xticklabels(), axes.get_yticklabels()
+    for text in figure.findobj(Text):
+        if not (content := text.get_text()).isascii():
+            text.set_text(readable(content))
+            text.set_fontfamily(
+                list(dict.fromkeys([FONT, *filter(None, map(_family_with, content))]))
+            )
