@@ -23,16 +23,16 @@ adaptation:
     rates:
       title: A slower and a faster encoder
       schedule: [alpha, -alpha]
-      pairs: 40
-      grid: {alpha: [0.1, 1], rate_ratio: [0.5, 2]}
-      search: {precision: 0.1, most_networks: 72} # places the networks where they tell most
+      pairs: 80
+      grid: {alpha: [0.1, 1], rate_ratio: [0.5, 1.5]}
+      search: {precision: 0.15} # places the networks where they tell most
     gradual:
       title: An abrupt and a gradual reversal
       schedule: [0.6]
       conditions:
         abrupt: [-0.6]
         gradual: [{to: -0.6}, -0.6]
-      pairs: 40
+      pairs: 80
       networks: 12
       keep_weights: true
   shard_size: 12
@@ -40,8 +40,9 @@ adaptation:
 alignment:
   datasets:
     simulated: # not real people
-      simulate: {participants: 16}
+      simulate: {participants: 12}
       models: [classifier, regression, aligner, random, memory]
       extras: [stimuli, evidence, impostors, power]
-      impostors: {rivals: [elimination], participants: 3}
+      evidence: {draws: 1024}
+      impostors: {rivals: [elimination], participants: 2}
       power: {sample_sizes: [16, 32, 64], replicates: 40}

@@ -89,6 +89,21 @@ def with_one_answer_corrected(trials):
     return trials
 
 
+def typeset(folder, tables):
+    """The text of an article with these LaTeX tables, none of which may stick out."""
+    import pypdf
+
+    if not shutil.which("pdflatex"):
+        pytest.skip("there is no LaTeX")
+    opening = r"\documentclass{article}\usepackage{booktabs}\begin{document}Text."
+    (folder / "paper.tex").write_text(f"{opening}\n{tables}\n\\end{{document}}")
+    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-3000:]
+    assert not re.findall(r"Overfull \\hbox \(\d\d.*|Float too large.*", done.stdout)
+    return "".join(page.extract_text() for page in pypdf.PdfReader(folder / "paper.pdf").pages)
+
+
 def copy_workflow(destination):
     """A checkout that a test may edit or move."""
     for name in ("config", "docs/examples", "envs", "profiles", "scripts", "workflow"):

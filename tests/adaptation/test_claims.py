@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 from scipy import special
 
+from relatum.adaptation.analysis.pathways import pathway_table
 from relatum.adaptation.claims import CLAIMS
 from relatum.adaptation.claims import judge as judge_reported
 from relatum.adaptation.config import Adaptation
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.reported import Reported
 from relatum.core.tables import write_table
+from relatum.stats.logistic import fit_threshold
 
 RULES = np.linspace(0.1, 1, 19).round(2).tolist()
 FEATURES = ["size", "color", "number"]
@@ -52,13 +54,22 @@ def ends(cells, truth, networks=100, phases=2):
     return table.assign(accuracy=np.where(table["phase"] == 1, accuracy, 0.5), diverged=False)
 
 
+def write_ends(folder, table):
+    """With the counts that the workflow makes of them."""
+    cell = list(table.columns[: table.columns.get_loc("network")])
+    step = np.where(table["phase"] == table["phase"].max(), -1, 1)
+    whole = table.assign(step=step, rule=step, learnt=True)
+    write_table(folder / "networks.csv", table)
+    write_table(folder / "pathways.csv", pathway_table(whole, cell))
+
+
 def write_reversals(folder, truth, slope):
     cells = [
         ({"feature": it, "alpha": rule}, special.expit(slope * (truth[f"threshold_{it}"] - rule)))
         for it, rule in product(FEATURES, RULES)
     ]
     networks = ends(cells, truth)
-    write_table(folder / "networks.csv", networks)
+    write_ends(folder, networks)
     early = networks.query("phase == 1").assign(pairs_trained=40, accuracy=truth["fast_learning"])
     write_table(
         folder / "course.csv", pd.concat([early.assign(pairs_trained=0, accuracy=0), early])
@@ -76,14 +87,14 @@ def write_two_rules(folder, truth):
         ({"a": a, "b": b}, special.expit(14 * (truth["two_rules"] - np.sqrt(a * b))))
         for a, b in product(*grid.values())
     ]
-    write_table(folder / "networks.csv", ends(cells, truth))
+    write_ends(folder, ends(cells, truth))
     return Experiment(schedule=["a", "-b"], grid=grid)
 
 
 def write_intermediate(folder, truth):
     half = truth["intermediate_step"] / 2
     cells = [({"beta": 0.2}, 0.5 + half), ({"beta": 0.4}, 0), ({"beta": -0.8}, 0.5 - half)]
-    write_table(folder / "networks.csv", ends(cells, truth, phases=3))
+    write_ends(folder, ends(cells, truth, phases=3))
     return Experiment(schedule=[0.3, "beta", -0.3], grid={"beta": [0.2, 0.4, -0.8]})
 
 
@@ -127,7 +138,7 @@ def verdicts(folder, threshold, networks, **settings):
     """Of a reversal experiment whose counts follow a logistic curve."""
     rules = np.linspace(0.1, 1, 18).round(3).tolist()
     cells = [({"alpha": rule}, special.expit(14 * (threshold - rule))) for rule in rules]
-    write_table(folder / "it/networks.csv", ends(cells, LIKE, networks))
+    write_ends(folder / "it", ends(cells, LIKE, networks))
     entry = Experiment(schedule=["alpha", "-alpha"], grid={"alpha": rules}, **settings)
     return {name: row.verdict for name, row in judged(folder, it=entry).items()}
 
@@ -154,7 +165,26 @@ def test_the_expectation_is_judged_at_the_rule_of_its_figure(tmp_path):
         {"alpha": [0.1, 0.5] * 6, "theta": [0.05, -0.22] * 6, "network": range(12)}
     )
     table = table.assign(feature="size", phase=1, delta_z=0.2, accuracy=1.0, diverged=False)
-    write_table(tmp_path / "it/networks.csv", table)
+    write_ends(
+        tmp_path / "it",
+        table[
+            ["feature", "alpha", "network", *table.columns.drop(["feature", "alpha", "network"])]
+        ],
+    )
     entry = Experiment(schedule=["alpha"], grid={"alpha": [0.1, 0.5]})
     found = judged(tmp_path, it=entry)["fixed_points"]
     assert (found.value, found.n) == pytest.approx((0.22, 6))
+
+
+def test_the_threshold_is_that_of_the_largest_experiment_alone(tmp_path):
+    experiments = {}
+    for name, midpoint, networks in (("large", 0.3, 20), ("small", 0.6, 5)):
+        rules = [round(each + networks / 1000, 3) for each in RULES[:-1]]
+        cells = [({"alpha": rule}, special.expit(14 * (midpoint - rule))) for rule in rules]
+        write_ends(tmp_path / name, ends(cells, LIKE, networks))
+        experiments[name] = Experiment(schedule=["alpha", "-alpha"], grid={"alpha": rules})
+    counts = pd.read_csv(tmp_path / "large/pathways.csv")
+    fit = fit_threshold(counts["alpha"], counts["n_relational"], np.full(len(counts), 20))
+    found = judged(tmp_path, **experiments)["threshold_size"]
+    assert (found.value, found.ci_low, found.n) == (fit.ml_threshold, fit.ml_ci_low, 360)
+    assert f"{fit.threshold:.3f}" in found.note

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from relatum.alignment.claims import CLAIMS
 from relatum.core.job import Job, perform
 from relatum.core.tables import read_table
 from relatum.report.scorecard import UNDECIDED, Claim, verdict_on
@@ -27,14 +28,22 @@ PUBLISHED = {"published": 10, "interval": (7, 13)}
         (PUBLISHED, (16.5, 12.5, 20.5), "replicates"),
         (PUBLISHED, (16.6, 12.6, 20.6), "differs"),
         (PUBLISHED, (3.4, -0.6, 7.4), "differs"),
+        # As 90% intervals they make 7.83.
+        (PUBLISHED | {"level": 0.9}, (17.8, 13.8, 21.8), "replicates"),
+        (PUBLISHED | {"level": 0.9}, (17.9, 13.9, 21.9), "differs"),
         (PUBLISHED | {"precision": 3}, (10, 6, 14), UNDECIDED),
         (PUBLISHED, (nan, 8, 12), UNDECIDED),
         (PUBLISHED, (nan, 14, 20), "differs"),
     ],
 )
 def test_a_verdict(criteria, found, verdict):
-    claim = Claim("id", "claim", "source", "quantity", measure=None, **criteria)
-    assert verdict_on(claim, Estimate(*found, n=20)) == verdict
+    claim = Claim("id", "claim", "source", "quantity", measure=None, remedy=None, **criteria)
+    given, reason = verdict_on(claim, Estimate(*found, n=20))
+    assert given == verdict and bool(reason) == (verdict != "replicates")
+
+
+def test_only_the_intervals_of_eta_squared_are_90_percent():
+    assert all((each.level == 0.9) == ("η²" in each.quantity) for each in CLAIMS)
 
 
 @pytest.fixture

@@ -1,27 +1,32 @@
 """One tiny run of both studies that draws every figure, and its report."""
 
+import io
 import json
 import re
-import shutil
+from base64 import b64decode
 
 import numba
 import numpy as np
 import openpyxl
+import pypdf
 import pytest
-from playwright.sync_api import sync_playwright
+from axe_playwright_python.sync_playwright import Axe
 
+from browsing import chromium
 from relatum.core.version import VERSION
 from relatum.report.figures import declared
-from support import TINY_EXPERIMENT, TINY_FITS, Project, few_people
+from support import TINY_EXPERIMENT, TINY_FITS, Project, few_people, typeset
 
 pytestmark = pytest.mark.long
 IDS = ["007", "NA", "José K", "a/b", "..", "=1+1", "$(touch hacked)", "p1", "P1", "<img src=x>"]
-LEVELS = ["50% & $up_<b>", "=A1"]
+LEVELS = ["参加者 50% & $up_<b>", "=A1 " + "a level with a very long name, " * 5 + "_" * 60]
 PUBLIC_COLUMNS = {
     "adaptation/sweep/networks": "feature alpha network phase rule step theta delta_z accuracy",
     "adaptation/sweep/pathways": "feature alpha beta n_relational n_representational n_excluded "
     "fraction_relational",
     "adaptation/sweep/thresholds": "feature beta threshold ci_low ci_high slope status",
+    "adaptation/sweep/threshold_differences": "at factor level other difference ci_low p_adjusted",
+    "adaptation/sweep/threshold_exponents": "at factor exponent ci_low ci_high fit_p",
     "adaptation/branching/changes": "feature level condition network phase pathway learnt",
     "adaptation/branching/conditions": "feature level condition other difference ci_low p",
     "alignment/sim/participants": "participant entropy status",
@@ -55,6 +60,7 @@ def run(tmp_path_factory):
     trials.to_csv(project.folder / "my {data}.csv", index=False)
     sweep = TINY_EXPERIMENT | {"schedule": ["alpha", "beta", "-alpha"], "features": ["number"]}
     sweep["grid"] = {"alpha": [0.2, 0.8], "beta": [0, 0.5]}
+    sweep["title"] = "My <sweep>"
     branching = {"schedule": ["level"], "grid": {"level": [0.4, 0.8], "after": 2}, "networks": 1}
     branching |= {
         "conditions": {"1": ["-level", "level"], "NA": [{"rule": "-level", "pairs": "after"}]},
@@ -152,8 +158,25 @@ def test_users_text_stays_text(run):
     book = openpyxl.load_workbook(run.result("alignment/odd/tables.xlsx"))
     assert sorted(cell.value for cell in book["participants"]["A"][1:]) == sorted(IDS)
     assert "f" not in {cell.data_type for sheet in book for row in sheet.rows for cell in row}
-    latex = run.result("alignment/odd/tables.tex").read_text()
-    assert r"50\% \& \$up\_\textless{}b\textgreater{}" in latex
+
+
+def test_all_the_latex_compiles_and_fits_its_pages(run, tmp_path):
+    files = sorted(run.result("").glob("*/*/tables.tex"))
+    text = typeset(tmp_path, "".join(path.read_text() for path in files))
+    assert len(files) == 5 and "Networks by pathway" in text and "U+53C2" in text
+
+
+def test_a_figure_has_a_columns_width_its_fonts_and_any_label(run):
+    for path in run.result("").glob("*/*/figures/*.pdf"):
+        (page,) = pypdf.PdfReader(path).pages
+        assert round(page.mediabox.width / 72 * 25.4) in (89, 183), path
+        for font in page["/Resources"]["/Font"].values():
+            described = font.get_object()["/DescendantFonts"][0].get_object()["/FontDescriptor"]
+            assert {"/FontFile2", "/FontFile3"} & set(described), path
+    (page,) = pypdf.PdfReader(run.result("alignment/odd/figures/learning_curves.pdf")).pages
+    assert "参加者" in page.extract_text()
+    logs = "".join(path.read_text() for path in run.folder.glob("logs/*/*/draw_figure/*"))
+    assert "Warning" not in logs  # as of a missing glyph, or of panels that a label squeezed out
 
 
 def test_the_report_has_the_warnings_and_no_empty_part(run):
@@ -163,24 +186,82 @@ def test_the_report_has_the_warnings_and_no_empty_part(run):
     assert not re.search(r"<(ul|table|section)[^>]*>\s*</\1>|>nan<", page)
 
 
-@pytest.mark.parametrize("width", [1280, 390])
-def test_the_report_works_offline_in_a_browser(run, width):
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("there is no Chromium")
-    requests = []
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as it:
-        page = it.new_page(viewport={"width": width, "height": 800}, offline=True)
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(address := run.result("report.html").as_uri())
-        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert page.locator("h2").first.inner_text().startswith("Scorecard")
-        assert page.get_by_role("cell", name=IDS[-1], exact=True).count() == 1
-    assert len(widths) == len(list(run.result("").glob("*/*/figures/*.png")))
-    assert all(widths)
-    assert [url for url in requests if not url.startswith("data:")] == requests[:1]
-    assert requests[0].endswith(address.rpartition("/")[2])
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as it:
+        yield it
+
+
+def opened(run, browser, width=1280, **options):
+    page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
+    page.requests = []
+    page.on("request", lambda request: page.requests.append(request.url[:40]))
+    page.goto(run.result("report.html").as_uri())
+    return page
+
+
+@pytest.mark.parametrize(("width", "theme"), [(1280, "light"), (390, "dark")])
+def test_the_report_works_offline_fits_the_screen_and_is_accessible(run, browser, width, theme):
+    page = opened(run, browser, width, color_scheme=theme)
+    page.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)")
+    shrunk = page.evaluate("[...document.images].map(it => it.width / it.naturalWidth)")
+    assert len(shrunk) == len(list(run.result("").glob("*/*/figures/*.png")))
+    assert min(shrunk) > 0.5  # so text of 8 points has 11 pixels
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("td").get_by_text(IDS[-1], exact=True).count() == 1
+    assert len([url for url in page.requests if not url.startswith("data:")]) == 1
+    colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    assert (colour == "rgb(255, 255, 255)") == (theme == "light")
+    found = Axe().run(page)
+    assert not found.violations_count, found.generate_report()
+
+
+def test_every_link_leads_to_its_place_or_its_file(run, browser):
+    page = opened(run, browser)
+    links = page.evaluate("[...document.links].map(it => [it.getAttribute('href'), it.download])")
+    ids = page.evaluate("[...document.querySelectorAll('[id]')].map(it => it.id)")
+    files = {
+        "-".join(path.relative_to(run.result("")).parts[1:]) or "results-replication.csv": path
+        for path in run.result("").rglob("*.*")
+    }
+    for address, name in links:
+        if name:
+            assert b64decode(address.partition(",")[2]) == files[name].read_bytes(), name
+        else:
+            assert address[0] == "#" and ids.count(address[1:]) == 1, address
+    wanted = [it for it in files if re.search(r"figures-(?!page)|tables\.(tex|xlsx)", it)]
+    assert len(wanted) > 100 and set(wanted) <= {name for _, name in links}
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="xlsx of the tables of Odd").click()
+    assert saving.value.path().read_bytes() == files["odd-tables.xlsx"].read_bytes()
+
+
+def test_her_results_come_first_and_a_papers_claims_only_where_they_apply(run, browser):
+    page = opened(run, browser)
+    assert page.locator("h1").inner_text() == "What this run found"
+    headings = page.locator("h2").all_inner_texts()
+    assert headings[:2] == ["My <sweep>", "Diverging"] and headings[4] == "Odd"
+    assert headings[5].startswith("Scorecard") and headings[-1] == "Methods"
+    assert page.locator(".claims tbody tr").count() == 14  # none about people
+    assert page.locator(".claims .tag", has_text="not run").count() == 14
+    assert "'adaptation={run: [intermediate]}'" in page.inner_text("main")
+
+
+def test_the_printed_report_has_every_claim_and_what_was_folded(run, browser):
+    def squeezed(text):
+        return "".join(text.split())
+
+    pages = pypdf.PdfReader(io.BytesIO(opened(run, browser).pdf(format="A4"))).pages
+    printed = squeezed("".join(page.extract_text() for page in pages)).replace("ﬁ", "fi")
+    claims = run.table("replication.csv").query("study == 'adaptation'")["claim"]
+    for text in (*claims, "Rows: 910 of 910", "Protected exceedance", "Correction"):
+        assert squeezed(text) in printed.replace("ﬀ", "ff"), text
+
+
+def test_no_table_is_wider_than_a_printed_page(run, browser):
+    page = opened(run, browser, width=673)  # A4 less its margins
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 673
 
 
 def test_snakemakes_own_report(run):

@@ -33,8 +33,8 @@ def words(measure: str) -> str:
 
 
 def capital(text: str) -> str:
-    """A Greek letter keeps its case."""
-    return text[:1].upper() + text[1:] if text[:1].isascii() else text
+    """A symbol keeps its case."""
+    return text[:1].upper() + text[1:] if text[:1].isascii() and len(text) > 1 else text
 
 
 def joined(parts: Iterable[str], last: str = "and") -> str:

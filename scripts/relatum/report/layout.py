@@ -44,11 +44,16 @@ def grow(figure: Figure, inches: float) -> None:
     figure.set_figheight(figure.get_figheight() + inches)
 
 
+def letters_across(axes: Axes) -> float:
+    spec, figure = axes.get_subplotspec(), axes.get_figure(root=True)
+    assert spec and figure
+    return (figure.get_figwidth() / spec.get_gridspec().ncols - 0.35) * LETTERS_AN_INCH
+
+
 def finish(figure: Figure) -> None:
     """Wrap every label to its panel, and make the figure taller by what that takes."""
     placed = [(it, spec) for it in figure.axes if (spec := it.get_subplotspec())]
-    rows, columns = placed[0][1].get_gridspec().get_geometry()
-    across = (figure.get_figwidth() / columns - 0.35) * LETTERS_AN_INCH
+    rows = placed[0][1].get_gridspec().nrows
     up, more = (min(figure.get_figheight() / rows, 2.7) - 0.5) * LETTERS_AN_INCH, 0.0
     for axes, spec in placed:
         is_shared = axes.get_shared_y_axes().joined(axes, placed[0][0])
@@ -56,7 +61,7 @@ def finish(figure: Figure) -> None:
             axes.set_ylabel(placed[0][0].get_ylabel())
         axes.set_ylabel(wrapped(axes.get_ylabel(), up))
         for text in (axes.title, axes.xaxis.label):
-            text.set_text(wrapped(text.get_text(), across, 4))
+            text.set_text(wrapped(text.get_text(), letters_across(axes), 4))
         lines = axes.get_title().count("\n") + axes.get_xlabel().count("\n")
         slanted = [it.get_text() for it in axes.get_xticklabels() if it.get_rotation()]
         drop = max(

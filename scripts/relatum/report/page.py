@@ -1,12 +1,14 @@
 """The report: one HTML file with its figures and tables inside."""
 
 import platform
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 import pandas as pd
+from markupsafe import Markup, escape
 
 from relatum.core.records import call_by_name
 from relatum.core.tables import read_table
@@ -57,6 +59,11 @@ def _entries(results: Path, chapter: Chapter) -> list[Entry]:
     return found
 
 
+def _with_code(text: str) -> Markup:
+    """What a message has between backticks is a key or a file."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def _tally(claims: pd.DataFrame) -> str:
     counts = claims["shown"].value_counts()
     phrases = {
@@ -67,7 +74,10 @@ def _tally(claims: pd.DataFrame) -> str:
         "needs the real data": ("needs the real data", "need the real data"),
     }
     return joined(
-        f"{counts[it]} {phrases[it][int(counts[it] > 1)]}" for it in phrases if it in counts
+        f"{'all' if counts[it] == len(claims) > 1 else counts[it]} "
+        f"{phrases[it][int(counts[it] > 1)]}"
+        for it in phrases
+        if it in counts
     )
 
 
@@ -88,6 +98,7 @@ def render(results: Path, scorecard: Path, page: Page) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["code"] = _with_code
     environment.globals |= {"attach": attachments.attach, "picture": attachments.picture}
     environment.globals |= {"is_numeric": tables.is_numeric, "most_rows": MOST_ROWS}
     return environment.get_template("page.html.jinja").render(

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from relatum.core.stored import atomic
-from relatum.report.layout import LINE, grow
+from relatum.report.layout import LINE, grow, letters_across
 from relatum.report.lettering import FONT, LETTERS_AN_INCH, breadth, readable, wrapped
 
 Drawn = tuple[Figure, pd.DataFrame]  # a figure and the table that it shows
@@ -126,7 +126,9 @@ def tick_labels(names: Sequence[Any]) -> list[str]:
 
 
 def name_ticks(axes: Axes, names: Sequence[Any]) -> None:
-    axes.set_xticks(range(len(names)), tick_labels(names), **SLANTED)
+    labels = tick_labels(names)
+    is_crowded = len(labels) * (max(map(breadth, labels), default=0) + 2) > letters_across(axes) - 4
+    axes.set_xticks(range(len(labels)), labels, **SLANTED if is_crowded else {})
     axes.set_xlim(-0.5, max(len(names), 1) - 0.5)
 
 

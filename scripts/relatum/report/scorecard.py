@@ -13,7 +13,7 @@ import pandas as pd
 from scipy import special
 
 from relatum.report import tables
-from relatum.report.display import capital
+from relatum.report.display import capital, joined
 from relatum.stats.estimates import Estimate
 
 M = TypeVar("M")
@@ -116,7 +116,7 @@ def criterion(claim: Claim[M]) -> str:
         "the value agrees with the published one within both sampling errors": claim.interval,
         f"the interval is within ±{claim.precision:g}": claim.precision < inf,
     }
-    return "; ".join(text for text, applies in parts.items() if applies)
+    return joined(text for text, applies in parts.items() if applies)
 
 
 def judge_all(claims: Iterable[Claim[M]], measures: M, lacking: str) -> list[Judged]:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 
 from relatum.adaptation.analysis.simplified import Flow, pathway, phase_diagram
+from relatum.adaptation.analysis.two_weights import TwoWeights, threshold
 
 rules = st.floats(0.2, 3)
 
@@ -61,3 +62,11 @@ def test_the_product_rule_errs_only_towards_the_relational_pathway():
     missed = table[table["pathway"] != table["predicted"]]
     assert set(missed["pathway"]) == {"representational"}
     assert len(missed) < 0.1 * len(table)
+
+
+@pytest.mark.parametrize(("ratio", "imbalance"), [(0.5, 0.01), (2, 1)])
+def test_the_two_weight_threshold_without_a_ring_has_its_closed_form(ratio, imbalance):
+    """θ falls by the integral of dΔZ over the speed, and has 1/√2 to fall."""
+    alpha = threshold(TwoWeights(1, 0, ratio, imbalance=imbalance))
+    fall = np.arcsinh(np.sqrt(2) / (alpha * imbalance)) / (2 * ratio * alpha)
+    assert fall == pytest.approx(1 / np.sqrt(2), rel=3e-3)

@@ -6,7 +6,6 @@ from pathlib import Path
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER
 from relatum.adaptation.design.paper import is_of_the_paper
-from relatum.adaptation.design.schedule import in_words
 from relatum.adaptation.reported import Reported
 from relatum.adaptation.sections import extras, learning, methods, pathways
 from relatum.adaptation.sections.results import Results
@@ -44,7 +43,7 @@ def _section(results: Results, cautions: list[str]) -> Section:
     section.methods, section.references = methods.paragraphs(results, total)
     if diverged := counts["n_diverged"].sum():
         section.warnings.append(f"{diverged:,} of {total:,} networks diverged, and are excluded.")
-    if not section.of_the_paper and not any(each.finding for each in section.questions):
+    if not any(each.finding for each in section.questions):
         section.questions[0].finding = " ".join(section.questions[0].answer)
     return section
 
@@ -57,7 +56,7 @@ def _questions(results: Results) -> Iterator[Question]:
         yield pathways.first_to_last(results)
         if results.has_thresholds and len(results["thresholds"]) > 1:
             yield pathways.compared(results)
-    if "changes" in traits or ("pathways" in traits and results["pathways"]["n_not_learnt"].any()):
+    if "changes" in traits:
         yield pathways.at_each_change(results)
     yield learning.learning(results)
     if "inside" in traits:
@@ -75,8 +74,10 @@ def _title(experiment: Experiment, name: str) -> str:
 
 def _summary(experiment: Experiment, total: int) -> str:
     networks = counted(total // max(len(experiment.conditions), 1), "network")
-    text = f"{networks} on the schedule {in_words(experiment.schedule)}"
-    branches = [f"{name} ({in_words(each)})" for name, each in experiment.conditions.items()]
+    text = f"{networks} on the schedule {methods.rules(experiment.schedule, 6)}"
+    branches = [
+        f"{name} ({methods.rules(each, 6)})" for name, each in experiment.conditions.items()
+    ]
     text += f", and then each on {listing(branches)}" * bool(branches)
     text += f"; feature: {listing(experiment.features)}"
     for name, usual in (("encoder", PAPER), ("optimiser", "sgd")):

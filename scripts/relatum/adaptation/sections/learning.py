@@ -1,15 +1,22 @@
 """The questions about how well the networks learn, and about what changes inside them."""
 
+import pandas as pd
+
 from relatum.adaptation.sections.results import Results
-from relatum.report.display import joined
 from relatum.report.section import Question
 
-MOST_PHASES = 4  # in a sentence, which otherwise has the first and the last
 
-
-def _by_phase(values: dict[int, str]) -> str:
-    phases = list(values) if len(values) <= MOST_PHASES else [min(values), max(values)]
-    return joined(f"{values[it]} in phase {it}" if len(values) > 1 else values[it] for it in phases)
+def _first_and_last(rows: pd.DataFrame, value: str, form: str) -> str:
+    """Conditions may end in different phases."""
+    groups = rows.groupby("condition" if "condition" in rows else "feature")["phase"]
+    ends = (rows["phase"] == groups.transform(each) for each in ("min", "max"))
+    first, last = (rows.loc[each, value].mean() for each in ends)
+    first, last = ("undefined" if pd.isna(it) else format(it, form) for it in (first, last))
+    return (
+        first
+        if rows["phase"].nunique() == 1
+        else f"{first} for the first rule and {last} for the last"
+    )
 
 
 def learning(results: Results) -> Question:
@@ -22,16 +29,20 @@ def learning(results: Results) -> Question:
     )
     if ends.empty:
         return question
-    shares = ends.groupby("phase")["learnt"].mean().map("{:.0%}".format).to_dict()
     question.answer = [
         f"The share of networks that ended above {experiment.criterion:.0%} accuracy was "
-        f"{_by_phase(shares)}."
+        f"{_first_and_last(ends, 'learnt', '.0%')}."
     ]
     if experiment.course:
-        times = results["learning_times"].query("rule != 0").groupby("phase")["pairs_to_criterion"]
-        if means := times.mean().dropna().map("{:.1f}".format).to_dict():
-            question.answer.append(f"The mean number of pairs to pass that was {_by_phase(means)}.")
-            question.finding = " ".join(question.answer)
+        rows = results["learning_times"].query("rule != 0")
+        times, means = (
+            rows.groupby("phase")["pairs_to_criterion"],
+            _first_and_last(rows, "pairs_to_criterion", ".1f"),
+        )
+        question.finding = (
+            f"The mean number of pairs to pass {experiment.criterion:.0%} accuracy was {means}."
+        )
+        question.answer.append(f"The mean number of pairs that this took was {means}.")
         if missed := (times.size() - times.count()).sum():
             question.doubts.append(
                 f"The mean times leave out {missed:,} of {times.size().sum():,} phases, in which a "

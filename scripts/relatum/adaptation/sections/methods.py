@@ -1,12 +1,13 @@
 """An experiment's methods, from its config, as a paper would give them."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from relatum.adaptation.cell import Training
-from relatum.adaptation.design.columns import symbol
+from relatum.adaptation.design.columns import SYMBOLS, symbol
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER
-from relatum.adaptation.design.schedule import in_words, parts_of
+from relatum.adaptation.design.schedule import Entry, in_words, parts_of
 from relatum.adaptation.sections.results import Results
 from relatum.report import references
 from relatum.report.display import counted, joined, label
@@ -21,6 +22,12 @@ OPTIMISERS = {"sgd": "SGD", "momentum": "SGD with momentum", "adam": "Adam"}
 OF_A_PHASE = ("pairs", "noise", "swap", "feature", "learning_rate", "rate_ratio", "every", "shares")
 
 
+def rules(schedule: Sequence[Entry], most: int = 100) -> str:
+    """With the paper's names in Greek."""
+    text = re.sub(r"\w+", lambda it: SYMBOLS.get(it[0], it[0]), in_words(schedule, most))
+    return text.replace("-", "−")
+
+
 def paragraphs(results: Results, total: int) -> tuple[list[str], list[str]]:
     """With the references that they cite."""
     experiment = results.experiment
@@ -30,7 +37,10 @@ def paragraphs(results: Results, total: int) -> tuple[list[str], list[str]]:
 
 def _design(experiment: Experiment, total: int) -> Iterator[str]:
     def given(setting: str) -> str:
-        return joined(map(label, experiment.values_of(setting)), "or")
+        values = experiment.values_of(setting)
+        if experiment.search and setting == experiment.threshold_over:
+            return f"{min(values):g} to {max(values):g}"
+        return joined(map(label, values), "or")
 
     encoders = (ENCODERS.get(it, f"our encoder “{it}”") for it in experiment.values_of("encoder"))
     own, networks = experiment.stimuli, total // max(len(experiment.conditions), 1)
@@ -40,8 +50,8 @@ def _design(experiment: Experiment, total: int) -> Iterator[str]:
         f"feature ({joined(experiment.features, 'or')}) changed from left to right by a rule "
         f"times its range. The encoder was {joined(encoders, 'or')}."
     )
-    branches = [f"{name} ({in_words(each, 100)})" for name, each in experiment.conditions.items()]
-    yield f"The rules followed the schedule {in_words(experiment.schedule, 100)}."
+    branches = [f"{name} ({rules(each)})" for name, each in experiment.conditions.items()]
+    yield f"The rules followed the schedule {rules(experiment.schedule)}."
     if branches:
         yield (
             "Each network then went on from the same weights in every condition: "
@@ -84,7 +94,7 @@ def _grid(experiment: Experiment) -> Iterator[str]:
         elif len(values) > 10 and name in experiment.number_columns:
             ends = f"{min(values):.3g} to {max(values):.3g}"
             yield f"There were {len(values)} values of {symbol(name)}, from {ends}."
-        else:
+        elif not experiment.is_setting(name):  # which have sentences of their own
             yield f"The value of {symbol(name)} was {joined(texts, 'or')}."
     if experiment.grid and not search:
         yield f"Each cell of the design had {counted(experiment.networks, 'network')}."

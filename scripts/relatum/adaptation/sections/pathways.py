@@ -11,9 +11,8 @@ from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.sections.results import Results
 from relatum.core.errors import listing
 from relatum.report.apa import estimate, p_phrase
-from relatum.report.display import counted, joined, p_relation
+from relatum.report.display import counted, p_relation
 from relatum.report.section import Question
-from relatum.stats import estimates
 
 MOST_SHOWN = 4  # sentences of one kind. Further ones are folded, up to MOST_FOLDED
 MOST_FOLDED = 60
@@ -28,16 +27,27 @@ def _add_sentences(question: Question, sentences: list[str]) -> None:
         question.more_sentences += sentences[:MOST_FOLDED]
 
 
-def _share(counts: pd.DataFrame) -> str:
-    relational, other = counts[["n_relational", "n_representational"]].sum()
-    if not relational + other:
+def _shares(results: Results, counts: pd.DataFrame) -> str:
+    """Cell by cell, since cells may have the same networks."""
+    counts = counts.assign(n=counts["n_relational"] + counts["n_representational"]).query("n > 0")
+    if counts.empty:
         return "No network took either pathway."
-    found = estimates.share(relational, relational + other)
-    return (
-        f"Of {counted(found.n, 'network')} that took a pathway, {found.value:.0%} changed their "
-        f"expectation, 95% CI [{found.low:.0%}, {found.high:.0%}], and the rest their "
-        "representation."
+    opening, shares = (
+        "The share of networks that changed their expectation",
+        counts["fraction_relational"],
     )
+    if len(counts) > MOST_SHOWN:
+        low, high = (counts.loc[it] for it in shares.agg(["idxmin", "idxmax"]))
+        if shares.min() == shares.max():
+            return f"{opening} was {shares.min():.0%} in every cell."
+        ends = (f"{it['fraction_relational']:.0%} ({results.place(it)})" for it in (low, high))
+        return f"{opening} ran from {' to '.join(ends)}."
+    parts = (
+        f"{it['fraction_relational']:.0%} of {it['n']:,} ({results.place(it)}), 95% CI "
+        f"[{it['ci_low']:.0%}, {it['ci_high']:.0%}]"
+        for _, it in counts.iterrows()
+    )
+    return f"{opening} was {'; '.join(parts)}."
 
 
 def _threshold(row: pd.Series) -> str:
@@ -54,7 +64,10 @@ def threshold_sentence(row: pd.Series, over: str, where: str) -> Markup:
 def _answer(results: Results, counts: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
     found, over = fits.dropna(subset="ml_threshold"), results.over
     if not results.has_thresholds or found.empty:
-        return [_share(counts), *["No threshold was found on this grid."] * results.has_thresholds]
+        return [
+            _shares(results, counts),
+            *["No threshold was found on this grid."] * results.has_thresholds,
+        ]
     if (found["ml_slope"] > 0).nunique() > 1:
         return [f"The pathway depends on {over}, in a direction that differs between the curves."]
     below, above = SIDES if found["ml_slope"].iloc[0] > 0 else SIDES[::-1]
@@ -105,6 +118,18 @@ def _with_thresholds(results: Results, question: Question, fits: pd.DataFrame) -
     )
 
 
+def _without_them(results: Results) -> str:
+    keys = [name for name in results.grid.cell if name != results.grid.threshold_over]
+    both = results["thresholds"].merge(results["change_thresholds"], "left", on=keys)
+    both = both.dropna(subset="ml_threshold_x")
+    moves = (both["ml_threshold_x"] - both["ml_threshold_y"]).abs()
+    if both.empty:
+        return ""
+    if moves.isna().any():
+        return f" Without them {counted(moves.isna().sum(), 'curve')} would have no threshold."
+    return f" Leaving them out moves no threshold by more than {moves.max():.2g}."
+
+
 def first_to_last(results: Results) -> Question:
     counts, fits = results["pathways"], results["thresholds"]
     question = Question(
@@ -113,8 +138,13 @@ def first_to_last(results: Results) -> Question:
         figures=["pathways"],
         tables=results.shown("thresholds", "pathways"),
     )
-    is_small = results.experiment.course and fits["ml_threshold"].isna().all()
-    question.finding = "" if is_small else " ".join(question.answer)
+    values = counts[results.grid.threshold_over].nunique() if results.has_thresholds else 0
+    is_aside = "conditions" in results.traits or (results.experiment.course and values < 3)
+    question.finding = "" if is_aside else " ".join(question.answer)
+    if values == 2 and fits["ml_threshold"].notna().any():
+        question.doubts.append(
+            f"With two values of {results.over}, a threshold between them is only interpolated."
+        )
     _with_thresholds(results, question, fits)
     excluded, diverged, unreversed, unlearnt = (
         counts[f"n_{name}"].sum() for name in ("excluded", "diverged", "no_reversal", "not_learnt")
@@ -128,9 +158,14 @@ def first_to_last(results: Results) -> Question:
     if unlearnt:
         question.doubts.append(
             f"{unlearnt:,} of the {classed:,} networks with a pathway did not pass "
-            f"{results.experiment.criterion:.0%} accuracy on the first rule or the last. The "
-            "paper's method counts them, and the results by reversal leave them out."
+            f"{results.experiment.criterion:.0%} accuracy on the first rule or the last, and the "
+            "paper's method counts them."
         )
+        if "changes" not in results.traits:
+            question.doubts[-1] += _without_them(results)
+            for each in results.shown("change_thresholds", "change_pathways"):
+                title = each.title.replace("at each reversal", "among those that learnt")
+                question.tables.append(each._replace(title=title))
     return question
 
 
@@ -138,9 +173,10 @@ def _differences(table: pd.DataFrame) -> Iterator[str]:
     for factor, rows in table.groupby("factor", sort=False):
         clear, name = (rows["p_adjusted"] < LEVEL).sum(), symbol(factor)
         if clear:
-            yield f"It differs with {name}, in {clear} of {counted(len(rows), 'comparison')}."
+            extent = f", in {clear} of {len(rows)} comparisons" * (len(rows) > 1)
+            yield f"The threshold differs significantly with {name}{extent}."
         else:
-            yield f"It does not differ significantly with {name}."
+            yield f"The threshold does not differ significantly with {name}."
 
 
 def _clearest(table: pd.DataFrame) -> Iterator[Markup]:
@@ -170,7 +206,7 @@ def compared(results: Results) -> Question:
     )
     laws: list[str] = []
     for row in exponents.itertuples():
-        where, name = "" if pd.isna(row.at) else f" for {row.at}", symbol(row.factor)
+        where, name = "" if len(exponents) == 1 else f" for {row.at}", symbol(row.factor)
         power = estimate(row.exponent, row.ci_low, row.ci_high)
         laws.append(f"As a power of {name} it has the exponent {power}{where and ',' + where}.")
         if row.fit_p < LEVEL:
@@ -191,35 +227,25 @@ def at_each_change(results: Results) -> Question:
     if counts.empty:
         answer = "No change reverses the rule, so no network has a pathway."
         return Question("Which pathway does each change take?", [answer], more_figures=["changes"])
-    if "changes" not in results.traits:
-        question = Question("Is it the same among the networks that learnt both rules?", [])
-    else:
-        question = Question("Which pathway does each reversal take?", [], figures=["changes"])
-    question.more_figures = ["change_thresholds"]
     names = ("change_thresholds", "change_pathways", "change_threshold_differences")
-    question.tables = results.shown(*names)
-    shares = []
-    for phase, rows in counts.groupby("phase"):
-        relational, other = rows[["n_relational", "n_representational"]].sum()
-        if relational + other:
-            shares.append(f"{relational / (relational + other):.0%} into phase {phase}")
-    if len(shares) > MOST_SHOWN:
-        shares = [shares[0], shares[-1]]
-    question.answer = [
-        f"Of those that learnt the rule on both sides of a reversal, the share that changed their "
-        f"expectation was {joined(shares)}."
-        if shares
-        else "No network learnt the rule both before a reversal and after it."
-    ]
-    if "changes" in results.traits:
-        _with_thresholds(results, question, fits)
-        question.sentences += _clearest(results[names[2]].query("factor == 'phase'"))
-        if unlearnt := counts["n_not_learnt"].sum():
-            question.doubts.append(
-                "Times that a network had not learnt the rule before a reversal, or after it, and "
-                f"so has no pathway there: {unlearnt:,}."
-            )
-    question.finding = "" if "pathways" in results.traits else question.answer[0]
+    question = Question(
+        "Which pathway does each reversal take?",
+        [
+            "Here a network counts if it learnt the rule both before a reversal and after it.",
+            _shares(results, counts),
+        ],
+        figures=["changes"],
+        more_figures=["change_thresholds"],
+        tables=results.shown(*names),
+    )
+    _with_thresholds(results, question, fits)
+    question.sentences += _clearest(results[names[2]].query("factor == 'phase'"))
+    if unlearnt := counts["n_not_learnt"].sum():
+        question.doubts.append(
+            "Times that a network had not learnt the rule before a reversal, or after it, and "
+            f"so has no pathway there: {unlearnt:,}."
+        )
+    question.finding = "" if "pathways" in results.traits else question.answer[1]
     return question
 
 
@@ -268,6 +294,11 @@ def conditions(results: Results) -> Question:
         condition_sentence(row, results.place(row.drop("condition"))) for _, row in rows.iterrows()
     ]
     _add_sentences(question, sentences)
+    if (left_out := rows["n_left_out"].max()) > LEVEL * rows["n"].max():
+        question.doubts.append(
+            f"A comparison leaves out up to {counted(left_out, 'network')} with no pathway in one "
+            "of its two conditions."
+        )
     if unpaired := table["n_unpaired"].max():
         question.doubts.append(
             f"Up to {unpaired:,} networks differ between two conditions before they branch, "

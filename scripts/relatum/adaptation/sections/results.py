@@ -1,5 +1,6 @@
 """One experiment's tables, as its section reads them."""
 
+from collections.abc import Sized
 from functools import cache
 from pathlib import Path
 
@@ -29,6 +30,7 @@ class Results:
         return shown_tables({name: self[name] for name in names}, self.grid)
 
     def place(self, row: pd.Series) -> str:
-        """A row's feature, and its value of each name that varies."""
-        varied = [name for name, values in self.experiment.factors.items() if len(values) > 1]
-        return place({name: row[name] for name in ("feature", *varied, "phase") if name in row})
+        """A row's value of each name that varies, or else its feature."""
+        factors: dict[str, Sized] = {"feature": self.experiment.features, **self.experiment.factors}
+        names = [*(name for name, values in factors.items() if len(values) > 1), "phase"]
+        return place({name: row[name] for name in names if name in row}) or row["feature"]

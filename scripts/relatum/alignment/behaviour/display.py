@@ -7,7 +7,6 @@ from relatum.alignment.data.about import About
 from relatum.report.display import capital, decimals, degrees, effect_name, p_value, words
 from relatum.report.tables import Columns, shown, with_interval
 
-HOLM = "Each p has Holm's adjustment within its family, and the intervals have none."
 SYMBOLS = {"partial_eta_sq": "η²ₚ"}
 
 

@@ -40,8 +40,8 @@ def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Styl
     shows="evidence",
     reads=["about.json", "evidence/shares.csv", "evidence/winners.csv"],
     title="Which model do the data favour?",
-    caption="Left, the share of the population that follows each model, with 95% intervals, under "
-    "a prior of 1 a model (dashed). A hollow point rests on evidence that does not hold. Right, "
+    caption="First, the share of the population that follows each model, with 95% intervals, under "
+    "a prior of 1 a model (dashed). A hollow point rests on evidence that does not hold. Second, "
     "how far each participant's winner leads its runner-up. Below the dashed line, a Bayes factor "
     "of 3, the lead is weak.",
 )

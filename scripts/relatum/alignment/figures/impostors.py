@@ -28,7 +28,7 @@ def impostor_wins(tables: Tables) -> Drawn:
     series = model_styles(table["model"])
     criteria, conditions = table["criterion"].unique(), table["condition"].unique()
     count, columns = len(criteria) * len(conditions), min(len(conditions), 4)
-    figure, all_axes = panels(count, columns, size=(3, 2.4), share=True)
+    figure, all_axes = panels(count, columns, size=(3, 2.0), share=True)
     for axes, (criterion, condition) in zip(all_axes, product(criteria, conditions), strict=False):
         rows = table[(table["criterion"] == criterion) & (table["condition"] == condition)]
         real = rows.drop_duplicates("model").assign(generator="the data set")

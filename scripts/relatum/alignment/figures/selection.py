@@ -41,7 +41,7 @@ def _count_axis(axes: Axes, rows: pd.DataFrame) -> None:
     shows="fits",
     reads=["about.json", "best_models.csv", "selection.csv"],
     title="Best model by AIC",
-    caption="Left, how many participants each model fits best. Right, by how much their best "
+    caption="First, how many participants each model fits best. Second, by how much their best "
     "model beats guessing. In the form of the paper's Figure 6.",
 )
 def best_models(tables: Tables, about: About) -> Drawn:
@@ -102,8 +102,8 @@ def selection(tables: Tables, about: About) -> Drawn:
     shows="own fits",
     reads=["about.json", "fits.csv", "selection.csv"],
     title="The luck in a fit",
-    caption="A fit reports the best of many noisy evaluations. Left, how much worse the same "
-    "parameters do on fresh weights. Right, the winners by AIC before and after that "
+    caption="A fit reports the best of many noisy evaluations. First, how much worse the same "
+    "parameters do on fresh weights. Second, the winners by AIC before and after that "
     "correction.",
 )
 def luck(tables: Tables, about: About) -> Drawn:

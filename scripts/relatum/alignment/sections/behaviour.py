@@ -9,11 +9,16 @@ from relatum.alignment.sections.results import Results
 from relatum.alignment.sections.sentences import test_sentence
 from relatum.core.errors import listing
 from relatum.report import apa, display
-from relatum.report.display import capital, effect_name, joined, words
+from relatum.report.display import effect_name, joined, words
 from relatum.report.section import Question, Table
 
 LEVEL = 0.05
 MOST_NAMED = 4  # conditions in a sentence
+FOLLOW_UPS = (
+    "Each p has Holm's adjustment within its family, and the intervals have none. Tests at the "
+    "levels of another factor are shown where the two interact significantly, and the CSV has "
+    "all."
+)
 
 
 def questions(results: Results, warnings: list[str]) -> list[Question]:
@@ -51,8 +56,21 @@ def _summary(measure: str, rows: pd.DataFrame) -> str:
     names = rows.loc[rows["is_significant"], "effect"].map(effect_name)
     if names.empty:
         return f"No effect on {words(measure)} was significant."
-    rest = ", and on nothing else that was tested" * (len(names) < len(rows))
-    return f"{capital(words(measure))} depended significantly on {joined(names)}{rest}."
+    noun, verb = ("effect", "was") if len(names) == 1 else ("effects", "were")
+    only = "only " * (len(names) < len(rows))
+    return f"On {words(measure)}, {only}the {noun} of {joined(names)} {verb} significant."
+
+
+def _called_for(follow_ups: pd.DataFrame, effects: pd.DataFrame) -> pd.DataFrame:
+    found = [
+        (it.measure, {*it.effect.split(":")}) for it in effects.itertuples() if it.is_significant
+    ]
+    wanted = [
+        pd.isna(row.by)
+        or any(it == row.measure and {row.factor, row.by} <= names for it, names in found)
+        for row in follow_ups.itertuples()
+    ]
+    return follow_ups.loc[wanted]
 
 
 def _effects(results: Results) -> Question:
@@ -90,9 +108,9 @@ def _effects(results: Results) -> Question:
         ),
         Table(
             "Follow-up tests",
-            tables.shown_follow_ups(results["follow_ups"]),
+            tables.shown_follow_ups(_called_for(results["follow_ups"], tested)),
             "follow_ups.csv",
-            tables.HOLM,
+            FOLLOW_UPS,
         ),
         Table(
             "The main tests with and without exclusions",
@@ -122,7 +140,7 @@ def _generalisation(results: Results) -> Iterator[Question]:
         relation = (
             "against" if pd.isna(p) else side if p < LEVEL else "not significantly different from"
         )
-        opening = "They were" if condition == "all" else f"In {condition} they were"
+        opening = "They were" if condition == "all" else f"In the {condition} condition they were"
         answer.append(
             f"{opening} right on {right:,.0f} of {n:,.0f} trials, {relation} the {chance:.0%} of "
             "chance."

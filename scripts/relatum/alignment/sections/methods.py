@@ -23,7 +23,7 @@ def _design(results: Results) -> Iterator[str]:
     who = counted(len(people), "simulated participant" if about.simulated else "participant")
     yield f"We analysed the {'finished model fits' if dataset.fits else 'choices'} of {who}."
     if dataset.simulate:
-        yield f"Their generating models were {generators(results)}."
+        yield f"Of these, {generators(results)}."
     if dataset.simulate or dataset.collect:
         design = dataset.design
         yield (
@@ -42,7 +42,7 @@ def _design(results: Results) -> Iterator[str]:
         sizes = {it: results["cell_scores"][it].nunique() for it in about.within}
         if within := [f"{about.name(it)} ({n} levels)" for it, n in sizes.items() if n > 1]:
             yield f"Within participants, it varied {joined(within)}."
-        yield f"We excluded, in this order, anyone {joined(_rules(results), 'or')}."
+        yield f"We excluded, in this order, {'; '.join(f'anyone {it}' for it in _rules(results))}."
     yield exclusions(people)
 
 
@@ -174,10 +174,8 @@ def _evidence(results: Results) -> Iterator[str]:
         wins = results["impostors/wins"]
         yield (
             f"As an impostor test, we simulated up to {wins['n'].max():,} people for each "
-            "condition from "
-            f"{'each of ' * (wins['generator'].nunique() > 1)}{joined(wins['generator'].unique())}, "
-            "matched to the participants' accuracy by block, and put them through the same "
-            "selection."
+            f"condition and rival ({joined(wins['generator'].unique())}), matched to the "
+            "participants' accuracy by block, and put them through the same selection."
         )
     if "recovery" in dataset.extras:
         yield (

@@ -35,7 +35,6 @@ DOUBTED = {
     "selection": ("depends on the criterion",),
     "luck": ("selection owes much to luck",),
     "prior ranges": ("the leader depends on the ranges", "the leader stays, but the shares do not"),
-    "held out": ("none clearly beats guessing",),
     "posterior predictive": ("every model misses",),
 }
 
@@ -51,7 +50,9 @@ def meaning(results: Results, model: str) -> str:
 
 def generators(results: Results) -> str:
     counts = results["generating_parameters"]["generator"].value_counts()
-    return joined(f"{model} for {count:,}" for model, count in counts.items())
+    return joined(
+        f"{count:,} follow{'s' * (count == 1)} {model}" for model, count in counts.items()
+    )
 
 
 def _leaders(table: pd.DataFrame) -> pd.DataFrame:
@@ -60,36 +61,43 @@ def _leaders(table: pd.DataFrame) -> pd.DataFrame:
     return ranked.drop_duplicates("condition").set_index("condition").sort_index()
 
 
-def _winner(condition: str, top: pd.Series, verdict: str) -> str:
-    where = "" if condition == "all" else f"in {condition}, "
-    wins = f"{top['wins']:,} of {counted(top['n'], 'person', 'people')}"
+def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
+    """Of conditions that have the same leader and verdict."""
+    names, model = list(leaders.index), leaders["model"].iloc[0]
+    where = "every condition" if len(names) == every > 1 else joined(names)
+    where = "" if names == ["all"] else f" in {where}"
+    wins = f"{leaders['wins'].sum():,} of {counted(leaders['n'].sum(), 'person', 'people')}"
     if verdict.endswith(CLEAR):
-        return f"{where}{top['model']} is the commonest model, and wins for {wins}"
+        return f"{model} is the commonest model{where}, and wins for {wins}"
     if verdict == "no winner is named":
-        return f"{where}no winner can be named"
-    return f"{where}there is no clear winner, though {top['model']} leads with {wins}"
+        return f"no winner can be named{where}"
+    return f"there is no clear winner{where}, though {model} leads with {wins}"
 
 
 def _answer(leaders: pd.DataFrame, verdicts: list[Verdict], check: str) -> str:
-    said = {each.subject: each.verdict for each in verdicts if each.check == check}
-    parts = [_winner(name, top, said[name]) for name, top in leaders.iterrows() if name in said]
+    said = leaders.index.map({it.subject: it.verdict for it in verdicts if it.check == check})
+    groups = leaders.groupby([said, "model"])
+    parts = [_winners(rows, verdict, len(leaders)) for (verdict, _), rows in groups]
     if not parts:
         return "There are no two models with fits to compare."
-    return f"By {'their evidence' if check == 'evidence' else 'AIC'}, {'; '.join(parts)}."
+    first, *others = sorted(parts, key=lambda each: CLEAR not in each)
+    opening = f"By {'their evidence' if check == 'evidence' else 'AIC'}, {first}."
+    return " ".join([opening, *(f"{capital(it) if CLEAR not in it else it}." for it in others)])
 
 
-def _is_doubt(each: Verdict, leaders: pd.Series) -> bool:
+def _is_doubt(each: Verdict, leaders: pd.Series, criterion: str) -> bool:
     if each.check == "predictive":
         is_leader = each.subject in {f"{model}, {name}" for name, model in leaders.items()}
         return is_leader and each.verdict == "misses the data"
     if each.check == "edges":
         return each.subject in set(leaders)
     if each.check == "impostors":
-        return each.verdict != OUTCOMES["not"] and not each.subject.startswith("by BIC")
+        return each.verdict != OUTCOMES["not"] and each.subject.startswith(f"by {criterion}")
     if each.check == "held out" and each.verdict.endswith(" predicts best"):
-        return not any(
-            each.subject.endswith(f", {it}") and each.verdict == f"{model} predicts best"
-            for it, model in leaders.items()
+        return each.verdict != f"{leaders.get(each.subject.split(', ', 1)[1])} predicts best"
+    if each.check == "held out":  # one trial a person says little
+        return (
+            each.verdict == "none clearly beats guessing" and "generalisation," not in each.subject
         )
     return each.verdict in DOUBTED.get(each.check, ()) and "without memory" not in each.subject
 
@@ -102,7 +110,7 @@ def _in_words(each: Verdict) -> str:
         "evidence": "Some of the evidence does not hold",
         "selection": f"The winner {each.verdict}{subject}",
         "held out": f"On held-out trials{subject}, {each.verdict}",
-        "impostors": f"{capital(each.subject)}: {each.verdict}",
+        "impostors": f"The finding that {each.subject.partition(', ')[2]}: {each.verdict}",
     }.get(each.check, f"{capital(each.verdict)}{subject}")
     return f"{opening}{':' if each.check == 'edges' else '.'} {each.detail}"
 
@@ -135,17 +143,19 @@ def _notes(results: Results) -> Iterator[str]:
             )
 
 
-def _belief(results: Results, doubts: list[str], has_winner: bool) -> Iterator[str]:
-    if has_winner:
-        yield (
-            "Do not take that at face value: see below."
-            if doubts
-            else "No check that was run speaks against that."
-        )
-    if has_winner and "impostors" not in results.dataset.extras:
-        yield "Whether an impostor would have won too was not tested: add impostors to the extras."
-    if results.dataset.simulate:
-        yield f"The truth is known here: the simulated people follow {generators(results)}."
+def _belief(doubted: list[Verdict], has_doubts: bool) -> str:
+    """The gravest doubts in a few words."""
+    grave = {
+        "it does not behave like the people": ("misses the data", "every model misses"),
+        "an impostor would have won too": (OUTCOMES["too"], OUTCOMES["less"]),
+        "that depends on the priors": ("the leader depends on the ranges",),
+    }
+    found = [text for text, kinds in grave.items() if any(it.verdict in kinds for it in doubted)]
+    if found:
+        return f"But {joined(found)}."
+    return (
+        "Some checks weaken that." if has_doubts else "No check that was run speaks against that."
+    )
 
 
 def question(results: Results) -> Question:
@@ -171,13 +181,17 @@ def question(results: Results) -> Question:
             Table(title, show(results[f"evidence/{it}"]), f"evidence/{it}.csv")
             for it, (show, title) in SHOWN.items()
         ]
-    doubts = [
-        *_failures(results),
-        *(_in_words(it) for it in verdicts if _is_doubt(it, leaders["model"])),
-    ]
-    has_winner = CLEAR in answer[0]
+    criterion = "evidence" if "evidence" in extras else "AIC"
+    doubted = [each for each in verdicts if _is_doubt(each, leaders["model"], criterion)]
+    doubts = [*_failures(results), *map(_in_words, doubted)]
     if len(answer) > 1 and leaders["model"].to_dict() != by_aic["model"].to_dict():
         doubts.append(f"The criteria disagree. {answer[1]}")
+    said = [answer[0], *[_belief(doubted, bool(doubts))] * (CLEAR in answer[0])]
+    finding = " ".join(said) if len(leaders) and results["fits"]["model"].nunique() > 1 else ""
+    if CLEAR in answer[0] and "impostors" not in extras:
+        said.append("Whether an impostor would have won too was not tested.")
+    if results.dataset.simulate:
+        said.append(f"The truth is known here: of the simulated people, {generators(results)}.")
     names = [
         *results["fits"]["model"].unique(),
         *results.dataset.impostors.rivals * ("impostors" in extras),
@@ -185,7 +199,7 @@ def question(results: Results) -> Question:
     names += list(results["generating_parameters"]["generator"]) if results.dataset.simulate else []
     return Question(
         "Which model explains the choices, and does it deserve belief?",
-        [answer[0], *_belief(results, doubts, has_winner)],
+        said,
         doubts=doubts,
         terms={each: meaning(results, each) for each in dict.fromkeys(names)},
         figures=[figures[0], "predictive_checks", "impostor_wins"],
@@ -197,5 +211,5 @@ def question(results: Results) -> Question:
         verdicts=verdicts,
         tables=tables,
         notes=list(_notes(results)),
-        finding=answer[0] if len(leaders) and results["fits"]["model"].nunique() > 1 else "",
+        finding=finding,
     )

@@ -14,7 +14,7 @@ from relatum.report.tables import Columns, shown
 
 MOST_LISTED = 30
 WHY = {
-    "listed": "named in the config",
+    "listed": "by their ids",
     "age": "for their age",
     "incomplete": "for incomplete data",
     "accuracy": "for low accuracy",
@@ -33,13 +33,16 @@ OF_A_SESSION: Columns = {
 
 def exclusions(people: pd.DataFrame) -> str:
     counts = people.loc[people["status"] != "kept", "status"].value_counts()
-    reasons = joined(f"{n:,} {WHY.get(status, f'as {status}')}" for status, n in counts.items())
+    why = {status: WHY.get(status, f"as {status}") for status in counts.index}
     if counts.empty:
         return "Nobody was excluded."
-    return (
-        f"Of {counted(len(people), 'participant')}, {counts.sum():,} "
-        f"{'was' if counts.sum() == 1 else 'were'} excluded: {reasons}."
+    reasons = (
+        f": {joined(f'{counts[it]:,} {text}' for it, text in why.items())}"
+        if len(why) > 1
+        else f" {why[counts.index[0]]}"
     )
+    verb = "was" if counts.sum() == 1 else "were"
+    return f"Of {counted(len(people), 'participant')}, {counts.sum():,} {verb} excluded{reasons}."
 
 
 def question(results: Results) -> Question:

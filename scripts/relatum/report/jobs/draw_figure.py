@@ -1,5 +1,6 @@
 """Draw one figure as PNG and PDF, with the table that it shows, and its pictures for the page."""
 
+import shutil
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -13,7 +14,7 @@ from relatum.report.layout import SINGLE, finish, narrow
 from relatum.report.plotting import Drawn, save
 from relatum.report.settings import Drawing
 
-SCREEN_DPI = 220
+SCREEN_DPI = 200
 
 
 def main(job: Job, settings: Drawing) -> None:
@@ -44,8 +45,9 @@ def main(job: Job, settings: Drawing) -> None:
     _for_the_page(figure, wide)
     if figure.get_figwidth() > SINGLE:
         with narrow():
-            figure, _ = drawn()
-    _for_the_page(figure, stacked)
+            _for_the_page(drawn()[0], stacked)
+    else:
+        shutil.copy(wide, stacked)
 
 
 def _for_the_page(figure: Figure, path: Path) -> None:
@@ -53,5 +55,5 @@ def _for_the_page(figure: Figure, path: Path) -> None:
     with atomic(path) as partial:
         figure.savefig(partial, dpi=SCREEN_DPI, pil_kwargs={"compress_level": 0})
         with Image.open(partial) as full:
-            small = full.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
+            small = full.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
         small.save(partial, dpi=(SCREEN_DPI, SCREEN_DPI))
