@@ -15,10 +15,14 @@ import exports  # noqa: E402
 import llvmlite.binding  # noqa: E402
 import runs  # noqa: E402
 import serving  # noqa: E402
+import thresholds  # noqa: E402
 import torch  # noqa: E402
 
 PARTS = {
     "encoder": engines.encoder,
+    "release": runs.against_release_1,
+    "coverage": thresholds.coverage,
+    "search": thresholds.search,
     "learners": engines.learners,
     "lanes": engines.lanes,
     "evidence": runs.evidence,

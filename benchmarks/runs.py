@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import yaml
 from baselines import EVALUATIONS, participant_seconds
 
 ROOT = Path(__file__).resolve().parents[1]
+RELEASE_1 = "569413e"
 NETWORKS, DATA = "results/adaptation/a/networks.csv", "results/alignment/d"
 # A process starts with its parent's peak memory, so a small one stands between us and Snakemake.
 METER = """
@@ -30,10 +32,12 @@ class Cost(NamedTuple):
         return f"{self.seconds:.1f} s, largest process {self.megabytes:.0f} MB"
 
 
-def snakemake(folder: str, config: dict[str, Any], *arguments: str, cores: int = 1) -> Cost:
+def snakemake(
+    folder: str, config: dict[str, Any], *arguments: str, cores: int = 1, root: Path = ROOT
+) -> Cost:
     Path(folder, "config.yaml").write_text(yaml.safe_dump(config))
     command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores)]
-    command += ["--snakefile", str(ROOT / "Snakefile"), "--configfile", "config.yaml"]
+    command += ["--snakefile", str(root / "Snakefile"), "--configfile", "config.yaml"]
     start = time.perf_counter()
     peak = int(subprocess.check_output([sys.executable, "-c", METER, *command], cwd=folder))
     return Cost(time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3))
@@ -49,6 +53,33 @@ def training(networks: int, cores: int = 1) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         config = {"adaptation": {"experiments": {"a": experiment}}}
         return snakemake(folder, config, NETWORKS, cores=cores)
+
+
+def against_release_1(rounds: int = 3) -> Iterator[str]:
+    """By turns, since a machine's speed drifts. This needs the git history."""
+
+    def seconds(root: Path, feature: str, networks: int = 10, **keys: Any) -> float:
+        grid = {"alpha": [0.15, 0.35, 0.55, 0.75, 0.95][:networks]}
+        experiment = {"schedule": ["alpha", "-alpha"], "grid": grid, "features": [feature]}
+        config = {"adaptation": {"experiments": {"a": experiment | {"networks": networks} | keys}}}
+        with tempfile.TemporaryDirectory() as folder:
+            return snakemake(folder, config, NETWORKS, root=root).seconds
+
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE_1], cwd=ROOT)
+        subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
+        for root in (old := Path(folder), ROOT):
+            seconds(root, "size", 1, course=True)  # compiles the kernels
+        for feature in ("size", "color", "number"):
+            runs = [
+                (seconds(old, feature), seconds(ROOT, feature), seconds(ROOT, feature, course=True))
+                for _ in range(rounds)
+            ]
+            then, now, course = np.median(runs, axis=0)
+            yield (
+                f"50 networks of {feature}: {now:.1f} s, {then / now:.2f}x as fast as release 1; "
+                f"with a course {course / now:.2f}x the time"
+            )
 
 
 def fitting(people: int, cores: int = 1, table: str = "fits", **settings: Any) -> Cost:

@@ -24,20 +24,25 @@ adaptation:
       grid:
         alpha: &figure_4 {start: 0.106157894737, stop: 1, count: 18}
       networks: 100
-    two_rules: # Figure 5
+    two_rules: # Figure 5 from runs of its own. The paper takes it from the next
       schedule: [alpha_1, -alpha_2]
       grid:
         alpha_1: &sweep {start: 0.1, stop: 1, count: 18}
         alpha_2: {start: 0.1, stop: 1, count: 9}
       networks: 50
-    intermediate: # Figure 6
-      features: *all
+    intermediate: # Figures 5 and 6
       schedule: [alpha, beta, -alpha]
       grid:
         alpha: *sweep
-        beta: [-1, -0.8875, -0.775, -0.6625, -0.55, -0.4375, -0.325, -0.2125, -0.1,
-               0.1, 0.2125, 0.325, 0.4375, 0.55, 0.6625, 0.775, 0.8875, 1]
+        beta: &betas [-1, -0.8875, -0.775, -0.6625, -0.55, -0.4375, -0.325, -0.2125, -0.1,
+                      0.1, 0.2125, 0.325, 0.4375, 0.55, 0.6625, 0.775, 0.8875, 1]
       networks: 50
+    intermediate_search: # Figure 6 for the other features, with a tenth of the networks
+      title: An intermediate rule, for color and number
+      features: [color, number]
+      schedule: [alpha, beta, -alpha]
+      grid: {alpha: [0.1, 1], beta: *betas}
+      search: {precision: 0.05, most_networks: 200}
     learning_time: # from the paper's first version
       features: *all
       schedule: [alpha, -alpha]

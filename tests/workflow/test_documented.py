@@ -59,6 +59,11 @@ def test_own_experiment(project):
     subprocess.check_call([sys.executable, "-c", notebook + checks], cwd=project.folder)
 
 
+def test_every_example_of_an_experiment_is_a_valid_config():
+    for text in experiment_examples().values():
+        assert load_config(yaml.safe_load(text)).adaptation.experiments
+
+
 def test_the_phases_and_encoders_that_the_manual_shows():
     text = (ROOT / "docs/networks.md").read_text()
     rows = [

@@ -171,8 +171,8 @@ def test_a_figure_has_a_columns_width_its_fonts_and_any_label(run):
         (page,) = pypdf.PdfReader(path).pages
         assert round(page.mediabox.width / 72 * 25.4) in (89, 183), path
         for font in page["/Resources"]["/Font"].values():
-            described = font.get_object()["/DescendantFonts"][0].get_object()["/FontDescriptor"]
-            assert {"/FontFile2", "/FontFile3"} & set(described), path
+            if "/CharProcs" not in (font := font.get_object()):  # else its glyphs are drawings
+                assert "/FontFile2" in font["/DescendantFonts"][0].get_object()["/FontDescriptor"]
     (page,) = pypdf.PdfReader(run.result("alignment/odd/figures/learning_curves.pdf")).pages
     assert "参加者" in page.extract_text()
     logs = "".join(path.read_text() for path in run.folder.glob("logs/*/*/draw_figure/*"))

@@ -57,6 +57,13 @@ def escaped(text: str) -> str:
     return "".join(joined).replace("$$", "")
 
 
+def _cell(text: str, width: int) -> str:
+    """An interval that does not fit beside its value goes below it."""
+    value, interval = [*re.split(r"( \[[-\d.,– ]+\])$", text), ""][:2]
+    joint = r"\\" if interval and len(text) > width else ""
+    return escaped(value).replace(r"d\_z =", "$d_z$ =") + joint + escaped(interval)
+
+
 def latex_tables(tables: Iterable[Table], label: str = "") -> str:
     """`label` ends each caption."""
     parts = (part for each in tables if len(each.shown) for part in _parts(each, label))
@@ -96,10 +103,10 @@ def _parts(table: Table, label: str) -> Iterator[str]:
         caption = f"{table.title}{' (continued)' if number else ''}. {table.note} {label}"
         yield "\n".join(
             [
-                *(r"\begin{table}[htbp]", r"\centering\footnotesize\setlength{\tabcolsep}{2pt}"),
+                *(r"\begin{table}[htbp]", r"\centering\footnotesize\setlength{\tabcolsep}{3pt}"),
                 rf"\caption{{{escaped(' '.join(caption.split()))}}}",
                 *(rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule", header, r"\midrule"),
-                *(line(map(escaped, row)) for row in rows.to_numpy()),
+                *(line(map(_cell, row, widths)) for row in rows.to_numpy()),
                 *(r"\bottomrule", r"\end{tabular}", r"\end{table}"),
                 r"\clearpage" if heights.sum() > PAGE_LINES else "",  # or floats would pile up
             ]

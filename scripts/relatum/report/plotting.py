@@ -11,6 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from relatum.core.stored import atomic
 from relatum.report.layout import LINE, grow, letters_across
@@ -47,7 +48,6 @@ mpl.rcParams.update(
         "lines.linewidth": 1.2,
         "lines.markersize": 4,
         "savefig.dpi": 300,
-        "pdf.fonttype": 42,
         "text.parse_math": False,  # a $ in a user's label is a dollar sign
     }
 )
@@ -139,5 +139,7 @@ def say_if_empty(axes: Axes, empty: bool, reason: str) -> None:
 
 def save(figure: Figure, path: Path) -> None:
     undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
-    with atomic(path) as partial:
+    # matplotlib would declare an OpenType font as TrueType, which some PDF readers refuse.
+    kind = 3 if any(each.get_fontfamily()[1:] for each in figure.findobj(Text)) else 42
+    with atomic(path) as partial, mpl.rc_context({"pdf.fonttype": kind}):
         figure.savefig(partial, metadata=undated)

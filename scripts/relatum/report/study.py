@@ -2,8 +2,8 @@
 
 Beside its wiring it has two modules, which jobs load by name, and a folder of figures:
 
-    claims.py    judge(folder: Path, settings) -> list[Judged]
-    sections.py  sections(folder: Path, settings) -> dict[str, Section]
+    claims       judge(folder: Path, settings) -> list[Judged]
+    sections     sections(folder: Path, settings) -> dict[str, Section]
 
 Both get the study's folder of results, and its `report_settings()`.
 """

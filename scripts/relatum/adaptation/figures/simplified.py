@@ -52,7 +52,7 @@ def phase_planes(tables: Tables) -> Drawn:
 def two_rule_planes(tables: Tables) -> Drawn:
     table = tables["trajectories"].query("panel != 'figure_7'")
     titles = ("One start, two flows: α₁ = α₂ = 0.5 and 2", "One flow, α₂ = 1: α₁ = 0.5 and 2")
-    figure, all_axes = panels(2, size=(3.9, 2.9))
+    figure, all_axes = panels(2, size=(3.9, 3.3))
     for axes, title, (_panel, rows) in zip(all_axes, titles, table.groupby("panel"), strict=True):
         _plane(axes, rows, (3, 2))
         axes.set_title(title)

@@ -34,7 +34,10 @@ def analysis_lines(
                 "no timed correct answer in some cell."
             )
     for reason, rows in anova[anova["F"].isna()].groupby("reason"):
-        yield f"{WARNING}The ANOVA of {listing(rows['measure'].unique())} is undefined: {reason}."
+        yield (
+            f"{WARNING}The ANOVA of {listing(map(words, rows['measure'].unique()))} is undefined: "
+            f"{reason}."
+        )
     changed = list(disagreements(sensitivity))
     yield from (WARNING + each for each in changed)
     if kept < len(people) and not changed:

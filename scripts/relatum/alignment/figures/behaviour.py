@@ -20,6 +20,7 @@ from relatum.report.figures import declare
 from relatum.report.layout import panels
 from relatum.report.plotting import (
     GREY,
+    GROUPS,
     GUIDE,
     SLANTED,
     Drawn,
@@ -99,7 +100,10 @@ def cell_means(tables: Tables, about: About) -> Drawn:
             series=_cell_names(table, others, about), group=_cell_names(table, about.between, about)
         ),
     )
-    series, groups = styles(cells["series"]), list(cells["group"].unique()[:MOST_ROWS]) or [""]
+    series, groups = (
+        styles(cells["series"], GROUPS[::-1]),
+        list(cells["group"].unique()[:MOST_ROWS]) or [""],
+    )
     figure, all_axes = panels(len(groups) * len(about.measures), len(about.measures), (3.1, 2.5))
     for axes, (group, measure) in zip(all_axes, product(groups, about.measures), strict=True):
         rows = cells[(cells["group"] == group) & (cells["measure"] == measure)]

@@ -9,7 +9,7 @@ from relatum.alignment.sections.results import Results
 from relatum.alignment.sections.sentences import test_sentence
 from relatum.core.errors import listing
 from relatum.report import apa, display
-from relatum.report.display import effect_name, joined, words
+from relatum.report.display import counted, effect_name, joined, words
 from relatum.report.section import Question, Table
 
 LEVEL = 0.05
@@ -142,8 +142,8 @@ def _generalisation(results: Results) -> Iterator[Question]:
         )
         opening = "They were" if condition == "all" else f"In the {condition} condition they were"
         answer.append(
-            f"{opening} right on {right:,.0f} of {n:,.0f} trials, {relation} the {chance:.0%} of "
-            "chance."
+            f"{opening} right on {right:,.0f} of {counted(int(n), 'trial')}, {relation} the "
+            f"{chance:.0%} of chance."
         )
     question = Question("Do they generalise to new items?", answer)
     for row in tests[tests["test"].str.startswith("generalisation")].itertuples():

@@ -1,0 +1,25 @@
+"""The run of the first paper that is kept in tables/."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from relatum.adaptation.analysis import thresholds
+from relatum.adaptation.analysis.settings import grid_of
+from relatum.config import load_config
+from relatum.core.configs import read_config
+from relatum.core.tables import Tables, read_table
+
+DOCS = Path(__file__).resolve().parents[1]
+TABLES = DOCS / "paper/tables"
+STUDY = load_config(read_config(DOCS.parent / "config/paper.yaml")).adaptation
+
+
+def table(experiment: str, name: str) -> pd.DataFrame:
+    return read_table(TABLES / experiment / f"{name}.csv")
+
+
+def fitted(experiment: str) -> Tables:
+    """Its counts, and the tables of thresholds that the workflow makes from them."""
+    counts = table(experiment, "pathways")
+    return {"pathways": counts} | thresholds.tables(counts, grid_of(STUDY.experiments[experiment]))
