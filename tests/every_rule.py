@@ -26,6 +26,7 @@ WHOLE = {
         | {
             "own": TINY_EXPERIMENT
             | {"encoder": "mine", "networks": 1, "pool": {"levels": 11, "contexts": 4}},
+            "searched": TINY_EXPERIMENT | {"search": {"precision": 0.1, "most_networks": 2}},
             "branches": TINY_EXPERIMENT | BRANCHING,
         },
     },
