@@ -39,7 +39,7 @@ def _section(results: Results) -> Section:
     who = "simulated participant" if about.simulated else "participant"
     section = Section(
         capital(words(results.folder.name)),
-        f"{counted(len(statuses), who)}, of whom {(statuses == 'kept').sum():,} were kept.",
+        f"{counted(len(statuses), who)}, with {(statuses == 'kept').sum():,} kept.",
         simulated=about.simulated,
         of_the_paper=_is_of_the_paper(dataset),
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from relatum.alignment.interface import Parameter
 from relatum.alignment.models.model import Model
+from relatum.alignment.models.registry import PAPER_MODELS
 from relatum.alignment.sections.models import generators
 from relatum.alignment.sections.people import exclusions
 from relatum.alignment.sections.results import Results

@@ -44,7 +44,7 @@ def meaning(results: Results, model: str) -> str:
         return f"Your model, from {entry.custom.file}."
     if model not in MEANINGS:
         return "A model of the table of fits."
-    origin = "From the paper" if model in PAPER_MODELS else "A rival of relatum's, not in the paper"
+    origin = "From Aho et al. (2022)" if model in PAPER_MODELS else "A rival that relatum adds"
     return f"{MEANINGS[model]}. {origin}."
 
 
