@@ -88,3 +88,34 @@ def test_clean_lists_and_then_removes_only_what_no_config_uses(project, monkeypa
     assert "Removed" in list(clean([], True))[-1]
     assert len(before - stored()) == 2
     assert not project.run(*targets)
+
+
+def test_clean_keeps_what_only_a_run_would_show_to_be_needed(project, monkeypatch):
+    def configure(trials, precision):
+        search = {"search": {"precision": precision, "most_networks": 2}}
+        data = {"trials": trials, "between": [], "models": ["random"]} | TINY_FITS
+        experiments = {"a": TINY_EXPERIMENT | {"networks": 1}, "s": TINY_EXPERIMENT | search}
+        return project.configure(
+            adaptation={"experiments": experiments}, alignment={"datasets": {"d": data}}
+        )
+
+    monkeypatch.chdir(project.folder)
+    few_people(2).to_csv("full.csv", index=False)
+    few_people(1).to_csv("pilot.csv", index=False)
+    configure("full.csv", 0.1).run(f"{D}/fits.csv", "results/adaptation/s/networks.csv")
+    configure("pilot.csv", 0.1).run(f"{D}/fits.csv")
+    project.run("results/adaptation/a/networks.csv", "--config", "seed=7")
+    configure("full.csv", 0.05)
+    _, kept, *others = clean([], False)
+    assert "results/adaptation/s" in kept and D in kept
+    assert "shards" not in "".join(others) and "fits in" not in "".join(others)
+
+
+def test_a_table_that_she_edited_outlasts_later_runs(project):
+    project.write("mine.py", GUESSING)
+    configure(project, 2).run(target := f"{D}/participants.csv")
+    project.edit(target, "kept", "kept, and my note")
+    project.run(target)
+    configure(project, 3).run(target)
+    (copy,) = project.result("outdated").rglob("participants.csv")
+    assert "my note" in copy.read_text()

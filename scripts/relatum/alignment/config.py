@@ -17,7 +17,7 @@ from relatum.alignment.collection.protocol import Protocol, list_count
 from relatum.alignment.collection.settings import Collect
 from relatum.alignment.data import columns as table
 from relatum.alignment.data import limits
-from relatum.alignment.data.locations import is_address
+from relatum.alignment.data.locations import is_address, split_key
 from relatum.alignment.data.reading import Reading
 from relatum.alignment.estimation.evidence_records import MOST_DRAWS
 from relatum.alignment.experiment import design as experiment
@@ -212,6 +212,9 @@ class Dataset(Reading):
             )
         if self.fits is not None and is_address(self.fits) and not self.sha256:
             raise ValueError("`fits` is an address, so `sha256` must pin its contents")
+        if self.fits is not None and is_address(self.fits):
+            self.fits, key = split_key(self.fits)
+            self.view_only = key or self.view_only
         if self.models is None and not self.fits:
             self.models = list(PAPER_MODELS)
         if self.simulate:

@@ -60,6 +60,14 @@ class StudyWiring(ABC):
         """All that `stores` finds and that any target of this config may read."""
         return set()
 
+    def unfinished(self) -> list[Path]:
+        """The folders in which `in_use` cannot yet tell what will be needed."""
+        return []
+
+    def source_of_lists(self, name: str) -> str:
+        """A digest of all that decides who is listed under an entry's `people/`."""
+        return ""
+
     def parts(self, output: Path) -> list[Path]:
         """Files that a job wrote without declaring them, and for which this output vouches."""
         return []

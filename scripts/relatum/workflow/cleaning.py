@@ -1,58 +1,97 @@
 """`relatum clean`: the stored results that no config uses."""
 
+import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
+
+from snakemake.utils import update_config
 
 from relatum.core.configs import read_config
 from relatum.core.digests import digest, files_below
 from relatum.core.errors import InputError, listing
 from relatum.core.stored import remove, write_text
 from relatum.core.wiring import OUTDATED, RESULTS
-from relatum.workflow.run import Run
+from relatum.workflow.run import Run, without_secrets
 
 USED_HERE = Path(".snakemake/relatum/configs")
+LISTED = Path(".snakemake/relatum/listed")
 LOCKS = Path(".snakemake/locks")
 
 
-def remember(configs: Iterable[str | Path]) -> None:
+class Used(NamedTuple):
+    """A run's config, as its command gave it."""
+
+    files: list[str]
+    overrides: dict[str, Any]
+
+    def __str__(self) -> str:
+        return " + ".join(self.files) + f" with {json.dumps(self.overrides)}" * bool(self.overrides)
+
+
+def _every_entry(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Whichever its `run` keys choose."""
+    rest = {
+        key: {name: each for name, each in it.items() if name != "run"}
+        if isinstance(it, dict)
+        else it
+        for key, it in values.items()
+    }
+    return {key: each for key, each in rest.items() if each != {}}
+
+
+def remember(files: Iterable[str | Path], overrides: Mapping[str, Any]) -> None:
     """Several configs may share a folder of results, and a user may forget one."""
-    for config in map(os.path.relpath, configs):
-        write_text(USED_HERE / digest(config), config)
+    used = [list(map(os.path.relpath, files)), without_secrets(_every_entry(overrides))]
+    write_text(USED_HERE / digest(used), json.dumps(used))
 
 
-def configs_here(given: Iterable[Path]) -> list[Path]:
-    earlier = (Path(each.read_text(encoding="utf-8")) for each in sorted(USED_HERE.glob("[!.]*")))
-    return list({it.resolve(): it for it in (*filter(Path.exists, earlier), *given)}.values())
+def remember_lists(run: Run, outputs: Iterable[str], are_current: bool) -> None:
+    """What each list of people was made from. While a run may be changing it, that is unknown."""
+    for path in map(Path, outputs):
+        if path.parent.name == "people" and len(path.parts) == 5:
+            source = run.studies[path.parts[1]].source_of_lists(path.parts[2])
+            write_text(LISTED / digest(str(path)), source * are_current)
 
 
-def _whole_run(config: Path) -> Run:
-    """With every entry, whichever its `run` keys choose."""
-    values = read_config(config)
-    for key, study in values.items():
-        if isinstance(study, dict):
-            values[key] = study | {"run": None}
+def configs_here(given: Iterable[Path]) -> list[Used]:
+    found = [Used([os.path.relpath(each)], {}) for each in given]
+    for path in sorted(USED_HERE.glob("[!.]*")):
+        with suppress(ValueError):
+            if all(map(os.path.exists, (used := Used(*json.loads(path.read_bytes()))).files)):
+                found.append(used)
+    return list({str(each): each for each in found if each.files or each.overrides}.values())
+
+
+def _whole_run(used: Used) -> Run:
+    values: dict[str, Any] = {}
+    for each in (*(read_config(Path(file)) for file in used.files), used.overrides):
+        update_config(values, each)
     try:
-        return Run(values)
+        return Run(_every_entry(values))
     except InputError as error:
-        raise InputError(f"it is not known what {config} uses. {error}") from None
+        raise InputError(f"it is not known what {used} uses. {error}") from None
 
 
-def _with_two_sources(runs: list[Run]) -> set[Path]:
-    """Only the people of the data that were read last are listed in such a folder."""
-    sources = defaultdict(set)
-    for run in runs:
-        for name, dataset in run.config.alignment.datasets.items():
-            source = getattr(dataset, dataset.source), dataset.reading(), dataset.design
-            sources[run.studies["alignment"].folder(name)].add(repr((source, run.config.seed)))
-    return {folder for folder, found in sources.items() if len(found) > 1}
+def _unsettled(runs: list[Run]) -> set[Path]:
+    """The folders in which only running a config would tell what it needs."""
+    found = set()
+    for study in (each for run in runs for each in run.studies.values()):
+        found |= set(study.unfinished())
+        for folder in map(study.folder, study.traits()):
+            records = (LISTED / digest(str(each)) for each in folder.glob("people/*/"))
+            known = {it.read_text(encoding="utf-8") if it.exists() else "" for it in records}
+            if known and known != {study.source_of_lists(folder.name)}:
+                found.add(folder)
+    return found
 
 
-def unused(configs: list[Path]) -> dict[str, list[Path]]:
+def unused(runs: list[Run], spared: set[Path]) -> dict[str, list[Path]]:
     """By words for their place and kind."""
-    runs, found = [_whole_run(each) for each in configs], defaultdict(list)
-    spared = _with_two_sources(runs)
+    found = defaultdict(list)
     for name, study in runs[0].studies.items():
         used = set[Path]().union(*(run.studies[name].in_use() for run in runs))
         named = {"_shared", *(entry for run in runs for entry in run.studies[name].traits())}
@@ -81,9 +120,15 @@ def clean(given: list[Path], removing: bool) -> Iterator[str]:
         raise InputError("no config has run here. Name yours with --configfile.")
     if removing and any(LOCKS.glob("*")):
         raise InputError("a run is under way here. If it was killed: relatum run --unlock")
-    found = unused(configs)
+    runs = [_whole_run(each) for each in configs]
+    found = unused(runs, spared := _unsettled(runs))
     everything = [path for paths in found.values() for path in paths]
     yield f"In use is all that these configs need: {listing(configs, 20)}"
+    if kept := sorted(filter(Path.exists, spared)):
+        yield (
+            "Kept whole, since only a run would tell what a config needs there: "
+            f"{listing(kept, 20)}"
+        )
     for words, paths in found.items():
         yield f"  {_size(paths):>10}  {len(paths):,} {words}"
     if not everything:

@@ -12,7 +12,7 @@ from snakemake.scheduling.job_scheduler import JobScheduler
 
 from relatum.core import watchdog
 from relatum.workflow import reruns, submissions
-from relatum.workflow.cleaning import remember
+from relatum.workflow.cleaning import remember, remember_lists
 from relatum.workflow.outdated import Sweep
 from relatum.workflow.patching import Method, instead_of
 from relatum.workflow.progress import Progress
@@ -75,6 +75,10 @@ def _stop_polling() -> None:
             threading.Timer(seconds, wake).start()
 
 
+def _outputs(workflow: Any) -> list[str]:
+    return [file for job in workflow.dag.jobs for file in job.output]
+
+
 def _watch(run: Run, ledger: reruns.Ledger, terminal: Terminal) -> None:
     """The scheduler is made once the jobs are known, even if there are none to run."""
     progress, sweep = Progress(run, terminal), Sweep(run, ledger)
@@ -89,7 +93,8 @@ def _watch(run: Run, ledger: reruns.Ledger, terminal: Terminal) -> None:
             if not workflow.execution_settings.no_hooks:
                 terminal.say(*sweep.begin(workflow))
             if not workflow.dryrun:
-                remember(workflow.configfiles)
+                remember(workflow.configfiles, workflow.config_settings.config)
+                remember_lists(run, _outputs(workflow), are_current=False)
             progress.begin(workflow)
 
     @instead_of(JobScheduler, "_finish_jobs")
@@ -100,7 +105,11 @@ def _watch(run: Run, ledger: reruns.Ledger, terminal: Terminal) -> None:
     @instead_of(JobScheduler, "schedule")
     def schedule(usual: Method, scheduler: Any) -> bool:
         try:
-            return usual(scheduler)
+            succeeded = usual(scheduler)
+            workflow = scheduler.workflow
+            if succeeded and workflow.is_main_process and not (workflow.dryrun or workflow.touch):
+                remember_lists(run, _outputs(workflow), are_current=True)
+            return succeeded
         finally:
             progress.end()
             terminal.say(*sweep.end())

@@ -5,6 +5,7 @@ this happens as a run starts, which also covers one that fails or is killed.
 """
 
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -120,25 +121,32 @@ class Sweep:
             for it in self._outputs(judge)
             if it not in in_other_runs and not judge.is_current(it)
         ]
+        changed = {it for file in self.ledger.faults for it in (file, *file.parents)}
+        edited = [
+            it for it in stale if it in changed or (it.is_dir() and self.ledger.additions(it))
+        ]
+        own_place = OUTDATED / time.strftime("edited-%Y-%m-%d-%H%M%S")  # which no run reuses
         for path in stale:
-            remove(_aside(path))
-            _aside(path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(path, _aside(path))
-        self.to_be_made = [it for it in stale if it in judge.planned]
-        return _moved([it for it in stale if it not in judge.planned])
+            place = own_place / path.relative_to(RESULTS) if path in edited else _aside(path)
+            remove(place)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, place)
+        others = [it for it in stale if it not in edited]
+        self.to_be_made = [it for it in others if it in judge.planned]
+        return _moved(edited, own_place, "changed since it was written") + _moved(
+            [it for it in others if it not in judge.planned]
+        )
 
     def end(self) -> list[str]:
-        """A file that was made again need not be kept, unless someone had changed it."""
-        changed = {it for file in self.ledger.faults for it in (file, *file.parents)}
-        for path in self.to_be_made:
-            if path.exists() and path not in changed:
-                remove(_aside(path))
+        """A file that was made again need not be kept."""
+        for path in filter(Path.exists, self.to_be_made):
+            remove(_aside(path))
         for folder in [*sorted(OUTDATED.glob("**/"), reverse=True)]:
             if not any(folder.iterdir()):
                 folder.rmdir()
         return _moved([it for it in self.to_be_made if _aside(it).exists()])
 
 
-def _moved(paths: list[Path]) -> list[str]:
+def _moved(paths: list[Path], place: Path = OUTDATED, why: str = "no longer current") -> list[str]:
     names = listing((path.relative_to(RESULTS) for path in paths), 3)
-    return [f"moved to {OUTDATED}, as no longer current: {names}."] * bool(paths)
+    return [f"moved to {place}, as {why}: {names}."] * bool(paths)

@@ -107,6 +107,14 @@ class Ledger:
             self.record(job)
         return not faults
 
+    def additions(self, folder: Path) -> list[Path]:
+        """The files in a job's folder that it did not write."""
+        recorded = {}
+        with suppress(FileNotFoundError, ValueError):
+            recorded = json.loads((SIZES / digest(str(folder))).read_bytes())
+        files = files_below(folder, lambda each: each.name.startswith("."))
+        return [each for each in files if recorded and str(each) not in recorded]
+
     def notices(self) -> list[str]:
         if not self.faults:
             return []

@@ -1,5 +1,6 @@
 """One run: its checked config, and the wiring of every rule."""
 
+import re
 from collections.abc import Mapping
 
 import yaml
@@ -27,17 +28,17 @@ class Run:
         self.config = load_config(values)
         self.studies = wire(self.config, {})
         shown = yaml.safe_dump(
-            _without_secrets(values), sort_keys=False, allow_unicode=True, default_flow_style=None
+            without_secrets(values), sort_keys=False, allow_unicode=True, default_flow_style=None
         )
         self.report = ReportWiring(self.studies, shown, self.config.seed, conda)
 
 
-def _without_secrets(value: object) -> object:
+def without_secrets(value: object) -> object:
     if isinstance(value, Mapping):
         return {
-            key: "(hidden)" if key in SECRET_KEYS and each else _without_secrets(each)
+            key: "(hidden)" if key in SECRET_KEYS and each else without_secrets(each)
             for key, each in value.items()
         }
     if isinstance(value, list | tuple):
-        return [_without_secrets(each) for each in value]
-    return value
+        return [without_secrets(each) for each in value]
+    return re.sub(r"(?<=view_only=)[^&#]+", "(hidden)", value) if isinstance(value, str) else value

@@ -144,6 +144,15 @@ def test_the_key_is_in_no_command_log_or_record(osf, project):
     assert [path.name for path in files if KEY.encode() in path.read_bytes()] == ["config.yaml"]
 
 
+def test_a_key_inside_an_address_is_hidden_too(osf, project):
+    osf.key, sha256 = KEY, hashlib.sha256(FITS).hexdigest()
+    source = {"fits": f"{osf.url}/fits.csv?view_only={KEY}", "sha256": sha256}
+    project.configure(alignment={"datasets": {"d": source}}).run("-p")
+    files = (path for path in project.folder.rglob("*") if path.is_file())
+    assert [path.name for path in files if KEY.encode() in path.read_bytes()] == ["config.yaml"]
+    assert KEY not in project.console
+
+
 def test_a_file_with_the_wrong_hash_is_never_kept(osf, tmp_path):
     osf.files["/download/all_assignments.csv"] = b"changed"
     with pytest.raises(InputError, match="does not have the expected hash"):

@@ -208,6 +208,11 @@ class AdaptationWiring(StudyWiring):
         }
         return shared | rounds | {it.path.parent if it.cell.kept else it.path for it in shards}
 
+    def unfinished(self) -> list[Path]:
+        stores = self.context.stores.values()
+        folders = [it.folder for it in stores if it.plan.search and not it.so_far.is_last]
+        return folders + [self.folder("_shared")] * bool(folders)
+
     def parts(self, output: Path) -> list[Path]:
         return list(output.parent.glob("network-*")) if output.name == "shard.json" else []
 

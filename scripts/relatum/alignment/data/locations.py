@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path, PurePath
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from relatum.alignment.data import limits
 from relatum.alignment.data.reading import Reading
@@ -83,3 +84,13 @@ def unchanged(files: list[Path], expected: str | None) -> Iterator[None]:
     check()
     yield
     check()
+
+
+def split_key(address: str) -> tuple[str, str | None]:
+    """An address without OSF's view-only key, which pooch would log, and that key."""
+    parts = urlsplit(address)
+    query = parse_qsl(parts.query, keep_blank_values=True)
+    if (key := dict(query).get("view_only")) is None:
+        return address, None
+    rest = urlencode([each for each in query if each[0] != "view_only"])
+    return parts._replace(query=rest).geturl(), key

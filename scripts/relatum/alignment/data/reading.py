@@ -180,3 +180,4 @@ class Node:
 class Address:
     address: str
     sha256: str
+    key_variable: str

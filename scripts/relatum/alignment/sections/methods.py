@@ -144,6 +144,8 @@ def _fitting(results: Results) -> Iterator[str]:
             "estimator (Bergstra et al., 2011), or by differential evolution for a deterministic "
             "model."
         )
+        if theirs := [it for it in dataset.to_fit if it in PAPER_MODELS and it != "random"]:
+            yield f"Aho, Roads and Love (2022) define {joined(theirs)}."
         yield (
             "The ranges were: "
             f"{'; '.join(f'{it}, {_ranges(results, it)}' for it in dataset.to_fit)}."

@@ -56,4 +56,5 @@ class SourceWiring:
         return {_key_variable(name): each.view_only for name, each in datasets if each.view_only}
 
     def download_fits(self, name: str, sha256: str) -> Order:
-        return order(f"{JOBS}.download_fits", Address(str(self.context.dataset(name).fits), sha256))
+        address = Address(str(self.context.dataset(name).fits), sha256, _key_variable(name))
+        return order(f"{JOBS}.download_fits", address)

@@ -18,9 +18,11 @@ from relatum.alignment.wiring.models import ModelWiring
 from relatum.alignment.wiring.published import is_replication
 from relatum.alignment.wiring.simulation import SimulationWiring
 from relatum.alignment.wiring.sources import SourceWiring
+from relatum.core.digests import digest
 from relatum.core.effort import Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.core.job import Order, order
+from relatum.core.records import plain
 from relatum.report.figures import Declared
 from relatum.report.study import StudyWiring
 
@@ -224,6 +226,10 @@ class AlignmentWiring(StudyWiring):
                 except (FileNotFoundError, InputError):
                     found |= set(self.folder(name).glob(f"simulated/{kind}/*/*"))
         return found
+
+    def source_of_lists(self, name: str) -> str:
+        dataset = self.context.dataset(name).model_copy(update={"view_only": None})
+        return digest(plain(dataset), self.context.seed, self.sources.digests.get(name))
 
     def parts(self, output: Path) -> list[Path]:
         by_kind = {each.kind: each for each in (self.fits.jobs, self.evidence.jobs)}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote_plus
 
 import pooch
 import requests
@@ -17,15 +18,19 @@ RETRY = Retry(total=4, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503,
 
 
 @contextmanager
-def connection(what: str) -> Iterator[requests.Session]:
-    """Its requests wait for as long as `Retry-After` asks."""
+def connection(what: str, view_only: str | None = None) -> Iterator[requests.Session]:
+    """Its requests have OSF's key, which no error shows, and wait as long as `Retry-After` asks."""
     with requests.Session() as session:
+        session.params = {"view_only": view_only} if view_only else {}
         for scheme in ("http://", "https://"):
             session.mount(scheme, HTTPAdapter(max_retries=RETRY))
         try:
             yield session
-        except requests.RequestException as error:
-            raise InputError(f"Could not fetch {what}: {error}") from None
+        except (requests.RequestException, InputError) as error:
+            message = f"Could not fetch {what}: " * (not isinstance(error, InputError)) + str(error)
+            for key in (view_only, quote_plus(view_only)) if view_only else ():
+                message = message.replace(key, "(hidden)")
+            raise InputError(message) from None
 
 
 def fetch(session: requests.Session, address: str, path: Path, known_hash: str | None) -> None:

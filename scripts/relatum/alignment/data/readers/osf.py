@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl, quote_plus, urlencode, urlsplit
 
 import requests
 
-from relatum.alignment.data.locations import PAPER_NODES, RAW_FILES
+from relatum.alignment.data.locations import PAPER_NODES, RAW_FILES, split_key
 from relatum.alignment.data.readers.download import TIMEOUT, connection, fetch
 from relatum.core.errors import InputError, listing
 
@@ -31,32 +30,21 @@ class Fetched(NamedTuple):
 def fetch_node(api: str, node: str, view_only: str | None, folder: Path) -> list[Fetched]:
     """Fetch the three raw files, wherever in the node they lie. Returns what was fetched."""
     try:
-        with connection(f"the OSF node {node}") as session:
-            session.params = {"view_only": view_only} if view_only else {}
+        with connection(f"the OSF node {node}", view_only) as session:
             chosen = _choose(_search(session, api.rstrip("/"), node), node)
             return [_fetch(session, node, file, folder / name) for name, file in chosen.items()]
     except InputError as error:
-        message = str(error)
-        for key in (view_only, quote_plus(view_only)) if view_only else ():
-            message = message.replace(key, "(hidden)")
         advice = f"\n{PAPER_ADVICE}" * (node.lower() in PAPER_NODES)
-        raise InputError(message + advice) from None
+        raise InputError(f"{error}{advice}") from None
 
 
 def _fetch(session: requests.Session, node: str, file: Record, path: Path) -> Fetched:
     facts, known_hash = file["attributes"], _hash_of(file)
-    fetch(session, _without_key(file["links"]["download"]), path, known_hash)
+    fetch(session, split_key(file["links"]["download"])[0], path, known_hash)
     if facts.get("size") not in (None, size := path.stat().st_size):
         raise InputError(f"OSF lists {path.name} with {facts['size']} bytes, but sent {size}.")
     where, version = facts.get("materialized_path"), facts.get("current_version")
     return Fetched(node, path.name, where, size, version, known_hash)
-
-
-def _without_key(address: str) -> str:
-    """OSF's links carry the key on, and pooch logs them. The session adds it to each request."""
-    parts = urlsplit(address)
-    query = [each for each in parse_qsl(parts.query) if each[0] != "view_only"]
-    return parts._replace(query=urlencode(query)).geturl()
 
 
 def _hash_of(file: Record) -> str | None:
@@ -135,7 +123,7 @@ def _listing(session: requests.Session, first: str, sort: str) -> list[Record]:
     address: str | None = first
     query = {"page[size]": "100", "sort": sort}
     while address:
-        reply = session.get(_without_key(address), params=query, timeout=TIMEOUT)
+        reply = session.get(split_key(address)[0], params=query, timeout=TIMEOUT)
         reply.raise_for_status()
         page = reply.json()
         entries |= {entry["id"]: entry for entry in page["data"]}
