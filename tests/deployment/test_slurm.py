@@ -53,6 +53,7 @@ def test_every_kind_of_rule_runs_once_within_the_hours_and_gives_the_local_table
         *("adaptation/own/changes.csv", "adaptation/branches/conditions.csv"),
         *(f"alignment/d/{it}/verdicts.csv" for it in ("evidence", "impostors", "power")),
         *("alignment/d/evidence/population.csv", "alignment/d/recovery/evidence_verdicts.csv"),
+        *("adaptation/searched/thresholds.csv", "adaptation/searched/tables.tex"),
         *("alignment/d/follow_ups.csv", "adaptation/kept/figures/inside.csv"),
     ]
     targets = [f"results/{name}" for name in tables]

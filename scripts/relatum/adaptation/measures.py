@@ -76,6 +76,7 @@ class Measures:
     def _largest(self, feature: str, which: str) -> pd.DataFrame:
         """One experiment alone, so that the scorecard gives the number that its section does."""
         rows = self.counts[self.counts["feature"] == feature].query(which)
+        rows = rows.drop_duplicates(["experiment", *CELL])  # as of a setting that SGD ignores
         sizes = rows.groupby("experiment").agg(rules=("first", "size"), n=("n", "sum"))
         ranked = sizes.assign(rules=sizes["rules"].clip(upper=FEWEST_RULES)).sort_values(
             ["rules", "n"]

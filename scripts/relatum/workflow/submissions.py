@@ -65,7 +65,8 @@ def pack_groups(hours: float) -> None:
     @instead_of(DAG, "update_groups")
     def update_groups(_: Method, dag: Any) -> None:
         waiting = set(dag.needrun_jobs())
-        intact = {it for it in set(dag._group.values()) if it.jobs <= waiting}
+        # A running group's members stop waiting one by one, as their outputs appear.
+        intact = {it for it in set(dag._group.values()) if it in dag._running or it.jobs <= waiting}
         dag._group = {job: group for group in intact for job in group.jobs}
         new = [job for job in waiting if job.group is not None and job not in dag._group]
         kinds = defaultdict(list)

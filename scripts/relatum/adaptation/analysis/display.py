@@ -52,7 +52,7 @@ BY_LEAST_SQUARES = (
     "This is the paper's method, for comparing with its numbers. It weighs every cell alike, and "
     "its interval can be far too narrow, so quote the likelihood's."
 )
-HOLM = "Likelihood-ratio tests, with Holm's adjustment."
+HOLM = "Likelihood-ratio tests, with Holm's adjustment over all those of one name."
 SHOWN: dict[str, list[tuple[str, Columns, str]]] = {
     "thresholds": [
         ("Thresholds", THRESHOLDS, BY_LIKELIHOOD),

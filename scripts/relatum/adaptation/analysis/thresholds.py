@@ -83,13 +83,16 @@ def _families(found: Sequence[Curve]) -> Iterator[tuple[str, str, list[tuple[Any
 def difference_table(found: Sequence[Curve]) -> pd.DataFrame:
     rows = []
     for at, name, members in _families(found):
-        pairs = list(combinations(members, 2) if len(members) <= MOST_LEVELS else pairwise(members))
-        tests = [midpoints.difference(first[1], second[1]) for first, second in pairs]
-        adjusted = multipletests([each.p for each in tests], method="holm")[1]
-        for (first, second), test, p in zip(pairs, tests, adjusted, strict=True):
-            rows.append((at, name, label(first[0]), label(second[0]), *test, p))
-    columns = ["at", "factor", "level", "other", *Difference._fields, "p_adjusted"]
-    return pd.DataFrame(rows, columns=columns)
+        pairs = combinations(members, 2) if len(members) <= MOST_LEVELS else pairwise(members)
+        for (level, first), (other, second) in pairs:
+            rows.append(
+                (at, name, label(level), label(other), *midpoints.difference(first, second))
+            )
+    table = pd.DataFrame(rows, columns=["at", "factor", "level", "other", *Difference._fields])
+    by_factor = table.groupby("factor")["p"]
+    return table.assign(
+        p_adjusted=by_factor.transform(lambda p: multipletests(p, method="holm")[1])
+    )
 
 
 def exponent_table(found: Sequence[Curve], grid: Grid) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER
 from relatum.adaptation.design.paper import is_of_the_paper
 from relatum.adaptation.reported import Reported
-from relatum.adaptation.sections import extras, learning, methods, pathways
+from relatum.adaptation.sections import comparisons, extras, learning, methods, pathways
 from relatum.adaptation.sections.results import Results
 from relatum.core.errors import listing
 from relatum.report.display import capital, counted, words
@@ -51,11 +51,11 @@ def _section(results: Results, cautions: list[str]) -> Section:
 def _questions(results: Results) -> Iterator[Question]:
     traits = results.traits
     if "conditions" in traits:
-        yield pathways.conditions(results)
+        yield comparisons.conditions(results)
     if "pathways" in traits:
         yield pathways.first_to_last(results)
         if results.has_thresholds and len(results["thresholds"]) > 1:
-            yield pathways.compared(results)
+            yield comparisons.compared(results)
     if "changes" in traits:
         yield pathways.at_each_change(results)
     yield learning.learning(results)

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from relatum.adaptation.sections.results import Results
+from relatum.adaptation.sections.results import MOST_SHOWN, Results
 from relatum.report.section import Question
 
 
-def _first_and_last(rows: pd.DataFrame, value: str, form: str) -> str:
-    """Conditions may end in different phases."""
-    groups = rows.groupby("condition" if "condition" in rows else "feature")["phase"]
+def _first_and_last(rows: pd.DataFrame, cell: list[str], value: str, form: str) -> str:
+    """Cells may end in different phases."""
+    groups = rows.groupby(cell)["phase"]
     ends = (rows["phase"] == groups.transform(each) for each in ("min", "max"))
     first, last = (rows.loc[each, value].mean() for each in ends)
     first, last = ("undefined" if pd.isna(it) else format(it, form) for it in (first, last))
@@ -31,13 +31,13 @@ def learning(results: Results) -> Question:
         return question
     question.answer = [
         f"The share of networks that ended above {experiment.criterion:.0%} accuracy was "
-        f"{_first_and_last(ends, 'learnt', '.0%')}."
+        f"{_first_and_last(ends, results.grid.cell, 'learnt', '.0%')}."
     ]
     if experiment.course:
         rows = results["learning_times"].query("rule != 0")
         times, means = (
             rows.groupby("phase")["pairs_to_criterion"],
-            _first_and_last(rows, "pairs_to_criterion", ".1f"),
+            _first_and_last(rows, results.grid.cell, "pairs_to_criterion", ".1f"),
         )
         question.finding = (
             f"The mean number of pairs to pass {experiment.criterion:.0%} accuracy was {means}."
@@ -53,11 +53,15 @@ def learning(results: Results) -> Question:
 
 def inside(results: Results) -> Question:
     layers = results["layers"]
-    moves = layers[layers["phase"] == layers["phase"].max()].groupby("layer")["relative"].mean()
-    answer = []
-    if moves.notna().any():
-        answer.append(
-            f"In the last phase the layer that moved most for its size was {moves.idxmax()}, by "
-            f"{moves.max():.1%} of its norm on average."
-        )
+    last = layers[layers["phase"] == layers.groupby(results.grid.cell)["phase"].transform("max")]
+    apart, parts = (
+        [it for it in ("encoder", "condition") if it in results.experiment.text_columns],
+        [],
+    )
+    for names, rows in last.dropna(subset="relative").groupby(apart or "feature", sort=False):
+        moves = rows.groupby("layer")["relative"].mean()
+        where = ", ".join(names) if apart else names
+        parts.append(f"{moves.idxmax()}, by {moves.max():.1%} of its norm ({where})")
+    opening = "In the last phase, the layer that moved most for its size was on average"
+    answer = [f"{opening} {'; '.join(parts[:MOST_SHOWN])}."] * bool(parts)
     return Question("What changes inside the networks?", answer, figures=["inside"])

@@ -89,7 +89,8 @@ def _grid(experiment: Experiment) -> Iterator[str]:
                 f"Networks were placed in rounds at the most informative values of {symbol(name)} "
                 f"from {min(values):.3g} to {max(values):.3g}, until each threshold's 95% "
                 f"interval was within ±{search.precision:g} or its curve had "
-                f"{search.most_networks:,} networks."
+                f"{search.most_networks:,} networks. A curve also stopped if its threshold was "
+                "ruled out of that range, or if nine in ten of its networks took no pathway."
             )
         elif len(values) > 10 and name in experiment.number_columns:
             ends = f"{min(values):.3g} to {max(values):.3g}"
@@ -132,5 +133,5 @@ def _analysis(results: Results) -> Iterator[str]:
     if "conditions" in traits:
         yield (
             "Conditions were compared within networks by McNemar's (1947) exact test, with "
-            "Newcombe's (1998) interval."
+            "Newcombe's (1998) interval and Bonferroni's correction."
         )

@@ -1,4 +1,4 @@
-"""One experiment's tables, as its section reads them."""
+"""One experiment's tables, as its section reads them, and what its questions share."""
 
 from collections.abc import Sized
 from functools import cache
@@ -12,7 +12,11 @@ from relatum.adaptation.analysis.thresholds import place
 from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.design.experiment import Experiment
 from relatum.core.tables import read_table
-from relatum.report.section import Table
+from relatum.report.section import Question, Table
+
+LEVEL = 0.05
+MOST_SHOWN = 4  # sentences of one kind. Further ones are folded, up to MOST_FOLDED
+MOST_FOLDED = 60
 
 
 class Results:
@@ -34,3 +38,10 @@ class Results:
         factors: dict[str, Sized] = {"feature": self.experiment.features, **self.experiment.factors}
         names = [*(name for name, values in factors.items() if len(values) > 1), "phase"]
         return place({name: row[name] for name in names if name in row}) or row["feature"]
+
+
+def add_sentences(question: Question, sentences: list[str]) -> None:
+    if len(sentences) <= MOST_SHOWN:
+        question.sentences += sentences
+    else:
+        question.more_sentences += sentences[:MOST_FOLDED]

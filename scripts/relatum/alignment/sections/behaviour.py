@@ -55,7 +55,8 @@ def _means(results: Results) -> Iterator[str]:
 def _summary(measure: str, rows: pd.DataFrame) -> str:
     names = rows.loc[rows["is_significant"], "effect"].map(effect_name)
     if names.empty:
-        return f"No effect on {words(measure)} was significant."
+        factors = (each for each in rows["effect"] if ":" not in each)
+        return f"No effect of {joined(factors, 'or')} on {words(measure)} was significant."
     noun, verb = ("effect", "was") if len(names) == 1 else ("effects", "were")
     only = "only " * (len(names) < len(rows))
     return f"On {words(measure)}, {only}the {noun} of {joined(names)} {verb} significant."
@@ -81,6 +82,8 @@ def _effects(results: Results) -> Question:
     )
     summaries = [_summary(*each) for each in tested.groupby("measure", sort=False)]
     means = list(_means(results)) or ["Everyone is excluded, so there is nothing to test."]
+    if summaries and "block" not in about.within and results["block_means"]["block"].nunique() > 1:
+        summaries[0] += " Block is no factor of this ANOVA, so learning itself was not tested."
     question = Question(
         "How well did they learn, and what affected that?",
         [*means, *summaries],

@@ -143,14 +143,25 @@ def _notes(results: Results) -> Iterator[str]:
             )
 
 
-def _belief(doubted: list[Verdict], has_doubts: bool) -> str:
-    """The gravest doubts in a few words."""
+def _is_about(subject: str, condition: str) -> bool:
+    ends = (f", {condition}", f" most often in {condition}")
+    return condition in (subject, "all") or subject.endswith(ends)
+
+
+def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str:
+    """The gravest doubts about the clear winners, by condition, in a few words."""
     grave = {
-        "it does not behave like the people": ("misses the data", "every model misses"),
-        "an impostor would have won too": (OUTCOMES["too"], OUTCOMES["less"]),
-        "that depends on the priors": ("the leader depends on the ranges",),
+        "{} does not behave like the people": ("misses the data", "every model misses"),
+        "{} would have won for an impostor too": (OUTCOMES["too"], OUTCOMES["less"]),
+        "the lead of {} depends on the priors": ("the leader depends on the ranges",),
     }
-    found = [text for text, kinds in grave.items() if any(it.verdict in kinds for it in doubted)]
+    found = []
+    for text, kinds in grave.items():
+        subjects = [each.subject for each in doubted if each.verdict in kinds]
+        hit = winners[[any(_is_about(it, name) for it in subjects) for name in winners.index]]
+        for model, own in hit.groupby(hit):
+            where = f" in {joined(own.index)}" * (len(own) < list(winners).count(model))
+            found.append(text.format(model) + where)
     if found:
         return f"But {joined(found)}."
     return (
@@ -186,9 +197,12 @@ def question(results: Results) -> Question:
     doubts = [*_failures(results), *map(_in_words, doubted)]
     if len(answer) > 1 and leaders["model"].to_dict() != by_aic["model"].to_dict():
         doubts.append(f"The criteria disagree. {answer[1]}")
-    said = [answer[0], *[_belief(doubted, bool(doubts))] * (CLEAR in answer[0])]
+    check = "evidence" if "evidence" in extras else "selection"
+    clear = [it.subject for it in verdicts if it.check == check and it.verdict.endswith(CLEAR)]
+    winners = leaders.loc[leaders.index.isin(clear), "model"]
+    said = [answer[0], *([_belief(doubted, winners, bool(doubts))] if len(winners) else [])]
     finding = " ".join(said) if len(leaders) and results["fits"]["model"].nunique() > 1 else ""
-    if CLEAR in answer[0] and "impostors" not in extras:
+    if len(winners) and "impostors" not in extras:
         said.append("Whether an impostor would have won too was not tested.")
     if results.dataset.simulate:
         said.append(f"The truth is known here: of the simulated people, {generators(results)}.")
