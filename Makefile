@@ -4,7 +4,7 @@ VENV := $(or $(PYTHON),python3) scripts/make_venv.py $(PYTHON)
 PINS := pyproject.toml constraints.txt $(if $(realpath $(BIN)/python),,no-python)
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest
-# `QUICK=1` leaves out the longest tests of conda, Slurm and the installed package.
+# `QUICK=1` leaves out the longest tests of conda, Slurm, the package, the browser and the examples.
 ONLY := $(if $(QUICK),and not thorough)
 # pip compiles on one core, and the libraries' own tests too. A few files are for later Pythons.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
@@ -14,7 +14,7 @@ NPM := $(BIN)/python -c "import sys; from pathlib import Path; \
 	from relatum.alignment.collection.bundling import npm; npm(Path('.tools/web'), *sys.argv[1:])"
 
 .PHONY: run setup test lint pytest test-thorough test-kernels test-conda test-slurm test-install test-examples
-.PHONY: test-browser lint-web lock bench docs no-python
+.PHONY: test-browser lint-web lock bench docs findings no-python
 
 run: .venv/installed
 	$(BIN)/python -m snakemake --cores all
@@ -42,7 +42,7 @@ lint: setup lint-web
 
 # Further routes to what `make test` covers.
 test-thorough: setup
-	$(PYTEST) -m 'thorough and not (conda or slurm or install)'
+	$(PYTEST) -m 'thorough and not (conda or slurm or install or browser or examples)'
 
 # The engines' tests again: on the plainest CPU that numba knows, with bounds checks.
 test-kernels: setup
@@ -61,10 +61,10 @@ test-install: setup
 	$(PYTEST) -m 'install $(ONLY)' tests/deployment
 
 test-browser: setup
-	$(PYTEST) -m browser
+	$(PYTEST) -m 'browser $(ONLY)'
 
 test-examples: setup
-	$(PYTEST) -m examples
+	$(PYTEST) -m 'examples $(ONLY)'
 
 # After an edit to a recipe's code. CORRECTED=study.recipe SINCE="why" gives it a new id instead.
 lock: setup
@@ -78,6 +78,10 @@ bench: setup
 docs: run
 	$(BIN)/python docs/config_reference.py > docs/config.md
 	$(BIN)/python -m snakemake --rulegraph | tred | dot -Tsvg > docs/images/rules.svg
+
+# The scorecard, tables and figures of docs/findings.md, from the run that docs/paper/tables keeps.
+findings: .venv/installed
+	$(BIN)/python docs/paper/publish.py
 
 .venv/installed: $(PINS)
 	@$(VENV)

@@ -6,7 +6,7 @@ Cells that the run does not have stay as they were, so the run may be made in pa
 from pathlib import Path
 
 import pandas as pd
-from published import STUDY, TABLES
+from published import PAPER, TABLES
 
 from relatum.core.tables import read_table, write_table
 
@@ -42,7 +42,7 @@ def _in(rows: pd.DataFrame, others: pd.DataFrame, cell: list[str]) -> pd.Series:
 
 
 if __name__ == "__main__":
-    for name, experiment in STUDY.selected().items():
+    for name, experiment in PAPER.experiments.items():
         for table in ["pathways", "networks"] + ["course", "learning_times"] * experiment.course:
             if (RESULTS / name / f"{table}.csv").exists():
                 keep(name, table, ["feature", *experiment.grid])

@@ -12,7 +12,9 @@ from relatum.core.tables import Tables, read_table
 
 DOCS = Path(__file__).resolve().parents[1]
 TABLES = DOCS / "paper/tables"
-STUDY = load_config(read_config(DOCS.parent / "config/paper.yaml")).adaptation
+PAPER = load_config(read_config(DOCS.parent / "config/paper.yaml")).adaptation
+KEPT = {name: each for name, each in PAPER.experiments.items() if (TABLES / name).exists()}
+STUDY = PAPER.model_copy(update={"experiments": KEPT})
 
 
 def table(experiment: str, name: str) -> pd.DataFrame:

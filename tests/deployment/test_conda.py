@@ -58,7 +58,7 @@ def both_ways(tmp_path, config, *targets):
             yaml.safe_dump(own | {"variables": {"MY_ENVIRONMENT": "hers"}})
         )
         jobs = project.run(*targets, *options, env={"PYTHONPATH": os.devnull})
-    del jobs["all"]
+    del jobs["all"], jobs["adaptation"]
     assert sum(interpreters(project).values()) == jobs.total()
     tables = [path.relative_to(project.result("")) for path in project.result("").rglob("*.csv")]
     assert tables
@@ -86,7 +86,10 @@ def test_both_studies_and_a_model_with_its_own_environment(tmp_path):
             },
         },
     }
-    found = [(p.folder / "environment.txt").read_text() for p in both_ways(tmp_path, config)]
+    files = "d/tables.xlsx d/figures/best_models.png d/stimuli e/evidence/verdicts.csv raw/anova.csv"
+    targets = ["adaptation", *(f"results/alignment/{each}" for each in files.split())]
+    projects = both_ways(tmp_path, config, *targets)
+    found = [(each.folder / "environment.txt").read_text() for each in projects]
     assert found == ["another", "hers"]
 
 
@@ -137,6 +140,7 @@ def build():
 """
 
 
+@pytest.mark.thorough
 def test_the_manuals_backbone_and_a_fine_tuned_one_from_a_folder(tmp_path):
     project = Project(tmp_path)
     project.write("config.yaml", experiment_examples()["resnet"])

@@ -76,7 +76,7 @@ def test_init_and_run_in_an_empty_folder(installation, tmp_path):
     config["adaptation"] = {"experiments": {"a": TINY_EXPERIMENT}}
     config["alignment"]["datasets"]["simulated"] |= TINY_FITS | {
         "simulate": {"participants": 1},
-        "models": ["aligner", "random"],
+        "models": ["regression", "random"],
         "extras": [],
     }
     (work / "config.yaml").write_text(yaml.safe_dump(config))

@@ -27,6 +27,7 @@ def with_examples(project, page):
 
 
 @pytest.mark.examples
+@pytest.mark.thorough
 def test_own_experiment(project):
     """Every example but the backbone, which test_conda.py runs, and then the notebook."""
     shutil.copytree(ROOT / "docs/examples", project.folder / "docs/examples")

@@ -12,6 +12,7 @@ from relatum.core.errors import InputError
 
 QUICK = {"schedule": ["alpha", "-alpha"], "grid": {"alpha": [0.1, 1]}, "test_pairs": 4}
 QUICK |= {"pairs": 16, "steps": 5, "learning_rate": 0.05, "rate_ratio": 0.5}
+pytestmark = pytest.mark.long
 TARGET = "results/adaptation/a/thresholds.csv"
 
 

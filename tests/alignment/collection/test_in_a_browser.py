@@ -293,6 +293,7 @@ def test_jatos_and_datapipe_on_stand_ins(lab, browser):
     assert ["had taken part before" in each for each in account.warnings].count(True) == 1
 
 
+@pytest.mark.thorough
 def test_the_manuals_pilot(lab, browser, tmp_path):
     project = Project(tmp_path, warm=True)
     project.write("config.yaml", blocks("online.md", "yaml")[0])
