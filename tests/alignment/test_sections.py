@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from relatum.alignment.impostors.findings import OUTCOMES
+from relatum.alignment.impostors.settings import OUTCOMES
 from relatum.alignment.models.registry import BUILT_IN
 from relatum.alignment.sections.models import MEANINGS, _belief, _is_doubt
 from relatum.report.section import Verdict

@@ -86,7 +86,9 @@ def test_both_studies_and_a_model_with_its_own_environment(tmp_path):
             },
         },
     }
-    files = "d/tables.xlsx d/figures/best_models.png d/stimuli e/evidence/verdicts.csv raw/anova.csv"
+    files = (
+        "d/tables.xlsx d/figures/best_models.png d/stimuli e/evidence/verdicts.csv raw/anova.csv"
+    )
     targets = ["adaptation", *(f"results/alignment/{each}" for each in files.split())]
     projects = both_ways(tmp_path, config, *targets)
     found = [(each.folder / "environment.txt").read_text() for each in projects]

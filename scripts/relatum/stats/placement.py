@@ -18,6 +18,7 @@ SMALLEST_ROUND = 18
 FIRST_PLACES = 6
 FEWEST = 48  # trials before a curve may stop, as an early interval is narrow mostly by luck
 PLACES = 2  # that a round's trials are spread over, since each costs a job
+FLANK = 2  # present limits. With 1 the slope is too often overrated, and 92% of intervals cover
 REUSE = 0.995  # a place that has trials is kept, unless another leaves less of the variance
 REJECTED = 3.0  # the z beyond which a midpoint is ruled out
 
@@ -51,8 +52,8 @@ def place(x: np.ndarray, k: np.ndarray, n: np.ndarray, size: int) -> Counter[int
     """So many more trials, by index into the rising `x`. The first are spread evenly.
 
     A limit of the interval is where the logit is about two standard errors from zero. So each
-    part goes where it most lowers the logit's variance at the worse of the present limits. That
-    favours the midpoint, and its flanks for as long as the slope is in doubt.
+    part goes where it most lowers the logit's variance somewhat beyond the present limits.
+    That favours the midpoint, and its flanks for as long as the slope is in doubt.
     """
     if np.count_nonzero(n) < 2:
         places = np.unique(np.linspace(0, len(x) - 1, min(FIRST_PLACES, size)).round())
@@ -66,7 +67,7 @@ def place(x: np.ndarray, k: np.ndarray, n: np.ndarray, size: int) -> Counter[int
     logits = slope * (midpoint - unit)
     each = special.expit(logits) * special.expit(-logits)  # the information in one trial
     weights, centre, added = n * each + 1e-9, np.clip(midpoint, 0, 1), Counter[int]()
-    arm = min(Z / (abs(slope) * np.sqrt(weights.sum()) + 1e-9), 0.5)
+    arm = min(FLANK * Z / (abs(slope) * np.sqrt(weights.sum()) + 1e-9), 0.5)
     for part in shares(size, PLACES):
         tried = weights + part * np.diag(each)  # a row for each place
         total = tried.sum(1)

@@ -11,7 +11,7 @@ from relatum.alignment.data.person import Person
 from relatum.alignment.evidence.diagnostics import FEW_UNDECIDED
 from relatum.alignment.impostors.conditions import accuracy_by_block
 from relatum.alignment.impostors.records import Condition
-from relatum.alignment.impostors.settings import CRITERIA
+from relatum.alignment.impostors.settings import CRITERIA, OUTCOMES
 from relatum.alignment.selection.verdicts import CLOSE
 from relatum.core.errors import listing
 from relatum.report.section import Verdict
@@ -21,14 +21,6 @@ from relatum.stats.proportions import difference, wilson
 
 LEVEL = 0.05
 KEYS = ["criterion", "condition", "model"]
-OUTCOMES = {  # in the order in which they decide a verdict
-    "too": "an impostor would give this too",
-    "less": "an impostor gives it, but less strongly",
-    "as often": "an impostor gives it as many wins, but not the lead",
-    "undecided": "cannot be judged",
-    "unclear": "too few people to tell",
-    "not": "no impostor gives this",
-}
 
 
 class Finding(NamedTuple):

@@ -5,6 +5,14 @@ from dataclasses import dataclass
 from relatum.alignment.estimation.fit_files import Fitted
 
 CRITERIA = {"aic": "AIC", "bic": "BIC", "evidence": "evidence"}
+OUTCOMES = {  # in the order in which they decide a verdict
+    "too": "an impostor would give this too",
+    "less": "an impostor gives it, but less strongly",
+    "as often": "an impostor gives it as many wins, but not the lead",
+    "undecided": "cannot be judged",
+    "unclear": "too few people to tell",
+    "not": "no impostor gives this",
+}
 
 
 @dataclass(frozen=True)

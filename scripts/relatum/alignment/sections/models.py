@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from relatum.alignment.evidence.display import SHOWN
-from relatum.alignment.impostors.findings import OUTCOMES
+from relatum.alignment.impostors.settings import OUTCOMES
 from relatum.alignment.models.registry import PAPER_MODELS
 from relatum.alignment.sections.results import Results, verdicts_in
 from relatum.alignment.sections.sentences import selection_sentence

@@ -1,0 +1,141 @@
+"""Write the scorecard, the tables and the figures of docs/findings.md, from tables/.
+
+Each stands between the marks `<!-- NAME -->` and `<!-- end -->`.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+import statsmodels.formula.api as smf
+from published import DOCS, PAPER, STUDY, TABLES, fitted, table
+
+from relatum.adaptation import claims
+from relatum.adaptation.analysis import thresholds
+from relatum.adaptation.analysis.settings import Grid
+from relatum.adaptation.figures import pathways
+from relatum.adaptation.reported import Reported
+from relatum.report.layout import finish
+from relatum.report.plotting import Drawn
+from relatum.report.scorecard import Judged, shown_claims
+from relatum.report.tables import Columns, shown, with_interval
+
+PAGE = DOCS / "findings.md"
+FEATURES = ["size", "color", "number"]
+LIKELIHOOD = ("ml_threshold", "ml_ci_low", "ml_ci_high")
+
+
+def markdown(rows: pd.DataFrame) -> str:
+    cells = [rows.columns, ["---"] * rows.shape[1], *rows.astype(str).to_numpy()]
+    return "\n".join(
+        "| " + " | ".join(it.replace("|", r"\|") for it in row) + " |" for row in cells
+    )
+
+
+def scorecard() -> pd.DataFrame:
+    judged = claims.judge(TABLES, Reported(STUDY, {}, {}))
+    rows = shown_claims(pd.DataFrame(judged, columns=Judged._fields))
+    columns = {
+        "claim": "Claim",
+        "quantity": "Value",
+        "theirs": "Published",
+        "ours": "Ours [95% CI]",
+    }
+    counts = rows["n"].map("{:,}".format)
+    return rows[list(columns)].rename(columns=columns).assign(n=counts, Verdict=rows["shown"])
+
+
+def figure_4() -> pd.DataFrame:
+    fits = fitted("reversal")["thresholds"]
+    excluded = table("reversal", "pathways").groupby("feature")["n_excluded"].sum()
+    columns: Columns = {
+        LIKELIHOOD: "By likelihood",
+        ("threshold", "ci_low", "ci_high"): "By least squares",
+        "ml_fit_p": "Fit of the logistic, p",
+        "n_excluded": "Excluded of 1,800",
+    }
+    return shown(fits.join(excluded, "feature"), columns, ["feature"])
+
+
+def learning_times() -> pd.DataFrame:
+    """As the archive counts them: among the networks that passed both criteria."""
+    times = table("learning_time", "learning_times")
+    times = times.pivot(
+        index=["feature", "alpha", "network"], columns="phase", values="pairs_to_criterion"
+    )
+    rows = []
+    for feature in FEATURES:
+        own, kept = times.loc[feature], times.loc[feature].dropna()
+        means = (f"{kept[it].mean():.1f} ± {kept[it].sem():.1f}" for it in (1, 2))
+        rows.append((feature, *means, f"{len(own) - len(kept)} of {len(own)}"))
+    return pd.DataFrame(rows, columns=["Feature", "First rule", "Reversal", "Missed a criterion"])
+
+
+def speeds() -> pd.DataFrame:
+    """A column for each feature. The smaller a deviance, the better that predictor."""
+    rows = pd.read_csv(TABLES / "speeds.csv").query("pathway != 'excluded' and k_before > 0")
+    logs = np.log(rows[["alpha", "rate_ratio", "k_start", "k_before", "delta_z_before"]].abs())
+    logs = logs.set_axis(["a", "eta", "k0", "k", "z"], axis=1)
+    logs["y"] = (rows["pathway"] == "relational").astype(int)
+    found = {}
+    for feature, own in logs.groupby(rows["feature"], sort=False):
+        start, before = smf.ols("k0 ~ a", own).fit(), smf.ols("k ~ a + z", own).fit()
+        predictors = {"ηα²": "eta + 2 * a", "ηα": "eta + a", "ηK": "eta + k"}
+        fits = {name: smf.logit(f"y ~ I({it})", own).fit(disp=0) for name, it in predictors.items()}
+        found[str(feature).capitalize()] = {
+            "K before any training": f"α^{start.params['a']:.2f}",
+            "K before the reversal": (
+                f"α^{before.params['a']:.2f} × |ΔZ|^{before.params['z']:.2f}, R² = "
+                f"{before.rsquared:.2f}"
+            ),
+            "The linear layer's share of that": (
+                f"{(rows['k_linear_before'] / rows['k_before'])[own.index].median():.0%}"
+            ),
+            **{
+                f"Deviance of the pathway, from {name}": f"{-2 * it.llf:.0f}"
+                for name, it in fits.items()
+            },
+            "ηK where the pathways tie": f"{np.exp(-np.divide(*fits['ηK'].params)):.2f}",
+            "The threshold's exponent in η": _exponent(rows.loc[own.index]),
+        }
+    return pd.DataFrame(found).rename_axis(" ").reset_index()
+
+
+def _exponent(rows: pd.DataFrame) -> str:
+    grid = Grid(["alpha", "rate_ratio"], "alpha", ["alpha", "rate_ratio"], independent=True)
+    counts = pd.crosstab([rows[each] for each in grid.cell], "n_" + rows["pathway"]).reset_index()
+    exponents = thresholds.tables(counts, grid)["threshold_exponents"]
+    return with_interval(exponents[["exponent", "ci_low", "ci_high"]]).item()
+
+
+def figures() -> dict[str, Drawn]:
+    experiments = STUDY.experiments
+    drawn = {"pathways": pathways.pathways(fitted("reversal"), experiments["reversal"])}
+    if "intermediate" in experiments:
+        parts = [fitted(it)["thresholds"] for it in experiments if it.startswith("intermediate")]
+        fits = pd.concat(parts, ignore_index=True)
+        every = experiments["intermediate"].model_copy(
+            update={"features": list(fits["feature"].unique())}
+        )
+        drawn["intermediate"] = pathways.thresholds({"thresholds": fits}, every)
+        counts = table("intermediate", "pathways").query("beta < 0")
+        counts = counts.assign(alpha_1=counts["alpha"], alpha_2=-counts["beta"])
+        drawn["two_rules"] = pathways.pathway_map(
+            {"pathways": counts}, PAPER.experiments["two_rules"]
+        )
+    return drawn
+
+
+def filled(page: str) -> str:
+    parts: tuple[Callable[[], pd.DataFrame], ...] = (scorecard, figure_4, learning_times, speeds)
+    for each in parts:
+        opening, rest = page.split(mark := f"<!-- {each.__name__} -->")
+        page = f"{opening}{mark}\n{markdown(each())}\n{rest[rest.index('<!-- end -->') :]}"
+    return page
+
+
+if __name__ == "__main__":
+    PAGE.write_text(filled(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    for name, (figure, _) in figures().items():
+        finish(figure)
+        figure.savefig(DOCS / f"images/{name}.png", dpi=130)
