@@ -11,7 +11,7 @@ from relatum.stats.logistic import Threshold, fit_threshold
 
 PAPER_SLOPE = 14  # of the archive's curve, over rules from 0.1 to 1
 MIDPOINTS = (0.25, 0.55)  # each simulated curve draws one from this range
-GRIDS = ((15, 1), (5, 3), (10, 3), (9, 12), (18, 100))  # values, and networks at each
+GRIDS = ((15, 1), (5, 3), (10, 3), (9, 12))  # values, and networks at each
 PRECISION, CAP = 0.02, 4000
 
 
