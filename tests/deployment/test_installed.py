@@ -52,7 +52,7 @@ def environment(tmp_path_factory):
 @pytest.fixture(scope="module", params=["wheel", pytest.param("git", marks=pytest.mark.thorough)])
 def installation(request, source, environment, tmp_path_factory):
     tmp_path = tmp_path_factory.mktemp("wheel")
-    package = f"git+{source.as_uri()}"
+    package = f"git+file://localhost{source}"  # older pips want a host
     if request.param == "wheel":
         call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
         package = next(tmp_path.glob("*.whl")).as_uri()
