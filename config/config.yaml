@@ -43,6 +43,5 @@ alignment:
       simulate: {participants: 12}
       models: [classifier, regression, aligner, random, memory]
       extras: [stimuli, evidence, impostors, power]
-      evidence: {draws: 1024}
       impostors: {rivals: [elimination], participants: 2}
       power: {sample_sizes: [16, 32, 64], replicates: 40}
