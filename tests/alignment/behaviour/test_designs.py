@@ -9,7 +9,7 @@ from relatum.alignment.behaviour.conditions import kept_people
 from relatum.alignment.behaviour.contrasts import follow_up_table
 from relatum.alignment.behaviour.display import shown_follow_ups, shown_sensitivity
 from relatum.alignment.jobs import follow_up
-from relatum.alignment.sentences import test_sentence as sentence
+from relatum.alignment.sections.sentences import test_sentence as sentence
 from relatum.core.errors import InputError
 from relatum.core.tables import read_table
 from stats.afex_tables import STUDY, assert_anova_equals_r, assert_follow_ups_equal_r
