@@ -23,7 +23,6 @@ adaptation:
     rates:
       title: A slower and a faster encoder
       schedule: [alpha, -alpha]
-      pairs: 80
       grid: {alpha: [0.1, 1], rate_ratio: [0.5, 1.5]}
       search: {precision: 0.15} # places the networks where they tell most
     gradual:
@@ -32,7 +31,6 @@ adaptation:
       conditions:
         abrupt: [-0.6]
         gradual: [{to: -0.6}, -0.6]
-      pairs: 80
       networks: 12
       keep_weights: true
   shard_size: 12
