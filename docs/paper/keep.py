@@ -14,12 +14,10 @@ RESULTS = Path("results/adaptation")
 # By experiment and table, the rows and further columns that a claim or a finding needs.
 WANTED = {
     ("reversal", "networks"): ("feature == 'size' and phase == 1", ["theta", "accuracy"]),
-    ("learning", "networks"): ("feature == 'size'", ["theta", "accuracy"]),
-    ("learning", "course"): (
-        "feature == 'size' and pairs_trained == 40",
-        ["pairs_trained", "accuracy"],
-    ),
-    ("course", "learning_times"): ("feature == 'size'", ["pairs_to_criterion"]),
+    ("intermediate_search", "networks"): ("phase == 1", ["theta", "accuracy"]),
+    ("learning", "networks"): ("phase == 1", ["theta", "accuracy"]),
+    ("learning", "course"): ("pairs_trained == 40", ["pairs_trained", "accuracy"]),
+    ("course", "learning_times"): ("phase > 0", ["pairs_to_criterion"]),
     ("learning_time", "learning_times"): ("phase > 0", ["pairs_to_criterion"]),
 }
 

@@ -12,6 +12,7 @@ from relatum.adaptation.claims import CLAIMS
 from relatum.adaptation.claims import judge as judge_reported
 from relatum.adaptation.config import Adaptation
 from relatum.adaptation.design.experiment import Experiment
+from relatum.adaptation.measures import Measures
 from relatum.adaptation.reported import Reported
 from relatum.core.tables import write_table
 from relatum.stats.logistic import fit_threshold
@@ -188,3 +189,13 @@ def test_the_threshold_is_that_of_the_largest_experiment_alone(tmp_path):
     found = judged(tmp_path, **experiments)["threshold_size"]
     assert (found.value, found.ci_low, found.n) == (fit.ml_threshold, fit.ml_ci_low, 360)
     assert f"{fit.threshold:.3f}" in found.note
+
+
+@pytest.mark.parametrize(("feature", "share"), [("size", 0.9), ("color", 0.3)])
+def test_a_measure_is_of_one_feature(tmp_path, feature, share):
+    cells = [({"feature": "size", "alpha": 0.2}, 0.9), ({"feature": "color", "alpha": 0.2}, 0.3)]
+    write_ends(tmp_path / "it", ends(cells, LIKE))
+    entry = Experiment(features=FEATURES[:2], schedule=["alpha", "-alpha"], grid={"alpha": [0.2]})
+    measures = Measures(tmp_path, Adaptation(experiments={"it": entry}), feature)
+    assert measures.fraction_relational(0, 1).value == pytest.approx(share)
+    assert measures.accuracy_after_learning().n == 100

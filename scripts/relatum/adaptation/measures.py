@@ -24,10 +24,10 @@ SWITCH = "second <= -0.1 and second != -first and (third != third or third == -f
 
 
 class Measures:
-    """Each method gives the value of one kind of claim in `claims`."""
+    """Each method gives the value of one kind of claim in `claims`, for one feature."""
 
-    def __init__(self, folder: Path, study: Adaptation) -> None:
-        self.folder, self.study = folder, study
+    def __init__(self, folder: Path, study: Adaptation, feature: str = "size") -> None:
+        self.folder, self.study, self.feature = folder, study, feature
 
     def _rows(self, table: str, columns: list[str]) -> pd.DataFrame:
         """Of every experiment, by the rules of their cells."""
@@ -53,7 +53,7 @@ class Measures:
     def _networks(self, table: str, within: list[str], values: list[str]) -> pd.DataFrame:
         """Experiments that share a cell share its seeded networks, which count once."""
         rows = self._rows(table, ["network", *within, *values])
-        return rows.drop_duplicates([*CELL, "network", *within]).query("feature == 'size'")
+        return rows[rows["feature"] == self.feature].drop_duplicates([*CELL, "network", *within])
 
     @cached_property
     def counts(self) -> pd.DataFrame:
@@ -69,8 +69,8 @@ class Measures:
         return self._networks("learning_times", ["phase"], ["pairs_to_criterion"]).query(REVERSAL)
 
     def _cells(self, which: str) -> pd.DataFrame:
-        """Of size. The largest of the same cells has the networks of the others."""
-        rows = self.counts.query(f"feature == 'size' and {which}")
+        """The largest of the same cells has the networks of the others."""
+        rows = self.counts[self.counts["feature"] == self.feature].query(which)
         return rows.sort_values("n", kind="stable").drop_duplicates(CELL, keep="last")
 
     def _largest(self, feature: str, which: str) -> pd.DataFrame:
@@ -88,7 +88,7 @@ class Measures:
         return _threshold(rows["first"], rows, least_squares)
 
     def two_rule_threshold(self) -> Estimate:
-        rows = self._largest("size", SWITCH)
+        rows = self._largest(self.feature, SWITCH)
         return _threshold((-rows["first"] * rows["second"]) ** 0.5, rows)
 
     def fraction_relational(self, smallest: float, largest: float) -> Estimate:
