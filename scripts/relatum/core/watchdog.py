@@ -31,7 +31,7 @@ def _pipe() -> IO[bytes]:
     import subprocess
 
     faulthandler.register(signal.SIGUSR1)
-    command = [sys.executable, "-IS", __file__, os.environ[MINUTES]]
+    command = [sys.executable, "-IS", __file__, str(os.getpid()), os.environ[MINUTES]]
     watcher = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=_CONSOLES[0])
     assert watcher.stdin
     return watcher.stdin
@@ -52,12 +52,12 @@ def timed(call: str) -> Iterator[None]:
         _pipe().write(f"{''.join(_CALLS[-1:])}\n".encode())
 
 
-def _watch(minutes: float) -> None:
+def _watch(job: int, minutes: float) -> None:
     """Time is counted in ticks, so that a laptop's sleep or a stopped job does not add to it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    job, call, waited, tick = os.getppid(), "", 0.0, min(1, 60 * minutes)
+    call, waited, tick = "", 0.0, min(1, 60 * minutes)
     while not call or waited < 60 * minutes:
-        if os.getppid() != job:
+        if os.getppid() != job:  # it has ended, and its id may be another's by now
             return
         if not select.select([0], [], [], tick)[0]:
             waited += tick
@@ -77,4 +77,4 @@ def _watch(minutes: float) -> None:
 
 
 if __name__ == "__main__":
-    _watch(float(sys.argv[1]))
+    _watch(int(sys.argv[1]), float(sys.argv[2]))
