@@ -113,3 +113,15 @@ def test_a_failed_write_leaves_nothing(tmp_path):
         partial.write_text("half")
         raise KeyboardInterrupt
     assert not list(tmp_path.iterdir())
+
+
+def test_a_job_behind_an_ancient_input_that_is_made_again_still_runs(project):
+    """A checkpoint that ends while the stimuli are being written leads to the same state."""
+    one = TINY_EXPERIMENT | {"grid": {"alpha": [0.5]}, "networks": 1}
+    project.configure(adaptation={"experiments": {"a": one}}).run(TABLES[0], "--notemp")
+    table = project.folder / TABLES[0]
+    expected = table.read_text()
+    for path in (table, *project.result("adaptation/a/shards").glob("*.json")):
+        path.unlink()
+    jobs = project.run(TABLES[0], "--forcerun", "generate_stimuli")
+    assert (jobs["train_shard"], table.read_text()) == (1, expected)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from snakemake.dag import DAG
 from snakemake.io import is_flagged
 from snakemake.persistence import NO_PARAMS_CHANGE, PersistenceBase
 
@@ -123,6 +124,7 @@ class Ledger:
 
 def judge_outputs(run: Run) -> Ledger:
     ledger = Ledger(run)
+    _judge_jobs_behind_ancient_inputs()
     PersistenceBase.has_metadata = lambda *_: True
     # Snakemake would import pandas to see whether a param is a table.
     PersistenceBase._serialize_param = PersistenceBase._serialize_param_builtin
@@ -156,3 +158,25 @@ def _spare_the_named(check: str, unchanged: Callable[[object], object]) -> None:
     def changed(usual: Method, persistence: Any, job: Any, file: object = None) -> object:
         is_named = job.rule.name in NAMED_BY_RECIPE
         return unchanged(file) if is_named else usual(persistence, job, file)
+
+
+def _judge_jobs_behind_ancient_inputs() -> None:
+    """Snakemake skips its checks of all jobs downstream of one that will run, as if they would all
+    follow. Those behind an `ancient` input do not, and it would drop them and report success."""
+
+    def triggered(depending: Any, first: Any) -> set[Any]:
+        found, waiting = {first}, [first]
+        while waiting:
+            for job, files in depending[waiting.pop()].items():
+                if job not in found and not all(each.is_ancient for each in files):
+                    found.add(job)
+                    waiting.append(job)
+        return found
+
+    @instead_of(DAG, "update_needrun")
+    async def update_needrun(usual: Method, dag: Any, *given: Any, **named: Any) -> None:
+        dag.bfs = triggered
+        try:
+            await usual(dag, *given, **named)
+        finally:
+            del dag.bfs
