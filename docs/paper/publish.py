@@ -3,8 +3,6 @@
 Each stands between the marks `<!-- NAME -->` and `<!-- end -->`.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
@@ -14,14 +12,14 @@ from relatum.adaptation import claims
 from relatum.adaptation.analysis import thresholds
 from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.figures import pathways
+from relatum.adaptation.measures import Measures
 from relatum.adaptation.reported import Reported
 from relatum.report.layout import finish
 from relatum.report.plotting import Drawn
-from relatum.report.scorecard import Judged, shown_claims
+from relatum.report.scorecard import UNDECIDED, Judged, judge_all, shown_claims
 from relatum.report.tables import Columns, shown, with_interval
 
 PAGE = DOCS / "findings.md"
-FEATURES = ["size", "color", "number"]
 LIKELIHOOD = ("ml_threshold", "ml_ci_low", "ml_ci_high")
 
 
@@ -45,6 +43,17 @@ def scorecard() -> pd.DataFrame:
     return rows[list(columns)].rename(columns=columns).assign(n=counts, Verdict=rows["shown"])
 
 
+def other_features() -> pd.DataFrame:
+    """The claims that the paper makes for size, by the same criteria. It finds these alike."""
+    own = [it for it in claims.CLAIMS if not it.id.startswith(("threshold", "simplified"))]
+    table = pd.DataFrame({"Claim": [it.claim for it in own]})
+    for feature in ("color", "number"):
+        judged = judge_all(own, Measures(TABLES, STUDY, feature), UNDECIDED)
+        rows = shown_claims(pd.DataFrame(judged, columns=Judged._fields))
+        table[feature.capitalize()] = (rows["ours"] + " ").where(rows["n"] > 0, "") + rows["shown"]
+    return table
+
+
 def figure_4() -> pd.DataFrame:
     fits = fitted("reversal")["thresholds"]
     excluded = table("reversal", "pathways").groupby("feature")["n_excluded"].sum()
@@ -64,7 +73,7 @@ def learning_times() -> pd.DataFrame:
         index=["feature", "alpha", "network"], columns="phase", values="pairs_to_criterion"
     )
     rows = []
-    for feature in FEATURES:
+    for feature in PAPER.experiments["learning_time"].features:
         own, kept = times.loc[feature], times.loc[feature].dropna()
         means = (f"{kept[it].mean():.1f} ± {kept[it].sem():.1f}" for it in (1, 2))
         rows.append((feature, *means, f"{len(own) - len(kept)} of {len(own)}"))
@@ -127,8 +136,7 @@ def figures() -> dict[str, Drawn]:
 
 
 def filled(page: str) -> str:
-    parts: tuple[Callable[[], pd.DataFrame], ...] = (scorecard, figure_4, learning_times, speeds)
-    for each in parts:
+    for each in (scorecard, other_features, figure_4, learning_times, speeds):
         opening, rest = page.split(mark := f"<!-- {each.__name__} -->")
         page = f"{opening}{mark}\n{markdown(each())}\n{rest[rest.index('<!-- end -->') :]}"
     return page

@@ -33,6 +33,11 @@ def contents(project):
     }
 
 
+def is_spare(path):
+    """A shard with weights may stand in for a plain one. Trained conditions need no trunk."""
+    return path.parent.name == "shards" or path.match("branches/weights/*/shard.json")
+
+
 def damage_in_turn(project, targets, faults):
     project.run(*targets)
     whole, rng, kinds = contents(project), random.Random(0), {}
@@ -47,8 +52,8 @@ def damage_in_turn(project, targets, faults):
             else:
                 path.write_bytes(before[: rng.randrange(len(before))])
             project.run(*targets)
-            if path.parent.name == "shards" and not path.exists():
-                path.write_bytes(before)  # a shard with weights had its networks, and stood in
+            if is_spare(path) and not path.exists():
+                path.write_bytes(before)
             assert contents(project) == whole, f"{path} was {fault}"
             assert ("not as it was written" in project.console) == (fault == "cut short"), path
     assert not project.run(*targets)

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 import yaml
@@ -140,3 +141,9 @@ def test_no_command_has_its_target_read_as_a_config():
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_findings_are_those_of_the_kept_tables(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs/paper")
+    page = (ROOT / "docs/findings.md").read_text()
+    assert import_module("publish").filled(page) == page

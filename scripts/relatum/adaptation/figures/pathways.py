@@ -94,7 +94,7 @@ def fraction_curves(
             axes.plot(fine, logistic(fine, fit["ml_slope"], fit["ml_threshold"]), color=colour)
             if not others:
                 axes.axvline(fit["ml_threshold"], **GUIDE)
-                title += f"\nthreshold {estimate(*fit[list(LIKELIHOOD)])}"
+                title += f"\nthreshold {estimate(*fit[list(LIKELIHOOD)])}".replace(", ", "\n", 1)
     axes.axhline(0.5, **GUIDE)
     axes.set(title=title, ylim=(-0.04, 1.04))
     set_grid_axis(axes, across, experiment)
