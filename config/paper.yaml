@@ -37,7 +37,7 @@ adaptation:
         beta: &betas [-1, -0.8875, -0.775, -0.6625, -0.55, -0.4375, -0.325, -0.2125, -0.1,
                       0.1, 0.2125, 0.325, 0.4375, 0.55, 0.6625, 0.775, 0.8875, 1]
       networks: 50
-    intermediate_search: # Figure 6 for the other features, with a tenth of the networks
+    intermediate_search: # Figure 6 for the other features, with a seventh of the networks
       title: An intermediate rule, for color and number
       features: [color, number]
       schedule: [alpha, beta, -alpha]

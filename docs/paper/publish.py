@@ -3,6 +3,8 @@
 Each stands between the marks `<!-- NAME -->` and `<!-- end -->`.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
@@ -18,6 +20,8 @@ from relatum.report.layout import finish
 from relatum.report.plotting import Drawn
 from relatum.report.scorecard import UNDECIDED, Judged, judge_all, shown_claims
 from relatum.report.tables import Columns, shown, with_interval
+from relatum.stats import estimates
+from relatum.stats.estimates import Estimate
 
 PAGE = DOCS / "findings.md"
 LIKELIHOOD = ("ml_threshold", "ml_ci_low", "ml_ci_high")
@@ -43,9 +47,24 @@ def scorecard() -> pd.DataFrame:
     return rows[list(columns)].rename(columns=columns).assign(n=counts, Verdict=rows["shown"])
 
 
+def _fall_in_threshold(run: Measures) -> Estimate:
+    """A search has no even grid to take shares over. Of the claim's small and large β, these are
+    the nearest to each other. The sign with the smaller fall counts."""
+    fits = fitted("intermediate_search")["thresholds"].set_index(["feature", "beta"])
+    at = fits.loc[run.feature, [*LIKELIHOOD, "n"]]
+    return min(
+        estimates.difference(*(Estimate(*at.loc[sign * beta]) for beta in (0.2125, 0.6625)))
+        for sign in (-1, 1)
+    )
+
+
 def other_features() -> pd.DataFrame:
     """The claims that the paper makes for size, by the same criteria. It finds these alike."""
-    own = [it for it in claims.CLAIMS if not it.id.startswith(("threshold", "simplified"))]
+    own = [
+        replace(it, measure=_fall_in_threshold) if it.id == "intermediate_step" else it
+        for it in claims.CLAIMS
+        if not it.id.startswith(("threshold", "simplified"))
+    ]
     table = pd.DataFrame({"Claim": [it.claim for it in own]})
     for feature in ("color", "number"):
         judged = judge_all(own, Measures(TABLES, STUDY, feature), UNDECIDED)
