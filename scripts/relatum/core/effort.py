@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 MARGIN = 5  # of a cluster's request, since an older CPU takes three to four times as long
-REFERENCE_LOOP = 0.011  # seconds of `_loop`, on the scale of the costs in docs/performance.md
+REFERENCE_LOOP = 0.011  # seconds of `_loop` on the reference machine, an AMD EPYC of Zen 5
 
 
 @dataclass(frozen=True)

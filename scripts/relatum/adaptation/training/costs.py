@@ -1,4 +1,4 @@
-"""What training takes on one core: from the figures in docs/performance.md, or as it was timed."""
+"""What training takes on one core: as known for the reference machine, or as it was timed."""
 
 import math
 from contextlib import suppress

@@ -35,7 +35,7 @@ class Entry:
     network: bool = False  # it runs on an engine, and needs the items' features
     spatial: bool = False  # it needs the options' positions
     typical: Ranges = field(default_factory=dict)  # to simulate from, if not its whole ranges
-    trial_seconds: float = 0.0  # in one evaluation, from docs/performance.md
+    trial_seconds: float = 0.0  # in one evaluation, on the reference machine
     trial_seconds_per_item: float = 0.0
     searched: bool = True
 
