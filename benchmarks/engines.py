@@ -124,7 +124,7 @@ def encoder() -> Iterator[str]:
     with cProfile.Profile() as profile:
         reversals("size", RULES, 1)
     calls = pstats.Stats(profile).get_stats_profile().func_profiles
-    for name in ("train", "label", "render", "measure"):
+    for name in ("plain_sgd", "label", "render", "forward"):  # none calls another
         yield f"time in {name}: {calls[name].cumtime / calls['reversals'].cumtime:.0%}"
 
 

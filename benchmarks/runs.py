@@ -55,8 +55,8 @@ def training(networks: int, cores: int = 1) -> Cost:
         return snakemake(folder, config, NETWORKS, cores=cores)
 
 
-def against_release_1(rounds: int = 3) -> Iterator[str]:
-    """By turns, since a machine's speed drifts. This needs the git history."""
+def against_release_1(rounds: int = 5) -> Iterator[str]:
+    """Ratios within each round, since a machine's speed drifts. This needs the git history."""
 
     def seconds(root: Path, feature: str, networks: int = 10, **keys: Any) -> float:
         grid = {"alpha": [0.15, 0.35, 0.55, 0.75, 0.95][:networks]}
@@ -75,11 +75,15 @@ def against_release_1(rounds: int = 3) -> Iterator[str]:
                 (seconds(old, feature), seconds(ROOT, feature), seconds(ROOT, feature, course=True))
                 for _ in range(rounds)
             ]
-            then, now, course = np.median(runs, axis=0)
+            then, now, course = np.transpose(runs)
             yield (
-                f"50 networks of {feature}: {now:.1f} s, {then / now:.2f}x as fast as release 1; "
-                f"with a course {course / now:.2f}x the time"
+                f"50 networks of {feature}: {_spread(now)} s, {_spread(then / now)}x as fast as "
+                f"release 1; with a course {_spread(course / now)}x the time"
             )
+
+
+def _spread(values: np.ndarray) -> str:
+    return f"{np.median(values):.3g} ({values.min():.3g} to {values.max():.3g})"
 
 
 def fitting(people: int, cores: int = 1, table: str = "fits", **settings: Any) -> Cost:
@@ -132,3 +136,6 @@ def large_inputs() -> Iterator[str]:
         cost = snakemake(folder, config, "results/alignment/many/anova.csv")
         yield f"5,000 participants, checked and analysed: {cost}"
         yield f"  their figures, workbook and report: {snakemake(folder, config, cores=2)}"
+        del config["alignment"]["datasets"]["many"]["models"]
+        snakemake(folder, config, "results/alignment/many/people/data")
+        yield f"  a dry run of their fits: {snakemake(folder, config, '--dry-run')}"
