@@ -69,7 +69,7 @@ def test_a_config_is_never_overwritten(relatum, options):
         ("wide.csv", (SAMPLES / "qualtrics_wide/data.csv").read_bytes(), "wide Qualtrics sheet"),
         ("study.sav", b"$FL2 binary", "is an SPSS file"),
         ("run.edat2", b"\0\1", "is an E-Prime data file"),
-        ("run.txt", "*** Header Start ***\n".encode("utf-16"), "is an E-Prime text log"),
+        ("run.txt", "*** Header Start ***\n".encode("utf-16"), "ends in its header"),
         ("empty.csv", b"", "is empty"),
         ("cut.zip", b"PK", "damaged zip"),
         ("absent.csv", None, "there is no file or folder"),
@@ -94,6 +94,8 @@ def test_a_draft_with_gaps_is_written_and_says_so(relatum):
     Path("notes.csv").write_text("a,b\n1,2\n")
     passed, said = relatum("init", "--from", "notes.csv")
     assert (passed, "NEEDED" in said, cli.CONFIG.exists()) == (False, True, True)
+    passed, said = relatum("check")
+    assert (passed, "replace NEEDED in columns.participant" in said) == (False, True)
 
 
 @pytest.mark.parametrize(

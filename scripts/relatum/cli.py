@@ -55,14 +55,13 @@ def init_from(export: Path, name: str | None) -> None:
     load_config({"alignment": {"datasets": {name: {"trials": str(export)}}}})
     draft = draft_config(export)
     CONFIG.write_text(draft.text(name), encoding="utf-8")
-    print(f"This looks like {draft.program}. Wrote {CONFIG}, with the reason for each guess.")
-    is_read = _show_datasets(load_config(read_config(CONFIG)))
+    print(f"This looks like {draft.program}. Wrote {CONFIG}, with the reason for each line.")
     if draft.missing:
         sys.exit(
             f"The export does not tell {listing(draft.missing)}. Fill in what {CONFIG} marks as "
             "NEEDED, then: relatum check"
         )
-    if not is_read:
+    if not _show_datasets(load_config(read_config(CONFIG))):
         sys.exit(f"Edit {CONFIG} as this says, then: relatum check")
     print(f"If that is your experiment: relatum run\nIf not, edit {CONFIG}, then: relatum check")
 

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, chain, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, dropwhile, islice
+from statistics import mode
 
 import openpyxl
 
@@ -51,13 +52,17 @@ def _whole_row(lines: list[str]) -> str:
     return next(ends, lines[0]) if opens else lines[0]
 
 
-def text_rows(name: str, text: str, wanted: Wanted) -> Rows:
-    """The header is the row near the top that names most of the wanted columns."""
-    if text.count("\n") > limits.MOST_EXPORT_ROWS:  # refuse at once, unless many of them are empty
-        filled = sum(bool(line.strip(" \r\n" + SEPARATORS)) for line in text.split("\n"))
-        check_length(name, filled - 1)
+def text_rows(
+    name: str, text: str, wanted: Wanted, header: Sequence[str] = (), skipped: int = 0
+) -> Rows:
+    """Unless a `header` is given, it is the row near the top that names most of the wanted columns.
+    The text begins after so many `skipped` lines of its file."""
+    _check_size(name, text)
     lines = io.StringIO(text, newline=None)
-    top, best = list(islice(lines, HEADER_WITHIN)), (0, 0, 0, ",")
+    top = list(islice(lines, HEADER_WITHIN))
+    if header:
+        return _under(header, name, top, lines)
+    best = (0, 0, 0, ",")
     for number in range(len(top)):
         line = _whole_row(top[number:])
         for separator in SEPARATORS:
@@ -68,10 +73,54 @@ def text_rows(name: str, text: str, wanted: Wanted) -> Rows:
         if best[0] >= SURELY_A_HEADER:
             break
     start, separator = -best[2], best[3]
-    return split_rows(name, chain(top[start:], lines), separator, start)
+    if _is_parted_by_spaces(top):
+        start, separator = 0, " "
+    return split_rows(name, chain(top[start:], lines), separator, skipped + start)
 
 
-def workbook_rows(name: str, content: bytes, wanted: Wanted, sheet: str | None) -> Rows:
+def _check_size(name: str, text: str) -> None:
+    """Before any line is split into cells."""
+    if text.count("\n") > limits.MOST_EXPORT_ROWS:  # refuse at once, unless many of them are empty
+        filled = re.finditer(rf"(?m)^[ \r{SEPARATORS}]*+[^\n]", text)
+        check_length(name, sum(1 for _ in islice(filled, limits.MOST_EXPORT_ROWS + 2)) - 1)
+    half = limits.MOST_LINE // 2  # a longer line covers one of these stretches
+    for start in range(0, len(text) - half, half):
+        if all(text.find(end, start, start + half) < 0 for end in "\r\n"):
+            raise InputError(f"{name} has a line of over {half / 1e6:,.0f} MB, so it is no table.")
+
+
+def _widths(lines: list[str], separator: str) -> list[int]:
+    """How many cells each line has, not counting empty ones at its end."""
+    unquoted = (re.sub(r'"[^"]*"', "x", line).rstrip(f"\n {separator}") for line in lines)
+    return [len(it.split(separator.strip(" ") or None)) for it in unquoted if it]
+
+
+def _is_parted_by_spaces(top: list[str]) -> bool:
+    """As R and PsyToolkit write tables. Only a decimal comma may stand beside the spaces."""
+    widths = _widths(top, " ")
+    has_other = re.search(r"[;\t|]|(?<!\d),|,(?!\d)", "".join(top))
+    return not has_other and len(widths) > 1 and widths[0] > 2 and widths[0] == mode(widths)
+
+
+def _under(header: Sequence[str], name: str, top: list[str], rest: Iterable[str]) -> Rows:
+    """The separator is the one that gives most rows a cell for each name."""
+    separator = max(SEPARATORS + " ", key=lambda it: _widths(top, it).count(len(header)))
+    if len(header) not in _widths(top, separator):
+        most = max(mode(_widths(top, it) or [0]) for it in SEPARATORS + " ")
+        fault = f"has {most} columns, and `header` names {len(header)}"
+        raise Unusable(name, fault, damaged=True)
+    yield 0, list(header)
+    rows = split_rows(name, chain(top, rest), separator)
+    for number, row in dropwhile(lambda it: len(it[1]) < len(header), rows):  # past any title
+        if separator == " " and 0 < len(list(filter(None, row))) < len(header):
+            fault = f"lacks a cell in row {number}, and spaces do not show which"
+            raise Unusable(name, fault, damaged=True)
+        yield number, row
+
+
+def workbook_rows(
+    name: str, content: bytes, wanted: Wanted, sheet: str | None, header: Sequence[str] = ()
+) -> Rows:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
@@ -83,7 +132,8 @@ def workbook_rows(name: str, content: bytes, wanted: Wanted, sheet: str | None) 
             if sheet is None or canonical(page.title) == canonical(sheet):
                 page.reset_dimensions()  # some programs record them wrongly
                 rows = enumerate(([_as_text(cell) for cell in row] for row in page.values), 1)
-                found.append((*_from_header(name, rows, wanted), page.title))
+                named = chain([(0, list(header))], rows) if header else rows
+                found.append((*_from_header(name, named, wanted), page.title))
         if not found:
             sheets = listing(book.sheetnames)
             raise Unusable(name, f"has no sheet `{sheet}`", f"It has {sheets}.", damaged=True)

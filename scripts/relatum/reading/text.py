@@ -28,4 +28,4 @@ def decoded(name: str, content: bytes) -> str:
         raise Unusable(name, "is empty")
     if "\0" in text:
         raise Unusable(name, "is not a text table", "Save it as CSV or xlsx.", damaged=True)
-    return composed(text)
+    return composed(text.replace("\ufeff", ""))  # files that were joined have several

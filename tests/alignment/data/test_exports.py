@@ -83,4 +83,4 @@ def test_without_keep_the_counts_are_right_or_practice_is_named(analysed, tmp_pa
         return
     scores = found["scores"][~found["scores"]["participant"].isin(facts["aborted"])]
     truth = pd.DataFrame(expected_counts())[COUNTS[2:]].sum().tolist()
-    assert (scores[COUNTS[2:]].sum().tolist() == truth) != ("look like practice" in found.said)
+    assert scores[COUNTS[2:]].sum().tolist() == truth

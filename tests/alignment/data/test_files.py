@@ -1,5 +1,6 @@
 """Folders, archives and JSON, and the files among them that hold no trials."""
 
+import io
 import json
 import zipfile
 
@@ -7,6 +8,8 @@ import pytest
 
 from analysed import true_counts
 from relatum.alignment.data import limits
+from relatum.alignment.data.formats.gathering import Gatherer
+from relatum.alignment.drafting.guessing import draft_config
 from relatum.core.errors import InputError
 
 
@@ -62,27 +65,27 @@ def test_a_linked_folder_is_read_once(analysed, plain, tmp_path):
     assert analysed(tmp_path / "all").counts() == true_counts()
 
 
-def test_what_lies_below_a_folder_of_trials_is_named_and_read_on_request(analysed, plain, tmp_path):
+def test_what_lies_below_a_folder_of_trials_is_asked_about(analysed, plain, tmp_path):
     folder = save(plain.query("participant != 'p03'"), tmp_path / "all")
     save(plain.query("participant == 'p03'"), folder / "late")
-    found = analysed(folder)
+    with pytest.raises(InputError, match="deeper, as in .*late/p03.csv"):
+        analysed(folder)
+    found = analysed(folder, subfolders=False)
     assert "p03" not in set(found["trials"]["participant"])
-    assert "and not late" in found.said
-    assert "Warning" not in analysed(folder, subfolders=False).said
     assert analysed(folder, subfolders=True).counts() == true_counts()
     assert analysed(folder, subfolders=True, ignore="late").counts() == found.counts()
     with pytest.raises(InputError, match="`ignore` lists lat, and no file"):
         analysed(folder, ignore="lat")
 
 
-def test_files_without_trials_are_named_and_give_their_ages(analysed, plain, tmp_path):
+def test_files_without_trials_are_named_and_give_their_ages(following_advice, plain, tmp_path):
     folder = save(plain.drop(columns="age"), tmp_path / "all")
     plain[["participant", "age"]].drop_duplicates().to_csv(folder / "survey.csv", index=False)
     (folder / "empty.csv").touch()
     (folder / "header.csv").write_text("participant,item,target,response\n")
     (folder / "cut.json").write_text(json.dumps(records(plain))[:500])
     (folder / "p01.json").write_text(json.dumps(records(plain[:24])))
-    found = analysed(folder)
+    found = following_advice(folder, "cut.json is JSON that is cut short")
     assert found.counts() == true_counts()
     assert found["trials"]["age"].tolist() == plain["age"].tolist()
     assert "10 read for trials, 5 set aside" in found.said
@@ -93,7 +96,6 @@ def test_files_without_trials_are_named_and_give_their_ages(analysed, plain, tmp
         "same name: p01.json",
     ):
         assert words in found.said
-    assert "cut.json is JSON that is cut short" in found.said
 
 
 def test_a_whole_file_with_another_header_is_not_set_aside(
@@ -101,7 +103,7 @@ def test_a_whole_file_with_another_header_is_not_set_aside(
 ):
     folder = save(plain, tmp_path / "all")
     save(plain.query("participant == 'p02'").rename(columns={"response": "key"}), folder)
-    found = following_advice(folder, "p02.csv has no column response.*as long as the others")
+    found = following_advice(folder, "p02.csv has no column response.*seems to hold trials")
     assert found["participants"].shape[0] == 9
     assert analysed(folder, columns={"response": ["response", "key"]}).counts() == true_counts()
 
@@ -135,7 +137,7 @@ def test_an_archive_past_the_limit_or_cut_short_is_refused(analysed, archive, mo
         ("data.sav", b"$FL2@(#) IBM SPSS STATISTICS\0\0", "SPSS.*Export > CSV"),
         ("renamed.csv", b"$FL3\0\0", "SPSS"),
         ("s1.edat3", b"\1\2\0", "E-Prime.*E-DataAid"),
-        ("s1.txt", "*** Header Start ***\r\nSubject: 1\r\n".encode("utf-16"), "E-Prime.*E-DataAid"),
+        ("s1.txt", "*** Header Start ***\r\nSubject: 1\r\n".encode("utf-16"), "ends in its header"),
         ("wide.csv", b"participant,r1,r2,r3,r4\na,1,2,1,2\n", "wide sheet.*Reshape"),
     ],
 )
@@ -147,9 +149,45 @@ def test_other_programs_files_name_the_way_out(analysed, tmp_path, name, content
 
 
 def test_files_that_were_joined_with_their_columns_in_another_order(analysed, plain, tmp_path):
-    swapped = plain[24:].rename(columns={"target": "response", "response": "target"})
+    turned = plain[24:].iloc[:, ::-1].assign(note="late")
     (tmp_path / "joined.csv").write_text(
-        plain[:24].to_csv(index=False) + swapped.to_csv(index=False)
+        plain[:24].to_csv(index=False) + turned.to_csv(index=False)
     )
-    with pytest.raises(InputError, match="row 26: a second header"):
-        analysed(tmp_path / "joined.csv")
+    assert analysed(tmp_path / "joined.csv").counts() == true_counts()
+
+
+def test_a_test_phase_in_a_file_of_its_own_is_not_set_aside(analysed, plain, tmp_path):
+    folder = save(plain[plain["block"] < 3], tmp_path / "all")
+    save(plain[plain["block"] == 3].rename(columns={"response": "test.keys"}), folder, "{}b.csv")
+    with pytest.raises(InputError, match="p01b.csv has no column response"):
+        analysed(folder)
+    assert (
+        analysed(folder, columns={"response": ["response", "test.keys"]}).counts() == true_counts()
+    )
+
+
+def zipped(**members):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as file:
+        for name, data in members.items():
+            file.writestr(name, data)
+    return content.getvalue()
+
+
+def test_sizes_are_refused_before_any_table_is_read(analysed, tmp_path, monkeypatch):
+    monkeypatch.setattr(Gatherer, "add", lambda *_: pytest.fail("a file was read"))
+    with (tmp_path / "line.csv").open("wb") as file:
+        file.truncate(10**9)
+    inner = zipped(**{f"{n}.csv": b"0" * 9_000_000 for n in range(2)})
+    middle = zipped(**{f"{n}.zip": inner for n in range(12)})
+    (tmp_path / "zips.zip").write_bytes(zipped(**{f"{n}.zip": middle for n in range(12)}))
+    (tmp_path / "dense.zip").write_bytes(zipped(**{"a.csv": b"0" * 11_000_000}))
+    for name, cause in {"line.csv": "1,000 MB", "zips.zip": "2,000", "dense.zip": "times"}.items():
+        for read in (analysed, draft_config):
+            with pytest.raises(InputError, match=cause):
+                read(tmp_path / name)
+
+
+def test_an_endless_line_is_never_split(analysed, tmp_path):
+    (tmp_path / "data.csv").write_text("item,target,response\n" + "," * 21_000_000)
+    with pytest.raises(InputError, match="a line of over 10 MB"):
+        analysed(tmp_path / "data.csv")

@@ -65,9 +65,10 @@ def test_misses_that_a_column_marks_stay_wrong_answers(analysed, plain):
         assert analysed(plain.assign(**marks)).counts() == true_counts()
 
 
-def test_misses_that_keep_left_out_are_suspected(analysed, plain):
+def test_misses_that_keep_left_out_are_refused(analysed, plain):
     export = plain.assign(zone=np.where(plain["response"].isna(), "limit", "button"))
-    assert "p02, p03, p06, p09 lack a few of 24" in analysed(export, keep={"zone": "button"}).said
+    with pytest.raises(InputError, match="p02, p03, p06, p09 lack a few of 24"):
+        analysed(export, keep={"zone": "button"})
 
 
 def test_a_miss_with_no_right_answer_takes_its_items(analysed, plain):
@@ -105,26 +106,29 @@ def test_the_same_answer_to_the_same_item_is_no_copy(analysed, seed, items, shuf
     table = pd.DataFrame(
         {"item": shown.ravel(), "target_x": shown.ravel(), "response_x": responses.ravel()}
     )
-    assert len(analysed(table.assign(participant=table.index // length))["trials"]) == 6 * length
+    found = analysed(table.assign(participant=table.index // length), confirmed="accuracy")
+    assert len(found["trials"]) == 6 * length
 
 
 @pytest.mark.parametrize("absent", [[], ["trial"], ["trial", "block"]])
-def test_an_aborted_run_gives_way_to_the_whole_one(analysed, plain, tmp_path, absent):
+def test_an_aborted_run_gives_way_to_the_whole_one(following_advice, plain, tmp_path, absent):
     (folder := tmp_path / "all").mkdir()
     plain.drop(columns=absent).to_csv(folder / "b.csv", index=False)
     plain[24:29].assign(participant="p01").drop(columns=absent).to_csv(
         folder / "a.csv", index=False
     )
-    found = analysed(folder, block_size=8 if "block" in absent else None)
+    cause = "aborted run lies beside a whole one of the same person: p01"
+    found = following_advice(folder, cause, block_size=8 if "block" in absent else None)
     assert found.counts() == true_counts()
-    assert "aborted run was set aside for the whole one of the same person: p01" in found.said
 
 
-def test_someone_who_took_part_twice_is_asked_about(following_advice, plain, tmp_path):
+def test_someone_who_took_part_twice_is_asked_about(analysed, plain, tmp_path):
     (folder := tmp_path / "all").mkdir()
     plain.to_csv(folder / "a.csv", index=False)
     plain[24:48].assign(participant="p01").to_csv(folder / "b.csv", index=False)
-    assert following_advice(folder, "appears twice").counts() == true_counts()
+    with pytest.raises(InputError, match="'p01' has 2 runs: .*a.csv.*b.csv"):
+        analysed(folder)
+    assert analysed(folder, ignore="b.csv").counts() == true_counts()
 
 
 @pytest.mark.parametrize(
@@ -219,7 +223,7 @@ def test_a_second_session_that_some_lack_is_no_aborted_run(analysed, plain, tmp_
     table = plain[~plain["participant"].isin(["p01", "p02"]) | (plain["block"] < 3)]
     for late, rows in table.groupby(table["block"] == 3):
         rows.drop(columns=["block", "trial"]).to_csv(tmp_path / f"{late}.csv", index=False)
-    assert len(analysed(tmp_path)["trials"]) == len(table)
+    assert len(analysed(tmp_path, sessions=["False", "True"])["trials"]) == len(table)
 
 
 def test_names_that_look_missing_or_alike_stay_apart(analysed, plain):

@@ -199,34 +199,17 @@ def test_feedback_may_be_absent_or_false(analysed, plain, form):
         assert person.task.feedback.tolist() == expected.tolist()
 
 
-def test_a_verdict_is_not_taken_for_whether_there_was_feedback(analysed, plain):
-    with pytest.raises(InputError, match="neither the option that was shown"):
-        analysed(
-            plain.assign(told=plain["target"] == plain["response"]), columns={"feedback": "told"}
-        )
-
-
-def test_the_files_own_score_shows_a_wrong_column(analysed, plain):
-    scored = plain.assign(
-        correct=plain["target"] == plain["response"], other=plain["target"][::-1].to_numpy()
-    )
-    assert "Warning" not in analysed(scored).said
-    said = analysed(scored, columns={"response": "other"}).said
-    assert "correct disagrees with our scoring" in said
-    assert "chance. Check that targets" in said
-
-
-def test_times_rename_nobody_and_never_stop_a_run_unasked(analysed, plain):
+def test_times_rename_nobody_and_must_be_numbers(analysed, plain):
     assert analysed(plain).people == analysed(plain.drop(columns="rt")).people
-    assert "Response times were left out" in analysed(plain.assign(rt="fast")).said
-    with pytest.raises(InputError, match="'fast' is not a number"):
-        analysed(plain.assign(rt="fast"), columns={"rt": "rt"})
+    with pytest.raises(InputError, match="(?s)'fast' is not a number.*rt: null"):
+        analysed(plain.assign(rt="fast"))
 
 
 def test_options_that_look_missing(analysed, plain):
     assert analysed(plain.replace({"cave": "None"})).counts() == true_counts()
     table = plain.replace({"cave": "na"})
-    assert "People chose for 'bat'" in analysed(table).said
+    with pytest.raises(InputError, match="no right answer.*items are 'bat'"):
+        analysed(table)
     assert analysed(table, options=["na", "barn", "pond", "tree"]).counts() == true_counts()
 
 
@@ -243,11 +226,7 @@ def test_a_within_factor_may_have_the_name_of_a_personal_column(analysed, plain)
     assert found["anova"]["effect"].tolist() == ["gender"] * 2
 
 
-def test_generalisation_trials_that_count_from_1_again_come_last(analysed, plain):
+def test_generalisation_trials_that_count_from_1_again_come_last(following_advice, plain):
     tests = plain[plain["trial"] < 3].assign(kind="generalise", block=None, item="new")
-    found = analysed(pd.concat([tests, plain]))
+    found = following_advice(pd.concat([tests, plain]), "how many options")
     assert found["trials"]["kind"][:26].tolist() == ["choice"] * 24 + ["generalise"] * 2
-
-
-def test_answers_that_lack_a_time_are_counted(analysed, plain):
-    assert "correct answers have no time" in analysed(plain.assign(rt=plain["rt"][::2])).said

@@ -7,6 +7,7 @@ import yaml
 
 from relatum.alignment.config import Dataset
 from relatum.alignment.data.readers.trials import read_trials
+from relatum.alignment.data.scoring import is_correct
 from relatum.alignment.drafting.guessing import draft_config
 
 
@@ -16,9 +17,11 @@ class Drafted(NamedTuple):
     config: dict
 
     def read(self, **edits):
-        dataset = Dataset(**self.config | edits)
+        """`columns` fills in what the draft asks for."""
+        columns = self.config.get("columns", {}) | edits.get("columns", {})
+        dataset = Dataset(**self.config | edits | {"columns": columns})
         trials, _ = read_trials(Path(dataset.trials), dataset.reading())
-        return trials.assign(correct=trials["target_x"] == trials["response_x"])
+        return trials.assign(correct=is_correct(trials))
 
     def counts(self, **edits):
         """{(participant, block from 1): (trials, right answers)}"""

@@ -11,6 +11,8 @@ from programs.cohort import BLOCK_SIZE, PEOPLE, expected_counts
 
 SAMPLES = Path(__file__).parents[2] / "data/exports"
 PROGRAMS = {"labjs": "lab.js", "jatos": "in JATOS", "jspsych": "jsPsych", "psychopy": "PsychoPy"}
+NO_PLAIN_NAME = {"psychopy_mouse": ["target", "item"], "labjs_csv": ["item"]}
+CLICKS = {"psychopy_mouse": "last", "gorilla_builder_1_retries": "first"}
 
 
 @pytest.mark.parametrize("name", SHAPES)
@@ -19,6 +21,15 @@ def test_a_program_s_export_is_drafted_rightly(name, drafted, tmp_path):
     found, ids = drafted(shape.writer(tmp_path)), shape.facts["ids"]
     # With no record of the block, nothing says that a block is two rounds of the items.
     edits = {"block_size": BLOCK_SIZE} if "block_size" in shape.config else {}
+    asked = [key.removeprefix("columns.") for key in found.draft.missing]
+    assert asked == NO_PLAIN_NAME.get(name, [])
+    edits["columns"] = {key: shape.config["columns"][key] for key in asked}
+    if "between" not in found.config:
+        edits["between"] = [group := shape.config["columns"]["group"]]
+        assert f"# between: [{group}]" in found.text
+    edits |= {"click": CLICKS.get(name)}
+    if name in ("gorilla_builder_1_retries", "labjs_csv"):  # whose draft cannot be read as it is
+        edits["keep"] = shape.config["keep"]
     trials = found.read(**edits)
     assert set(trials["participant"]) <= set(ids.values())
     trials = trials[~trials["participant"].isin(shape.facts["aborted"])]
@@ -27,7 +38,7 @@ def test_a_program_s_export_is_drafted_rightly(name, drafted, tmp_path):
     truth = truth.sort_values(["participant", "block"])
     assert list(cells.size()) == list(truth["n_trials"])
     assert list(cells["correct"].sum()) == list(truth["n_correct"])
-    assert list(cells[found.config["between"][0]].first()) == list(truth["group"])
+    assert list(cells[(found.config | edits)["between"][0]].first()) == list(truth["group"])
     times = trials[trials["correct"]].groupby(["participant", "block"])["rt"].mean()
     in_ms = times * {"s": 1000, "ms": 1}[found.config["rt_unit"]]
     assert list(in_ms) == pytest.approx(list(truth["rt"].dropna()))

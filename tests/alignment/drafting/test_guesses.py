@@ -1,15 +1,13 @@
 """Tables with other headers and habits. All their people are simulated."""
 
 import csv
-import itertools
 import json
-import random
-from collections import Counter
 
 import pytest
 import yaml
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
 from programs.cohort import KEYS, OPTIONS, PEOPLE, expected_counts
 from relatum.alignment.drafting import sample
@@ -36,110 +34,68 @@ def plain(p, t, _=None):
 
 def test_german_headers_with_semicolons_and_decimal_commas(drafted, saved):
     def row(p, t, n):
-        person = {"VP": p.id, "Alter": p.age, "Geschlecht": p.gender[0], "Lernplan": p.group}
+        person = {"VP": p.id, "Alter": p.age, "Geschlecht": p.gender[0], "Gruppe": p.group}
         person |= {"Händigkeit": "links" if p.number < 5 else "rechts"}
         trial = {"Abschnitt": "Lernen" if t.block else "Übung", "Runde": t.block, "Nr": n}
-        trial |= {"Tier": t.item, "Zuhause": t.target, "Antwort": t.response}
+        trial |= {"Bild": t.item, "Lösung": t.target, "Antwort": t.response}
         seconds = t.rt and f"{t.rt / 1000:.4f}".replace(".", ",")
         return person | trial | {"RZ": seconds, "richtig": "WAHR" if t.correct else "FALSCH"}
 
     found = drafted(saved(cohort(row, practice=True), delimiter=";"))
     assert found.counts() == TRUTH
-    assert (found.config["between"], found.config["rt_unit"]) == (["Lernplan"], "s")
+    assert (found.config["between"], found.config["rt_unit"]) == (["Gruppe"], "s")
     assert {"age": "Alter", "gender": "Geschlecht"}.items() <= found.config["columns"].items()
-    assert "# between: [Lernplan, Händigkeit]" in found.text
-
-
-def test_a_category_that_takes_two_columns_to_tell(drafted, saved):
-    rng, rows, right = random.Random(1), [], Counter()
-    for person, n in itertools.product(range(1, 9), range(48)):
-        colour, shape = rng.choice(["red", "blue"]), rng.choice(["disc", "square"])
-        family = "AB"[(colour == "red") ^ (shape == "disc") ^ person % 2]
-        said = family if rng.random() < 0.5 else rng.choice("AB")
-        right[str(person)] += said == family
-        row = {"s": person, "t": n, "colour": colour, "shape": shape, "side": rng.choice("LR")}
-        rows.append(row | {"family": family, "said": said, "took": rng.randint(400, 2000)})
-    found = drafted(saved(rows))
-    columns = {"participant": "s", "item": ["colour", "shape"], "target": "family"}
-    assert found.config["columns"] == columns | {"response": "said", "rt": "took"}
-    assert found.counts() == {(who, 1): (48, count) for who, count in right.items()}
-    assert "# block_size: " in found.text
-    assert "# within: [block, side]" in found.text
-
-
-def test_the_score_gives_the_order_of_numbered_buttons(drafted, saved):
-    order = ["pond", "barn", "tree", "cave"]
-
-    def row(p, t, _):
-        return plain(p, t) | {"response": t.response and order.index(t.response) + 1}
-
-    found = drafted(saved(cohort(lambda p, t, n: row(p, t, n) | {"ok": int(t.correct)})))
-    assert (found.config["options"], found.counts()) == (order, TRUTH)
-
-    unscored = drafted(saved(cohort(row)))
-    assert unscored.draft.missing == ["options"]
-    with pytest.raises(InputError):
-        unscored.read()
-
-
-def test_the_score_gives_the_meaning_of_keys(drafted, saved):
-    rows = cohort(
-        lambda p, t, _: plain(p, t) | {"response": KEYS.get(t.response), "acc": t.correct}
-    )
-    assert drafted(saved(rows)).counts() == TRUTH
-
-
-def test_shuffled_buttons_in_a_column_each(drafted, saved):
-    def row(p, t, _):
-        places = dict(zip(("left", "up", "down", "right"), t.buttons, strict=True))
-        return plain(p, t) | places | {"response": t.response and t.buttons.index(t.response)}
-
-    found = drafted(saved(cohort(row)))
-    assert found.config["columns"]["buttons"] == ["left", "up", "down", "right"]
-    assert found.counts() == TRUTH
-
-
-def test_buttons_that_hold_a_lure_are_mapped(drafted, saved):
-    rows = cohort(lambda p, t, _: plain(p, t) | {"shown": "|".join([*t.buttons, "nest"])})
-    found = drafted(saved(rows))
-    assert (found.config["columns"]["buttons"], found.counts()) == ("shown", TRUTH)
-
-
-def test_a_feedback_screen_that_is_ended_by_a_button_is_left_out(drafted, saved):
-    def rows(p, t, _):
-        row = plain(p, t) | {"solution": OPTIONS.index(t.target)}
-        choice = row | {"what": "ask", "response": t.response and OPTIONS.index(t.response)}
-        return choice, row | {"what": "tell", "response": 0}
-
-    found = drafted(saved([row for both in cohort(rows) for row in both]))
-    assert (found.config["keep"], found.counts()) == ({"what": ["ask"]}, TRUTH)
-
-
-def test_missed_trials_are_not_taken_for_another_screen(drafted, saved):
-    rows = cohort(lambda p, t, _: plain(p, t) | {"event": "press" if t.response else "nothing"})
-    assert "keep" not in drafted(saved(rows)).config
+    assert "# between: [Gruppe, Händigkeit]" in found.text
 
 
 @pytest.mark.parametrize(
     ("header", "column"),
-    [
-        ("solution", "target"),
-        ("subject", "participant"),
-        ("item", "item"),
-        ("response", "response"),
-    ],
+    {
+        "solution": "target",
+        "subject": "participant",
+        "item": "item",
+        "response": "response",
+    }.items(),
 )
-def test_what_the_file_lacks_is_asked_for_and_stops_a_run(header, column, drafted, saved):
-    rows = [{key: it for key, it in row.items() if key != header} for row in cohort(plain)]
+def test_a_column_with_no_plain_name_is_asked_for_and_stops_a_run(header, column, drafted, saved):
+    rows = [{it.replace(header, "xq"): row[it] for it in row} for row in cohort(plain)]
     found = drafted(saved(rows))
-    assert column in found.draft.missing
-    assert f"# {column}: YOUR HEADER" in found.text
-    with pytest.raises(InputError):
+    assert found.draft.missing == [f"columns.{column}"]
+    assert "Candidates: xq" in " ".join(found.text.replace("#", "").split())
+    with pytest.raises(ValidationError, match=f"replace NEEDED in columns.{column}"):
         found.read()
+    assert found.counts(columns={column: "xq"}) == TRUTH
+
+
+def test_two_columns_with_a_plain_name_are_asked_about(drafted, saved):
+    rows = cohort(lambda p, t, n: plain(p, t) | {"choice": n % 3})
+    assert drafted(saved(rows)).draft.missing == ["columns.response"]
+
+
+def test_a_keyboard_that_is_scored_goes_before_one_for_confidence(drafted, saved):
+    def row(p, t, n):
+        own = {"sure.keys": n % 3, "kb.keys": t.response, "kb.corr": int(t.correct)}
+        return {key: it for key, it in plain(p, t).items() if key != "response"} | own
+
+    assert drafted(saved(cohort(row))).counts() == TRUTH
+
+
+def test_keys_and_numbered_buttons_are_never_matched_to_options(drafted, saved):
+    keys = drafted(saved(cohort(lambda p, t, _: plain(p, t) | {"response": KEYS.get(t.response)})))
+    assert keys.draft.missing == [f"labels.response.{key}" for key in "dfjk"]
+    assert keys.counts(labels={"response": {key: it for it, key in KEYS.items()}}) == TRUTH
+
+    order = ["pond", "barn", "tree", "cave"]
+    rows = cohort(
+        lambda p, t, _: plain(p, t) | {"response": t.response and order.index(t.response)}
+    )
+    buttons = drafted(saved(rows))
+    assert buttons.draft.missing == ["options"]
+    assert buttons.counts(options=order) == TRUTH
 
 
 def test_columns_that_only_share_our_names_are_ignored(drafted, saved):
-    rows = cohort(lambda p, t, n: plain(p, t) | {"trial": t.item[0], "kind": "animal"})
+    rows = cohort(lambda p, t, n: plain(p, t) | {"trial": t.item[0], "kind": "animal", "age": n})
     assert drafted(saved(rows)).counts() == TRUTH
 
 
@@ -154,6 +110,13 @@ def test_positions_stay_positions(drafted, saved):
     assert (found.config["between"], found.counts()) == (["alignment"], TRUTH)
 
 
+def test_a_file_for_each_group_is_not_taken_for_a_person(drafted, saved, tmp_path):
+    rows = [{it.replace("subject", "s"): row[it] for it in row} for row in cohort(plain)]
+    for group in ("spaced", "massed"):
+        saved([row for row in rows if row["group"] == group], f"data/{group}.csv")
+    assert drafted(tmp_path / "data").draft.missing == ["columns.participant"]
+
+
 def test_a_value_outside_the_sample_is_kept(drafted, saved, tmp_path, monkeypatch):
     monkeypatch.setattr(sample, "MOST_OWNERS", 4)
     monkeypatch.setattr(sample, "STRETCHES", 2)
@@ -162,29 +125,39 @@ def test_a_value_outside_the_sample_is_kept(drafted, saved, tmp_path, monkeypatc
         rows = [plain(p, t) | {"phase": phases[t.block]} for t in p.practice + p.trials]
         saved(rows, f"data/{p.id}.csv")
     found = drafted(tmp_path / "data")
-    assert "guessed from a sample" in found.text
     assert (found.config["keep"], found.counts()) == ({"phase": ["learn", "relearn"]}, TRUTH)
 
 
+def test_practice_as_a_condition_is_left_to_the_user(drafted, saved):
+    rows = cohort(lambda p, t, n: plain(p, t) | {"method": "study" if n % 3 else "practice"})
+    with pytest.raises(InputError, match="look like practice, by method"):
+        drafted(saved(rows)).read()
+
+
+def test_nothing_of_a_person_is_in_the_draft_and_a_score_is_no_factor(drafted, saved):
+    def row(p, t, _):
+        own = {"age": 7000 + p.age, "sex": f"zq{p.gender}", "born": f"0{p.number % 2 + 1}/01/1900"}
+        return plain(p, t) | own | {"ospan": 30 + p.number // 2, "town": f"zq{p.number % 2}"}
+
+    found = drafted(saved(cohort(row)))
+    text = found.text.replace(found.config["trials"], "")
+    assert not [it for it in ("p01", "70", "zq", "1900", "spaced", "ospan", "born") if it in text]
+
+
 PIECES = [*"#:'\"{}[]&*!|>%@`,\\ßж\n\x85\u2028\x07", ": ", " #", "\nzz: x\n", "no", "007", "~"]
-HOSTILE = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join)
+ODD = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join)
 
 
 @settings(
-    max_examples=12,
+    max_examples=10,
     phases=[Phase.generate],
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
-@given(
-    st.lists(HOSTILE.filter(str.strip), min_size=10, max_size=10, unique_by=canonical),
-    st.permutations(range(10)),
-    HOSTILE,
-)
-def test_the_data_tell_whatever_the_headers_are(drafted, saved, headers, order, odd):
+@given(st.lists(ODD.filter(str.strip), min_size=3, max_size=3, unique_by=canonical), ODD)
+def test_any_text_stays_text_in_the_draft(drafted, saved, headers, odd):
     def row(p, t, n):
         phase = f"main {odd} task" if t.block else "practice"
-        cells = (p.id, f"{p.group}{odd}.", p.age, phase, t.block, t.item, t.target, t.response)
-        return {headers[i]: (*cells, t.rt, t.correct)[i] for i in order}
+        return plain(p, t) | dict(zip(headers, (phase, p.number % 3, n % 2), strict=True))
 
     rows = cohort(row, practice=True)
     path = saved(rows, f"my {odd}.txt", quoting=csv.QUOTE_ALL)
@@ -192,6 +165,4 @@ def test_the_data_tell_whatever_the_headers_are(drafted, saved, headers, order, 
         path.write_text(json.dumps(rows))
     found = drafted(path)
     assert found.counts() == TRUTH
-    assert found.read()[found.config["between"][0]].nunique() == 2
-    assert found.config["columns"]["target"] == headers[6].strip()
     assert list(yaml.safe_load(found.text)) == ["alignment"]

@@ -14,7 +14,7 @@ from relatum.alignment.collection.protocol import Protocol
 from relatum.alignment.collection.records import FORMAT, RECORD, Ended, Shown, Start
 from relatum.alignment.data import limits
 from relatum.alignment.data.account import Account
-from relatum.alignment.data.formats.documents import Unpacker, on_disk
+from relatum.alignment.data.formats.documents import on_disk, unpacked
 from relatum.alignment.data.locations import data_files, files_digest
 from relatum.core.digests import digest
 from relatum.core.errors import InputError, listing
@@ -79,13 +79,11 @@ def _values(text: str) -> Iterator[Any]:
 def _texts(folder: Path, account: Account, in_brief: bool) -> Iterator[tuple[str, str]]:
     for path in _databases(folder):
         yield str(path), "\n".join(database.saved_records(path, in_brief))
-    unpacker = Unpacker()
-    for outer in on_disk(folder) if folder.is_dir() else ():
-        for document in unpacker.members(outer):
-            try:
-                yield document.name, decoded(document.name, document.read())
-            except Unusable as error:
-                account.put_aside(error.reason, document.name)
+    for document in unpacked(on_disk(folder)) if folder.is_dir() else ():
+        try:
+            yield document.name, decoded(document.name, document.read())
+        except Unusable as error:
+            account.put_aside(error.reason, document.name)
 
 
 def gather(folder: Path, account: Account, in_brief: bool = False) -> list[Session]:

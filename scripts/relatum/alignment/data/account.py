@@ -15,6 +15,7 @@ class Account:
     dropped: dict[str, int] = field(default_factory=dict)  # rows, by why
     notes: list[str] = field(default_factory=list)  # what was assumed
     warnings: list[str] = field(default_factory=list)  # what may be wrong
+    unfittable: str = ""  # why no model may be fitted until the config says more
     planned: tuple[int, int] | None = None  # blocks, and choices in each, if the design is known
 
     def drop(self, reason: str, rows: int) -> None:

@@ -42,13 +42,13 @@ def _sorted_as_text(names: list[str]) -> bool:
 
 
 def order_trials(export: Export, sound: pd.Series) -> pd.DataFrame:
-    """By participant and trial. Numbers that start again in each block are made to run on."""
+    """By participant, run and trial. Numbers that start again are made to run on."""
     table = export.text
-    who, block = table["participant"], table["block"]
-    restarts = who.isin(_restarting(table, sound))
+    runs, block = table.groupby(["participant", "turn"]).ngroup(), table["block"]
+    restarts = runs.isin(_restarting(table.assign(participant=runs), sound))
     if "block_name" in table:  # each person met them in the order of their own rows
-        block = table.index.to_series().groupby([who, block]).transform("min")
-    keys = table[["participant"]].assign(block=block.where(restarts, 0), trial=table["trial"])
+        block = table.index.to_series().groupby([runs, block]).transform("min")
+    keys = pd.DataFrame({"run": runs, "block": block.where(restarts, 0), "trial": table["trial"]})
     twice = table[sound][keys[sound].duplicated(keep=False)]
     if len(twice):
         advice = advice_on_clashes(export, twice)
@@ -56,7 +56,11 @@ def order_trials(export: Export, sound: pd.Series) -> pd.DataFrame:
             twice.sort_values(["participant", "trial"]), "trial", "appears twice", advice=advice
         )
     table = table.loc[keys.sort_values(list(keys), kind="stable").index]
-    table.loc[restarts, "trial"] = table.loc[restarts].groupby("participant").cumcount() + 1.0
+    people = table.groupby("participant")
+    again = (
+        (restarts | (people["trial"].diff() <= 0)).groupby(table["participant"]).transform("any")
+    )
+    table["trial"] = table["trial"].mask(again, people.cumcount() + 1.0)
     return table
 
 
@@ -76,14 +80,14 @@ def settle_blocks(export: Export) -> None:
     table, account = export.text, export.problems.account
     who = table["participant"]
     if size := export.problems.reading.block_size:
-        is_choice = table["kind"] == "choice"
-        before = is_choice.groupby(who).cumsum() - is_choice
-        last = (is_choice.groupby(who).transform("sum") - 1).clip(lower=0)
+        is_choice, runs = table["kind"] == "choice", [who, table["sitting"]]
+        before = is_choice.groupby(runs).cumsum() - is_choice
+        last = (is_choice.groupby(runs).transform("sum") - 1).clip(lower=0)
         # What was only watched goes with the next choice.
         blocks = np.minimum(before, last) // size + 1.0
         table["block"] = blocks.mask(table["kind"] == "generalise")
-        if (usual := int(last.groupby(who).first().median()) + 1) % size:
-            account.warnings.append(
+        if (usual := int(last.groupby(runs).first().median()) + 1) % size:
+            account.notes.append(
                 f"Most people have {usual} choice trials, so with `block_size: {size}` the last "
                 f"block has only {usual % size}."
             )
@@ -93,3 +97,17 @@ def settle_blocks(export: Export) -> None:
         names = list(turns.sort_values(kind="stable").index)
         table["block"] = table["block_name"].map({name: i for i, name in enumerate(names, 1)})
         account.notes.append(f"The blocks are numbered as they came: {listing(names, 12)}.")
+    _part_sessions(table, export.problems.reading.within_columns())
+
+
+def _part_sessions(table: pd.DataFrame, within: list[str]) -> None:
+    """Blocks that start again in each session are made to run on, unless the design crosses them
+    with a within factor that tells the sessions apart."""
+    cell = ["participant", *(within if "block" in within else ["block"])]
+    if not table.groupby(cell)["sitting"].nunique().max() > 1:
+        return
+    table["block"] = table.groupby(["sitting", "block"]).ngroup() + 1.0
+    if "block_name" in table:
+        table["block_name"] += " " + (table["sitting"] + 1).map(str)
+        table["block_name"] = table["block_name"].where(table["block"].notna(), "")
+    table["block"] = table["block"].where(table["block"] > 0)

@@ -1,6 +1,7 @@
 """The options that each trial offered, and responses that are the numbers of their buttons."""
 
 import json
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -8,6 +9,7 @@ from relatum.alignment.data.advice import line
 from relatum.alignment.data.cells import APART, is_absent, listed, recoded, where
 from relatum.alignment.data.columns import OFFERED
 from relatum.alignment.data.problems import Problems
+from relatum.alignment.data.reading import NEEDED
 from relatum.core.errors import listing
 from relatum.reading import numbers
 
@@ -17,13 +19,11 @@ Buttons = tuple[str, ...]  # in their order on the screen
 def by_trial(text: pd.DataFrame, problems: Problems) -> pd.Series | None:
     """From the trial's own row, or else from `options`, which a generalisation may go beyond."""
     reading = problems.reading
-    fixed = [each if isinstance(each, str) else json.dumps(each) for each in reading.options or ()]
+    fixed = [each if isinstance(each, str) else json.dumps(each) for each in reading.listed_options]
     if OFFERED not in text and not fixed:
         if reading.response_is not in (None, "option"):
             targets = sorted(set(text["target_x"].unique()) - {""})
-            problems.refuse(
-                f"`response_is` needs the buttons' order. Add{line('options', targets)}"
-            )
+            problems.refuse(f"`response_is` needs the buttons' order. {to_order(targets)}")
         return None
     own = text[OFFERED] if OFFERED in text else pd.Series("", text.index)
     is_usual = text["target_x"].isin(fixed) & (text["foil_x"] == "" if "foil_x" in text else True)
@@ -31,6 +31,14 @@ def by_trial(text: pd.DataFrame, problems: Problems) -> pd.Series | None:
     return recoded(
         own.mask((own == "") & is_usual, APART.join(fixed)), lambda it: _split(it, fixed)
     )
+
+
+def to_order(targets: Sequence[object]) -> str:
+    """Advice that asks for the buttons' order. Only numbers suggest one by themselves."""
+    if all(numbers.is_number(str(each)) for each in targets):
+        return f"Add, in the order of the buttons{line('options', list(targets))}"
+    unknown = line("options", [NEEDED] * len(targets))
+    return f"Put {listing(targets, 40)} in the order of the buttons, in{unknown}"
 
 
 def _split(cell: str, named: list[str]) -> Buttons:

@@ -21,12 +21,13 @@ RESULTS = (
     *("chance_accuracy", "chance_distance_error", "factor", "condition", "model_bic"),
     *("model_fresh_aic", "model_without_memory", "file", "row", "option", "choice"),
 )
+OTHER = "(other)"  # the response, where what was typed is no item's answer
 # These never stand beside a model's parameters.
 OFFERED = "offered_options"
 BY_TRIAL = ("rt", "feedback_x", "feedback_y", OFFERED)
 SUMMARIES = (
     *("block_name", "n_trials", "n_correct", "n_trimmed", "n_people", "mean_accuracy"),
-    *("median_rt", "trimmed", "chance_rt"),
+    *("median_rt", "trimmed", "chance_rt", "typed", "sitting", "turn", "restart"),
 )
 
 

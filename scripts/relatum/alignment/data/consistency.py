@@ -3,6 +3,7 @@
 import pandas as pd
 
 from relatum.alignment.data import limits
+from relatum.alignment.data.advice import line
 from relatum.alignment.data.cells import where
 from relatum.alignment.data.columns import axes_of, features_in
 from relatum.alignment.data.problems import Problems
@@ -38,7 +39,10 @@ def check_cells(export: Export, readable: pd.Series) -> pd.Series:
         refuse(responses[name].isna() & responses.notna().any(axis=1), name, "is half a response")
     # Someone whose block is blank throughout lacks that block, and is excluded as incomplete.
     has_all = table.groupby("participant")["block"].transform("nunique") == table["block"].nunique()
-    refuse(table["block"].isna() & learning & has_all, "block", "is empty")
+    if (blockless := table["block"].isna() & learning & has_all).any():
+        refuse(blockless, "block", "is empty")
+        labels = problems.labels_line("block", {"": f"{table['block'].max() + 1:g}"})
+        problems.lines.append(f"  If they form a last block, add{labels}")
     return sound
 
 
@@ -54,6 +58,7 @@ def _leaving_out(export: Export, rows: pd.Series) -> str:
             0 < len(rest) <= 4
             and not column[rows].isin(rest).any()
             and (all(rest) or not any(rest))
+            and column.groupby(export.text["participant"]).nunique().max() > 1
         ):
             return f"If they are no trials, add{export.problems.keep_line(header, rest)}"
     return ""
@@ -99,11 +104,15 @@ def _on_changes(people: pd.Series, changes: pd.Series, share: float, problems: P
         f"{people.nunique():,} people"
     )
     if share > OFTEN:
-        problems.suspect(
-            f"{words}. That suits a task with uncertain outcomes. If buttons were shuffled, map "
-            "`buttons`. If an item is made of several columns, list them all under `item`."
-        )
+        problems.account.notes.append(f"{words}, as in a task with uncertain outcomes.")
+        if "changing_targets" not in problems.reading.confirmed:
+            problems.account.unfittable = (
+                f"{words}, so the models may not see the task that people saw. If buttons were "
+                "shuffled, map `buttons`. If an item is made of several columns, list them all "
+                f"under `item`. To fit nothing, add{line('models', [])}\n    If outcomes were "
+                f"uncertain, add{problems.confirming('changing_targets')}"
+            )
     elif len(who) < OFTEN * people.nunique():
-        problems.suspect(f"{words}: {listing(who)}. Check that this is no slip.")
+        problems.ask("changing_targets", f"{words}: {listing(who)}. Correct any slip in the files.")
     else:
         problems.account.notes.append(f"{words}, as in a reversal.")

@@ -20,7 +20,7 @@ from relatum.alignment.data.columns import PAPER_FACTORS
 from relatum.alignment.data.problems import Problems
 from relatum.alignment.data.reading import Reading
 from relatum.core.errors import listing
-from relatum.reading.numbers import MISSING
+from relatum.reading.numbers import MISSING, is_number
 
 SYNONYMS = {
     "alignment": {"aligned": "aligned", "misaligned": "misaligned"},
@@ -56,7 +56,7 @@ def tidy_levels(text: pd.DataFrame, names: list[str], problems: Problems) -> Non
         problems.account.notes += [
             f"In `{name}`, {listing(map(repr, labels))} were taken as one level."
             for labels in spellings.values()
-            if name != "age"
+            if not problems.is_personal(name)
         ]
         text[name] = respelt(column, spellings)
 
@@ -79,6 +79,13 @@ def varying(table: pd.DataFrame, reading: Reading) -> list[str]:
     ]
 
 
+def is_score(by_person: pd.Series) -> bool:
+    """Whether these are measurements, with too few people at each to be the levels of a factor."""
+    counts = by_person.value_counts()
+    are_numbers = all(is_number(str(each)) for each in counts.index)
+    return are_numbers and len(counts) > 4 and (counts == 1).mean() > 0.25
+
+
 def check_between(table: pd.DataFrame, problems: Problems, may_lack: bool = True) -> None:
     reading, before = problems.reading, len(problems.lines)
     table = table[table["participant"] != ""]
@@ -91,7 +98,10 @@ def check_between(table: pd.DataFrame, problems: Problems, may_lack: bool = True
         )
         many = name in chosen(table, reading) and len(second) > 1
         problems.at(
-            second, name, "differs from this participant's other rows", advice=advice * many
+            second,
+            name,
+            "differs from this participant's other rows",
+            advice=advice if many else "",
         )
     people = table.drop_duplicates("participant")
     for name in chosen(table, reading):
@@ -103,6 +113,13 @@ def check_between(table: pd.DataFrame, problems: Problems, may_lack: bool = True
             )
             problems.at(people[lacking], name, "is empty or 'NA'", False, advice)
         people = people[~lacking]
+        if is_score(people[name]):
+            problems.add(
+                [
+                    f"{reading.key(name)} has {len(levels):,} values among {len(people):,} people, "
+                    "so it is a score and no factor. Take it out of `between`"
+                ]
+            )
     names = [] if problems.is_growing else varying(people, reading)
     if len(problems.lines) == before and names:
         _check_crossed(people, names, "between", limits.MOST_CELLS, problems)
@@ -117,8 +134,10 @@ def check_within(table: pd.DataFrame, problems: Problems) -> None:
         problems.at(choices[choices[name] == ""], name, "is empty", show=False)
         if choices[name].nunique() > 1 == choices.groupby("participant")[name].nunique().max():
             key = problems.reading.key(name)
-            moved = line("between", [*(problems.reading.between or ()), key])
-            problems.add([f"{key} changes within nobody. Take it out of `within` and add{moved}"])
+            moved = " and add" + line("between", [*(problems.reading.between or ()), key])
+            if is_score(choices.drop_duplicates("participant")[name]):
+                moved = ""
+            problems.add([f"{key} changes within nobody. Take it out of `within`{moved}"])
     if len(problems.lines) == before and len(names) > 1:
         _check_crossed(
             choices.dropna(subset="block"), names, "within", limits.MOST_WITHIN_CELLS, problems

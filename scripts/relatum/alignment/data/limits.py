@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from relatum.core.errors import InputError
+from relatum.core.errors import InputError, listing
 from relatum.reading.limits import MOST_BYTES, MOST_WORKBOOK_BYTES
 
 MOST_EXPORT_BYTES = 2_000_000_000  # of all files, with archives unpacked
+MOST_COMPRESSION = 200  # of a large file in an archive. Trials shrink to a fiftieth at best
 MOST_FILES = 100_000
 MOST_ROWS = 2_000_000  # trials
 MOST_PARTICIPANTS = 20_000
@@ -16,6 +17,9 @@ MOST_WITHIN_CELLS = 1000
 
 
 def check_sizes(source: str, files: list[Path]) -> None:
+    """Refuse files that are absent or too large, before any is read."""
+    if missing := [file for file in files if not file.is_file()]:
+        raise InputError(f"there is no file {listing(missing)} (paths start at {Path.cwd()})")
     sizes = {file: file.stat().st_size for file in files}
     by_suffix = {
         ".xlsx": MOST_WORKBOOK_BYTES,
@@ -27,7 +31,7 @@ def check_sizes(source: str, files: list[Path]) -> None:
     ]
     for name, size, limit in [*found, (source, sum(sizes.values()), MOST_EXPORT_BYTES)]:
         if size > limit:
-            advice = ". A CSV file may be larger" * (limit == MOST_WORKBOOK_BYTES)
+            advice = ". A CSV file may be larger" if limit == MOST_WORKBOOK_BYTES else ""
             raise InputError(
                 f"{name} has {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB{advice}"
             )

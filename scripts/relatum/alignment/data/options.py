@@ -13,6 +13,7 @@ from relatum.alignment.data.cells import (
     where,
     without_html,
 )
+from relatum.alignment.data.columns import OTHER
 from relatum.alignment.data.rows.export import Export
 from relatum.reading import numbers
 
@@ -26,8 +27,9 @@ def tidy_answers(export: Export) -> None:
     given = targets[~where(targets, lambda it: it.casefold() in numbers.MISSING)]
     are_words = where(given, numbers.is_number).mean() < 0.5
     has_y = "target_y" in text and not where(text["target_y"], is_absent).all()
-    export.unplaced = not has_y and (export.unplaced or are_words)
-    listed = {str(each).casefold() for each in export.problems.reading.options or ()} - {""}
+    is_open = export.problems.reading.options == "open"
+    export.unplaced = not has_y and (export.unplaced or are_words or is_open)
+    listed = {str(each).casefold() for each in export.problems.reading.listed_options} - {""}
     missing = (
         numbers.MISSING - listed - (_options_that_look_missing(text, given) if are_words else set())
     )
@@ -53,7 +55,7 @@ def resolve(export: Export) -> None:
     if export.withheld:
         unanswered = (text["response_x"] == "") & (text["kind"] != "observe")
         text.loc[unanswered, "response_x"] = export.withheld
-    shown = buttons.by_trial(text, problems)
+    shown, typed = buttons.by_trial(text, problems), text["response_x"].copy()
     if export.unplaced or (shown is not None and "target_y" not in text):
         names = [name for name in (*CHOSEN, "feedback_x") if name in text]
         spell = _speller(text, names, set() if shown is None else set().union(*shown.unique()))
@@ -62,6 +64,10 @@ def resolve(export: Export) -> None:
         if shown is not None:
             shown = recoded(shown, lambda each: tuple(map(spell, each)))
             buttons.read_numbers(text, shown, problems)
+    if problems.reading.options == "open":
+        text["typed"] = typed
+        is_other = ~text["response_x"].isin(["", *text["target_x"].unique()])
+        text["response_x"] = text["response_x"].mask(is_other, OTHER)
     if shown is not None:
         buttons.record(text, shown, export.unplaced, problems)
     if "feedback_x" in text:

@@ -9,8 +9,6 @@ import pandas as pd
 from relatum.alignment.data import scoring
 from relatum.alignment.data.about import About
 from relatum.alignment.data.account import NOTE, WARNING, Account
-from relatum.alignment.data.advice import line
-from relatum.alignment.data.rows.repeats import usual_count
 from relatum.core.errors import listing
 
 MOST_SHOWN = 12  # cells, levels or files
@@ -21,16 +19,13 @@ def overview(trials: pd.DataFrame, about: About, account: Account) -> str:
     chance, _ = scoring.guessing(trials, options)
     scored = trials.assign(correct=scoring.is_correct(trials), chance=chance)
     choices = scored[trials["kind"] == "choice"]
-    warnings = [*account.warnings, *_doubts(choices)]
-    if not about.generalisation_chance:
-        warnings += _on_generalisation(trials, options)
     lines = [
         *_files_and_rows(trials, account),
         *_people(choices, about),
         *_task(trials, options, about),
         *_performance(choices, about),
         *(NOTE + text for text in account.notes),
-        *(WARNING + text for text in warnings),
+        *(WARNING + text for text in account.warnings),
     ]
     return "\n".join(lines) + "\n"
 
@@ -55,7 +50,8 @@ def _files_and_rows(trials: pd.DataFrame, account: Account) -> Iterator[str]:
 
 
 def _score(rows: pd.DataFrame) -> str:
-    return f"{rows['correct'].mean():.1%} correct, where chance is {rows['chance'].mean():.1%}"
+    correct, chance = f"{rows['correct'].mean():.1%} correct", rows["chance"].mean()
+    return correct if pd.isna(chance) else f"{correct}, where chance is {chance:.1%}"
 
 
 def _people(choices: pd.DataFrame, about: About) -> Iterator[str]:
@@ -75,9 +71,16 @@ def _people(choices: pd.DataFrame, about: About) -> Iterator[str]:
 
 
 def _task(trials: pd.DataFrame, options: scoring.Options, about: About) -> Iterator[str]:
+    if (
+        "session" in trials
+        and (count := trials.groupby("participant")["session"].nunique().max()) > 1
+    ):
+        yield f"Sessions: up to {count} for each person"
     learning = np.flatnonzero(trials["kind"] != "generalise")
-    items = sorted(trials["item"].iloc[learning].unique())
-    yield f"Items: {len(items):,} ({listing((each[:40] for each in items), 6)})"
+    if items := sorted(set(trials["item"].iloc[learning].dropna()) - {""}):
+        yield f"Items: {len(items):,} ({listing((each[:40] for each in items), 6)})"
+    if not options.all:
+        return
     used = [options.all[number] for number in options.of_person(learning)]
     form, kind = ("{:g}", "places") if about.has_positions else ("{}", "names")
     names = listing("/".join(map(form.format, option)) for option in used)
@@ -93,43 +96,7 @@ def _performance(choices: pd.DataFrame, about: About) -> Iterator[str]:
         means = choices.groupby(factor)["correct"].mean()
         scores = (f"{about.label(factor, level)}: {mean:.0%}" for level, mean in means.items())
         yield f"Correct by {about.name(factor)}: {listing(scores, MOST_SHOWN)}"
-    if missed := choices["response_x"].isna().sum():
+    if 0 < (missed := choices["response_x"].isna().sum()) < len(choices):
         yield f"No response: {missed:,} choice trials, which count as wrong"
     if about.has_times:
         yield f"Median response time: {choices['rt'].median():.4g} {about.rt_unit or ''}".strip()
-
-
-def _doubts(choices: pd.DataFrame) -> Iterator[str]:
-    people = choices.groupby("participant")
-    lead = people["correct"].mean() - people["chance"].mean()
-    if len(lead) > 2 and lead.mean() < 2 * lead.sem():
-        where = "below" if lead.mean() < -2 * lead.sem() else "not clearly above"
-        yield f"Accuracy is {where} chance. Check that targets and responses are coded alike."
-    if choices["correct"].all() and len(choices) > 50:
-        yield "Every answer is right. Check that the target and the response are different columns."
-    right = choices[choices["correct"]]
-    if "rt" in right and (untimed := right["rt"].isna().sum()) > 0.1 * len(right):
-        yield (
-            f"{untimed:,} of {len(right):,} correct answers have no time. If theirs are in another "
-            "column, list both under `rt`."
-        )
-    counts = people.size()
-    most = counts.max()
-    short = counts.index[counts.between(0.8 * most, most - 1)]
-    if len(short) > 1 and (counts == most).mean() >= 0.25 and choices["response_x"].notna().all():
-        yield (
-            f"{listing(short)} lack a few of {most:,} trials, and no trial is unanswered. If "
-            "missed trials were left out, as by `keep`, accuracy is too high."
-        )
-    usual = usual_count(counts)
-    if usual and (counts == usual).mean() > 0.75 and len(more := counts[counts > usual]):
-        who = listing(f"{name} ({n:,})" for name, n in more.items())
-        yield f"Most people have {usual:,} choice trials, and these have more: {who}."
-
-
-def _on_generalisation(trials: pd.DataFrame, options: scoring.Options) -> Iterator[str]:
-    if (taken := scoring.generalisation_chance(trials, options)[1]) not in ("", "2"):
-        yield (
-            f"A generalisation trial is taken to have {taken} options. If it had not, map its "
-            f"`foil` or `buttons`, or add{line('generalisation_chance', 0.5)}"
-        )

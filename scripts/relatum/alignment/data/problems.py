@@ -5,9 +5,10 @@ from typing import NoReturn
 
 import pandas as pd
 
+from relatum.alignment.data import names
 from relatum.alignment.data.account import Account
 from relatum.alignment.data.advice import added, line
-from relatum.alignment.data.reading import Reading
+from relatum.alignment.data.reading import NEEDED, Doubt, Reading
 from relatum.core.errors import InputError
 from relatum.reading import numbers
 
@@ -16,7 +17,7 @@ MOST_LINES = 100
 
 
 class Problems:
-    """Those that stop a run. The lesser ones go into its `account`."""
+    """What stops a run. What was done and assumed goes into its `account`."""
 
     def __init__(self, what: str, reading: Reading) -> None:
         self.what, self.reading = what, reading
@@ -24,7 +25,6 @@ class Problems:
         self.is_growing = False  # people are still coming, so a between cell may be empty
         self.lines: list[str] = []
         self.headers: dict[str, str] = {}  # the user's name for a column of ours
-        self.suspicions: list[str] = []  # warnings that may also be why a run stops
 
     def add(self, lines: Sequence[str], total: int = 0, advice: str = "") -> None:
         """Problems of one kind."""
@@ -38,7 +38,7 @@ class Problems:
         self, rows: pd.DataFrame, column: str, fault: str, show: bool = True, advice: str = ""
     ) -> None:
         """`rows` have their `file`, `row` and `participant`."""
-        lines = []
+        lines, show = [], show and not self.is_personal(column)
         for _, row in rows.head(SHOWN).iterrows():
             value = f"{row[column]:.12g}" if isinstance(row[column], float) else row[column]
             who = f", participant {row['participant']!r}" if row["participant"] else ""
@@ -46,15 +46,22 @@ class Problems:
             lines.append(f"{where}{who}: " + (f"{value[:60]!r} " if show else "") + fault)
         self.add(lines, len(rows), advice)
 
-    def suspect(self, warning: str) -> None:
-        self.suspicions.append(warning)
-        self.account.warnings.append(warning)
+    def ask(self, doubt: Doubt, words: str, if_meant: str = "If that is as it should be") -> None:
+        """A problem, unless the config has confirmed that it is none."""
+        if doubt not in self.reading.confirmed:
+            self.add([f"{words}\n    {if_meant}, add{self.confirming(doubt)}"])
 
-    def refuse(self, *problems: str) -> NoReturn:
+    def confirming(self, doubt: Doubt) -> str:
+        return line("confirmed", [*self.reading.confirmed, doubt])
+
+    def message(self, *problems: str) -> str:
         lines = [*self.lines, *problems]
         rest = ["... and more"] if len(lines) > MOST_LINES else []
-        text = "\n  ".join(lines[:MOST_LINES] + rest + self.suspicions)
-        raise InputError(f"{self.what} cannot be used.\n  {text}")
+        text = "\n  ".join(lines[:MOST_LINES] + rest)
+        return f"{self.what} cannot be used.\n  {text}"
+
+    def refuse(self, *problems: str) -> NoReturn:
+        raise InputError(self.message(*problems))
 
     def raise_any(self) -> None:
         if self.lines:
@@ -63,8 +70,13 @@ class Problems:
     def header(self, column: str) -> str:
         return self.headers.get(column, column)
 
+    def is_personal(self, column: str) -> bool:
+        """Whether its values must stay out of messages, which go into logs."""
+        return column in names.PERSONAL or self.header(column) in names.PERSONAL
+
     def keep_line(self, header: str, values: Iterable[str]) -> str:
-        return added("keep", self.reading.keep, {header: list(values)})
+        listed = [NEEDED] if self.is_personal(header) else list(values)
+        return added("keep", self.reading.keep, {header: listed})
 
     def labels_line(self, column: str, labels: Mapping[str, str]) -> str:
         key, given = self.reading.key(column), self.reading.labels
@@ -88,9 +100,16 @@ def parse_numbers(table: pd.DataFrame, columns: Iterable[str], problems: Problem
         values, faults = numbers.parse_all(distinct, marks)
         for fault, wrong in faults.items():
             unreadable = table[column].isin(wrong)
-            labels = problems.labels_line(column, dict.fromkeys(wrong[:12], ""))
-            advice = f"Give its number, or leave that empty if it has none, in{labels}"
-            problems.at(table[unreadable], column, fault, advice=advice * ("number" in fault))
+            advice = _on_words(column, wrong, problems) if "number" in fault else ""
+            problems.at(table[unreadable], column, fault, advice=advice)
             readable &= ~unreadable
         table[column] = table[column].map(values).astype(float)
     return readable
+
+
+def _on_words(column: str, words: list[str], problems: Problems) -> str:
+    if problems.is_personal(column):
+        line = problems.columns_line({column: None})
+        return f"Replace it under `labels`, or leave this column unread with{line}"
+    labels = problems.labels_line(column, dict.fromkeys(words[:12], NEEDED))
+    return f'Give its number, or "" if it has none, in{labels}'

@@ -16,7 +16,18 @@ ALIASES = {
     **{"target": "target_x", "response": "response_x", "foil": "foil_x"},
     **{"feedback": "feedback_x", "buttons": table.OFFERED},
 }
-OURS = (*table.KNOWN, *table.BY_TRIAL)
+OURS = (*table.KNOWN, *table.BY_TRIAL, "session", "correct")
+NEEDED = "NEEDED"  # in a draft or in advice, what only the user knows
+Doubt = Literal[
+    "accuracy",
+    "changing_targets",
+    "dropped_answers",
+    "dropped_misses",
+    "dropped_people",
+    "extra_runs",
+    "practice",
+    "times",
+]
 
 
 def _as_text(value: Any) -> Any:
@@ -28,14 +39,23 @@ def _as_text(value: Any) -> Any:
 
 Label = Annotated[str, BeforeValidator(_as_text)]
 Labels = Annotated[list[Label], BeforeValidator(as_list)]
+Choices = Annotated[list[Label | tuple[float, float]], Distinct, Field(min_length=2)]
 Factors = Annotated[list[str], BeforeValidator(as_list), Distinct, Field(max_length=3)]
+
+
+def unsettled(value: object, key: str = "") -> list[str]:
+    """The keys that still say NEEDED."""
+    if not isinstance(value, dict):
+        return [key] if NEEDED in as_list(value) else []
+    inner = (unsettled(each, f"{key}.{name}".lstrip(".")) for name, each in value.items())
+    return [each for keys in inner for each in keys]
 
 
 def factor_column(name: str) -> str:
     """A factor's column in the results, which must not be one of ours."""
     plain = canonical(name)
     taken = plain in (*OURS, *table.RESULTS, *table.SUMMARIES) or table.FEATURE.fullmatch(plain)
-    if plain in (*table.PAPER_FACTORS, "gender", "condition"):
+    if plain in (*table.PAPER_FACTORS, "gender", "condition", "session"):
         return plain
     return f"{plain}_factor" if taken else name.replace(":", "")
 
@@ -59,6 +79,8 @@ class Reading(Section):
     columns: dict[str, str | Annotated[list[str], Field(min_length=1)] | None] = Field({})
     """Your header for each of ours that differs, as `ours: yours`. `null` ignores that column.
     Several headers make one `item`, or the `buttons`. Elsewhere the first with a value counts."""
+    header: Annotated[list[str], Distinct] = Field([])
+    """The names of the columns in their order, for tables that have no header."""
     labels: dict[str, dict[Label, Label]] = Field({})
     """Replacements within a column, as `our column: {your label: our label}`."""
     keep: dict[str, Labels] = Field({})
@@ -70,14 +92,19 @@ class Reading(Section):
     """Up to three within-participant factors. Without `block`, the ANOVA pools the blocks."""
     block_size: int | None = Field(None, ge=1)
     """Start a block after every so many choice trials, in place of a `block` column."""
+    sessions: Annotated[Labels, Distinct] | None = None
+    """Words in the names of files or folders, such as `[pre, post]`, in the order of the sessions.
+    Needed only where the files hold no session or date. `[]` says that no name has one."""
+    runs: Literal["people", "parts"] | None = None
+    """Whether runs that follow each other in a file with no ids are separate people, or parts of
+    one person's data. Default: people, in a JATOS file."""
     people: Joined | None = None
     """A table of participants, whose columns are joined on: a file, or the keys below."""
     items: Joined | None = None
     """A table of items, likewise. It may hold their right answers, features and factors."""
-    options: Annotated[list[Label | tuple[float, float]], Distinct, Field(min_length=2)] | None = (
-        None
-    )
-    """All that can be chosen, lures too, in the order of the buttons. Default: the targets."""
+    options: Literal["open"] | Choices | None = None
+    """All that can be chosen, lures too, in the order of the buttons. Default: the targets. With
+    `open`, answers are typed, and any other is wrong."""
     response_is: Literal["option", "button_from_0", "button_from_1"] | None = None
     """Whether a response is the option itself or its button's number. Needed only where the
     file cannot tell."""
@@ -86,12 +113,17 @@ class Reading(Section):
     unanswered: Literal["wrong", "drop"] | None = None
     """Whether rows with no response are missed trials or no trials at all. Default: they are
     wrong answers, unless the file shows them to be other screens."""
-    repeats: Literal["drop", "keep"] = "drop"
-    """What becomes of rows that were plainly saved twice."""
+    repeats: Literal["drop", "keep"] | None = None
+    """What becomes of rows that were plainly saved twice, and of an aborted run beside a whole
+    one. Default: the first are dropped, and the second is asked about."""
+    confirmed: Annotated[list[Doubt], BeforeValidator(as_list)] = Field([])
+    """What looks wrong in the files, and you have found to be right. A refusal gives the word."""
     generalisation_chance: float | None = Field(None, gt=0, lt=1)
     """Default: one over the number of options that a generalisation trial had."""
     rt_unit: Literal["ms", "s"] | None = None
-    """The unit of `rt`, for labels. Times are never converted."""
+    """The unit of `rt`, for labels."""
+    rt_seconds_below: float | None = Field(None, gt=0)
+    """Where times mix units, those below this are seconds, and are turned into milliseconds."""
     ignore: Labels = Field([])
     """Files or folders to leave unread, by name or by a pattern such as `pilot*`."""
     subfolders: bool | None = None
@@ -102,6 +134,15 @@ class Reading(Section):
     """The decimal mark. Needed only where a number such as 1,234 is ambiguous."""
     simulated: bool = False
     """Label a file's participants as simulated. A `simulated` column does the same."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_settled(cls, given: Any) -> Any:
+        if keys := unsettled(given):
+            raise ValueError(
+                f"replace {NEEDED} in {listing(keys)}. The files do not tell what it is"
+            )
+        return given
 
     @field_validator("between", "within", mode="after")
     @classmethod
@@ -127,7 +168,13 @@ class Reading(Section):
                 raise ValueError(f"`{key}` has a name both with `_x` and without. Keep one")
         if self.block_size and self.columns.get("block"):
             raise ValueError("give `block_size` or a `block` column, not both")
+        if self.rt_seconds_below and self.rt_unit == "s":
+            raise ValueError("`rt_seconds_below` gives milliseconds, so `rt_unit` must be `ms`")
         return self
+
+    @property
+    def listed_options(self) -> Choices:
+        return [] if self.options in (None, "open") else list(self.options)
 
     def reading(self) -> "Reading":
         """These keys alone."""

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from relatum.alignment.data.advice import line
-from relatum.alignment.data.cells import NO, YES, plain_number, recoded
+from relatum.alignment.data.buttons import to_order
+from relatum.alignment.data.cells import plain_number
 from relatum.alignment.data.columns import OFFERED, axes_of
+from relatum.alignment.data.reading import NEEDED
 from relatum.alignment.data.rows.export import Export
-from relatum.alignment.data.scoring import Options, is_correct
+from relatum.alignment.data.scoring import Options
 from relatum.reading.headers import canonical
 
-SCORES = ("correct", "corr", "is_correct", "iscorrect", "acc", "accuracy")
+MOST_LURES = 12
 LISTS_BUTTONS = re.compile(r"choices|options|buttons|(button|option|choice)_?(order|labels)")
 
 
@@ -25,6 +27,7 @@ def check_responses(export: Export, sound: pd.Series) -> None:
     absent = listed & ~options.is_offered(options.target)
     problems.at(table[absent], "target_x", f"{is_} not among this trial's options")
     untargeted = ~np.isin(options.response, options.target[kind != "generalise"])
+    untargeted &= problems.reading.options != "open"
     for wrong, fault in (
         (listed & ~options.is_offered(options.response), "not among this trial's options"),
         (~listed & (kind == "choice") & untargeted, "none of the targets, so it was not an option"),
@@ -51,11 +54,17 @@ def _advice(export: Export, table: pd.DataFrame, wrong: pd.DataFrame) -> str:
             return _on_buttons(export, targets, line("response_is", f"button_from_{first}"))
     strays = _options_in(wrong, "response")
     every = targets + [each for each in strays if each not in targets]
+    typed = f"If answers were typed, and any other is wrong, add{line('options', 'open')}"
+    if len(strays) > MOST_LURES and "target_y" not in table:
+        return typed
     lures = f"If it is a lure, add{line('options', every)}"
     if "target_y" in table:
         return lures
-    labels = problems.labels_line("response_x", dict.fromkeys(map(str, strays), ""))
-    return f"{lures}\n    Or name the option that it stands for (empty for no answer), in{labels}"
+    labels = problems.labels_line("response_x", dict.fromkeys(map(str, strays), NEEDED))
+    meanings = f'Name the option that each stands for, or "" for no answer, in{labels}'
+    if not given & set(map(str, targets)):  # nobody would ever be right
+        return meanings
+    return f"{lures}\n    {typed}\n    {meanings}"
 
 
 def _on_buttons(export: Export, targets: list[object], counting: str) -> str:
@@ -68,28 +77,6 @@ def _on_buttons(export: Export, targets: list[object], counting: str) -> str:
                 f"{opening} in {header}, add{problems.columns_line({'buttons': header})}{counting}"
             )
     return (
-        f"{opening}, add these, with the options in the order of the buttons"
-        f"{line('options', targets)}{counting}\n    If those were shuffled, map `buttons` instead."
+        f"A response may be the number of a button. {to_order(targets)}{counting}"
+        "\n    If the buttons were shuffled, map `buttons` instead."
     )
-
-
-def compare_with_own_scores(export: Export) -> None:
-    """Many files say which answers were right, which shows a wrong mapping."""
-    table, account = export.text, export.problems.account
-    scored = (table["kind"] == "choice") & table["response_x"].notna()
-    right, found = is_correct(table[scored]), []
-    truths = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
-    for header in export.others:
-        if canonical(header).rpartition(".")[2] in SCORES:
-            own = export.other(header)[scored]
-            theirs = recoded(own, lambda text: truths.get(text.casefold(), np.nan), float)
-            if theirs.notna().mean() > 0.5:
-                found.append(((theirs == ~right).sum(), theirs.count(), header))
-    for differing, count, header in sorted(found)[:1]:
-        if not differing:
-            account.notes.append(f"Our scoring agrees with the file's column {header}.")
-            continue
-        account.warnings.append(
-            f"The file's own column {header} disagrees with our scoring on {differing:,} of "
-            f"{count:,} answers. Check the columns for the target and the response."
-        )

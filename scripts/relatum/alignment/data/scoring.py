@@ -17,7 +17,9 @@ def has_positions(trials: pd.DataFrame) -> bool:
 
 
 def is_correct(trials: pd.DataFrame) -> np.ndarray:
-    """A missing answer is wrong."""
+    """A missing answer is wrong. A table with no responses has the files' own scores."""
+    if "correct" in trials:
+        return trials["correct"].astype("boolean").fillna(False).to_numpy(bool)
     pairs = zip(axes_of("target", trials), axes_of("response", trials), strict=True)
     return np.all([(trials[a] == trials[b]).to_numpy(bool) for a, b in pairs], axis=0)
 
@@ -87,8 +89,11 @@ class Options:
 
 
 def guessing(trials: pd.DataFrame, options: Options) -> tuple[np.ndarray, np.ndarray]:
-    """Accuracy and distance error by chance, on each learning trial."""
+    """Accuracy and distance error by chance, on each learning trial. Typed answers have none, and
+    nor has a table with no options."""
     accuracy, distance = np.full((2, len(trials)), np.nan)
+    if "typed" in trials or not options.all:
+        return accuracy, distance
     learning = np.flatnonzero(trials["kind"] != "generalise")
     everywhere = options.places(np.arange(len(options.all))) if options.placed else None
 

@@ -3,29 +3,45 @@
 import numpy as np
 import pandas as pd
 
+from relatum.alignment.data.advice import line
 from relatum.alignment.data.problems import Problems, parse_numbers
+
+LONGEST_SECONDS, SHORTEST_MS = 30, 100  # of all but a stray time
 
 
 def parse_times(table: pd.DataFrame, problems: Problems) -> None:
-    """Only an answer has a time. A column that the config does not name never stops a run."""
+    """Only an answer has a time."""
     if "rt" not in table:
         return
     table["rt"] = table["rt"].where((table["response_x"] != "") & (table["kind"] != "observe"), "")
-    own = Problems(problems.what, problems.reading)
-    own.headers = problems.headers
-    times = table[["participant", "file", "row", "rt"]].copy()
-    parse_numbers(times, ["rt"], own)
-    if own.lines and "rt" not in problems.reading.columns:
-        problems.account.warnings.append(f"Response times were left out: {own.lines[0]}.")
-        del table["rt"]
-        return
-    problems.lines += own.lines
-    if negative := (times["rt"] < 0).sum():
+    if not parse_numbers(table, ["rt"], problems).all():
+        problems.lines.append(f"  To read no times, add{problems.columns_line({'rt': None})}")
+    if negative := (table["rt"] < 0).sum():
         problems.account.notes.append(f"{negative:,} negative response times count as missing.")
-    table["rt"] = times["rt"].where(times["rt"] >= 0, np.nan)
-    typical = table["rt"].groupby(table["participant"]).median()
-    if typical.max() > 100 * typical.min() > 0:
-        problems.account.warnings.append(
-            f"The median response time is {typical.min():g} for {typical.idxmin()} and "
-            f"{typical.max():g} for {typical.idxmax()}. Are some in seconds and some in ms?"
+    times = table["rt"] = table["rt"].where(table["rt"] >= 0, np.nan)
+    if limit := problems.reading.rt_seconds_below:
+        table["rt"] = times.mask(times < limit, (1000 * times).round(9))
+        problems.account.notes.append(f"{(times < limit).sum():,} times were turned into ms.")
+    elif _mix_units(table[times > 0]):
+        first = table[(times > 0) & (times < LONGEST_SECONDS)].iloc[0]
+        problems.ask(
+            "times",
+            f"{problems.header('rt')} seems to mix seconds and milliseconds. Its times go up to "
+            f"{times.max():g}, and {first['file']}, row {first['row']} has {first['rt']:g}. To "
+            f"turn the seconds into milliseconds, add{line('rt_seconds_below', LONGEST_SECONDS)}",
+            "If all have one unit",
         )
+
+
+def _mix_units(timed: pd.DataFrame) -> bool:
+    """Whether times fall in two heaps about a thousandfold apart. The smaller must be more than
+    strays: a twentieth of all, or most of someone's file or block."""
+    times = timed["rt"]
+    low, high = times < LONGEST_SECONDS, times >= SHORTEST_MS
+    if not times[high].median() > 200 * times[low].median():
+        return False
+    fewer = min(low, high, key=np.sum)
+    own = fewer.groupby(
+        [column for _, column in timed.filter(["participant", "file", "block"]).items()]
+    )
+    return bool(fewer.mean() >= 0.05 or ((own.mean() > 0.5) & (own.size() >= 3)).any())

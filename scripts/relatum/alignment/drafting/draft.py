@@ -5,18 +5,28 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from relatum.alignment.data.advice import flow
+from relatum.alignment.data.reading import NEEDED, unsettled
 from relatum.core.errors import listing
 from relatum.core.schema import as_list
 
 WIDTH, INDENT = 100, " " * 6
 GUESSES = (
-    "Every line is a guess, so read it with its reason. A line that is commented out is for you "
-    "to decide. `relatum check` shows what would be read, and docs/config.md lists every key."
+    f"Read each line with its reason, and replace each {NEEDED}. A line that is commented out is "
+    "for you to decide. `relatum check` shows what would be read, and docs/config.md lists every key."
 )
-UNKNOWN = "YOUR HEADER"
-COLUMNS = ("participant", "item", "target", "response", "buttons", "rt", "block", "trial")
+COLUMNS = (
+    "participant",
+    "item",
+    "target",
+    "response",
+    "correct",
+    "buttons",
+    "rt",
+    "block",
+    "trial",
+)
 KEYS = (
-    *("trials", "columns", "keep", "labels", "options", "response_is", "click", "rt_unit"),
+    *("trials", "header", "columns", "keep", "labels", "options", "response_is", "rt_unit"),
     *("block_size", "between", "within"),
 )
 
@@ -32,9 +42,10 @@ class Line:
 
 @dataclass
 class Draft:
+    """A data set's config in the making. Of the files' values it shows only options and screens."""
+
     program: str
     lines: list[Line] = field(default_factory=list)
-    missing: list[str] = field(default_factory=list)  # what a run cannot do without
 
     def set(self, key: str, value: object, why: str, section: str = "") -> None:
         self.lines.append(Line(section, key, value, why, True))
@@ -46,9 +57,18 @@ class Draft:
         is_one = isinstance(headers, list) and len(headers) == 1
         self.set(column, as_list(headers)[0] if is_one else headers, why, "columns")
 
-    def ask(self, column: str, what: str) -> None:
-        self.missing.append(column)
-        self.offer(column, UNKNOWN, f"NEEDED, and could not be told: {what}", "columns")
+    def ask(self, column: str, what: str, candidates: list[str]) -> None:
+        among = f". Candidates: {some(candidates, 20)}" if candidates else ""
+        self.set(column, NEEDED, what + among, "columns")
+
+    def values(self) -> dict[str, object]:
+        """The keys that are set."""
+        sections = dict.fromkeys(it.section for it in self.lines if it.section and it.is_set)
+        return self.section("") | {name: self.section(name) for name in sections}
+
+    @property
+    def missing(self) -> list[str]:
+        return unsettled(self.values())
 
     def section(self, name: str) -> dict[str, object]:
         return {it.key: it.value for it in self.lines if it.section == name and it.is_set}

@@ -1,127 +1,111 @@
-"""Blocks, and the numbers of trials."""
-
-from collections import Counter
-from functools import partial
+"""The lines on blocks and the numbers of trials, and offers of what else varies among trials."""
 
 import numpy as np
+import pandas as pd
 
-from relatum.alignment.data import limits
-from relatum.alignment.drafting import words
-from relatum.alignment.drafting.draft import Draft, some
-from relatum.alignment.drafting.screens import Selection
-from relatum.alignment.drafting.table import (
-    Codes,
-    Rows,
-    Table,
-    combined,
-    for_most,
-    levels,
-    per_person,
-    starts,
-)
+from relatum.alignment.data import limits, names
+from relatum.alignment.data.columns import FEATURE, LOCATIONS
+from relatum.alignment.data.readers.trials import KIND_SYNONYMS
+from relatum.alignment.drafting.draft import Draft
+from relatum.alignment.drafting.sample import Sample, are_alike, varies_within
+from relatum.core.schema import as_list
+from relatum.reading.headers import canonical
+from relatum.reading.numbers import is_number
 
-SHORTEST_BLOCK = 3
+SHORTEST_BLOCK, MOST_OFFERED = 3, 5
 
 
-def guess_blocks(selection: Selection, trials: Rows, draft: Draft) -> Codes:
-    """Returns each row's block, where a column has it."""
-    table, who = selection.table, selection.who
-    free = [it for it in table.headers if it not in draft.headers()]
-    found = [it for it in free if _is_outer(table, who, it, trials)]
-    header = max(found, key=lambda it: _preference(table, it, trials), default=None)
-    if header:
-        why = "by its name, and " * (header in words.BLOCK) + "it holds for a stretch of trials"
-    elif (header := table.spelt("block")) in free and header:
-        why = "by its name alone, as its values do not come in stretches"
+def draft_order(sample: Sample, people: pd.Series, rows: pd.Series, draft: Draft) -> None:
+    """`rows` are those that seem to be trials."""
+    runs = [people[rows], sample.found.origin["file"][rows]]
+    runs += [sample.values(it)[rows].fillna("") for it in sample.named(names.SESSION)]
+    blocks = {it: sample.values(it)[rows] for it in sample.named(names.BLOCK)}
+    named = [it for it, column in blocks.items() if varies_within(column, people)]
+    named.sort(key=lambda it: (canonical(it) != "block", len(it)))
+    if not named:
+        if sample.spelt("block"):
+            draft.map("block", None, "it changes within nobody")
+        _draft_size(sample, people[rows], runs, draft)
+    elif canonical(named[0]) == "block" or all(
+        are_alike(blocks[named[0]], blocks[it]) for it in named
+    ):
+        draft.map("block", named[0], "by its name")
+        runs.append(blocks[named[0]].fillna(""))
     else:
-        _guess_size(who[trials], selection.item[trials], draft)
-        return np.zeros_like(who)
-    blocks = table.codes[header]
-    draft.map("block", header, f"{why}: {some(table.values(header, trials))}")
-    if (blocks[trials] == 0).any() and len(np.unique(who[trials & (blocks == 0)])) > 1:
-        _settle_blockless(selection, header, trials, draft)
+        draft.ask("block", "the block, or null", named)
+    for header in sorted(sample.named(names.TRIAL), key=lambda it: canonical(it) != "trial"):
+        numbers = sample.values(header)[rows]
+        is_whole = numbers.notna().all() and all(map(str.isdecimal, numbers.unique()))
+        # Rows that were saved twice repeat a few numbers.
+        if is_whole and pd.concat([*runs, numbers], axis=1).duplicated().mean() < 0.25:
+            draft.map("trial", header, "by its name")
+            break
     else:
-        _offer_to_drop_first(table, header, trials, draft)
-    return blocks
+        if header := sample.spelt("trial"):
+            draft.map(
+                "trial", None, f"{header} does not number the trials, so the rows' order counts"
+            )
+    if (header := sample.spelt("kind")) and not sample.values(header).isin(KIND_SYNONYMS).any():
+        draft.map("kind", None, f"{header} has none of `choice`, `observe` and `generalise`")
 
 
-def _settle_blockless(selection: Selection, header: str, trials: Rows, draft: Draft) -> None:
-    """Before the blocks they are practice, and after them a test. Others are left to the user."""
-    table, people = selection.table, selection.who[trials]
-    inside = (table.codes[header][trials] > 0).astype(int)
-    if for_most(people, inside, lambda own: (np.diff(own) >= 0).all()):
-        why = "leaves out the trials before the first block, which look like practice"
-        selection.keep(header, table.codes[header] > 0, why)
-    elif for_most(people, inside, lambda own: (np.diff(own) <= 0).all()):
-        numbers = table.numbers(header)[trials]
-        last = "last" if np.isnan(numbers).all() else int(np.nanmax(numbers)) + 1
-        why = "the trials after the last block form one more"
-        draft.set("block", {"": last}, why, "labels")
+def _items(sample: Sample, draft: Draft) -> pd.Series | None:
+    headers = [it for it in as_list(draft.section("columns").get("item")) if it in sample.headers]
+    if not headers:
+        return None
+    return pd.DataFrame({it: sample.values(it) for it in headers}).groupby(headers).ngroup()
 
 
-def _is_outer(table: Table, who: Codes, header: str, trials: Rows) -> bool:
-    """Without the name, it must count up, and at the same trials for most people."""
-    rows = trials & (table.codes[header] > 0)
-    codes, people = table.codes[header][rows], who[rows]
-    if rows.sum() < trials.sum() / 2 or not 2 <= levels(codes) <= limits.MOST_BLOCKS:
-        return False
-    stretches = levels(combined([people, codes]))
-    if not 1.5 * levels(people) <= stretches <= len(codes) / SHORTEST_BLOCK:
-        return False
-    if not for_most(people, codes, lambda own: starts(own).sum() == levels(own)):
-        return False
-    if header in words.BLOCK:
-        return True
-    edges = Counter(tuple(np.flatnonzero(starts(own))) for own in per_person(people, codes))
-    rises = for_most(people, table.numbers(header)[rows], lambda own: (np.diff(own) >= 0).all())
-    return rises and max(edges.values()) > edges.total() / 2
-
-
-def _preference(table: Table, header: str, trials: Rows) -> tuple[object, ...]:
-    is_number = not np.isnan(table.numbers(header)[trials]).all()
-    count = levels(table.codes[header][trials])
-    return header in words.BLOCK, is_number, count, header not in words.BOOKKEEPING
-
-
-def _offer_to_drop_first(table: Table, header: str, trials: Rows, draft: Draft) -> None:
-    first, *rest = table.values(header, trials)
-    sizes = [(table.codes[header][trials] == table.code(it)).sum() for it in (first, *rest)]
-    if rest and sizes[0] < 0.75 * np.median(sizes[1:]):
-        draft.offer(header, rest, f"if block {first}, which is shorter, is practice", "keep")
-
-
-def _guess_size(who: Codes, items: Codes, draft: Draft) -> None:
-    people = per_person(who, items)
-    length, count = (int(np.median([each(own) for own in people])) for each in (len, levels))
-    for size in range(count, length // 2 + 1, count):
+def _draft_size(sample: Sample, people: pd.Series, runs: list[pd.Series], draft: Draft) -> None:
+    """Without a column, rounds of the items make blocks, unless sessions do."""
+    if (items := _items(sample, draft)) is None or people.isna().all():
+        return
+    lists = [own.to_numpy() for _, own in items[people.index].groupby(runs)]
+    length, count = (int(np.median([each(own) for own in lists])) for each in (len, _count))
+    has_sessions = len(lists) >= 1.5 * people.nunique()
+    for size in () if has_sessions else range(count, length // 2 + 1, count):
         fits = size >= SHORTEST_BLOCK and length <= size * limits.MOST_BLOCKS
-        if fits and for_most(who, items, partial(_comes_in_rounds, size, count)):
+        if fits and np.mean([_comes_in_rounds(own, size, count) for own in lists]) >= 0.5:
             why = f"No column has the block, but items come in rounds of {size}, out of {length} "
             draft.set("block_size", size, f"{why}trials. If a block is several rounds, raise this")
             return
-    why = f"No column has the block, and items come in no rounds, so all {length} trials are one"
-    draft.offer("block_size", max(length // 4, 1), f"{why} block. To part them, set this")
+    why = "No column has the block, so each session is one. To part its trials, set this"
+    draft.offer("block_size", max(round(length / 4 / count) * count or length // 4, 1), why)
 
 
-def _comes_in_rounds(size: int, count: int, items: Codes) -> bool:
+def _count(items: np.ndarray) -> int:
+    return len(np.unique(items))
+
+
+def _comes_in_rounds(items: np.ndarray, size: int, count: int) -> bool:
     rounds = np.sort(items[: len(items) // size * size].reshape(-1, size), axis=1)
-    return bool(len(rounds) and (rounds == rounds[0]).all() and levels(rounds[0]) == count)
+    return bool(len(rounds) and (rounds == rounds[0]).all() and _count(rounds[0]) == count)
 
 
-def guess_trial(table: Table, who: Codes, blocks: Codes, trials: Rows, draft: Draft) -> None:
-    """A wrong counter would reorder trials, and the rows' order mostly does as well."""
-    own, people = table.spelt("trial"), who[trials]
-    named = [it for it in table.headers if it in words.TRIAL and it not in draft.headers()]
-    for header in sorted(named, key=lambda it: it != own):
-        numbers = table.numbers(header)[trials]
-        if np.isnan(numbers).any() or (numbers % 1).any():
-            continue
-        places = combined([blocks[trials], table.codes[header][trials]])
-        rises = for_most(people, numbers, lambda it: (np.diff(it) > 0).all()) or for_most(
-            combined([people, blocks[trials]]), numbers, lambda it: (np.diff(it) > 0).all()
+def offer_the_rest(sample: Sample, people: pd.Series, rows: pd.Series, draft: Draft) -> None:
+    """Only the user knows whether a column of the trials is a feature or a factor."""
+    if (items := _items(sample, draft)) is None:
+        return
+    others = (names.MACHINE, names.SCORE, names.TIME, names.MAY_HOLD_ANSWERS, names.REWARD)
+    free = {
+        header: column
+        for header in sample.headers
+        if header not in draft.headers()
+        and not (canonical(header) in LOCATIONS or FEATURE.fullmatch(canonical(header)))
+        and not any(
+            header in each for each in (*others, names.PERSONAL, names.SESSION, *names.DATES)
         )
-        if rises or (header == own and for_most(people, places, lambda it: levels(it) == len(it))):
-            draft.map("trial", header, "by its name, and no two of a block's trials share it")
-            return
-    if own:
-        draft.map("trial", None, f"{own} does not number the trials, so the rows' order counts")
+        and (column := sample.values(header)[rows]).notna().all()
+        and varies_within(column, people)
+    }
+    features = [
+        header
+        for header, column in free.items()
+        if all(map(is_number, column.unique())) and column.groupby(items).nunique().max() == 1
+    ]
+    for number, header in enumerate([] if sample.spelt("feature_1") else features, 1):
+        draft.offer(f"feature_{number}", header, "if it describes an item to the models", "columns")
+    factors = [it for it, column in free.items() if column.nunique() <= 4]
+    for header in sorted(factors, key=lambda it: it not in names.GROUP)[:MOST_OFFERED]:
+        why = f"if this is a factor. It has {free[header].nunique()} values within a person"
+        draft.offer("within", ["block", header], why)

@@ -1,110 +1,133 @@
-"""Whose each row is."""
+"""The lines on who did each trial, and on what is known of them. None shows anyone's values."""
 
-from typing import NamedTuple
+import re
+from math import prod
 
-import numpy as np
 import pandas as pd
 
+from relatum.alignment.data import names
+from relatum.alignment.data.columns import FEATURE, PAPER_FACTORS
 from relatum.alignment.data.formats import foreign
-from relatum.alignment.data.rows.participants import for_each_row
-from relatum.alignment.drafting import words
-from relatum.alignment.drafting.draft import Draft, some
-from relatum.alignment.drafting.table import Codes, Table, levels, starts
+from relatum.alignment.data.reading import ALIASES, OURS
+from relatum.alignment.data.rows.participants import for_each_row, runs_in_files
+from relatum.alignment.drafting.draft import Draft
+from relatum.alignment.drafting.sample import Sample, are_alike, varies_within
 from relatum.core.errors import InputError
+from relatum.reading.headers import canonical
+from relatum.reading.numbers import is_number
 
 FEWEST_ROWS = 3  # of a person
-FEWEST_PEOPLE = 3  # as a column with two values is more likely their group
-AGES = range(16, 100)
-NO_IDS = (
-    *(words.AGE, words.GENDER, words.GROUP, words.MACHINE, words.BOOKKEEPING),
-    *(words.BLOCK, words.TRIAL, words.ITEM, words.TIME),
-)
+MOST_LEVELS, MOST_FACTORS, MOST_OFFERED = 8, 3, 5
+MAY_BE_ID = names.Names("id|code|kennung|user( id)?|person( id)?")
+NO_IDS = (names.BLOCK, names.TRIAL, names.SESSION, names.ITEM, names.MACHINE, *names.DATES)
 
 
-class Ids(NamedTuple):
-    header: str
-    codes: Codes
-
-
-def guess_participant(table: Table, draft: Draft) -> Codes:
-    """Returns a code from 1 for each row's person."""
-    owners = {file.document.owner for file in table.found.files}
-    files = for_each_row(pd.Series("", table.found.origin.index, object), table.found, owners)
-    by_file = _coded(files)
-    sizes = np.bincount(by_file)[1:]
-    long_files = int((sizes >= np.median(sizes[by_file - 1]) / 2).sum())
-    if ids := _named(table, long_files):
-        why = "by its name, and it stays the same over a run"
-    elif ids := _unnamed(table, long_files):
-        why = "each value has one stretch of rows, as a person has"
-    if not (ids and ids.header in words.PERSON) and long_files == 1:
-        _refuse_wide(table, has_people=bool(ids))
+def draft_participant(sample: Sample, draft: Draft) -> pd.Series:
+    """Returns each row's person. Where that cannot be told, their run stands in."""
+    files, runs = sample.found.origin["file"], runs_in_files(sample.found)
+    owners = pd.Series([str(it.document.owner) for it in sample.found.files])[files].to_numpy()
+    ids = {
+        header: own
+        for header in sample.named(names.PARTICIPANT) or sample.named(MAY_BE_ID)
+        if (own := _ids(sample, header)).count() >= max(FEWEST_ROWS * own.nunique(), len(own) / 2)
+        and (header in names.PARTICIPANT or _comes_in_stretches(own, files))
+    }
+    is_one_file = len(set(owners)) == 1
+    if not ids and is_one_file:
+        _refuse_wide(sample)
     if ids:
-        draft.map("participant", ids.header, f"{why}: {some(table.values(ids.header), 2)}")
-        return ids.codes + 1
-    if table.found.files[1:]:
-        draft.map(
-            "participant",
-            None,
-            f"no column tells people apart, so files do: {some(files.unique(), 2)}",
-        )
+        best = max(ids, key=lambda it: (ids[it].nunique(), ids[it].count()))
+        has_sessions = any(sample.values(it).nunique() > 1 for it in sample.named(names.SESSION))
+        if ids[best].nunique() > 1 or is_one_file or has_sessions:
+            draft.map("participant", best, "by its name")
+            return ids[best]
+    rivals = [*ids, *(it for it in sample.headers if _may_be_ids(sample, it))]
+    if rivals or (is_one_file and runs.max() == 1):
+        draft.ask("participant", "who did a trial, or null if each file is one person", rivals)
     else:
-        draft.ask("participant", "who did a trial. If each has a file, give the folder as `trials`")
-    return by_file
+        draft.map("participant", None, "no column has it, so each file or JATOS run is a person")
+    is_result = pd.Series(owners).str.contains("study_result_")
+    return pd.Series(owners) + runs.map(str).mask(is_result, "")
 
 
-def _coded(ids: pd.Series) -> Codes:
-    return pd.factorize(ids.mask(ids == ""))[0] + 1
+def _ids(sample: Sample, header: str) -> pd.Series:
+    ids = for_each_row(sample.found.cells[header].astype(object), sample.found)
+    return ids.mask(ids == "")
 
 
-def _ids(table: Table, header: str) -> Ids | None:
-    """If, filled in as a run does, they give most rows to someone with several."""
-    codes = _coded(for_each_row(table.text[header], table.found, ()))
-    sizes = np.bincount(codes)[1:]
-    return Ids(header, codes) if (codes > 0).mean() > 0.5 and sizes.mean() >= FEWEST_ROWS else None
+def _comes_in_stretches(column: pd.Series, files: pd.Series) -> bool:
+    given = column.dropna()
+    stretches = (given != given.groupby(files).shift()).sum()
+    return bool(stretches <= 1.3 * given.groupby(files).nunique().sum())
 
 
-def _named(table: Table, files: int) -> Ids | None:
-    found = [ids for it in table.headers if it in words.PERSON and (ids := _ids(table, it))]
-    # A field that was left at its default is the same in every file.
-    found = [ids for ids in found if levels(ids.codes) > 1 or files == 1]
-    return max(found, key=lambda ids: (levels(ids.codes), (ids.codes > 0).sum()), default=None)
-
-
-def _unnamed(table: Table, files: int) -> Ids | None:
-    found = [
-        ids
-        for header in table.headers
-        if levels(table.codes[header])
-        >= max(files, 1 if words.spaced(header) == "id" else FEWEST_PEOPLE)
-        and not any(header in each for each in NO_IDS)
-        and _may_be_ids(table.values(header)[:200])
-        and (ids := _ids(table, header))
-        and starts(ids.codes[ids.codes > 0]).sum() <= 1.3 * levels(ids.codes)
-    ]
-    return max(found, key=lambda ids: (levels(ids.codes), ids.header in words.CODE), default=None)
-
-
-def _may_be_ids(values: list[str]) -> bool:
-    def is_odd(text: str) -> bool:
-        is_fraction = text.replace(",", ".").replace(".", "", 1).isdigit() and not text.isdigit()
-        return len(text) > 64 or text[0] in "[{<" or is_fraction or bool(words.DATE.search(text))
-
-    return not any(map(is_odd, values)) and not look_like_ages(values)
-
-
-def look_like_ages(values: list[str]) -> bool:
-    """Numbers that run on are ids."""
-    ages = {int(it) for it in values if it.isdecimal() and len(it) == 2 and int(it) in AGES}
-    return len(ages) == len(values) > 2 and max(ages) - min(ages) >= len(ages)
-
-
-def _refuse_wide(table: Table, has_people: bool) -> None:
-    file = max(table.found.files, key=lambda it: it.rows)
-    row_each = any(
-        levels(table.codes[it]) == len(table.everywhere)
-        for it in table.headers
-        if it in words.PERSON or it == "ResponseId"
+def _may_be_ids(sample: Sample, header: str) -> bool:
+    """Whether a file holds several long stretches, each with a value that no other file has."""
+    column, files = sample.values(header), sample.found.origin["file"]
+    return (
+        not any(header in each for each in NO_IDS)
+        and column.count() >= max(8 * column.nunique(), len(column) / 2)
+        and column.groupby(files).nunique().max() > 1
+        and files.groupby(column).nunique().median() == 1
+        and _comes_in_stretches(column, files)
     )
-    if (row_each or not has_people) and (advice := foreign.wide_sheet(file.header)):
-        raise InputError(f"{file.document.name} cannot be used. {advice}")
+
+
+def _refuse_wide(sample: Sample) -> None:
+    file = max(sample.found.files, key=lambda it: it.rows)
+    has_trials = sample.named(names.RESPONSE) or sample.named(names.TRIAL)
+    if not has_trials and (advice := foreign.wide_sheet(file.header)):
+        raise InputError(f"{file.name} cannot be used. {advice}")
+
+
+def draft_details(sample: Sample, people: pd.Series, draft: Draft) -> None:
+    """Ages, genders and between factors."""
+    personal = {
+        header: sample.values(header).groupby(people).first()
+        for header in sample.headers
+        if header not in draft.headers() and not varies_within(sample.values(header), people)
+    }
+    for column, plain in (("age", names.AGE), ("gender", names.GENDER)):
+        if found := [header for header in personal if header in plain]:
+            draft.map(column, min(found, key=len), "by its name")
+        elif sample.spelt(column):
+            draft.map(column, None, "it changes within people, so it means something else")
+    groups: dict[str, pd.Series] = {}
+    for header in sorted(personal, key=lambda it: it not in names.GROUP):
+        is_new = not any(are_alike(personal[header], each) for each in groups.values())
+        if _may_be_groups(header, personal[header]) and is_new:
+            groups[header] = personal[header]
+    chosen: list[str] = []
+    for header in filter(names.GROUP.__contains__, groups):
+        cells = pd.DataFrame({it: groups[it] for it in (*chosen, header)}).dropna()
+        if len(cells.drop_duplicates()) == prod(cells.nunique()) and len(chosen) < MOST_FACTORS:
+            chosen.append(header)
+    factors = [_factor_name(it, f"group{i or ''}", draft) for i, it in enumerate(chosen)]
+    if factors:
+        draft.set("between", factors, "by its name, and constant within a person")
+    for header in [it for it in groups if it not in chosen][:MOST_OFFERED]:
+        why = f"if this is a factor. It parts people into {groups[header].nunique()} groups"
+        draft.offer("between", [*factors[: MOST_FACTORS - 1], header], why)
+    for name in PAPER_FACTORS:
+        if (header := sample.spelt(name)) and header not in chosen:
+            draft.map(name, None, f"{header} does not part people into groups")
+
+
+def _may_be_groups(header: str, by_person: pd.Series) -> bool:
+    """A few levels, with several people each. Many numbers are more likely a score."""
+    sizes = by_person.value_counts()
+    most = 3 if header not in names.GROUP and all(map(is_number, sizes.index)) else MOST_LEVELS
+    is_other = any(header in it for it in (names.PERSONAL, names.MACHINE, names.SESSION))
+    if header in names.GROUP:
+        return 2 <= len(sizes) <= most and sizes.mean() >= 2
+    return 2 <= len(sizes) <= most and sizes.min() >= 2 and not is_other
+
+
+def _factor_name(header: str, other: str, draft: Draft) -> str:
+    """The header, if it will do in tables and figures."""
+    plain = canonical(header)
+    is_ours = plain in (*OURS, *ALIASES) or FEATURE.fullmatch(plain)
+    if plain in PAPER_FACTORS or (re.fullmatch(r"[^\W\d]\w{0,29}", header) and not is_ours):
+        return header
+    draft.map(other, header, "a plainer name for the factor")
+    return other

@@ -1,108 +1,127 @@
-"""Enough of an export to guess from, with all its columns."""
+"""Enough of an export to draft from, with all its columns."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from relatum.alignment.data import limits
-from relatum.alignment.data.formats.documents import Document, Unpacker, on_disk
-from relatum.alignment.data.formats.gathering import Gathered, Gatherer, Headers
-from relatum.alignment.data.locations import JSON_SUFFIXES, TABLE_SUFFIXES
-from relatum.alignment.drafting.table import Table
-from relatum.alignment.drafting.words import Words
+from relatum.alignment.data.cells import folded, listed, recoded
+from relatum.alignment.data.formats.documents import JATOS_RESULT, Document, on_disk, unpacked
+from relatum.alignment.data.formats.gathering import SPACE_BAR, Gathered, Gatherer, Headers
+from relatum.alignment.data.rows.files import json_twins
 from relatum.core.errors import InputError
-from relatum.reading.numbers import is_number
+from relatum.reading.headers import canonical
+from relatum.reading.numbers import MISSING, is_number
 
-MOST_OWNERS, MOST_ROWS, STRETCHES = 60, 60_000, 12
+MOST_OWNERS, STRETCHES = 60, 12
 LONGEST_HEADER = 120
 # Gorilla has a file for each task or questionnaire, with everybody in it.
-ABOUT_EVERYONE = Words(r"^data exp|questionnaires?|demogra\w+")
+ABOUT_EVERYONE = re.compile(r"^data_exp|questionnaire|demogra", re.I)
+# The first whose headers are all there.
+PROGRAMS = (
+    ("Gorilla", ("Event Index", "Participant Private ID")),
+    ("lab.js", ("sender", "sender_type")),
+    ("jsPsych", ("trial_type", "trial_index")),
+    ("PsychoPy", (r"psychopyVersion|.+\.this(N|RepN|TrialN)",)),
+    ("E-Prime", (r".+\.(RESP|CRESP|ACC)",)),
+)
+
+
+@dataclass
+class Sample:
+    """The rows of some people's files, as text under the files' own headers."""
+
+    found: Gathered
+
+    def __post_init__(self) -> None:
+        self.values = cache(self._values)
+
+    @cached_property
+    def headers(self) -> list[str]:
+        return [name for name, column in self.found.cells.items() if (column != "").any()]
+
+    @cached_property
+    def program(self) -> str:
+        def has(pattern: str) -> bool:
+            return any(re.fullmatch(pattern, header) for header in self.found.cells)
+
+        program = next((name for name, signs in PROGRAMS if all(map(has, signs))), "a plain table")
+        names = [file.name for file in self.found.files]
+        is_jatos = any(JATOS_RESULT.search(it) or "jatos_results" in it for it in names)
+        return f"{program} in JATOS" if is_jatos else program
+
+    def named(self, names: Container[str]) -> list[str]:
+        return [header for header in self.headers if header in names]
+
+    def spelt(self, name: str) -> str | None:
+        """The header that a run takes for one of our columns unasked."""
+        return next((it for it in self.headers if canonical(it) == name), None)
+
+    def _values(self, header: str) -> pd.Series:
+        """A column in one spelling, NaN where it is empty. Of a list of clicks, the last."""
+
+        def value(cell: str) -> str | None:
+            last = ["", *entries][-1] if (entries := listed(cell)) is not None else cell
+            text = "space" if last == SPACE_BAR else folded(last)
+            return None if text in MISSING else text
+
+        return recoded(self.found.cells[header], value)
 
 
 class _EveryHeader(Headers):
     def __init__(self) -> None:
         super().__init__((), lambda name: name and not is_number(name))
         self.places = cache(
-            lambda header: ({name: i for i, name in enumerate(header) if _is_named(name)}, {})
+            lambda header: (
+                {name: i for i, name in enumerate(header) if 0 < len(name) <= LONGEST_HEADER},
+                {},
+            )
         )
 
 
-def _is_named(header: str) -> bool:
-    return 0 < len(header) <= LONGEST_HEADER
-
-
-def readings(path: Path) -> Iterator[list[Document]]:
-    """The files that a run would try: first a folder's own, and then all that lie deeper too."""
+def samples(path: Path) -> Iterator[Sample]:
+    """As a run tries them: first a folder's own files, and then all that lie deeper too."""
     if not path.exists():
         raise InputError(f"there is no file or folder {path}.")
     found = on_disk(path)
-    if not found:
-        raise InputError(f"{path} holds no CSV, xlsx, JSON or zip file.")
-    limits.check_sizes(str(path), [Path(each.name) for each in found])
-    tables = {it.relative.with_suffix("") for it in found if _has_suffix(it, TABLE_SUFFIXES)}
-    found = [
-        each
-        for each in found
-        if not (_has_suffix(each, JSON_SUFFIXES) and each.relative.with_suffix("") in tables)
-    ]
     own = [each for each in found if not each.is_archive and len(each.relative.parts) == 1]
-    if own:
-        yield own
-    if len(own) < len(found):
-        unpacker = Unpacker()
-        yield [member for each in found for member in unpacker.members(each)]
+    every = unpacked(found)
+    for documents in [own, every] if own != every else [own]:
+        twins = json_twins(documents)
+        yield Sample(_gathered([each for each in documents if each not in twins]))
 
 
-def _has_suffix(document: Document, suffixes: tuple[str, ...]) -> bool:
-    return document.relative.suffix.lower() in suffixes
+def _gathered(documents: list[Document]) -> Gathered:
+    owners = list(dict.fromkeys(each.owner for each in documents))
+    shared = [each for each in owners if ABOUT_EVERYONE.search(each.name)]
+    chosen = {group[i] for group in (owners, shared) for i in _spread(len(group))}
+    gatherer = Gatherer(_EveryHeader())
+    for each in documents:
+        if each.owner in chosen:
+            gatherer.add(each)
+    return gatherer.gathered()
 
 
-def spread(count: int, most: int) -> np.ndarray:
+def _spread(count: int) -> np.ndarray:
     """Stretches of neighbours, as every nth alone may all be of one group or session."""
-    if count <= most:
+    if count <= MOST_OWNERS:
         return np.arange(count)
-    length = most // STRETCHES
+    length = MOST_OWNERS // STRETCHES
     starts = np.linspace(0, count - length, STRETCHES).astype(int)
     return np.unique(starts[:, None] + np.arange(length))
 
 
-def _gather(documents: Iterable[Document], headers: Headers) -> Gathered:
-    gatherer = Gatherer(headers)
-    for each in documents:
-        gatherer.add(each)
-    return gatherer.gathered()
+def are_alike(one: pd.Series, other: pd.Series) -> bool:
+    """Whether two columns part the rows that both have in the same way."""
+    pairs = pd.DataFrame({"one": one, "other": other}).dropna().drop_duplicates()
+    return len(pairs) > 0 and pairs["one"].is_unique and pairs["other"].is_unique
 
 
-def whole_columns(documents: list[Document], names: list[str], sample: Table) -> pd.DataFrame:
-    headers = Headers(names, lambda _: False)
-    headers.wanted = cache(sample.text.__contains__)  # so that the header is found at once
-    return _gather(documents, headers).cells
-
-
-def take_sample(path: Path, documents: list[Document]) -> Table:
-    owners = list(dict.fromkeys(each.owner for each in documents))
-    chosen = {owners[i] for i in spread(len(owners), MOST_OWNERS)}
-    shared = [each for each in owners if each.name in ABOUT_EVERYONE]
-    chosen |= {shared[i] for i in spread(len(shared), MOST_OWNERS)}
-    found = _gather((each for each in documents if each.owner in chosen), _EveryHeader())
-    usable = np.array([not file.unusable for file in found.files], bool)
-    if not usable.any():
-        reasons = [str(file.unusable) for file in found.files[:3]]
-        raise InputError("\n  ".join(reasons) or f"{path} holds no CSV, xlsx or JSON file.")
-    files = found.origin["file"].to_numpy()
-    rows = np.flatnonzero(usable[files])
-    picked = rows[spread(len(rows), MOST_ROWS)]
-    # The few columns that tell of people, such as a questionnaire's, must not fall in a gap.
-    sparse = [column != "" for _, column in found.cells.items()]
-    extra = [rows[it.to_numpy()[rows]][:500] for it in sparse if not it.to_numpy()[picked].any()]
-    picked = np.unique(np.concatenate([picked, *extra]))
-    part = Gathered(
-        found.files,
-        found.cells.iloc[picked].reset_index(drop=True),
-        found.others.iloc[:0],
-        found.origin.iloc[picked].reset_index(drop=True),
-    )
-    return Table(part, is_whole=len(chosen) == len(owners) and len(picked) == len(rows))
+def varies_within(column: pd.Series, people: pd.Series) -> bool:
+    """Whether most people who have a value have several."""
+    counts = column.groupby(people).nunique()
+    return bool((counts[counts > 0] > 1).mean() >= 0.5)

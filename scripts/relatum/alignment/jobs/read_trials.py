@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from relatum.alignment.data.account import parted
 from relatum.alignment.data.description import write_trials
 from relatum.alignment.data.locations import source_files, unchanged
 from relatum.alignment.data.readers.trials import read_trials
@@ -10,9 +9,7 @@ from relatum.alignment.data.reading import Source
 from relatum.core.job import Job
 
 
-def main(job: Job, source: Source) -> str:
-    """The warnings come now as well as at the end, which may be hours of fitting away."""
+def main(job: Job, source: Source) -> None:
     with unchanged(source_files(path := Path(source.path), source.reading), source.digest):
         trials, account = read_trials(path, source.reading)
-    warnings, _ = parted(write_trials(job.outputs[0].parent, trials, source.reading, account))
-    return "\n  ".join([f"check the trials in {path}.", *warnings]) if warnings else ""
+    write_trials(job.outputs[0].parent, trials, source.reading, account)

@@ -4,7 +4,8 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -35,47 +36,64 @@ class Document:
 
 
 def on_disk(path: Path) -> list[Document]:
-    top = path if path.is_dir() else path.parent
+    """The files of a source, once their sizes are known to be within the limits."""
+    top, files = path if path.is_dir() else path.parent, data_files(path)
+    limits.check_sizes(str(path), files)
     return [
         Document(str(file), PurePosixPath(file.relative_to(top).as_posix()), file.read_bytes)
-        for file in data_files(path)
+        for file in sorted(files, key=lambda each: _naturally(str(each)))
     ]
 
 
-class Unpacker:
-    """Holds all the archives of one export to the limits, before it unpacks any of their files."""
+def unpacked(documents: Iterable[Document]) -> list[Document]:
+    """Each archive gives way to its files. All are held to the limits before any is read."""
+    sizes: Counter[str] = Counter()
+    return [member for each in documents for member in _members(each, sizes, 1)]
 
-    def __init__(self) -> None:
-        self.bytes = self.files = 0
 
-    def members(self, document: Document, depth: int = 0) -> Iterator[Document]:
-        """Of an archive, and of those in it. Any other file stands for itself."""
-        if not document.is_archive:
-            yield document
-            return
-        try:
-            archive = zipfile.ZipFile(io.BytesIO(document.read()))
-        except zipfile.BadZipFile:
-            raise _broken(document.name) from None
-        members = [each for each in archive.infolist() if is_data(PurePosixPath(each.filename))]
-        self._count(document.name, [each.file_size for each in members], depth)
-        for member in sorted(members, key=lambda each: _naturally(each.filename)):
-            name, inside = f"{document.name}/{member.filename}", member.filename.lstrip("/")
-            read = partial(_unpack, archive, member, name)
-            yield from self.members(Document(name, document.relative / inside, read), depth + 1)
+def _members(document: Document, sizes: Counter[str], depth: int) -> Iterator[Document]:
+    if not document.is_archive:
+        yield document
+        return
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(document.read()))
+    except zipfile.BadZipFile:
+        raise _broken(document.name) from None
+    members = [each for each in archive.infolist() if is_data(PurePosixPath(each.filename))]
+    _check_sizes(document.name, members, sizes, depth)
+    for member in sorted(members, key=lambda each: _naturally(each.filename)):
+        name, inside = f"{document.name}/{member.filename}", member.filename.lstrip("/")
+        read = partial(_unpack, archive, member, name)
+        yield from _members(Document(name, document.relative / inside, read), sizes, depth + 1)
 
-    def _count(self, name: str, sizes: list[int], depth: int) -> None:
-        self.bytes, self.files = self.bytes + sum(sizes), self.files + len(sizes)
-        for what, amount, limit in (
-            ("MB", self.bytes / 1e6, limits.MOST_EXPORT_BYTES / 1e6),
-            ("MB in one file", max(sizes, default=0) / 1e6, MOST_BYTES / 1e6),
-            ("files", self.files, limits.MOST_FILES),
-            ("archives in each other", depth + 1, 3),
-        ):
-            if amount > limit:
-                raise InputError(
-                    f"{name} unpacks to {amount:,.0f} {what}, and the limit is {limit:,.0f}."
-                )
+
+def _check_sizes(
+    name: str, members: list[zipfile.ZipInfo], sizes: Counter[str], depth: int
+) -> None:
+    """`sizes` counts over all the archives of an export. An inner one must be held in memory."""
+    inner = [it for it in members if it.filename.lower().endswith(ARCHIVE_SUFFIXES)]
+    large = [it for it in members if it.file_size > 10e6]
+    sizes.update(
+        all=sum(it.file_size for it in members),
+        inner=sum(it.file_size for it in inner),
+        files=len(members),
+    )
+    for what, amount, limit in (
+        ("MB", sizes["all"] / 1e6, limits.MOST_EXPORT_BYTES / 1e6),
+        ("MB of further archives", sizes["inner"] / 1e6, MOST_BYTES / 1e6),
+        ("MB in one file", max((it.file_size for it in large), default=0) / 1e6, MOST_BYTES / 1e6),
+        ("times its size", max(map(_ratio, large), default=0), limits.MOST_COMPRESSION),
+        ("files", sizes["files"], limits.MOST_FILES),
+        ("archives in each other", depth, 3),
+    ):
+        if amount > limit:
+            raise InputError(
+                f"{name} unpacks to {amount:,.0f} {what}, and the limit is {limit:,.0f}."
+            )
+
+
+def _ratio(member: zipfile.ZipInfo) -> float:
+    return member.file_size / max(member.compress_size, 1)
 
 
 def _naturally(name: str) -> list[str]:

@@ -8,9 +8,7 @@ from relatum.alignment.data.formats.documents import Document
 from relatum.reading.text import Unusable
 
 FROM_SPSS = "In SPSS choose File > Export > CSV Data, with one row for each trial."
-FROM_EPRIME = (
-    "Join the .edat files in E-Merge, open that in E-DataAid, and choose File > Export > Excel."
-)
+FROM_EPRIME = "Give the .txt logs that E-Prime wrote beside it, or export it from E-DataAid."
 BY_SUFFIX = {
     **dict.fromkeys((".sav", ".zsav"), ("is an SPSS file", FROM_SPSS)),
     **dict.fromkeys((".edat", ".edat2", ".edat3"), ("is an E-Prime data file", FROM_EPRIME)),
@@ -29,11 +27,6 @@ def refuse_binary(document: Document, content: bytes) -> None:
     suffix = ".sav" if content.startswith((b"$FL2", b"$FL3")) else document.relative.suffix.lower()
     if suffix in BY_SUFFIX:
         raise Unusable(document.name, *BY_SUFFIX[suffix])
-
-
-def refuse_log(document: Document, text: str) -> None:
-    if text.lstrip().startswith("*** Header Start ***"):
-        raise Unusable(document.name, "is an E-Prime text log, not a table", FROM_EPRIME)
 
 
 def wide_sheet(header: Sequence[str]) -> str:

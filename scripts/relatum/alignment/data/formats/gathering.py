@@ -10,12 +10,16 @@ from itertools import count, islice
 import numpy as np
 import pandas as pd
 
-from relatum.alignment.data.formats import foreign, programs
+from relatum.alignment.data import names
+from relatum.alignment.data.advice import line
+from relatum.alignment.data.formats import eprime, foreign, programs
 from relatum.alignment.data.formats.documents import Document
-from relatum.alignment.data.formats.json_rows import is_json, json_parts
+from relatum.alignment.data.formats.json_rows import is_json, json_parts, stretches
 from relatum.alignment.data.locations import JSON_SUFFIXES
+from relatum.alignment.data.reading import NEEDED
 from relatum.reading import sheets
 from relatum.reading.headers import canonical
+from relatum.reading.numbers import is_number
 from relatum.reading.sheets import Rows
 from relatum.reading.text import Unusable, decoded
 
@@ -23,7 +27,15 @@ CHUNK = 20_000  # rows
 MOST_LEVELS = 60  # of a column that may tell kinds of rows apart
 MOST_OTHERS = 200  # such columns
 SPACE_BAR = " "
-SECOND_HEADER = "a second header, with other columns. Give the files apart, in a folder"
+
+
+class Headless(Unusable):
+    """A table whose first row is data. That row may be personal, so no message shows it."""
+
+    def __init__(self, name: str, width: int) -> None:
+        advice = f"Name its {width} columns in their order, in{line('header', [NEEDED] * width)}"
+        super().__init__(name, "has no header", advice)
+        self.width = width
 
 
 class Headers:
@@ -93,24 +105,28 @@ class _Column:
 class Gathered:
     files: list[File]
     cells: pd.DataFrame  # the wanted columns, by their keys
-    others: pd.DataFrame  # every column with few values, by its header
+    others: pd.DataFrame  # by header: every column with few values, and those that are clues
     origin: pd.DataFrame  # `file` and `part` by number, `row`, and a `hash` of all its cells
+    parts: list[frozenset[str]]  # the header of each table or JSON result
 
 
 class Gatherer:
-    def __init__(self, headers: Headers, sheet: str | None = None) -> None:
-        self.headers, self.sheet = headers, sheet
+    """Collects the rows of one file after another. `header` is for tables that have none."""
+
+    def __init__(self, headers: Headers, sheet: str | None = None, header: Sequence[str] = ()):
+        self.headers, self.sheet, self.header = headers, sheet, header
         self.files: list[File] = []
         self.cells: dict[str, _Column] = defaultdict(_Column)
         self.others: dict[str, _Column | None] = {}
         self.origin = {name: array("q") for name in ("file", "part", "row", "hash")}
-        self.length = self.parts = 0
+        self.parts: list[frozenset[str]] = []
+        self.length = 0
 
     def add(self, document: Document) -> File:
         self.files.append(file := File(document))
         try:
             for rows in self._parts(document):
-                self._add_part(file, rows)
+                self._add_tables(file, rows)
             if not file.rows:
                 raise Unusable(document.name, "has no rows" if file.header else "is empty")
         except Unusable as error:
@@ -121,26 +137,42 @@ class Gatherer:
         programs.refuse_by_name(document)
         name, content = document.name, document.read()
         foreign.refuse_binary(document, content)
+        wanted = self.headers.wanted
         if content.startswith(b"PK\x03\x04"):
-            return iter([sheets.workbook_rows(name, content, self.headers.wanted, self.sheet)])
-        text = decoded(name, content)
-        foreign.refuse_log(document, text)
-        if is_json(text) or document.relative.suffix.lower() in JSON_SUFFIXES:
-            return json_parts(name, text)
-        return iter([sheets.text_rows(name, text, self.headers.wanted)])
+            yield sheets.workbook_rows(name, content, wanted, self.sheet, self.header)
+        elif eprime.is_log(text := decoded(name, content)):
+            yield from eprime.log_parts(name, text)
+        elif document.relative.suffix.lower() in JSON_SUFFIXES:
+            yield from json_parts(name, text)
+        else:
+            skipped = 0
+            for stretch in stretches(text):
+                if is_json(stretch):
+                    yield from json_parts(name, stretch)
+                elif not stretch.isspace():
+                    yield sheets.text_rows(name, stretch, wanted, self.header, skipped)
+                skipped += stretch.count("\n")
 
-    def _add_part(self, file: File, rows: Rows) -> None:
-        typed = next(rows, (0, []))[1]
-        header, self.parts = [cell.strip() for cell in typed], self.parts + 1
+    def _add_tables(self, file: File, rows: Rows) -> None:
+        """Files that were joined each bring their header."""
+        number, first = next(rows, (0, []))
+        headers = [first]
+        for header in headers:  # which grows
+            filled = _filled(rows, header, file, headers)
+            self._add_part(file, [cell.strip() for cell in header], filled, number > 0)
+
+    def _add_part(self, file: File, header: list[str], rows: Rows, may_be_data: bool) -> None:
         programs.refuse_by_header(file.document, header)
+        self.parts.append(frozenset(header))
         file.header += [name for name in header if name not in file.header]
-        filled = _filled(rows, typed, file)
-        while chunk := list(islice(filled, CHUNK)):
+        while chunk := list(islice(rows, CHUNK)):
             numbers, table = zip(*chunk, strict=True)
             columns: programs.Columns = list(zip(header, zip(*table, strict=True), strict=True))
+            if may_be_data and not file.rows and _lacks_header(columns):
+                raise Headless(file.name, max(i for i, name in enumerate(header, 1) if name))
             self._add_columns(file, columns + programs.answers(columns))
             self.origin["file"].extend([len(self.files) - 1] * len(chunk))
-            self.origin["part"].extend([self.parts] * len(chunk))
+            self.origin["part"].extend([len(self.parts) - 1] * len(chunk))
             self.origin["row"].extend(numbers)
             self.origin["hash"].extend(map(hash, map(tuple, table)))
             self.length, file.rows = self.length + len(chunk), file.rows + len(chunk)
@@ -153,11 +185,12 @@ class Gatherer:
         for key, place in places.items():
             self.cells[key].add(self.length, columns[place][1])
         for name, cells in dict(columns).items():
-            if name not in self.others and len(self.others) < MOST_OTHERS:
+            is_clue = names.is_clue(name)
+            if name not in self.others and (is_clue or len(self.others) < MOST_OTHERS):
                 self.others[name] = _Column()
             if column := self.others.get(name):
                 column.add(self.length, cells)
-                if len(column.lookup) > MOST_LEVELS:
+                if len(column.lookup) > MOST_LEVELS and not is_clue:
                     self.others[name] = None
 
     def gathered(self) -> Gathered:
@@ -169,23 +202,28 @@ class Gatherer:
             for columns in (self.cells, self.others)
         )
         origin = pd.DataFrame({name: np.array(each) for name, each in self.origin.items()})
-        return Gathered(self.files, cells, others, origin)
+        return Gathered(self.files, cells, others, origin, self.parts)
 
 
-def _filled(rows: Rows, header: Sequence[str], file: File) -> Rows:
-    """The rows that hold anything, as wide as the header. Joined files repeat that."""
-    width, names = len(header), [cell.strip() for cell in header if cell.strip()]
-    known = set(names)
+def _lacks_header(columns: programs.Columns) -> bool:
+    """Whether most supposed names are numbers, or are values of their own columns."""
+    named = [(name, cells) for name, cells in columns if name]
+    alike = sum(is_number(name) or name in cells for name, cells in named)
+    is_wide = "1 2 3 4" in " ".join(name for name, _ in named)
+    return alike > 1 and alike >= len(named) / 2 and not is_wide
+
+
+def _filled(rows: Rows, header: Sequence[str], file: File, headers: list[list[str]]) -> Rows:
+    """The rows that hold anything, as wide as the header. A further header ends them, and is added
+    to `headers`."""
+    width, known = len(header), {cell for cell in header if cell.strip() and not is_number(cell)}
+    enough = max(min(sheets.SURELY_A_HEADER, len(known)), 2)
     for number, row in rows:
         if not any(map(str.strip, row)):
             continue
-        if row[min(1, len(row) - 1)].strip() in known:
-            again = [cell.strip().lstrip("\ufeff") for cell in row if cell.strip()]
-            if again == names:
-                continue
-            if len(again) > 2 and known.issuperset(again) and len(set(again)) == len(again):
-                file.faults.append(f"{file.name}, row {number}: {SECOND_HEADER}")
-                continue
+        if len(known.intersection(row)) >= enough and not any(map(is_number, row)):
+            headers.append(row)
+            return
         if len(row) == width:
             yield number, row
         elif any(map(str.strip, row[width:])):

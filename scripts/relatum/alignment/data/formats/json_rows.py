@@ -2,16 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import chain, groupby
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, groupby
 from typing import Any
 
-from relatum.reading.sheets import Rows, decimal_text
+from relatum.reading.sheets import Rows, check_length, decimal_text
 from relatum.reading.text import Unusable, composed
 
 Record = dict[str, Any]
 
 OPENING = re.compile(r'\s*(\[\s*)*\{\s*["}]|\s*\[\s*\]\s*$')
+LINE = re.compile(r'^(\[?\{"[^"\n].*[\]}])[ \t\r]*$', re.MULTILINE)
 BETWEEN_VALUES = re.compile(r"[\s,]*")
 DECODER = json.JSONDecoder(parse_int=str, parse_float=decimal_text, strict=False)
 
@@ -20,15 +21,27 @@ def is_json(text: str) -> bool:
     return bool(OPENING.match(text))
 
 
+def stretches(text: str) -> list[str]:
+    """JATOS saves whatever text each run sent, so lines of JSON may lie between tables."""
+    pieces = LINE.split(text)
+    between = [piece.lstrip("\r\n") for piece in pieces[::2] if piece.strip()]
+    return pieces if between and all(re.match(r'["\w]', each) for each in between) else [text]
+
+
 def json_parts(name: str, text: str) -> Iterator[Rows]:
-    """The rows of each result. They are numbered through the file."""
+    """The rows of each result. They are numbered through the text."""
+    check_length(name, text.count("{") // 4)  # a row may hold a few objects
     first = 1
     for records in _results(_values(name, text)):
-        flat = [_flat(record) for record in records]
-        header = list(dict.fromkeys(chain.from_iterable(flat)))
-        rows = ([record.get(key, "") for key in header] for record in flat)
-        yield chain([(0, header)], enumerate(rows, first))
-        first += len(flat)
+        yield as_rows([_flat(record) for record in records], count(first))
+        first += len(records)
+
+
+def as_rows(records: list[Record], numbers: Iterable[int]) -> Rows:
+    """Flat records as a header and rows."""
+    header = list(dict.fromkeys(chain.from_iterable(records)))
+    rows = ([record.get(key, "") for key in header] for record in records)
+    return chain([(0, header)], zip(numbers, rows, strict=False))
 
 
 def _values(name: str, text: str) -> Iterator[Any]:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from relatum.alignment.data import limits
 from relatum.alignment.data.account import Account
 from relatum.alignment.data.columns import LOCATIONS
-from relatum.alignment.data.locations import RAW_FILES
+from relatum.alignment.data.locations import RAW_FILES, raw_files
 from relatum.alignment.data.problems import Problems
 from relatum.alignment.data.readers.trials import from_rows
 from relatum.alignment.data.reading import Reading
@@ -46,6 +47,7 @@ class Trial:
 
 
 def read_raw_logs(folder: Path, reading: Reading) -> tuple[pd.DataFrame, Account]:
+    limits.check_sizes(str(folder), raw_files(folder))
     problems = Problems(f"The raw logs in {folder}", reading)
     assignments, events, maps = (_by_participant(folder / name, problems) for name in RAW_FILES)
     problems.raise_any()

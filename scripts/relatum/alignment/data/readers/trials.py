@@ -5,13 +5,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relatum.alignment.data import blocks, columns, consistency, factors, limits, options, responses
+from relatum.alignment.data import (
+    blocks,
+    columns,
+    consistency,
+    factors,
+    limits,
+    options,
+    plausibility,
+    responses,
+)
 from relatum.alignment.data.account import Account
 from relatum.alignment.data.cells import one_spelling, recoded, respelt, whole, without_html
 from relatum.alignment.data.columns import KINDS, LOCATIONS, OFFERED, features_in
 from relatum.alignment.data.problems import Problems, parse_numbers
-from relatum.alignment.data.reading import ALIASES, OURS, Reading
-from relatum.alignment.data.rows import clicks, repeats, screens
+from relatum.alignment.data.reading import ALIASES, NEEDED, OURS, Reading
+from relatum.alignment.data.rows import clicks, repeats, scores, screens, sessions
 from relatum.alignment.data.rows.export import Export
 from relatum.alignment.data.rows.selection import read_export
 from relatum.alignment.data.times import parse_times
@@ -22,7 +31,9 @@ KIND_SYNONYMS = {kind: kind for kind in KINDS} | {
     **{"": "choice", "observation": "observe"},
     **dict.fromkeys(("generalize", "generalisation", "generalization"), "generalise"),
 }
-USUAL = {name: name for name in OURS} | {name: ALIASES[name] for name in ("target", "response")}
+USUAL = {name: name for name in OURS if name not in ("session", "correct")}
+USUAL |= {name: ALIASES[name] for name in ("target", "response")}
+ANSWERED = ("item", "target_x", "response_x")
 CHOSEN = (*LOCATIONS, "feedback_x", "feedback_y")
 
 
@@ -31,21 +42,48 @@ def usual(header: str) -> str | None:
 
 
 def read_trials(path: Path, reading: Reading) -> tuple[pd.DataFrame, Account]:
+    """The trial table of an export, and what became of its files and rows."""
     problems = Problems(f"The trials in {path}", reading)
-    export = read_export(path, usual, ["item", "target_x", "response_x"], problems)
+    export = _read_rows(path, problems)
     _tidy(export)
     clicks.drop_attempts(export)
     screens.drop_other_screens(export)
+    if export.scores_only:
+        scores.check_scores(export)
+    sessions.label_sessions(export)
     repeats.drop_repeats(export)
-    return _trial_table(export), problems.account
+    sessions.order_runs(export)
+    table = _checked(export)
+    is_confirmed = export.scores_only or scores.compare_with_ours(export)
+    if export.scores_only:
+        table = scores.without_stand_ins(table)
+    else:
+        table = table.drop(columns="correct", errors="ignore")
+    trials = _as_written(table, reading)
+    plausibility.check_trials(trials, is_confirmed, problems)
+    return trials, problems.account
+
+
+def _read_rows(path: Path, problems: Problems) -> Export:
+    """With `correct` mapped, that serves unless the files have both targets and responses."""
+    columns = {problems.reading.column(key): it for key, it in problems.reading.columns.items()}
+    if not columns.get("correct"):
+        return read_export(path, usual, list(ANSWERED), problems)
+    export = read_export(path, usual, ["correct"], problems)
+    if not set(ANSWERED) <= set(export.text):
+        export.scores_only = True
+        export.text = export.text.drop(columns=[*CHOSEN, OFFERED], errors="ignore")
+        scores.stand_in_for_answers(export)
+    return export
 
 
 def from_rows(text: pd.DataFrame, problems: Problems) -> pd.DataFrame:
     """For a reader whose rows are all trials, under our names, with their `file` and `row`."""
     nothing = pd.DataFrame(index=text.index)
-    export = Export(text.astype(object), nothing, pd.Series(0, text.index), {}, problems)
+    text = text.astype(object).assign(sitting=0, turn=0)
+    export = Export(text, nothing, pd.Series(0, text.index), {}, problems)
     _tidy(export)
-    return _trial_table(export)
+    return _as_written(_checked(export), problems.reading)
 
 
 def _tidy(export: Export) -> None:
@@ -62,13 +100,15 @@ def _tidy(export: Export) -> None:
     text["item"] = respelt(items, one_spelling(items, whole))
 
 
-def _trial_table(export: Export) -> pd.DataFrame:
+def _checked(export: Export) -> pd.DataFrame:
+    """The rows as trials in their order, if they make sense as such."""
     problems, reading = export.problems, export.problems.reading
     if len(export.text) > limits.MOST_ROWS:
         problems.refuse(f"there are over {limits.MOST_ROWS:,} rows of trials, which is the limit")
     within = [name for name in reading.within_columns() if name != "block"]
-    personal = factors.personal_columns(export.text, reading)
-    factors.tidy_levels(export.text, personal + within, problems)
+    factors.tidy_levels(
+        export.text, factors.personal_columns(export.text, reading) + within, problems
+    )
     table = export.text = _without_unused(export.text, reading)
     known = _check_kinds(table, problems)
     options.resolve(export)
@@ -82,18 +122,23 @@ def _trial_table(export: Export) -> pd.DataFrame:
     blocks.settle_blocks(export)
     consistency.check_size(table, problems)
     consistency.check_items(table[sound[table.index]], problems)
-    responses.check_responses(export, sound[table.index])
+    if not export.scores_only:
+        responses.check_responses(export, sound[table.index])
     factors.check_between(table, problems)
     factors.check_within(table, problems)
     problems.raise_any()
-    responses.compare_with_own_scores(export)
-    return _as_written(table, personal, within)
+    return table
 
 
-def _as_written(table: pd.DataFrame, personal: list[str], within: list[str]) -> pd.DataFrame:
-    order = ["participant", *personal, "trial", "block", "block_name", "kind", *within, "item"]
-    order += [*features_in(table), *CHOSEN, OFFERED, "rt"]
-    table = table.filter(order).astype({"trial": int, "block": "Int64"}).reset_index(drop=True)
+def _as_written(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    order = ["participant", *factors.personal_columns(table, reading), "session", "trial", "block"]
+    order += ["block_name", "kind", *reading.within_columns(), "item", *features_in(table)]
+    order += [*CHOSEN, "typed", OFFERED, "correct", "rt"]
+    table = (
+        table.filter(dict.fromkeys(order))
+        .astype({"trial": int, "block": "Int64"})
+        .reset_index(drop=True)
+    )
     texts = table.select_dtypes(object).columns
     table = table.astype(dict.fromkeys(texts, "str"))
     return table.replace(dict.fromkeys(texts.drop("item"), ""), np.nan)
@@ -114,7 +159,7 @@ def _check_kinds(table: pd.DataFrame, problems: Problems) -> pd.Series:
     known = table["kind"].isin(KINDS)
     others = table.loc[~known, "kind"].unique()
     advice = (
-        f"Say which each is, in{problems.labels_line('kind', dict.fromkeys(others[:12], 'choice'))}"
+        f"Say which each is, in{problems.labels_line('kind', dict.fromkeys(others[:12], NEEDED))}"
         f"\n    If this column means something else, add{problems.columns_line({'kind': None})}"
     )
     problems.at(table[~known], "kind", f"is none of {listing(KINDS)}", advice=advice)
@@ -137,7 +182,7 @@ def _fill_defaults(table: pd.DataFrame, problems: Problems) -> None:
     if "block" not in table:
         if not problems.reading.block_size:
             notes.append(
-                "There is no `block` column or `block_size`, so all trials form one block."
+                "There is no `block` column or `block_size`, so each session is one block."
             )
         table["block"] = 1.0
     table.loc[table["kind"] == "generalise", "block"] = np.nan

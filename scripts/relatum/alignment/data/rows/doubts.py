@@ -1,19 +1,15 @@
-"""Rows that may be no trials, where the file does not settle it. The user is asked or warned."""
+"""Rows that may be no trials, where the file does not settle it. The user is asked."""
 
-import re
-
-import numpy as np
 import pandas as pd
 
 from relatum.alignment.data.advice import line
-from relatum.alignment.data.cells import NO
-from relatum.alignment.data.rows.episodes import MOST_KINDS, Episodes, screen_columns
+from relatum.alignment.data.rows import practice
+from relatum.alignment.data.rows.episodes import Episodes, screen_columns
 from relatum.alignment.data.rows.export import Export
 from relatum.core.errors import listing
 from relatum.reading.headers import canonical
 
-PRACTICE = re.compile(r"practi[cs]e|warm.?up", re.I)
-MANY_MISSED, TOO_MANY_MISSED = 0.1, 0.45  # of the choice trials
+MANY_MISSED, MANY_BLANK = 0.1, 0.45  # of the choice trials, and of typed ones
 UNANSWERED = line("unanswered", "drop", "or wrong, if they are missed trials")
 
 
@@ -22,7 +18,7 @@ def raise_about_screens(export: Export) -> None:
     decided = set(map(canonical, reading.keep))
     named = screen_columns(export)
     headers = [it for it in dict.fromkeys([*named, *export.others]) if canonical(it) not in decided]
-    _practice(export, headers)
+    practice.refuse(export, headers)
     for header in headers:
         _rows_of_one_trial(export, episodes, header, header in named)
     if not reading.unanswered:
@@ -65,37 +61,10 @@ def _unanswered(export: Export, episodes: Episodes) -> None:
         "another column, list both under `columns`. If people only watched, map `kind`. If these "
         f"are fixation or feedback rows, `keep` the others, or add{UNANSWERED}"
     )
-    if share > TOO_MANY_MISSED or episodes.go_with(missed, episodes.answered):
+    most = MANY_BLANK if problems.reading.options == "open" else MANY_MISSED
+    # Where nearly everyone misses the same trials, these asked for no answer.
+    who = export.text["participant"]
+    by_place = pd.Series(missed & ~rightly, who.index).groupby(who.groupby(who).cumcount())
+    is_planned = ((by_place.mean() > 0.9) & (by_place.size() >= 4)).any()
+    if share > most or is_planned or episodes.go_with(missed, episodes.answered):
         problems.refuse(words)
-    if share > MANY_MISSED:
-        problems.suspect(words.replace("would count", "count"))
-
-
-def _practice(export: Export, headers: list[str]) -> None:
-    text, problems = export.text, export.problems
-    columns = {header: export.other(header) for header in headers}
-    if "block" in text:
-        columns[problems.header("block")] = text["block"]
-    for header, column in columns.items():
-        if not 1 < len(values := list(column.unique())) <= MOST_KINDS:
-            continue
-        marks = _practice_marks(header, values)
-        rows = column.isin(marks)
-        if 0 < rows.mean() < 0.5 and _varies_within_people(rows, text["participant"]):
-            others = [each for each in values if each not in marks]
-            problems.suspect(
-                f"{rows.sum():,} trials look like practice, by {header}. To leave them out, add"
-                + problems.keep_line(header, others)
-            )
-            return
-
-
-def _practice_marks(header: str, values: list[str]) -> list[str]:
-    """A loop named `practice` counts from 0, and is empty elsewhere."""
-    if not PRACTICE.search(header):
-        return [each for each in values if PRACTICE.search(each) and len(each) < 40]
-    return [each for each in values if each and ("" in values or each.casefold() not in NO)]
-
-
-def _varies_within_people(rows: pd.Series, participants: pd.Series) -> bool:
-    return bool(np.any(rows.groupby(participants).nunique() > 1))

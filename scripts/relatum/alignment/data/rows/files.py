@@ -1,59 +1,58 @@
 """Which of an export's files are read, and which are set aside."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from relatum.alignment.data import names
 from relatum.alignment.data.advice import line
-from relatum.alignment.data.formats.documents import Document, Unpacker, on_disk
+from relatum.alignment.data.formats.documents import Document, on_disk, unpacked
 from relatum.alignment.data.formats.gathering import File, Gathered, Gatherer, Headers
 from relatum.alignment.data.locations import JSON_SUFFIXES, TABLE_SUFFIXES, is_ignored
 from relatum.alignment.data.problems import Problems
 from relatum.core.errors import listing
 
+FEWEST_TRIALS = 8  # in a file that is more than a false start
+
 
 def gather(
     path: Path, headers: Headers, is_main: Callable[[File], bool], problems: Problems
 ) -> Gathered:
-    """Where a folder's own files hold trials, what lies deeper is often old or left out."""
+    """Where a folder's own files hold trials, what lies deeper may be old, so the user is asked."""
     reading, account = problems.reading, problems.account
-    gatherer, unpacker, unmatched = (
-        Gatherer(headers, reading.sheet),
-        Unpacker(),
-        set(reading.ignore),
-    )
+    gatherer, unmatched = Gatherer(headers, reading.sheet, reading.header), set(reading.ignore)
 
-    def not_ignored(documents: Iterable[Document]) -> Iterator[Document]:
+    def not_ignored(documents: Iterable[Document]) -> list[Document]:
+        left = []
         for each in documents:
             if patterns := [it for it in reading.ignore if is_ignored(each.relative, [it])]:
                 unmatched.difference_update(patterns)
                 account.put_aside("is listed under `ignore`", each.name)
             else:
-                yield each
+                left.append(each)
+        return left
 
     joined = {each.path.resolve() for each in reading.joined()}
     documents = [it for it in on_disk(path) if not joined or Path(it.name).resolve() not in joined]
-    tables = {each.relative.with_suffix("") for each in documents if _is(each, TABLE_SUFFIXES)}
-    deeper = []
+    own, deeper = [], []
     for each in not_ignored(documents):
-        if each.is_archive or len(each.relative.parts) > 1:
-            deeper.append(each)
-        elif _is(each, JSON_SUFFIXES) and each.relative.with_suffix("") in tables:
-            account.put_aside("has a table of the same name", each.name)
-        else:
+        (deeper if each.is_archive or len(each.relative.parts) > 1 else own).append(each)
+    is_left = reading.subfolders is False and path.is_dir()
+    deeper = [] if is_left else not_ignored(unpacked(deeper))
+    for each in _one_format(own, problems):
+        gatherer.add(each)
+    if reading.subfolders is None and any(map(is_main, gatherer.files)):
+        trial = Gatherer(headers, reading.sheet, reading.header)
+        if found := next((each for each in deeper if is_main(trial.add(each))), None):
+            problems.refuse(
+                f"trials lie both in {path} itself and deeper, as in {found.name}. Say whether "
+                f"to read its subfolders and archives, with{line('subfolders', False, 'or true')}"
+            )
+    else:
+        for each in _one_format(deeper, problems):
             gatherer.add(each)
-    by_default = reading.subfolders is None and not any(map(is_main, gatherer.files))
-    if reading.subfolders or by_default or not path.is_dir():
-        for member in not_ignored(it for each in deeper for it in unpacker.members(each)):
-            gatherer.add(member)
-    elif deeper and reading.subfolders is None:
-        places = dict.fromkeys(each.relative.parts[0] for each in deeper)
-        account.warnings.append(
-            f"Only the files in {path} itself were read, and not {listing(places)}. To read those "
-            f"too, or to say that you mean this, add{line('subfolders', True, 'or false')}"
-        )
     if unmatched:
         problems.refuse(
             f"`ignore` lists {listing(sorted(unmatched))}, and no file read has that name"
@@ -61,15 +60,30 @@ def gather(
     return gatherer.gathered()
 
 
+def _one_format(documents: list[Document], problems: Problems) -> list[Document]:
+    twins = json_twins(documents)
+    for each in twins:
+        problems.account.put_aside("has a table of the same name", each.name)
+    return [each for each in documents if each not in twins]
+
+
+def json_twins(documents: list[Document]) -> set[Document]:
+    """The JSON files that were saved beside a table of the same name."""
+    tables = {each.relative.with_suffix("") for each in documents if _is(each, TABLE_SUFFIXES)}
+    return {
+        it for it in documents if _is(it, JSON_SUFFIXES) and it.relative.with_suffix("") in tables
+    }
+
+
 def _is(document: Document, suffixes: tuple[str, ...]) -> bool:
     return document.relative.suffix.lower() in suffixes
 
 
 def set_aside(
-    found: Gathered, lacks: list[list[str]], nearly: list[bool], ids: pd.Series, problems: Problems
+    found: Gathered, lacks: list[list[str]], missing: list[int], ids: pd.Series, problems: Problems
 ) -> np.ndarray:
-    """Returns which files are left. The lists say, by file, which headers it lacks and whether it
-    has nearly all. A long file that is all that its person has is never set aside in silence."""
+    """Returns which files are left. The lists say, by file, which headers it lacks and how many
+    required columns. A file that may hold answered trials is set aside only by `ignore`."""
     account, numbers = problems.account, found.origin["file"]
     left = np.array(
         [not (it.unusable or each) for it, each in zip(found.files, lacks, strict=True)]
@@ -84,14 +98,27 @@ def set_aside(
             file.unusable.reason if file.unusable else f"has no column {listing(lacks[number])}"
         )
         account.put_aside(reason, file.name)
-        is_all = not file.unusable and owners[number] not in with_trials
-        if is_all and nearly[number] and file.rows >= usual / 2:
-            doubted[f"{file.name} {reason}, though it is as long as the others"] = file
-        elif (file.unusable and file.unusable.damaged) or (is_all and file.rows >= usual):
-            account.warnings.append(f"{file.name} {reason}, so it was set aside.")
+        if file.unusable:
+            if file.unusable.damaged:
+                doubted[f"{file.name} {reason}"] = file
+            continue
+        is_long, has_answers = file.rows >= usual / 2, any(map(_holds_answers, file.header))
+        is_all = owners[number] not in with_trials  # that its person has
+        if (
+            (missing[number] == 0 and is_long)
+            or (missing[number] == 1 and has_answers and file.rows >= FEWEST_TRIALS)
+            or (is_all and is_long and (has_answers or (missing[number] == 1 and owners[number])))
+        ):
+            doubted[f"{file.name} {reason}, though it seems to hold trials"] = file
     problems.add(
         list(doubted),
-        advice="If it has another header for that, list both under `columns`. Or else add"
+        advice="Mend the file, or list both headers under `columns` if it has another. To leave "
+        "it out, add"
         + problems.ignore_line(str(file.document.relative) for file in doubted.values()),
     )
+    problems.raise_any()
     return left
+
+
+def _holds_answers(header: str) -> bool:
+    return header in names.MAY_HOLD_ANSWERS and header not in names.PRACTICE

@@ -17,7 +17,7 @@ from relatum.alignment.data.cells import (
 from relatum.alignment.data.formats.documents import on_disk
 from relatum.alignment.data.formats.gathering import Gatherer, Headers
 from relatum.alignment.data.problems import Problems
-from relatum.alignment.data.reading import Joined
+from relatum.alignment.data.reading import NEEDED, Joined
 from relatum.core.errors import listing
 
 
@@ -55,7 +55,7 @@ class Join:
             raise file.unusable
         self.problems.add(file.faults)
         if not file.keys.issuperset(by):
-            advice = line(self.what, {"file": joined.file, "by": file.header[0]})
+            advice = line(self.what, {"file": joined.file, "by": NEEDED})
             self.problems.refuse(
                 f"{joined.file} has no column {listing(by)}. It has {listing(file.header, 30)}. "
                 f"Say which names the {self.what}, as in{advice}"
@@ -78,7 +78,7 @@ class Join:
                 f"Spell them alike, or name another of its columns under `{self.what}.by`"
             )
         if lacking:
-            self.problems.suspect(f"{file} has no row for {lacking}.")
+            self.problems.account.notes.append(f"{file} has no row for {lacking}.")
         for name, column in self.table.items():
             given = pd.Series([*column, ""], dtype=object).iloc[rows].set_axis(cells.index)
             cells[name] = self._merged(name, cells[name], given, keys) if name in cells else given

@@ -9,6 +9,7 @@ import pandas as pd
 from relatum.alignment.data.advice import line
 from relatum.alignment.data.cells import folded, recoded, where, whole
 from relatum.alignment.data.problems import Problems
+from relatum.alignment.data.reading import NEEDED
 from relatum.core.errors import listing
 
 # YAML reads each of these words as true or false.
@@ -38,8 +39,9 @@ def unmatched(values: Iterable[str], texts: Collection[str]) -> str:
 def kept(column: pd.Series, header: str, problems: Problems) -> pd.Series:
     values, texts = problems.reading.keep[header], list(column.unique())
     if fault := unmatched(values, texts):
+        fault = "a value that it does not have." if problems.is_personal(header) else fault
         offered = sorted(text for text in texts if text.strip())[:30]
-        advice = f"Choose among these, in{problems.keep_line(header, offered)}"
+        advice = f"Choose among its values, in{problems.keep_line(header, offered)}"
         problems.add([f"`keep` asks {header} for {fault}"], advice=advice)
     present = set(map(folded, texts))
     wanted = set().union(*(meant(value, present) for value in values))
@@ -63,7 +65,7 @@ def apply_labels(
     reading = problems.reading
     for key, labels in reading.labels.items():
         if (name := reading.column(key)) not in text:
-            problems.account.warnings.append(f"`labels` has {key}, and no such column was read.")
+            problems.add([f"`labels` has {key}, and no such column was read. Map it, or remove it"])
             continue
         texts = list(text[name].unique())
         text[name] = relabel(text[name], labels)
@@ -73,11 +75,13 @@ def apply_labels(
         left = sorted(
             each for each in text.loc[counted, name].unique() if folded(each) not in covered
         )
+        if problems.is_personal(name):
+            fault, left = "a value that it does not have.", [NEEDED] if left else []
         if left and name in strict:
             used = {old: new for old, new in labels.items() if not unmatched([old], texts)}
             fixed = {**reading.labels, key: used | {each: each for each in left[:30]}}
             advice = f"Name each of its values, in{line('labels', fixed)}"
             problems.add([f"`labels` for {key} replaces {fault}"], advice=advice)
         elif left:
-            problems.account.warnings.append(f"`labels` for {key} replaces {fault}")
+            problems.account.notes.append(f"`labels` for {key} replaces {fault}")
     problems.raise_any()

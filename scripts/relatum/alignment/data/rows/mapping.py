@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from relatum.alignment.data import names
 from relatum.alignment.data.cells import is_absent, where
 from relatum.alignment.data.formats.gathering import File, Gathered
 from relatum.alignment.data.problems import Problems
@@ -53,10 +54,11 @@ class Mapper:
         is_main = self._set_aside(found, main, ids)
         number = found.origin["file"].to_numpy()
         usable = np.array([not file.unusable for file in found.files], bool)[number]
-        cells, names = found.cells[usable], np.array([it.name for it in found.files], object)
+        cells, paths = found.cells[usable], np.array([it.name for it in found.files], object)
         text = {name: one_column(cells[each], name) for name, each in keys.items()}
         text["participant"], text["row"] = ids[usable], found.origin["row"][usable]
-        text["file"] = pd.Series(names[number[usable]], cells.index, object)
+        text["file"] = pd.Series(paths[number[usable]], cells.index, object)
+        text["restart"] = participants.restarts(found)[usable]
         problems.account.rows = len(cells)
         read = {file.read_as.get(key) for file in main for each in keys.values() for key in each}
         export = Export(
@@ -66,6 +68,8 @@ class Mapper:
             files={file.name: file for file in main},
             problems=problems,
             unplaced=sources.is_unplaced(keys.get("target_x", [])),
+            sources=keys,
+            clues=found.others,
         )
         keep = {header: one_column(cells[[header]]) for header in problems.reading.keep}
         return Mapped(export, keep, pd.Series(is_main[number[usable]], cells.index))
@@ -88,16 +92,25 @@ class Mapper:
         return main
 
     def _participants(self, found: Gathered, main: list[File]) -> pd.Series:
-        keys = self.sources.found("participant", list(found.cells))
-        by_name = main[0].name != str(self.path) and "participant" not in self.sources.named
-        if not keys and not by_name:
-            self.sources.refuse_absent(main[0], ["participant"])
+        """From their column, or else from their files."""
+        problems, keys = self.problems, self.sources.found("participant", list(found.cells))
+        ids = pd.Series("", found.origin.index, object)
+        if keys:
+            ids = participants.for_each_row(one_column(found.cells[keys]), found)
+        if "participant" in self.sources.named:
+            if not keys:
+                self.sources.refuse_absent(main[0], ["participant"])
+            return ids
         with_ids = {file.document.owner for file in found.files if file.keys & set(keys)}
-        unnamed = {file.document.owner for file in main} - with_ids if by_name else set()
-        if unnamed:
-            self.problems.account.notes.append("Participants are named after their files.")
-        ids = one_column(found.cells[keys]) if keys else pd.Series("", found.origin.index, object)
-        return participants.for_each_row(ids, found, unnamed)
+        if not (unnamed := {file.document.owner for file in main} - with_ids):
+            return ids
+        ids = ids.mask(ids == "", participants.by_file(found, unnamed, problems))
+        has_rival = any(header in names.PARTICIPANT for header in main[0].header) and not keys
+        is_alone = main[0].name == str(self.path) and ids.nunique() == 1
+        if (has_rival or is_alone) and "participant" not in problems.reading.columns:
+            self.sources.refuse_absent(main[0], ["participant"])
+        problems.account.notes.append("Participants are named after their files.")
+        return ids
 
     def _join(self, cells: pd.DataFrame, ids: pd.Series) -> None:
         if people := self.joins.get("people"):
@@ -115,5 +128,5 @@ class Mapper:
             or sorted(selecting - file.keys)
             for file in found.files
         ]
-        nearly = [len(self._lacks(file)) <= 1 for file in found.files]
-        return files.set_aside(found, lacks, nearly, ids, self.problems)
+        missing = [len(self._lacks(file)) for file in found.files]
+        return files.set_aside(found, lacks, missing, ids, self.problems)

@@ -7,6 +7,8 @@ trial numbers, their times or the usual number of trials leave no doubt.
 import numpy as np
 import pandas as pd
 
+from relatum.alignment.data.advice import line
+from relatum.alignment.data.reading import NEEDED
 from relatum.alignment.data.rows.export import Export
 from relatum.core.errors import listing
 
@@ -25,7 +27,7 @@ def drop_repeats(export: Export) -> None:
         return
     before = export.text["participant"]
     if "trial" in export.text:
-        keys = export.text.filter(["participant", "block", "trial"])
+        keys = export.text.filter(["participant", "session", "block", "trial"])
         copies = keys.assign(hash=export.hashes).duplicated()
         clashes = keys[~copies].duplicated()
         export.drop(
@@ -34,7 +36,7 @@ def drop_repeats(export: Export) -> None:
     else:
         export.drop(_copies(export), TWICE)
     if len(who := before[~before.index.isin(export.text.index)].unique()):
-        export.problems.account.warnings.append(
+        export.problems.account.notes.append(
             f"Rows of {listing(who)} were saved twice, and count once. If they are separate "
             "trials, add `repeats: keep`."
         )
@@ -77,7 +79,7 @@ def _timed_run(hashes: np.ndarray, times: np.ndarray) -> np.ndarray:
 def _surplus(hashes: np.ndarray, usual: int | None) -> np.ndarray:
     """Copies without which this person has as many trials as the others."""
     copies = np.zeros(len(hashes), bool)
-    if not usual or (extra := len(hashes) - usual) <= 0:
+    if not usual or (extra := len(hashes) - usual) < 2:  # one row may be a trial given again
         return copies
     if (seen := pd.Series(hashes).duplicated().to_numpy()).sum() == extra:
         return seen
@@ -102,22 +104,23 @@ def _doubled(hashes: np.ndarray, items: np.ndarray, wrong: np.ndarray) -> np.nda
 
 
 def _drop_extra_runs(export: Export) -> None:
-    """A run is a person's rows in one file, until their first trial comes again."""
-    text, account = export.text, export.problems.account
+    """A run is a person's rows in one file and session, until their first trial comes again."""
+    text, problems = export.text, export.problems
     places = text.filter(["block", "trial"])
-    by_person = text.groupby("participant", sort=False)
-    starts = text["file"] != by_person["file"].shift()
+    sitting = text.groupby(["participant", "session"], sort=False).ngroup()
+    by_person = text.groupby(sitting)
+    starts = (text[["file", "restart"]] != by_person[["file", "restart"]].shift()).any(axis=1)
     if "trial" in text:
         starts |= (places == by_person[list(places)].transform("first")).all(axis=1)
-    runs = starts.groupby(text["participant"], sort=False).cumsum()
-    counts = runs.groupby(text["participant"], sort=False).agg(["max", "size"])
+    runs = starts.groupby(sitting).cumsum()
+    counts = runs.groupby(sitting).agg(["max", "size"])
     once = counts.loc[counts["max"] == 1, "size"]
     usual = usual_count(once) if len(once) > len(counts) / 2 else None
-    several = text[text["participant"].isin(counts.index[counts["max"] > 1])]
+    several = text[sitting.isin(counts.index[counts["max"] > 1])]
     if not usual and "rt" not in text:
         return
     copies, aborted, again = [], [], []
-    for who, own in several.groupby("participant", sort=False):
+    for (who, _), own in several.groupby(["participant", "session"], sort=False):
         longest, *rest = sorted((rows for _, rows in own.groupby(runs)), key=len, reverse=True)
         taken = set(longest[list(places)].itertuples(index=False))
         for rows in rest:
@@ -130,11 +133,14 @@ def _drop_extra_runs(export: Export) -> None:
                 again.append(f"{who} ({rows['file'].iloc[0]}, {len(rows)} trials)")
     export.drop(text.index.isin(copies), TWICE)
     export.drop(export.text.index.isin(aborted), "of an aborted run")
-    if again:
-        account.warnings.append(
-            f"An aborted run was set aside for the whole one of the same person: {listing(again)}. "
-            "They may have seen some trials twice. If all are trials, add `repeats: keep`."
+    words = f"an aborted run lies beside a whole one of the same person: {listing(again)}."
+    if again and not problems.reading.repeats:
+        problems.refuse(
+            f"{words} They saw those trials twice, so consider excluding them. To drop the "
+            f"aborted run, add{line('repeats', 'drop', 'or keep, if all are trials')}"
         )
+    if again:
+        problems.account.notes.append(f"Dropped as {words}")
 
 
 def _begins(longest: pd.DataFrame, rows: pd.DataFrame) -> bool:
@@ -147,11 +153,7 @@ def _begins(longest: pd.DataFrame, rows: pd.DataFrame) -> bool:
 
 def advice_on_clashes(export: Export, clashing: pd.DataFrame) -> str:
     """What to add when a trial number appears twice."""
-    text, problems = export.text, export.problems
-    people = clashing.groupby("participant")["file"].unique()
-    later = [file for files in people for file in files[1:]]
-    if later and len(people) <= text["participant"].nunique() / 2:
-        return f"If someone took part twice, leave one file out with{export.ignore_line(later)}"
+    problems = export.problems
     keys = clashing[["participant", "block", "trial"]]
     unnumbered = f"read the rows in their order, with{problems.columns_line({'trial': None})}"
     for header in export.others:
@@ -161,9 +163,9 @@ def advice_on_clashes(export: Export, clashing: pd.DataFrame) -> str:
             and keys.duplicated().any()
             and not keys.assign(other=column).duplicated().any()
         ):
-            commonest = export.others[header].iloc[text.index].value_counts().index[:1]
             return (
-                f"The column {header} tells them apart. If only some are trials, add"
-                f"{problems.keep_line(header, commonest)}\n    If all are, {unnumbered}"
+                f"The column {header} tells them apart. If only some are trials, name their value "
+                f"in{problems.keep_line(header, [NEEDED])}\n    If they are sessions, add"
+                f"{problems.columns_line({'session': header})}\n    Or else {unnumbered}"
             )
     return f"If the numbers start again in each block, map `block`. Or {unnumbered}"

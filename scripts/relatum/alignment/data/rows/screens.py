@@ -9,9 +9,11 @@ import re
 
 import pandas as pd
 
+from relatum.alignment.data import names
 from relatum.alignment.data.advice import line
 from relatum.alignment.data.cells import YES, where
-from relatum.alignment.data.rows import doubts
+from relatum.alignment.data.reading import NEEDED
+from relatum.alignment.data.rows import answers, doubts
 from relatum.alignment.data.rows.episodes import NAMES_A_SCREEN, Episodes, Kind, screen_columns
 from relatum.alignment.data.rows.export import Export
 from relatum.core.errors import listing
@@ -20,6 +22,7 @@ NAMES_A_MISS = re.compile(r"time.?d?.?out|time.?limit|miss|no.?resp|slow|\blate|
 
 
 def drop_other_screens(export: Export) -> None:
+    answers.refuse_to_lose(export)
     _drop_empty(export)
     for misses_too in (False, True):
         for header in screen_columns(export):
@@ -40,28 +43,12 @@ def _drop_empty(export: Export) -> None:
     items, lacking = export.text["item"], export.text["target_x"] == ""
     unasked = lacking & (~items.isin(items[~lacking].unique()) | (items == ""))
     shown = listing((repr(each[:30]) for each in items[unasked].unique() if each), 4)
-    _warn_of_choices(export, unasked & (items != ""))
     export.drop(unasked, "no right answer" + (f", as for {shown}" if shown else ""))
     text = export.text
     blank = (text["item"] == "") & (text["response_x"] == "") & (text["kind"] == "choice")
     export.drop(blank, "no item or response")
     if export.text.empty:
         export.problems.refuse("no row has an item and a right answer")
-
-
-def _warn_of_choices(export: Export, unasked: pd.Series) -> None:
-    """Items with no right answer, on which people chose among the options all the same."""
-    text = export.text
-    chose = (
-        unasked & (text["response_x"] != "") & text["response_x"].isin(text["target_x"].unique())
-    )
-    counts = text.loc[chose, "response_x"].groupby(text["item"]).nunique()
-    if len(items := counts.index[counts > 1]):
-        export.problems.account.warnings.append(
-            f"People chose for {listing((repr(each[:30]) for each in items), 4)}, but those rows "
-            "have no right answer and were dropped. If a word such as NA is one, list all the "
-            "options under `options`."
-        )
 
 
 def _drop_named(export: Export, header: str, misses_too: bool) -> None:
@@ -86,17 +73,27 @@ def _drop_named(export: Export, header: str, misses_too: bool) -> None:
             return paired or options.isdisjoint(text.loc[kind.rows, "response_x"].unique())
         if may_miss or episodes.fill_gaps(kind.rows, trials) or _marked_as_missed(export, kind):
             return False
-        if episodes.has_target[kind.rows].all() and not doubts.PRACTICE.search(kind.value):
-            export.problems.account.warnings.append(
-                f"Nobody answered the {kind.rows.sum():,} rows with {kind.value!r} in {header}, so "
-                "they were dropped. If people learnt from them, map `kind` and label them "
-                f"`observe`. If they are missed trials, add{line('unanswered', 'wrong')}"
-            )
+        is_said = export.problems.reading.unanswered or kind.value in names.PRACTICE
+        # A cross or a message goes with any right answer, and an item that is studied with its own.
+        own = text[kind.rows].groupby(["participant", "item"])["target_x"].nunique()
+        if episodes.has_target[kind.rows].all() and (own == 1).mean() > 0.9 and not is_said:
+            _refuse_unanswered(export, header, kind, kinds)
         return True
 
     for kind in list(filter(is_other, kinds)):
         rows = pd.Series(kind.rows, text.index)[export.text.index]
         export.drop(rows, f"{header} is {kind.value!r}, which asks for no choice")
+
+
+def _refuse_unanswered(export: Export, header: str, kind: Kind, kinds: list[Kind]) -> None:
+    problems = export.problems
+    meanings = {it.value: "choice" if it.responses > 1 else NEEDED for it in kinds}
+    problems.refuse(
+        f"nobody answered the {kind.rows.sum():,} rows with {kind.value!r} in {header}. If people "
+        f"learnt from them, add{problems.columns_line({'kind': header})}"
+        + problems.labels_line("kind", meanings | {kind.value: "observe"})
+        + f"\n    Or else add{line('unanswered', 'drop', 'or wrong, if they are missed trials')}"
+    )
 
 
 def _is_screen(kind: Kind) -> bool:

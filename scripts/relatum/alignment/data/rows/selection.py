@@ -21,9 +21,9 @@ def read_export(path: Path, usual: Usual, required: list[str], problems: Problem
     export, keep, is_main = Mapper(path, usual, required, problems).read()
     text = export.text
     personal = factors.personal_columns(text, problems.reading)
-    is_trial = is_main & ~where(text[required[0]], is_absent) & ~where(text[required[1]], is_absent)
+    is_trial = is_main & ~text[required[:2]].apply(where, holds=is_absent).any(axis=1)
     about_people = {canonical(problems.header(name)) for name in ("participant", *personal)}
-    kept, before = is_main, set(text.loc[is_trial, "participant"].unique())
+    kept, by_rows = is_main, is_main
     problems.account.drop("in a file that was set aside", (~is_main).sum())
     for header, column in keep.items():
         if canonical(header) in about_people or (column[is_trial] == "").all():
@@ -32,15 +32,12 @@ def read_export(path: Path, usual: Usual, required: list[str], problems: Problem
         reason = f"left out by `keep` for {header}"
         problems.account.drop(reason, (kept & ~passes).sum())
         kept = kept & passes
+        if column[is_trial].groupby(text["participant"]).nunique().max() > 1:
+            by_rows = by_rows & passes
     problems.raise_any()
     if not kept.any():
         problems.refuse(f"{path} has no rows that all of `keep` lets through")
-    if lost := sorted(before - set(text.loc[kept & is_trial, "participant"].unique()) - {""}):
-        account = problems.account
-        on_purpose = about_people & set(map(canonical, keep))
-        (account.notes if on_purpose else account.warnings).append(
-            f"`keep` leaves no trial of {len(lost):,} in the files: {listing(lost)}."
-        )
+    _account_for_people(text["participant"][is_trial], kept, by_rows, problems)
     clicks.choose(export, kept & is_trial)
     named = {*problems.reading.factor_names(), *personal, "participant", "kind"}
     labels.apply_labels(text, named - {"age", "gender"}, kept & is_trial, problems)
@@ -48,6 +45,25 @@ def read_export(path: Path, usual: Usual, required: list[str], problems: Problem
         text[name] = _with_other_rows(text, name, kept & is_trial, problems)
     export.text = text[kept]
     return export
+
+
+def _account_for_people(
+    who: pd.Series, kept: pd.Series, by_rows: pd.Series, problems: Problems
+) -> None:
+    """`keep` may choose people on purpose. Where it chooses rows, someone with a whole run should
+    have some left, unless their file spells a value in another way."""
+    if lost := sorted(set(who) - set(who[kept]) - {""}):
+        words = f"`keep` leaves no trial of {len(lost):,} in the files: {listing(lost)}."
+        problems.account.notes.append(words)
+    sizes, left = who.value_counts(), who[by_rows].value_counts()
+    if whole := sorted(set(sizes.index[sizes >= left.median()]) - {"", *left.index}):
+        problems.ask(
+            "dropped_people",
+            f"`keep` leaves no trial of {listing(whole)}, who did a whole run. If their rows have "
+            "other values, list those too.",
+            "To leave them out",
+        )
+        problems.raise_any()
 
 
 def _own_value(column: pd.Series, participants: pd.Series) -> pd.Series:
@@ -64,20 +80,17 @@ def _with_other_rows(
         unread = ~is_trial & where(
             column, lambda it: it.casefold() not in MISSING and not is_number(it)
         )
-        if unread.any():
-            answers = dict.fromkeys(column[unread].unique()[:12], "")
-            problems.account.warnings.append(
-                f"The age of {listing(who[unread].unique())} is no number, and stays unknown. "
-                f"Give it in{problems.labels_line(name, answers)}"
-            )
+        if count := who[unread].nunique():
+            problems.account.notes.append(f"Ages that are no number, and stay unknown: {count:,}.")
         column = column.mask(unread, "")
     on_trials = _own_value(column.where(is_trial, ""), who)
-    if len(others := column[(on_trials == "") & (column != "")]):
-        counts = recoded(others, str.casefold).groupby(who).nunique()
-        if len(twice := counts.index[counts > 1]):
-            problems.account.warnings.append(
-                f"There are several values of {problems.header(name)} for {listing(twice)}, and "
-                "the first was taken."
-            )
+    others = column[(on_trials == "") & (column != "") & (who != "")]
+    counts = recoded(others, str.casefold).groupby(who).nunique()
+    if len(twice := counts.index[counts > 1]):
+        words = f"There are several values of {problems.header(name)} for {listing(twice)}"
+        if name in factors.chosen(text, problems.reading):
+            problems.refuse(f"{words}. Correct the files, or `ignore` the one that is wrong")
+        problems.account.notes.append(f"{words}, so it stays unknown.")
+        column = column.mask(who.isin(twice), "")
     known = on_trials.mask(on_trials == "", _own_value(column, who))
     return column.where(is_trial & (column != ""), known).astype(object)

@@ -6,16 +6,24 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
+from relatum.alignment.data import names
 from relatum.alignment.data.cells import APART, is_absent, recoded, where
 from relatum.alignment.data.columns import OFFERED
 from relatum.alignment.data.formats import foreign
 from relatum.alignment.data.formats.gathering import File, Headers
 from relatum.alignment.data.problems import Problems
+from relatum.alignment.data.reading import NEEDED
 from relatum.core.errors import listing
 from relatum.core.schema import as_list
 from relatum.reading.headers import canonical
 
 Usual = Callable[[str], str | None]  # our column for a canonical header, if we read it unasked
+PLAIN = {
+    "participant": names.PARTICIPANT,
+    "item": names.ITEM,
+    "target_x": names.TARGETS[0],
+    "response_x": names.RESPONSE,
+}
 PRESSED = ("target_x", "response_x")  # may be the space bar
 
 
@@ -23,14 +31,16 @@ class Sources:
     def __init__(self, usual: Usual, problems: Problems) -> None:
         self.problems, reading = problems, problems.reading
         factors = reading.factor_names().values()
-        given = {name: name for name in factors} | reading.columns
+        derived = {"session"} & set(reading.within)  # from the dates, if no column has it
+        given = {name: name for name in factors if name not in derived} | reading.columns
         self.named = {
             reading.column(name): list(map(str, as_list(headers)))
             for name, headers in given.items()
             if headers
         }
         taken = {*map(reading.column, given), "block" if reading.block_size else ""}
-        of_factors = {canonical(name) for name in factors if name not in reading.columns} - {"item"}
+        of_factors = {canonical(name) for name in factors if name not in reading.columns}
+        of_factors -= {"item", *derived}
         self.usual: Usual = lambda header: (
             None if usual(header) in taken or header in of_factors else usual(header)
         )
@@ -80,24 +90,36 @@ class Sources:
     def refuse_absent(self, file: File, columns: list[str]) -> None:
         asked = {name: self.named.get(name, [self.problems.reading.key(name)]) for name in columns}
         absent = [key for keys in asked.values() for key in keys if key not in file.keys]
-        guesses = {name: _closest(keys[0], file.header) for name, keys in asked.items()}
+        guesses = {name: self._likeliest(name, file.header) for name in columns}
         advice = foreign.wide_sheet(file.header) or (
             "Name your own headers, in" + self.problems.columns_line(guesses)
         )
+        if "participant" in columns:
+            alone = self.problems.columns_line({"participant": None})
+            advice += f"\n    If each file or JATOS run is one person, add{alone}"
+        scores = [header for header in file.header if header in names.SCORE]
+        if scores and {"target_x", "response_x"} & set(columns):
+            only = self.problems.columns_line({"correct": scores[0]})
+            advice += f"\n    Or go by the file's own scoring alone, with no fits{only}"
         if len(file.header) == 1:
             advice = "That is one column. Cells must be separated by commas, semicolons or tabs."
         self.problems.refuse(f"{_lacks(file, absent)} {advice}")
+
+    def _likeliest(self, column: str, header: list[str]) -> object:
+        """A header that the config misspells, or the only one with the plain name for this."""
+        if len(typed := self.named.get(column, [])) > 1:
+            return [each if each in header else NEEDED for each in typed]
+        plain = {canonical(name): name for name in header}
+        close = [
+            plain[it] for each in typed for it in get_close_matches(canonical(each), plain, 2, 0.85)
+        ]
+        found = close or [name for name in header if name in PLAIN.get(column, ())]
+        return found[0] if len(found) == 1 else NEEDED
 
 
 def _lacks(file: File, absent: list[str]) -> str:
     has = listing((name[:60] for name in file.header if name), 40)
     return f"{file.name} has no column {listing(absent)}. It has {has}."
-
-
-def _closest(wanted: str, header: list[str]) -> str:
-    plain = {canonical(name): name for name in header}
-    close = get_close_matches(canonical(wanted), plain, 1)
-    return plain[close[0]] if close else "YOUR HEADER"
 
 
 def one_column(cells: pd.DataFrame, name: str = "") -> pd.Series:
