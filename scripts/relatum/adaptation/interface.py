@@ -7,7 +7,6 @@
 Work in the folder that holds `results/`. Nothing there is changed.
 """
 
-import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -20,9 +19,10 @@ import pandas as pd
 from relatum.adaptation import encoders
 from relatum.adaptation.analysis.networks import course_table
 from relatum.adaptation.cell import Cell, Phase
+from relatum.adaptation.design.cautions import refuse_unless_allowed, rounding
 from relatum.adaptation.design.experiment import MOST_NETWORKS
 from relatum.adaptation.design.schedule import Continuation
-from relatum.adaptation.stimuli.fitting import check_pairs, coarseness
+from relatum.adaptation.stimuli.fitting import check_pairs
 from relatum.adaptation.stimuli.images import as_channels
 from relatum.adaptation.stimuli.pairs import RANGES
 from relatum.adaptation.stimuli.source import TEST
@@ -161,8 +161,7 @@ class Network:
             raise InputError(f"There is no feature {listing(unknown)}; there is {listing(known)}.")
         if catalogue:
             check_pairs([cell], catalogue)
-            for caution in coarseness([cell], catalogue):
-                warnings.warn(caution, stacklevel=3)
+        refuse_unless_allowed(rounding([cell], catalogue), experiment)
         return cell
 
     def _own(self, records: list[Measurement], phase: int) -> list[Measurement]:
@@ -179,10 +178,10 @@ class Network:
     def _compare_with_the_run(self) -> None:
         stored = self._opened.store.holding(self._opened.cell, self._number, len(self._cell.phases))
         records = self._own(stored.read().records, self._phase) if stored else []
-        if records and abs(records[-1].theta - self.theta) > 1e-3:
-            warnings.warn(
+        if records and not np.isclose(records[-1].theta, self.theta, 0, 1e-3, equal_nan=True):
+            raise InputError(
                 f"Trained here, this network has θ = {self.theta:.4f}, and in the run it had "
-                f"{records[-1].theta:.4f}. Training amplifies the rounding of other hardware. With "
-                "`keep_weights: true` you get the very networks of the run.",
-                stacklevel=4,
+                f"{records[-1].theta:.4f}: training amplifies the rounding of other hardware. To "
+                "get the very networks of a run, give the experiment `keep_weights: true` and run "
+                "it again."
             )

@@ -6,16 +6,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from relatum.adaptation.analysis.thresholds import realised
 from relatum.adaptation.config import Adaptation, SimplifiedModel
 from relatum.adaptation.design.paper import CRITERION, PAIRS, rules_as_in_paper
 from relatum.core.tables import read_table
-from relatum.stats import estimates
+from relatum.stats import estimates, placement
+from relatum.stats.crossing import find_crossing
 from relatum.stats.estimates import Estimate
 from relatum.stats.logistic import fit_threshold
 
 RULES = ["first", "second", "third"]  # NaN past a schedule's end
 CELL = ["feature", *RULES]
-COUNTS = ["n_relational", "n_representational", "n_excluded"]
+COUNTS = ["n_relational", "n_representational", "n_excluded"]  # as the paper counts
+LEARNERS = ["n_relational_learnt", "n_representational_learnt"]
 DIAGRAM = ("ring_weight", "rate_ratio", "grid_points")  # the settings of the phase diagram
 FEWEST_RULES = 6  # behind a threshold
 REVERSAL = "second == -first and third != third"
@@ -57,8 +60,9 @@ class Measures:
 
     @cached_property
     def counts(self) -> pd.DataFrame:
-        rows = self._rows("pathways", COUNTS)
-        return rows.assign(n=rows["n_relational"] + rows["n_representational"])
+        """`k` of the `n` networks that learnt changed their expectation."""
+        rows = self._rows("pathways", [*COUNTS, *LEARNERS])
+        return rows.assign(k=rows[LEARNERS[0]].fillna(0), n=rows[LEARNERS].sum(axis=1))
 
     @cached_property
     def ends(self) -> pd.DataFrame:
@@ -85,11 +89,14 @@ class Measures:
 
     def threshold(self, feature: str, least_squares: bool = False) -> Estimate:
         rows = self._largest(feature, REVERSAL)
-        return _threshold(rows["first"], rows, least_squares)
+        if least_squares:
+            return _as_published(rows)
+        return _threshold(realised(feature, rows["first"].to_numpy(float)), rows)
 
     def two_rule_threshold(self) -> Estimate:
         rows = self._largest(self.feature, SWITCH)
-        return _threshold((-rows["first"] * rows["second"]) ** 0.5, rows)
+        first, second = (realised(self.feature, rows[it].to_numpy(float)) for it in RULES[:2])
+        return _threshold(np.sqrt(-first * second), rows)
 
     def fraction_relational(self, smallest: float, largest: float) -> Estimate:
         rows = self._cells(REVERSAL)
@@ -104,7 +111,8 @@ class Measures:
         rows = self._cells("third == -first and searched == False")
         sizes = rows["second"].abs()
         small, large = rows[sizes.between(0.1, 0.25)], rows[sizes >= 0.6]
-        shared = set(small["first"]) & set(large["first"])
+        both = pd.concat([small, large])
+        shared = (set(small["first"]) & set(large["first"])) - set(both["first"][both["n"] == 0])
         sides = (side[side["first"].isin(shared)] for side in (small, large))
         return estimates.difference(*map(_relational, sides))
 
@@ -144,19 +152,29 @@ class Measures:
 
 
 def _relational(rows: pd.DataFrame) -> Estimate:
-    return estimates.share(rows["n_relational"].sum(), rows["n"].sum())
+    return estimates.share(rows["k"].sum(), rows["n"].sum())
 
 
-def _threshold(rules: pd.Series, rows: pd.DataFrame, least_squares: bool = False) -> Estimate:
-    counts = rows[["n_relational", "n"]].groupby(rules).sum().query("n > 0")
-    if len(counts) < FEWEST_RULES or (least_squares and rows["searched"].any()):
-        return Estimate(n=int(rows["n"].sum()))
-    fit, n = fit_threshold(counts.index.to_numpy(), *counts.to_numpy().T), int(counts["n"].sum())
-    if least_squares:  # its own interval is too narrow with few networks
-        half = np.maximum(fit.ci_high - fit.ci_low, fit.ml_ci_high - fit.ml_ci_low) / 2
-        return Estimate(fit.threshold, fit.threshold - half, fit.threshold + half, n)
-    if np.isfinite(fit.ml_threshold):
-        return Estimate(fit.ml_threshold, fit.ml_ci_low, fit.ml_ci_high, n)
+def _as_published(rows: pd.DataFrame) -> Estimate:
+    """Least squares on the paper's counts. Its own interval is too narrow with few networks."""
+    counts = rows.groupby("first")[COUNTS[:2]].sum()
+    k, n = counts["n_relational"].to_numpy(), counts.sum(axis=1).to_numpy()
+    if np.count_nonzero(n) < FEWEST_RULES or rows["searched"].any():
+        return Estimate(n=int(n.sum()))
+    fit = fit_threshold(counts.index.to_numpy(), k, n)
+    half = np.fmax(fit.ci_high - fit.ci_low, fit.ml_ci_high - fit.ml_ci_low) / 2
+    return Estimate(fit.threshold, fit.threshold - half, fit.threshold + half, int(n.sum()))
+
+
+def _threshold(rules: np.ndarray, rows: pd.DataFrame) -> Estimate:
+    counts, n = rows[["k", "n"]].groupby(rules).sum().query("n > 0"), int(rows["n"].sum())
+    if len(counts) < FEWEST_RULES:
+        return Estimate(n=n)
+    widening = placement.WIDENING if rows["searched"].any() else 1
+    k, trials = counts.to_numpy(float).T
+    found = find_crossing(counts.index.to_numpy(), k, trials, widening)
+    if found.midpoint:
+        return Estimate(found.midpoint.value, *found.midpoint.interval(), found.n)
     # With no fit, cells whose majority is certain still bound a falling curve's threshold.
     shares = {rule: estimates.share(*row) for rule, row in counts.iterrows()}
     low = max((rule for rule, share in shares.items() if share.low > 0.5), default=0.0)

@@ -8,5 +8,5 @@ from relatum.adaptation.config import Adaptation
 @dataclass(frozen=True)
 class Reported:
     study: Adaptation
-    traits: dict[str, list[str]]  # by experiment, as are the cautions
-    cautions: dict[str, list[str]]
+    traits: dict[str, list[str]]  # by experiment
+    allowed: dict[str, list[str]]  # by experiment, what its `allow` has let pass

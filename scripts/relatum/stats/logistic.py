@@ -1,18 +1,20 @@
-"""The point d at which proportions cross one half, on the curve 1 / (1 + exp(c (x - d)))."""
+"""The point at which proportions cross one half: by a curve that fits, and by least squares."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 
 import numpy as np
 from scipy import optimize, special
 
-from relatum.stats.midpoints import Midpoint, fit_midpoint, separation
+from relatum.stats.crossing import NO_CROSSING, TOO_FEW, Crossing, find_crossing
+from relatum.stats.midpoints import Counts, separation
 
 
 @dataclass
 class Threshold:
-    """The plain names are the least-squares fit; `ml_` is from the binomial likelihood."""
+    """The plain names are of the least-squares fit of 1 / (1 + exp(c (x - d))). Those with `ml_`
+    are from the binomial likelihood of a curve that fits."""
 
     threshold: float = nan
     ci_low: float = nan
@@ -22,59 +24,62 @@ class Threshold:
     ml_threshold: float = nan
     ml_ci_low: float = nan
     ml_ci_high: float = nan
-    ml_slope: float = nan
+    ml_slope: float = nan  # the fall of the logit by x, at the threshold
     reason: str = ""
     separated_low: float = nan  # the grid values between which separated outcomes part
     separated_high: float = nan
-    ml_fit_p: float = nan  # of the deviance: a small one says that the counts are not logistic
+    ml_fit_p: float = nan
+    ml_power: float = nan  # the curve is logistic in this power of x, with 0 for its logarithm
+    ml_from: float = nan  # the range of x that it was fitted to
+    ml_to: float = nan
+    ml_n: int = 0
+    ml_reason: str = ""  # why there is no `ml_threshold`
+
+    def with_crossing(self, found: Crossing) -> "Threshold":
+        result = replace(self, ml_fit_p=found.fit_p, ml_n=found.n, ml_reason=found.reason)
+        if it := found.midpoint:
+            result.ml_threshold, result.ml_slope, result.ml_power = it.value, it.slope, it.power
+            result.ml_ci_low, result.ml_ci_high = it.interval()
+            result.ml_from, result.ml_to = found.low, found.high
+        return result
 
 
 def logistic(x: np.ndarray, c: float, d: float) -> np.ndarray:
     return special.expit(-c * (x - d))
 
 
-def fit_threshold(x: np.ndarray, successes: np.ndarray, trials: np.ndarray) -> Threshold:
-    return fit_curve(x, successes, trials)[0]
-
-
-def fit_curve(
+def fit_threshold(
     x: np.ndarray, successes: np.ndarray, trials: np.ndarray, widening: float = 1
-) -> tuple[Threshold, Midpoint | None]:
-    """Also the likelihood of the midpoint, where that lies within the grid."""
+) -> Threshold:
+    """Both fits, of the same counts."""
+    found = find_crossing(x, successes, trials, widening)
+    return least_squares(x, successes, trials).with_crossing(found)
+
+
+def least_squares(x: np.ndarray, successes: np.ndarray, trials: np.ndarray) -> Threshold:
+    """Only the plain names."""
     x, k, n = (np.asarray(each, float)[trials > 0] for each in (x, successes, trials))
     if len(x) < 2:
-        reason = "fewer than two grid values have data"
-        return Threshold(status="too_few_values", reason=reason), None
+        return Threshold(status="too_few_values", reason=TOO_FEW)
     if (k / n).min() >= 0.5 or (k / n).max() <= 0.5:
-        return Threshold(status="no_crossing", reason="the fractions never cross one half"), None
-    result, midpoint = Threshold(), fit_midpoint(x, k, n, widening)
-    if is_inside := x.min() <= midpoint.value <= x.max():
-        result.ml_threshold, result.ml_slope = midpoint.value, midpoint.slope
-        result.ml_ci_low, result.ml_ci_high = midpoint.interval()
+        return Threshold(status="no_crossing", reason=NO_CROSSING)
+    result = Threshold()
     if gap := separation(x, k, n):
         result.status, (low, high) = "separated", gap
         result.separated_low, result.separated_high = gap
         where = f"at {low:g}" if low == high else f"between {low:g} and {high:g}"
         result.reason = f"the outcomes are separated {where}, so least squares has no fit"
     else:
-        _add_least_squares(result, x, k / n, midpoint)
-        result.ml_fit_p = _fit_p(x, k, n, midpoint) if is_inside else nan
-    return result, midpoint if is_inside else None
+        _add_least_squares(result, x, k, n)
+    return result
 
 
-def _fit_p(x: np.ndarray, k: np.ndarray, n: np.ndarray, midpoint: Midpoint) -> float:
-    expected = n * logistic(x, midpoint.slope, midpoint.value)
-    deviance = 2 * (special.rel_entr(k, expected) + special.rel_entr(n - k, n - expected)).sum()
-    return float(special.chdtrc(len(x) - 2, deviance)) if len(x) > 2 else nan
-
-
-def _add_least_squares(
-    result: Threshold, x: np.ndarray, fractions: np.ndarray, near: Midpoint
-) -> None:
+def _add_least_squares(result: Threshold, x: np.ndarray, k: np.ndarray, n: np.ndarray) -> None:
     origin, span = x.min(), np.ptp(x)
-    start = near.slope * span, float(np.clip(np.nan_to_num((near.value - origin) / span), 0, 1))
+    unit = (x - origin) / span
+    slope, midpoint, _ = Counts(unit, k, n).best(0)
     try:
-        c, d, error = _least_squares((x - origin) / span, fractions, start)
+        c, d, error = _least_squares(unit, k / n, (slope, np.clip(np.nan_to_num(midpoint), 0, 1)))
     except RuntimeError:
         result.status, result.reason = "fit_failed", "least squares did not converge"
         return

@@ -1,4 +1,4 @@
-"""Where further trials tell most about the midpoint of a logistic curve, and when to stop.
+"""Where further trials tell most about the midpoint of a curve, and when to stop.
 
 Nothing here but `is_precise` knows the precision that is wanted. So a search for a tighter one
 takes the same steps, and then more.
@@ -11,7 +11,7 @@ from scipy import special
 
 from relatum.stats.intervals import Z
 from relatum.stats.logistic import Threshold
-from relatum.stats.midpoints import PENALTY, Counts
+from relatum.stats.midpoints import PENALTY, Counts, shapes
 
 GROWTH = 0.2  # of a curve's trials, in each round
 SMALLEST_ROUND = 18
@@ -20,6 +20,7 @@ FEWEST = 48  # trials before a curve may stop, as an early interval is narrow mo
 PLACES = 2  # that a round's trials are spread over, since each costs a job
 FLANK = 2  # present limits. With 1 the slope is too often overrated, and 92% of intervals cover
 REUSE = 0.995  # a place that has trials is kept, unless another leaves less of the variance
+WIDENING = 1.1  # of the interval, since a search tends to stop when that is narrow by luck
 REJECTED = 3.0  # the z beyond which a midpoint is ruled out
 
 
@@ -28,16 +29,27 @@ def is_precise(fit: Threshold, precision: float) -> bool:
     return all(arm <= precision for arm in arms)
 
 
-def _scaled(x: np.ndarray, k: np.ndarray, n: np.ndarray) -> Counts:
-    return Counts(((x - x.min()) / np.ptp(x))[n > 0], k[n > 0], n[n > 0])
+def is_done(
+    fit: Threshold, precision: float, x: np.ndarray, k: np.ndarray, n: np.ndarray, widening: float
+) -> bool:
+    """A midpoint that was found is within the range."""
+    if np.isfinite(fit.ml_threshold):
+        return is_precise(fit, precision)
+    return is_out_of_range(x, k, n, widening)
 
 
 def is_out_of_range(x: np.ndarray, k: np.ndarray, n: np.ndarray, widening: float = 1) -> bool:
     """Whether the counts rule out every midpoint from the least x to the greatest."""
-    counts = _scaled(x, k, n)
+    squares = (each.misfit + _misfit_within(each.counts) for each in shapes(x, k, n))
+    return all(each > (REJECTED * widening) ** 2 for each in squares)
+
+
+def _misfit_within(counts: Counts) -> float:
+    """The χ² of the best midpoint from 0 to 1, against the best of all."""
     _, midpoint, height = counts.best(PENALTY)
-    within = np.r_[np.linspace(0, 1, 21), np.clip(np.nan_to_num(midpoint), 0, 1)]
-    return bool(2 * (height - counts.profile(within).max()) > (REJECTED * widening) ** 2)
+    if 0 <= midpoint <= 1:
+        return 0.0
+    return float(2 * (height - counts.profile(np.linspace(0, 1, 21)).max()))
 
 
 def round_size(so_far: int) -> int:
@@ -60,8 +72,8 @@ def place(x: np.ndarray, k: np.ndarray, n: np.ndarray, size: int) -> Counter[int
         return Counter(
             dict(zip(places.astype(int).tolist(), shares(size, len(places)), strict=False))
         )
-    slope, midpoint, _ = _scaled(x, k, n).best(PENALTY)
-    unit = (x - x.min()) / np.ptp(x)
+    scale, counts, *_ = shapes(x, k, n)[0]
+    (slope, midpoint, _), unit = counts.best(PENALTY), scale.unit(x)
     if np.isnan(midpoint):
         slope, midpoint = 0.0, 0.5
     logits = slope * (midpoint - unit)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from relatum.adaptation.analysis.pathways import reversals
+from relatum.adaptation.analysis.pathways import among_learners, reversals
 from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.design.columns import symbol
 from relatum.core.tables import Tables
@@ -18,11 +18,17 @@ COUNTS: Columns = {
     "n_not_learnt": "Did not learn",
     ("fraction_relational", *INTERVAL): "Share by expectation [95% CI]",
 }
+AS_PUBLISHED: Columns = {
+    "n_relational": "θ changed sign",
+    "n_representational": "ΔZ changed sign",
+    ("fraction_relational", *INTERVAL): "Share by θ [95% CI]",
+}
 THRESHOLDS: Columns = {
     ("ml_threshold", "ml_ci_low", "ml_ci_high"): "Threshold [95% CI]",
     "ml_slope": "Slope",
-    "n": "Networks",
-    "lacking": "None found, since",
+    "ml_fit_p": "Fit, p",
+    "ml_n": "Networks",
+    "ml_reason": "None found, since",
 }
 DIFFERENCES: Columns = {
     "at": "At",
@@ -47,10 +53,11 @@ CONDITIONS: Columns = {
     ("difference", *INTERVAL): "Difference [95% CI]",
     "p": "p",
 }
-BY_LIKELIHOOD = "From the binomial likelihood."
+BY_LIKELIHOOD = "From the binomial likelihood of the networks that learnt."
+BY_SIGNS = "This is the paper's method, which also classes networks that did not learn."
 BY_LEAST_SQUARES = (
-    "This is the paper's method, for comparing with its numbers. It weighs every cell alike, and "
-    "its interval can be far too narrow, so quote the likelihood's."
+    "This is the paper's method, for comparing with its numbers. It counts networks that did not "
+    "learn, and takes the curve to be logistic. The findings do not rest on it."
 )
 HOLM = "Likelihood-ratio tests, with Holm's adjustment over all those of one name."
 SHOWN: dict[str, list[tuple[str, Columns, str]]] = {
@@ -58,7 +65,10 @@ SHOWN: dict[str, list[tuple[str, Columns, str]]] = {
         ("Thresholds", THRESHOLDS, BY_LIKELIHOOD),
         ("Thresholds by least squares", LEAST_SQUARES, BY_LEAST_SQUARES),
     ],
-    "pathways": [("Networks by pathway", COUNTS, "")],
+    "pathways": [
+        ("Networks by pathway", COUNTS, ""),
+        ("Networks by signs alone", AS_PUBLISHED, BY_SIGNS),
+    ],
     "threshold_differences": [("Differences between thresholds", DIFFERENCES, HOLM)],
     "threshold_exponents": [("The threshold as a power of a setting", EXPONENTS, "")],
     "change_thresholds": [("Thresholds at each reversal", THRESHOLDS, BY_LIKELIHOOD)],
@@ -66,14 +76,6 @@ SHOWN: dict[str, list[tuple[str, Columns, str]]] = {
     "change_threshold_differences": [("Differences between those thresholds", DIFFERENCES, HOLM)],
     "conditions": [("Conditions, paired by network", CONDITIONS, "McNemar's exact tests.")],
 }
-
-
-def why_none(row: pd.Series) -> str:
-    """Why no threshold was found on the grid, or nothing if one was."""
-    if pd.notna(row["ml_threshold"]):
-        return ""
-    is_before_fitting = row["status"] in ("too_few_values", "no_crossing")
-    return row["reason"] if is_before_fitting else "the fitted midpoint lies outside it"
 
 
 def shown_tables(tables: Tables, grid: Grid) -> list[Table]:
@@ -84,6 +86,7 @@ def shown_tables(tables: Tables, grid: Grid) -> list[Table]:
         rows = _prepared(name, table, grid)
         for title, columns, note in SHOWN[name] if len(rows) else ():
             own = rows.dropna(subset="threshold") if columns is LEAST_SQUARES else rows
+            own = among_learners(own) if columns is COUNTS else own
             factors = {} if "differences" in name or "exponents" in name else headings
             found.append(Table(title, shown(own, columns, factors), f"{name}.csv", note))
     return found
@@ -94,7 +97,7 @@ def _prepared(name: str, table: pd.DataFrame, grid: Grid) -> pd.DataFrame:
         return table
     if name.endswith("thresholds"):
         has_grid = (table["status"] != "too_few_values").any()
-        return table.assign(lacking=table.apply(why_none, axis=1))[: None if has_grid else 0]
+        return table[: None if has_grid else 0]
     if name.endswith("differences"):
         levels = ": " + table["level"].astype(str) + " less " + table["other"].astype(str)
         return table.assign(compared=table["factor"].map(symbol) + levels)

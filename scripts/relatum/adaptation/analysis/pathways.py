@@ -17,6 +17,11 @@ from relatum.adaptation.analysis.settings import Grid
 from relatum.stats import proportions
 
 BOTH = (RELATIONAL, REPRESENTATIONAL)
+# By each column of the paper's count, the same among the networks that learnt.
+LEARNT = {
+    name: f"{name}_learnt"
+    for name in ("n_relational", "n_representational", "fraction_relational", "ci_low", "ci_high")
+}
 
 
 def _counted(rows: pd.DataFrame, by: Sequence[str], flags: dict[str, pd.Series]) -> pd.DataFrame:
@@ -30,20 +35,28 @@ def _counted(rows: pd.DataFrame, by: Sequence[str], flags: dict[str, pd.Series])
 
 
 def pathway_table(networks: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
-    """The paper's counts, which ask only for signs. Diverged networks are among the excluded, and
-    those that did not learn are among the others."""
+    """The paper's counts, which ask only for signs, and then those of the networks that learnt.
+    Diverged networks are among the excluded."""
     rows = changes.first_to_last(networks, cell)
     flags = {name: rows["by_signs"] == name for name in (*BOTH, EXCLUDED)}
     flags["diverged"] = rows["diverged"]
     flags[NOT_LEARNT] = ~flags[EXCLUDED] & ~rows["learnt"]
     flags[NO_REVERSAL] = flags[EXCLUDED] & ~rows["diverged"] & (rows["pathway"] == NO_REVERSAL)
-    return _counted(rows, cell, flags)
+    learnt = _counted(rows, cell, {name: rows["pathway"] == name for name in BOTH})
+    return _counted(rows, cell, flags).join(learnt[list(LEARNT)].rename(columns=LEARNT))
+
+
+def among_learners(counts: pd.DataFrame) -> pd.DataFrame:
+    """With the networks that learnt under the plain names. The counts at each change have no
+    others."""
+    plain = {own: name for name, own in LEARNT.items() if own in counts}
+    return counts.drop(columns=list(plain.values()), errors="ignore").rename(columns=plain)
 
 
 def counted_networks(networks: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
-    """Those behind the paper's fractions, each with its `pathway`."""
+    """Those that learnt and took a `pathway`."""
     rows = changes.first_to_last(networks, cell).reset_index(drop=True)
-    return rows.assign(pathway=rows["by_signs"])[rows["by_signs"].isin(BOTH)]
+    return rows[rows["pathway"].isin(BOTH)]
 
 
 def change_pathway_table(rows: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from relatum.adaptation.training.rounds import Round
 from relatum.adaptation.training.shards import Store
 from relatum.stats import placement
 
-FEW_COUNTED = 0.1  # the share of networks with a pathway, below which a curve is given up
+FEW_COUNTED = 0.1  # the share of networks that learnt a pathway, below which a curve is given up
 
 
 def next_round(store: Store, grid: Grid) -> Round:
@@ -34,7 +34,8 @@ def next_round(store: Store, grid: Grid) -> Round:
             for each in family
         ]
         trained = own[0].trained()
-        added = _added(design, own, trained)
+        added = Counter[int]() if trained else _inherited(store, family, values)
+        added = added or _added(design, own, trained)
         is_last &= not added
         for i, count in sorted((trained + added).items()):
             cells += [(labels | {over: float(values[i])}, count) for labels in family]
@@ -48,6 +49,29 @@ def _families(design: Design) -> list[list[Labels]]:
         if labels[over] == design.experiment.grid[over][0]:
             families[tuple((labels | {"condition": ""}).values())].append(labels)
     return list(families.values())
+
+
+def _inherited(store: Store, family: list[Labels], values: np.ndarray) -> Counter[int]:
+    """The most networks that a search of release 2 trained for these curves, within the cap."""
+    experiment, options = store.plan.design.experiment, [Counter[int]()]
+    over, places = str(experiment.threshold_over), {it: i for i, it in enumerate(values.tolist())}
+    assert experiment.search and experiment.search.most_networks
+
+    def is_stored(value: float, count: int) -> bool:
+        cells = (store.cell_of(labels | {over: value}) for labels in family)
+        return any(all(it.path.exists() for it in store.cover(cell, count)) for cell in cells)
+
+    for each in store.rounds_of_release_2.values():
+        own = {
+            labels[over]: count
+            for labels, count in each.cells
+            if labels.get(over) in places
+            and labels | {over: 0} in (it | {over: 0} for it in family)
+        }
+        fits = options[-1].total() < sum(own.values()) <= experiment.search.most_networks
+        if fits and all(is_stored(*it) for it in own.items()):
+            options.append(Counter({places[value]: count for value, count in own.items()}))
+    return options[-1]
 
 
 def _of(table: pd.DataFrame, curve: Labels, over: str) -> pd.DataFrame:
@@ -75,8 +99,8 @@ class Tally:
     def binomial(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return (
             self.values,
-            self._sum("n_relational"),
-            self._sum("n_relational", "n_representational"),
+            self._sum("n_relational_learnt"),
+            self._sum("n_relational_learnt", "n_representational_learnt"),
         )
 
     def is_done(self, precision: float) -> bool:
@@ -86,8 +110,7 @@ class Tally:
         if n.sum() < FEW_COUNTED * trained or np.count_nonzero(n) < 2:
             return True
         (curve,) = curves(self.counts, self.grid, self.outcomes)
-        is_precise = placement.is_precise(curve.fit, precision)
-        return is_precise or placement.is_out_of_range(x, k, n, curve.widening)
+        return placement.is_done(curve.fit, precision, x, k, n, curve.widening)
 
 
 def _added(design: Design, family: list[Tally], trained: Counter[int]) -> Counter[int]:

@@ -13,6 +13,8 @@ class Grid:
     threshold_over: str | None
     numbers: list[str]  # those of the names that are no words
     independent: bool = False  # whether each value of `threshold_over` has networks of its own
+    searched: bool = False
+    rounded: bool = False  # whether it is a rule that the feature `number` rounds to whole shapes
 
     @property
     def cell(self) -> list[str]:
@@ -33,4 +35,9 @@ def grid_of(experiment: Experiment) -> Grid:
     over = experiment.threshold_over
     tested = (each.rule if each.to is None else each.to for each in parts_of(experiment.schedule))
     is_seeded = over in map(name_in, tested) and len(experiment.grid.get(over or "", [])) > 1
-    return Grid(list(experiment.factors), over, experiment.number_columns, is_seeded)
+    parts = list(parts_of(experiment.entries()))
+    uses = {rule for part in parts for rule in part.rules() if over and name_in(rule) == over}
+    is_plain = not (experiment.stimuli or any(it.feature or it.rule is None for it in parts))
+    is_rounded = is_plain and bool(uses) and uses <= {over, f"-{over}"}
+    names, numbers = list(experiment.factors), experiment.number_columns
+    return Grid(names, over, numbers, is_seeded, bool(experiment.search), is_rounded)

@@ -11,12 +11,15 @@ import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
 from relatum.adaptation.analysis.changes import RELATIONAL
+from relatum.adaptation.analysis.pathways import among_learners
 from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.design.columns import symbol
+from relatum.adaptation.stimuli.pairs import RANGES, realised_step
 from relatum.core.tables import Tables
 from relatum.report.display import label
-from relatum.stats import midpoints
-from relatum.stats.logistic import Threshold, fit_curve
+from relatum.stats import midpoints, placement
+from relatum.stats.crossing import Crossing, find_crossing
+from relatum.stats.logistic import Threshold, least_squares
 from relatum.stats.midpoints import Difference, Midpoint, PowerLaw
 
 MOST_LEVELS = 24  # of which each two are compared; past that, only neighbours are
@@ -26,31 +29,46 @@ class Curve(NamedTuple):
     labels: dict[str, Any]  # its feature, and its value of each name but `threshold_over`
     fit: Threshold
     midpoint: Midpoint | None
-    n: int
+    n: int  # as the paper counts
     widening: float = 1.0
 
 
+def realised(feature: str, rules: np.ndarray) -> np.ndarray:
+    """The rules that the paper's shapes show. For `number` they move by whole shapes."""
+    return realised_step(feature, rules) / np.ptp(RANGES[feature]) if feature == "number" else rules
+
+
+def _binomial(counts: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    relational = counts["n_relational"].to_numpy()
+    return relational, relational + counts["n_representational"].to_numpy()
+
+
 def curves(counts: pd.DataFrame, grid: Grid, outcomes: pd.DataFrame | None = None) -> list[Curve]:
-    """`outcomes` has each counted network's `pathway`. It is needed where the values along a curve
-    have the same seeds, and so are not independent."""
+    """Least squares takes the paper's counts, and the likelihood only networks that learnt.
+
+    `outcomes` has each such network's `pathway`. It is needed where the values along a curve have
+    the same seeds, and so are not independent.
+    """
     over, found = grid.threshold_over, []
     others = [name for name in grid.cell if name != over]
     by_curve = {} if outcomes is None else dict(list(outcomes.groupby(others, sort=False)))
     for values, group in counts.groupby(others, sort=False):
-        labels, relational = (
-            dict(zip(others, values, strict=True)),
-            group["n_relational"].to_numpy(),
-        )
-        counted, widening = relational + group["n_representational"].to_numpy(), 1.0
+        labels = dict(zip(others, values, strict=True))
+        papers, learners = _binomial(group), _binomial(among_learners(group))
         if over is None:
-            fit = Threshold(status="too_few_values", reason="the experiment has no grid")
-            found.append(Curve(labels, fit, None, counted.sum()))
+            reason = "the experiment has no grid"
+            fit = Threshold(status="too_few_values", reason=reason)
+            fit = fit.with_crossing(Crossing(None, reason, n=learners[1].sum()))
+            found.append(Curve(labels, fit, None, papers[1].sum()))
             continue
+        x, widening = group[over].to_numpy(), placement.WIDENING if grid.searched else 1.0
         if not grid.independent and (own := by_curve.get(values)) is not None:
             columns = (own[over], (own["pathway"] == RELATIONAL).astype(float), own["network"])
-            widening = midpoints.widening_for_repeats(*(each.to_numpy() for each in columns))
-        fitted = fit_curve(group[over].to_numpy(), relational, counted, widening)
-        found.append(Curve(labels, *fitted, counted.sum(), widening))
+            widening *= midpoints.widening_for_repeats(*(each.to_numpy() for each in columns))
+        seen = realised(str(labels["feature"]), x) if grid.rounded else x
+        crossing = find_crossing(seen, *learners, widening)
+        fit = least_squares(x, *papers).with_crossing(crossing)
+        found.append(Curve(labels, fit, crossing.midpoint, papers[1].sum(), widening))
     return found
 
 

@@ -1,40 +1,68 @@
-"""What in a design could mislead, said before the run and in the report."""
+"""Where a run would not be what its config seems to ask for. It is refused until that is mended, or
+named under `allow`, and then the run and the report state it."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from relatum.adaptation.cell import Cell
 from relatum.adaptation.design.cells import Design
+from relatum.adaptation.design.experiment import Allowance, Experiment
 from relatum.adaptation.stimuli.catalogue import Catalogue
 from relatum.adaptation.stimuli.fitting import coarseness
-from relatum.core.errors import listing
+from relatum.adaptation.stimuli.images import SIDE
+from relatum.core.errors import InputError, listing
 
 
-def cautions(design: Design, catalogue: Catalogue | None) -> Iterator[str]:
+class Departure(NamedTuple):
+    allowance: Allowance | None  # none where another key has asked for it
+    text: str
+    remedy: str = ""
+
+
+def departures(design: Design, catalogue: Catalogue | None) -> Iterator[Departure]:
     yield from _updates(design)
-    yield from _rounding(design)
+    cells = [cell for _, cell in design.cells()] if design.encoders or catalogue else []
+    yield from rounding(cells, catalogue, _range_of_search(design.experiment))
     if catalogue:
         yield from _images(catalogue, design.experiment.all_features())
-        yield from coarseness((cell for _, cell in design.cells()), catalogue)
 
 
-def _images(catalogue: Catalogue, features: list[str]) -> Iterator[str]:
+def refuse_unless_allowed(found: Iterable[Departure], experiment: Experiment) -> None:
+    if refused := [it for it in found if it.allowance not in (None, *experiment.allow)]:
+        names = dict.fromkeys([*experiment.allow, *(str(it.allowance) for it in refused)])
+        raise InputError(
+            " ".join(f"{it.text} {it.remedy}" for it in refused)
+            + f" To go on as it is, give the experiment `allow: [{', '.join(names)}]`"
+        )
+
+
+def _images(catalogue: Catalogue, features: list[str]) -> Iterator[Departure]:
     if not catalogue.is_split:
-        yield (
-            "Networks are tested on the images that they train on. To hold some out, give "
-            f"{catalogue.table.name} a column `split`, with `train` or `test`."
+        yield Departure(
+            None, "With `hold_out: 0`, networks are tested on the images that they train on."
         )
     groups = catalogue.values(features[0])["group"]
     if alone := [catalogue.files[i].name for i in np.flatnonzero(np.bincount(groups)[groups] == 1)]:
-        yield f"Images that are in no pair, being alone in their `group`: {listing(alone)}."
+        text = f"Images that are in no pair, being alone in their `group`: {listing(alone)}."
+        yield Departure("unused_images", text, "Check the spelling of those groups.")
     for feature in features:
         if missing := np.isnan(catalogue.values(feature)["value"]).sum():
-            yield f"Images left out because they have no value of `{feature}`: {missing:,}."
+            text = f"Images left out because they have no value of `{feature}`: {missing:,}."
+            yield Departure("unused_images", text, f"Fill them in, in {catalogue.table.name}.")
+    if len(sides := catalogue.longer_sides) > 1:
+        yield Departure(
+            "unequal_image_sizes",
+            f"The images' longer sides differ ({listing(sorted(sides), 3)} pixels). Each is scaled "
+            f"to {SIDE}, so the sizes of things in them are not kept.",
+            "Pad them to one size.",
+        )
 
 
-def _updates(design: Design) -> Iterator[str]:
+def _updates(design: Design) -> Iterator[Departure]:
     if len(design.experiment.values_of("batch_size")) < 2:
         return
     updates: dict[object, dict[int, int]] = defaultdict(dict)
@@ -45,26 +73,41 @@ def _updates(design: Design) -> Iterator[str]:
     for counts in updates.values():
         if len(set(counts.values())) > 1:
             (least, few), *_, (most, many) = sorted(counts.items(), key=lambda it: it[1])
-            yield (
+            yield Departure(
+                "unequal_updates",
                 f"The sweep of `batch_size` also changes the number of updates, from {many:,} at "
-                f"{most} to {few:,} at {least}. To hold that fixed, give each phase "
-                "`pairs: 80*batch_size`."
+                f"{most} to {few:,} at {least}.",
+                "To hold that fixed, give each phase `pairs: 80*batch_size`.",
             )
             return
 
 
-def _rounding(design: Design) -> Iterator[str]:
+def _range_of_search(experiment: Experiment) -> set[float]:
+    """Rules that only bound a search, which keeps to those that a pool has."""
+    over = str(experiment.threshold_over)
+    is_searched = experiment.search and over in experiment.rule_names()
+    return {abs(float(each)) for each in experiment.grid[over]} if is_searched else set()
+
+
+def rounding(
+    cells: list[Cell], catalogue: Catalogue | None, untrained: Collection[float] = ()
+) -> Iterator[Departure]:
+    """Of rules that the stimuli cannot show."""
+    for text in coarseness(cells, catalogue) if catalogue else ():
+        yield Departure("rounded_rules", text, "Add images between their values.")
     rounded = {
         abs(rule): round(abs(rule) * steps) / steps
-        for _, cell in design.cells()
+        for cell in cells
         if cell.stimuli and cell.stimuli.kind == "pool"
         for steps in [cell.stimuli.levels - 1]
         for number, phase in enumerate(cell.phases)
         if cell.feature_in(number) != "number"  # which is rounded for every encoder
-        for rule in (phase.rule, *phase.variation.rules)
+        for rule in phase.variation.rules or [phase.rule]
+        if abs(rule) not in untrained
     }
     if changes := [f"{a:.3g} to {b:.3g}" for a, b in sorted(rounded.items()) if abs(a - b) > 1e-9]:
-        yield (
-            f"A frozen encoder's pool rounds the rules {listing(changes, 4)}. The column `step` "
-            "has what the networks saw, and `pool.levels` sets the steps."
+        yield Departure(
+            "rounded_rules",
+            f"A frozen encoder's pool rounds the rules {listing(changes, 4)}.",
+            "Use the rounded ones, or set the steps with `pool.levels`.",
         )

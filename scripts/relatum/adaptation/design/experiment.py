@@ -34,6 +34,7 @@ RESERVED = ("pairs", "learning_rate", "rate_ratio", "lambda", "r_squared", "batc
 SWEEPABLE = (*RESERVED, "optimiser", "momentum", "weight_decay", "input_gain", "encoder")
 WORDS = ("optimiser", "encoder", "condition")
 
+Allowance = Literal["unequal_updates", "rounded_rules", "unused_images", "unequal_image_sizes"]
 Value = float | str
 Labels = dict[str, Value]  # a cell's feature and grid values
 Schedule = Annotated[list[Entry], Field(min_length=1, max_length=100)]
@@ -112,6 +113,9 @@ class Experiment(Section):
     """End each phase as soon as its rule is learnt. This implies `course`."""
     keep_weights: bool = False
     """Keep the weights at the end of each phase, and draw what changed inside."""
+    allow: Annotated[list[Allowance], BeforeValidator(as_list)] = Field([])
+    """What would otherwise be refused, and is then stated in the report: any of
+    `unequal_updates`, `rounded_rules`, `unused_images` and `unequal_image_sizes`."""
     export_networks: int = Field(1, ge=1)
     """How many networks of each cell the target `pairs` exports."""
 

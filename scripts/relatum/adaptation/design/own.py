@@ -72,6 +72,9 @@ class OwnStimuli(Section):
     Default: the one CSV or xlsx file in the folder."""
     tolerance: float = Field(0.025, ge=0, le=1)
     """How far a pair's step may be from its rule, as a share of the feature's range."""
+    hold_out: float = Field(0.25, ge=0, le=0.5)
+    """The share of the groups, or else of the images, that is kept for testing if the table has no
+    `split`. With 0, networks are tested on the images that they train on."""
     decimal: Literal[".", ","] | None = None
     """The table's decimal mark, where its numbers leave that in doubt."""
     file: str | None = None

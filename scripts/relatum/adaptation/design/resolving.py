@@ -9,6 +9,7 @@ from pathlib import Path
 
 from relatum.adaptation import shared
 from relatum.adaptation.cell import Encoder, OwnFile, Stimuli
+from relatum.adaptation.design.cautions import departures, refuse_unless_allowed
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER, CustomEncoder, OwnStimuli
@@ -62,7 +63,7 @@ def _backbone(given: str) -> tuple[str, object]:
 
 
 def listed(stimuli: OwnStimuli) -> Listed:
-    return Listed(str(stimuli.images), stimuli.table, stimuli.decimal)
+    return Listed(str(stimuli.images), stimuli.table, stimuli.decimal, stimuli.hold_out)
 
 
 @dataclass
@@ -93,6 +94,8 @@ class Resolver:
             design = Design(experiment, self.seed, encoders, stimuli, pool)
             if catalogue:
                 check_pairs((cell for _, cell in design.cells()), catalogue)
+        with _about(f"experiments.{name}"):
+            refuse_unless_allowed(departures(design, catalogue), experiment)
         return design, catalogue
 
     def _encoder(self, name: str) -> Encoder:

@@ -30,7 +30,7 @@ from relatum.report.plotting import GUIDE, Drawn, bars, legend, say_if_empty, st
     title="Pathways at each reversal",
     caption="The share of networks that changed the sign of θ, among those that had learnt the "
     "rule before a reversal and learnt the one after it. Bars are 95% Wilson intervals, and a "
-    "solid curve is the fitted logistic.",
+    "solid curve is the fit.",
 )
 def changes(tables: Tables, experiment: Experiment) -> Drawn:
     table, fits = reversals(tables["change_pathways"]), tables["change_thresholds"]

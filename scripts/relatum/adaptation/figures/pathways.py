@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from relatum.adaptation.analysis.pathways import among_learners
+from relatum.adaptation.analysis.settings import grid_of
+from relatum.adaptation.analysis.thresholds import realised
 from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.figures.axes import (
@@ -29,40 +32,30 @@ from relatum.report.plotting import (
     styles,
     tick_labels,
 )
-from relatum.stats.logistic import logistic
+from relatum.stats import midpoints
 
 PUBLISHED_THRESHOLD = 0.34
 MOST_MAPS = 12
 FRACTION = "Share that changed expectation"
 LIKELIHOOD = {"ml_threshold": "threshold", "ml_ci_low": "ci_low", "ml_ci_high": "ci_high"}
-HOLLOW: Style = {"markerfacecolor": "white", "linestyle": "none"}
 
 
 @declare(
     shows="pathways",
     reads=["pathways.csv", "thresholds.csv"],
     title="Expectation or representation?",
-    caption="The share of networks that adapted by changing the sign of their expectation θ, "
-    "and not of their representation. Bars are 95% Wilson intervals. A solid curve is the "
-    "fitted logistic; dots join the points where there is none. In the form of "
-    "the paper's Figure 4.",
+    caption="Of the networks that learnt, the share that adapted by changing the sign of their "
+    "expectation θ, and not of their representation. Bars are 95% Wilson intervals. A solid curve "
+    "is the fit, over the values that it rests on; dots join the points where there is none. In "
+    "the form of the paper's Figure 4.",
 )
 def pathways(tables: Tables, experiment: Experiment) -> Drawn:
-    table, fits = tables["pathways"], tables["thresholds"]
-    across, others = layout(experiment)
-    series = styles(describe(table, others))
-    is_doubtful = 2 * table["n_not_learnt"] > table["n_relational"] + table["n_representational"]
+    table, fits = among_learners(tables["pathways"]), tables["thresholds"]
+    series = styles(describe(table, layout(experiment)[1]))
     figure, all_axes = panels(len(experiment.features), size=(3.8, 3), share=True)
     for axes, (feature, rows) in zip(all_axes, split(table, ["feature"]), strict=True):
         fraction_curves(axes, feature, rows, fits[fits["feature"] == feature], series, experiment)
-        for i, (label, curve) in enumerate(split(rows, others)):
-            x, curve = along(curve, across, experiment, (i, len(series)))
-            chosen = is_doubtful[curve.index].to_numpy()
-            y = curve["fraction_relational"][chosen]
-            axes.plot(np.asarray(x)[chosen], y, **series[label] | HOLLOW)
     all_axes[0].set_ylabel(FRACTION)
-    if is_doubtful.any():
-        series["most did not learn"] = {"color": GREY, "marker": "o"} | HOLLOW
     legend(figure, series)
     return figure, table
 
@@ -80,18 +73,21 @@ def fraction_curves(
     series: dict[str, Style],
     experiment: Experiment,
 ) -> None:
-    """The relational fractions along the grid, with the logistic of each series that has one."""
+    """The relational fractions along the grid, with the curve of each series that has one."""
     across, others = layout(experiment)
     has_scale = is_scale(across, experiment)
     fitted = dict(split(fits.dropna(subset="ml_threshold"), others)) if has_scale else {}
     for i, (label, curve) in enumerate(split(rows, others)):
         x, curve = along(curve, across, experiment, (i, len(series)))
+        if has_scale and grid_of(experiment).rounded and across == experiment.threshold_over:
+            x = realised(curve["feature"].iloc[0], x.to_numpy())
         line = ":" if has_scale and label not in fitted else "none"
         bars(axes, x, curve, "fraction_relational", linestyle=line, **series[label])
         if label in fitted:
-            fit, fine = fitted[label].iloc[0], np.linspace(min(x), max(x), 400)
-            colour = series[label]["color"]
-            axes.plot(fine, logistic(fine, fit["ml_slope"], fit["ml_threshold"]), color=colour)
+            fit = fitted[label].iloc[0]
+            fine = np.linspace(fit["ml_from"], fit["ml_to"], 400)
+            shares = midpoints.curve(fine, *fit[["ml_slope", "ml_threshold", "ml_power"]])
+            axes.plot(fine, shares, color=series[label]["color"])
             if not others:
                 axes.axvline(fit["ml_threshold"], **GUIDE)
                 title += f"\nthreshold {estimate(*fit[list(LIKELIHOOD)])}".replace(", ", "\n", 1)
@@ -105,11 +101,11 @@ def fraction_curves(
     shows="pathways over several names",
     reads=["pathways.csv"],
     title="Pathways over the grid",
-    caption="The share of networks that changed the sign of θ, in each cell. In the form of "
-    "the paper's Figure 5.",
+    caption="Of the networks that learnt, the share that changed the sign of θ, in each cell. In "
+    "the form of the paper's Figure 5.",
 )
 def pathway_map(tables: Tables, experiment: Experiment) -> Drawn:
-    table = tables["pathways"]
+    table = among_learners(tables["pathways"])
     x, (y, *rest) = str(experiment.threshold_over), layout(experiment)[1]
     is_word = y in experiment.text_columns
     table["y place"] = table[y].map(experiment.factors[y].index) if is_word else table[y]

@@ -1,19 +1,16 @@
 """Copy the user's images, or one feature's values, into an array that needs only numpy."""
 
-from collections import Counter
-
 import numpy as np
 
 from relatum.adaptation.stimuli.catalogue import Catalogue, Loading
 from relatum.adaptation.stimuli.files import read_image
 from relatum.adaptation.stimuli.images import SIDE
-from relatum.core.errors import listing
 from relatum.core.job import Job, edited_during_run
 from relatum.core.stored import atomic
 
 
-def main(job: Job, settings: Loading) -> str | None:
-    catalogue, sizes = Catalogue(settings.listed, settings.features), Counter[str]()
+def main(job: Job, settings: Loading) -> None:
+    catalogue = Catalogue(settings.listed, settings.features)
     with atomic(job.outputs[0]) as partial:
         if settings.feature:
             np.save(partial, catalogue.values(settings.feature))
@@ -22,15 +19,8 @@ def main(job: Job, settings: Loading) -> str | None:
             shape = (len(catalogue.files), 3, SIDE, SIDE)
             pixels = np.lib.format.open_memmap(partial, "w+", np.uint8, shape)
             for i, path in enumerate(catalogue.files):
-                pixels[i], size = read_image(path)
-                sizes["{} × {}".format(*size)] += 1
+                pixels[i], _ = read_image(path)
             pixels.flush()
             found = catalogue.identity
         if found != settings.identity:
             raise edited_during_run(f"A file in or about {catalogue.folder}")
-    if len(sizes) < 2:
-        return None
-    return (
-        f"The images in {catalogue.folder} differ in size ({listing(sizes, 3)}). Each is scaled to "
-        f"fit {SIDE} × {SIDE}, so the sizes of things in them are not kept."
-    )

@@ -22,7 +22,7 @@ TITLES = {
 
 def sections(folder: Path, settings: Reported) -> dict[str, Section]:
     found = {
-        name: _section(Results(folder / name, each, settings.traits[name]), settings.cautions[name])
+        name: _section(Results(folder / name, each, settings.traits[name]), settings.allowed[name])
         for name, each in settings.study.experiments.items()
     }
     return found | {
@@ -30,14 +30,14 @@ def sections(folder: Path, settings: Reported) -> dict[str, Section]:
     }
 
 
-def _section(results: Results, cautions: list[str]) -> Section:
+def _section(results: Results, allowed: list[str]) -> Section:
     experiment, counts = results.experiment, results["pathways"]
     total = counts[["n_relational", "n_representational", "n_excluded"]].sum().sum()
     section = Section(
         _title(experiment, results.folder.name),
         _summary(experiment, total),
         of_the_paper=is_of_the_paper(experiment),
-        warnings=list(cautions),
+        warnings=list(allowed),
         questions=list(_questions(results)),
     )
     section.methods, section.references = methods.paragraphs(results, total)

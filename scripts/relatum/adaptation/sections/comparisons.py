@@ -54,17 +54,14 @@ def compared(results: Results) -> Question:
     if len(differences) and len(lacking := fits[fits["ml_threshold"].isna()]):
         places = listing([f"({results.place(row)})" for _, row in lacking.iterrows()], 3)
         question.answer.append(f"That leaves out {places}, for which none was found on this grid.")
-        question.doubts.append("A threshold that lies off the grid may differ most of all.")
     laws: list[str] = []
     for row in exponents.itertuples():
         where, name = "" if len(exponents) == 1 else f" for {row.at}", symbol(row.factor)
+        if pd.isna(row.exponent):
+            laws.append(f"It follows no power of {name}{where}, p {p_relation(row.fit_p)}.")
+            continue
         power = estimate(row.exponent, row.ci_low, row.ci_high)
         laws.append(f"As a power of {name} it has the exponent {power}{where and ',' + where}.")
-        if row.fit_p < LEVEL:
-            question.doubts.append(
-                f"The thresholds{where} depart from a power of {name}, p {p_relation(row.fit_p)}, "
-                "so the exponent is only a summary, and its interval is widened."
-            )
     if len(laws) == 1:
         question.answer += laws
     else:
@@ -102,8 +99,8 @@ def conditions(results: Results) -> Question:
         top = clear.iloc[0]
         more, less = top[["condition", "other"]][:: 1 if top["difference"] > 0 else -1]
         answer = (
-            f"The same networks changed their expectation more often in {more} than in {less}, by "
-            f"{100 * abs(top['difference']):.0f} percentage points."
+            f"Networks that took a pathway in both changed their expectation more often in {more} "
+            f"than in {less}, by {100 * abs(top['difference']):.0f} percentage points."
         )
     if len(rows) > 1 and rows["n"].any():
         answer += (
@@ -118,13 +115,13 @@ def conditions(results: Results) -> Question:
         condition_sentence(row, results.place(row.drop("condition"))) for _, row in rows.iterrows()
     ]
     add_sentences(question, sentences)
-    if (left_out := rows["n_left_out"].max()) > LEVEL * rows["n"].max():
-        question.doubts.append(
+    if left_out := rows["n_left_out"].max():
+        question.notes.append(
             f"A comparison leaves out up to {counted(left_out, 'network')} with no pathway in one "
             "of its two conditions."
         )
     if unpaired := table["n_unpaired"].max():
-        question.doubts.append(
+        question.notes.append(
             f"Up to {unpaired:,} networks differ between two conditions before they branch, "
             "and are left out of that comparison. Delete `shards/` to branch them all afresh."
         )

@@ -40,13 +40,13 @@ def learning(results: Results) -> Question:
             _first_and_last(rows, results.grid.cell, "pairs_to_criterion", ".1f"),
         )
         question.finding = (
-            f"The mean number of pairs to pass {experiment.criterion:.0%} accuracy was {means}."
+            f"Among the networks that passed {experiment.criterion:.0%} accuracy, the mean number "
+            f"of pairs to do so was {means}."
         )
-        question.answer.append(f"The mean number of pairs that this took was {means}.")
+        question.answer.append(question.finding)
         if missed := (times.size() - times.count()).sum():
-            question.doubts.append(
-                f"The mean times leave out {missed:,} of {times.size().sum():,} phases, in which a "
-                "network never passed the criterion."
+            question.answer.append(
+                f"In {missed:,} of {times.size().sum():,} phases a network never passed it."
             )
     return question
 
@@ -54,6 +54,8 @@ def learning(results: Results) -> Question:
 def inside(results: Results) -> Question:
     layers = results["layers"]
     last = layers[layers["phase"] == layers.groupby(results.grid.cell)["phase"].transform("max")]
+    learners = results["networks"].query("learnt")
+    last = last.merge(learners[[*results.grid.cell, "network", "phase"]])
     apart, parts = (
         [it for it in ("encoder", "condition") if it in results.experiment.text_columns],
         [],
@@ -62,6 +64,9 @@ def inside(results: Results) -> Question:
         moves = rows.groupby("layer")["relative"].mean()
         where = ", ".join(names) if apart else names
         parts.append(f"{moves.idxmax()}, by {moves.max():.1%} of its norm ({where})")
-    opening = "In the last phase, the layer that moved most for its size was on average"
+    opening = (
+        "In networks that learnt the last rule, the layer that then moved most for its size was "
+        "on average"
+    )
     answer = [f"{opening} {'; '.join(parts[:MOST_SHOWN])}."] * bool(parts)
     return Question("What changes inside the networks?", answer, figures=["inside"])

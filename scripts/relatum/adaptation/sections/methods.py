@@ -11,7 +11,9 @@ from relatum.adaptation.design.schedule import Entry, in_words, parts_of
 from relatum.adaptation.sections.results import Results
 from relatum.report import references
 from relatum.report.display import counted, joined, label
+from relatum.stats.intervals import Z
 from relatum.stats.midpoints import PENALTY
+from relatum.stats.placement import WIDENING
 
 ENCODERS = {
     PAPER: "their network of three convolutional layers",
@@ -90,7 +92,7 @@ def _grid(experiment: Experiment) -> Iterator[str]:
                 f"from {min(values):.3g} to {max(values):.3g}, until each threshold's 95% "
                 f"interval was within ±{search.precision:g} or its curve had "
                 f"{search.most_networks:,} networks. A curve also stopped if its threshold was "
-                "ruled out of that range, or if nine in ten of its networks took no pathway."
+                "ruled out of that range, or if nine in ten of its networks were excluded."
             )
         elif len(values) > 10 and name in experiment.number_columns:
             ends = f"{min(values):.3g} to {max(values):.3g}"
@@ -107,20 +109,29 @@ def _analysis(results: Results) -> Iterator[str]:
         f"Accuracy was the share of {experiment.test_pairs} new pairs for which ΔZ and θ had the "
         f"same sign, and a rule counted as learnt above {experiment.criterion:.0%}."
     )
+    if experiment.stimuli and experiment.stimuli.images and experiment.stimuli.hold_out:
+        yield "Those pairs were of images that were not trained on."
     if not {"pathways", "changes", "conditions"} & set(traits):
         return
     yield (
         "A network changed its expectation if θ changed sign and the mean ΔZ on fixed probe "
         "pairs did not, and its representation if the reverse held. All others, and any that "
-        "diverged, were excluded. Shares have Wilson's (1927) intervals."
+        "diverged or did not learn the rule before the change and the one after it, were "
+        "excluded. Shares have Wilson's (1927) intervals."
     )
     if results.has_thresholds:
         yield (
-            f"The threshold was the midpoint of a logistic curve in {results.over}, fitted by "
-            "maximum likelihood. Its 95% interval is from the profile likelihood, penalised by "
-            f"Jeffreys's prior (Firth, 1993) to the power {PENALTY}, which also gave the estimate "
-            "for separated outcomes."
+            f"The threshold was the midpoint of a curve that is logistic in a power of "
+            f"{results.over}, from the logarithm to {results.over} itself (Box and Cox's family), "
+            "fitted by maximum likelihood. If its deviance rejected that curve, the values "
+            "furthest from the midpoint were dropped until one fitted. Its 95% interval is from "
+            "the likelihood profiled over slope and power, penalised by Jeffreys's prior (Firth, "
+            f"1993) to the power {PENALTY}, which also gave the estimate for separated outcomes."
         )
+        if results.grid.rounded and "number" in experiment.features:
+            yield "For number, each rule was taken as the whole number of shapes that it gave."
+        if experiment.search:
+            yield f"For the search's stopping rule, its limits lay at z = {Z * WIDENING:.2f}."
         if not results.grid.independent:
             yield (
                 "Its values shared their seeds, so the interval was widened to the "

@@ -5,17 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 from markupsafe import Markup
 
-from relatum.adaptation.analysis.display import why_none
-from relatum.adaptation.analysis.pathways import reversals
+from relatum.adaptation.analysis.pathways import among_learners, reversals
 from relatum.adaptation.sections.comparisons import clearest_gaps
-from relatum.adaptation.sections.results import LEVEL, MOST_SHOWN, Results, add_sentences
+from relatum.adaptation.sections.results import MOST_SHOWN, Results, add_sentences
 from relatum.core.errors import listing
 from relatum.report.apa import estimate
-from relatum.report.display import counted
 from relatum.report.section import Question
 from relatum.report.tables import numbers
 
-POOR_FIT = 0.01
 TRAINED = ("n_relational", "n_representational", "n_excluded")
 SIDES = ("their expectation", "their representation")
 
@@ -24,7 +21,7 @@ def _shares(results: Results, counts: pd.DataFrame) -> str:
     """Cell by cell, since cells may have the same networks."""
     counts = counts.assign(n=counts["n_relational"] + counts["n_representational"]).query("n > 0")
     if counts.empty:
-        return "No network took either pathway."
+        return "No network both learnt its rules and took a pathway."
     opening, shares = (
         "The share of networks that changed their expectation",
         counts["fraction_relational"],
@@ -53,12 +50,13 @@ def _is_flat(fits: pd.DataFrame) -> pd.Series:
 
 
 def threshold_sentence(row: pd.Series, over: str, where: str) -> Markup:
-    if reason := why_none(row):
-        return Markup("For {} no threshold was found on this grid: {}.").format(where, reason)
+    if pd.isna(row["ml_threshold"]):
+        form = Markup("For {} no threshold was found on this grid: {}.")
+        return form.format(where, row["ml_reason"])
     if _is_flat(row.to_frame().T).all():
         return Markup("For {} the pathway does not depend significantly on {}.").format(where, over)
     form = Markup("For {} the pathways are equally likely at {} = {}, <i>N</i> = {:,}.")
-    return form.format(where, over, _threshold(row), row["n"])
+    return form.format(where, over, _threshold(row), row["ml_n"])
 
 
 def _answer(results: Results, counts: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
@@ -88,6 +86,7 @@ def _answer(results: Results, counts: pd.DataFrame, fits: pd.DataFrame) -> list[
 
 
 def _doubts(results: Results, fits: pd.DataFrame) -> Iterator[str]:
+    """On the precision of the thresholds."""
     found = fits[fits["ml_threshold"].notna() & ~_is_flat(fits)]
     arms = found[["ml_ci_low", "ml_ci_high"]].sub(found["ml_threshold"], axis=0).abs()
 
@@ -96,11 +95,6 @@ def _doubts(results: Results, fits: pd.DataFrame) -> Iterator[str]:
 
     if (is_open := arms.isna().any(axis=1)).any():
         yield f"The networks are too few to set both limits of the threshold for {places(is_open)}."
-    if (is_poor := found["ml_fit_p"] < POOR_FIT / max(len(found), 1)).any():
-        yield (
-            f"The counts depart from a logistic curve for {places(is_poor)}, which the threshold "
-            "and its interval assume. Hold it against the points in the figure."
-        )
     if (search := results.experiment.search) and "phase" not in fits:
         keys = [name for name in results.grid.cell if name != results.grid.threshold_over]
         counts = results["pathways"].groupby(keys)[list(TRAINED)].sum().sum(axis=1)
@@ -115,8 +109,8 @@ def _doubts(results: Results, fits: pd.DataFrame) -> Iterator[str]:
         if (is_wide & ~is_capped).any():
             yield (
                 f"The search gave up before ±{search.precision:g} for "
-                f"{places(is_wide & ~is_capped)}, since nine in ten of its networks took no "
-                "pathway."
+                f"{places(is_wide & ~is_capped)}, since nine in ten of its networks did not "
+                "learn, or took no pathway."
             )
 
 
@@ -131,20 +125,8 @@ def _with_thresholds(results: Results, question: Question, fits: pd.DataFrame) -
     question.doubts += _doubts(results, fits)
 
 
-def _without_them(results: Results) -> str:
-    keys = [name for name in results.grid.cell if name != results.grid.threshold_over]
-    both = results["thresholds"].merge(results["change_thresholds"], "left", on=keys)
-    both = both.dropna(subset="ml_threshold_x")
-    moves = (both["ml_threshold_x"] - both["ml_threshold_y"]).abs()
-    if both.empty:
-        return ""
-    if moves.isna().any():
-        return f" Without them {counted(moves.isna().sum(), 'curve')} would have no threshold."
-    return f" Leaving them out moves no threshold by more than {moves.max():.2g}."
-
-
 def first_to_last(results: Results) -> Question:
-    counts, fits = results["pathways"], results["thresholds"]
+    counts, fits = among_learners(results["pathways"]), results["thresholds"]
     question = Question(
         "Do the networks change their expectation or their representation?",
         _answer(results, counts, fits),
@@ -154,31 +136,19 @@ def first_to_last(results: Results) -> Question:
     values = counts[results.grid.threshold_over].nunique() if results.has_thresholds else 0
     is_aside = "conditions" in results.traits or (results.experiment.course and values < 3)
     question.finding = "" if is_aside else " ".join(question.answer)
-    if values == 2 and fits["ml_threshold"].notna().any():
-        question.doubts.append(
-            f"With two values of {results.over}, a threshold between them is only interpolated."
-        )
     _with_thresholds(results, question, fits)
     excluded, diverged, unreversed, unlearnt = (
         counts[f"n_{name}"].sum() for name in ("excluded", "diverged", "no_reversal", "not_learnt")
     )
-    classed = counts[["n_relational", "n_representational"]].sum().sum()
-    if unclear := excluded - diverged - unreversed:
-        text = f"Networks excluded because both θ and ΔZ changed sign, or neither: {unclear:,}."
-        (question.doubts if unclear > LEVEL * classed else question.notes).append(text)
-    if unreversed:
-        question.notes.append(f"Networks whose last rule reverses nothing: {unreversed:,}.")
-    if unlearnt:
-        question.doubts.append(
-            f"{unlearnt:,} of the {classed:,} networks with a pathway did not pass "
-            f"{results.experiment.criterion:.0%} accuracy on the first rule or the last, and the "
-            "paper's method counts them."
-        )
-        if "changes" not in results.traits:
-            question.doubts[-1] += _without_them(results)
-            for each in results.shown("change_thresholds", "change_pathways"):
-                title = each.title.replace("at each reversal", "among those that learnt")
-                question.tables.append(each._replace(title=title))
+    left_out = {
+        "Networks left out because both θ and ΔZ changed sign, or neither": (
+            excluded - diverged - unreversed
+        ),
+        "Networks whose last rule reverses nothing": unreversed,
+        f"Networks left out because they did not pass {results.experiment.criterion:.0%} accuracy "
+        "on the first rule or the last": unlearnt,
+    }
+    question.notes += [f"{text}: {count:,}." for text, count in left_out.items() if count]
     return question
 
 
@@ -201,7 +171,7 @@ def at_each_change(results: Results) -> Question:
     _with_thresholds(results, question, fits)
     question.sentences += clearest_gaps(results[names[2]].query("factor == 'phase'"))
     if unlearnt := counts["n_not_learnt"].sum():
-        question.doubts.append(
+        question.notes.append(
             "Times that a network had not learnt the rule before a reversal, or after it, and "
             f"so has no pathway there: {unlearnt:,}."
         )

@@ -8,8 +8,10 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 import numpy as np
+from PIL import Image
 
 from relatum.adaptation.stimuli.folder import VALUES
+from relatum.adaptation.stimuli.holding_out import held_out
 from relatum.core.digests import digest, file_sha256, files_below
 from relatum.core.errors import InputError, listing
 from relatum.reading import numbers, sheets
@@ -31,6 +33,7 @@ class Listed:
     images: str
     table: str | None = None
     decimal: str | None = None
+    hold_out: float = 0.25
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Catalogue:
 
     def __init__(self, listed: Listed, features: Sequence[str]) -> None:
         self.folder, self.decimal = Path(listed.images).expanduser(), listed.decimal
+        self.hold_out, self.first_feature = listed.hold_out, features[0]
         if not self.folder.is_dir():
             raise InputError(f"there is no folder {listed.images} (paths start at {Path.cwd()})")
         below = files_below(self.folder, lambda path: path.name.startswith((".", "~$", "__MACOSX")))
@@ -136,7 +140,7 @@ class Catalogue:
         value = self._column(column)[row]
         return InputError(f"{self.table}, row {self.rows[row][0]}, {column}: {value!r} {fault}")
 
-    def values(self, feature: str) -> np.ndarray:
+    def _values_and_groups(self, feature: str) -> np.ndarray:
         texts = self._column(feature, ". Name the feature's column with `features: [NAME]`")
         marks = {self.decimal} if self.decimal else numbers.decimal_marks(texts)
         table = np.zeros(len(texts), VALUES)
@@ -153,22 +157,49 @@ class Catalogue:
                 raise self._refuse("group", groups.index(""), "is empty")
             numbered = {name: i for i, name in enumerate(dict.fromkeys(groups))}
             table["group"] = [numbered[name] for name in groups]
+        return table
+
+    def values(self, feature: str) -> np.ndarray:
+        table = self._values_and_groups(feature)
         table["train"] = table["test"] = True
         if self.is_split:
-            splits = [SPLITS.get(each.casefold()) for each in self._column("split")]
-            if None in splits:
-                raise self._refuse("split", splits.index(None), "is neither `train` nor `test`")
-            table["train"] = [each == "train" for each in splits]
-            table["test"] = ~table["train"]
+            table["train"], table["test"] = ~self._is_test, self._is_test
         return table
 
     @property
     def is_split(self) -> bool:
-        return "split" in self.header
+        return "split" in self.header or self.hold_out > 0
+
+    @cached_property
+    def _is_test(self) -> np.ndarray:
+        """The same for every feature, since a network may go from one to another."""
+        if "split" not in self.header:
+            table = self._values_and_groups(self.first_feature)
+            return held_out(table, np.array(self._contents), self.hold_out)
+        splits = [SPLITS.get(each.casefold()) for each in self._column("split")]
+        if None in splits:
+            raise self._refuse("split", splits.index(None), "is neither `train` nor `test`")
+        return np.array(splits) == "test"
+
+    @cached_property
+    def _contents(self) -> list[str]:
+        return [file_sha256(path) for path in self.files]
 
     @cached_property
     def identity(self) -> str:
-        return digest([file_sha256(path) for path in self.files])
+        return digest(self._contents)
+
+    @cached_property
+    def longer_sides(self) -> set[int]:
+        """In pixels. They decide by how much each image is scaled."""
+        sides = set()
+        for path in self.files:
+            try:
+                with Image.open(path) as image:
+                    sides.add(max(image.size))
+            except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+                raise InputError(f"{path} cannot be read as an image: {error}") from None
+        return sides
 
     def values_identity(self, feature: str) -> str:
         return digest(self.values(feature).tolist())

@@ -24,12 +24,19 @@ def check_pairs(cells: Iterable[Cell], catalogue: Catalogue) -> None:
         for use, rules in ((TEST, ()), (TRAIN, phase.variation.rules))
         for rule in rules or [phase.rule]
     }
+    split = ""
+    if catalogue.is_split and "split" not in catalogue.header:
+        split = (
+            f". Some images are kept for testing: to choose which, give {catalogue.table.name} a "
+            "column `split`, with `train` or `test`. To test on the images that are trained on, "
+            "put `hold_out: 0` under `stimuli`"
+        )
     for feature, use in sorted({each[:2] for each in needed}):
         pairing = Pairing(catalogue.values(feature), use)
         which = f"{'training' if use == TRAIN else 'test'} " * catalogue.is_split
         together = " in one group" * ("group" in catalogue.header)
         if not pairing.partners(1, 1)[1].any():
-            raise InputError(f"no two {which}images{together} differ in `{feature}`")
+            raise InputError(f"no two {which}images{together} differ in `{feature}`{split}")
         for rule, tolerance in sorted(it[2:] for it in needed if it[:2] == (feature, use)):
             if not pairing.partners(rule, tolerance)[1].any():
                 pair = pairing.draw(rule, tolerance, np.zeros(1))
@@ -37,12 +44,12 @@ def check_pairs(cells: Iterable[Cell], catalogue: Catalogue) -> None:
                 raise InputError(
                     f"no two {which}images{together} differ in `{feature}` by {rule:g} ± "
                     f"{tolerance:g} of its range. The nearest rule is {nearest:.3g}: use that, or "
-                    "raise `tolerance`"
+                    f"raise `tolerance`{split}"
                 )
 
 
 def coarseness(cells: Iterable[Cell], catalogue: Catalogue) -> Iterator[str]:
-    """A caution for each feature whose values are too few for its ramps or noise."""
+    """A sentence for each feature whose values are too few for its ramps or noise."""
     varying: dict[tuple[str, float], set[Phase]] = {}
     for cell in cells:
         for number, phase in enumerate(cell.phases):

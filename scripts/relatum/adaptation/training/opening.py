@@ -74,7 +74,9 @@ class Opened:
             )
         if self.experiment.search:
             over = str(self.experiment.threshold_over)
-            factors[over] = sorted({*factors[over], *(it[over] for it, *_ in self.store.wanted)})
+            rounds = (self.store.so_far, *self.store.rounds_of_release_2.values())
+            searched = (it[over] for each in rounds for it, _ in each.cells if over in it)
+            factors[over] = sorted({*factors[over], *searched})
         labels: Labels = {}
         for name, values in factors.items():
             near = [it for it in values if name not in wanted or _is_near(it, wanted[name])]

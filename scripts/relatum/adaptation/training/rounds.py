@@ -12,9 +12,10 @@ from relatum.core.stored import Stored, opens
 class Round:
     cells: list[tuple[dict[str, Any], int]]  # by its labels, each cell's networks in all rounds
     is_last: bool  # it adds none
+    of_release_2: bool = False  # which placed networks by another curve
 
 
-ROUND = Stored(Round)
+ROUND = Stored(Round, [lambda content: content | {"of_release_2": True}])
 
 
 def round_file(folder: Path, search: str, number: int) -> Path:
@@ -28,3 +29,9 @@ def latest_round(folder: Path, search: str) -> Round:
             break
         found = ROUND.read(path)
     return found
+
+
+def rounds_of_release_2(folder: Path) -> dict[Path, Round]:
+    """Today's search would not retrace their steps, so it starts from their networks."""
+    found = {path: ROUND.read(path) for path in sorted(folder.glob("search/*.json")) if opens(path)}
+    return {path: each for path, each in found.items() if each.of_release_2}

@@ -11,7 +11,7 @@ from relatum.adaptation.cell import Cell
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Labels
 from relatum.adaptation.training.records import SHARD, ShardSettings, TrainedShard
-from relatum.adaptation.training.rounds import Round, latest_round
+from relatum.adaptation.training.rounds import Round, latest_round, rounds_of_release_2
 from relatum.core.dependencies import current_name, edits_since
 from relatum.core.records import optional
 from relatum.core.wiring import outdated
@@ -99,6 +99,10 @@ class Store:
         if not self.plan.search:
             return [(labels, cell, self.count) for labels, cell in self.cells]
         return [(labels, self.plan.design.cell(labels), n) for labels, n in self.so_far.cells]
+
+    @cached_property
+    def rounds_of_release_2(self) -> dict[Path, Round]:
+        return rounds_of_release_2(self.folder) if self.plan.search else {}
 
     @cached_property
     def _stored(self) -> dict[str, list[tuple[range, Path]]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from relatum.adaptation.cell import Cell
 from relatum.adaptation.config import Adaptation
-from relatum.adaptation.design.cautions import cautions
+from relatum.adaptation.design.cautions import departures
 from relatum.adaptation.reported import Reported
 from relatum.adaptation.training.planning import JOBS, RECIPES
 from relatum.adaptation.training.shards import Store
@@ -172,19 +172,18 @@ class AdaptationWiring(StudyWiring):
             files.append(self.folder("simplified_model") / "phase_diagram.csv")
         return files
 
-    def _cautions(self, name: str) -> list[str]:
-        return list(
-            cautions(self.context.store(name).plan.design, self.context.catalogues.get(name))
-        )
+    def _allowed(self, name: str) -> list[str]:
+        design = self.context.store(name).plan.design
+        return [it.text for it in departures(design, self.context.catalogues.get(name))]
 
     def report_settings(self) -> Reported:
         extras = {name: getattr(self.config, name) for name in self.config.extras()}
         encoders = self.config.custom_encoders
         study = Adaptation(experiments=self.experiments, custom_encoders=encoders, **extras)
-        return Reported(study, self.traits(), {it: self._cautions(it) for it in self.experiments})
+        return Reported(study, self.traits(), {it: self._allowed(it) for it in self.experiments})
 
     def notices(self) -> list[str]:
-        return [f"{name}: {line}" for name in self.experiments for line in self._cautions(name)]
+        return [f"{name}: {line}" for name in self.experiments for line in self._allowed(name)]
 
     def stored(self) -> dict[str, list[Path]]:
         """The shard of each network, since other recipes may have other shards."""
@@ -204,7 +203,10 @@ class AdaptationWiring(StudyWiring):
         rounds = {
             file
             for store in self.context.stores.values()
-            for file in store.folder.glob(f"search/{store.plan.search}-*")
+            for file in (
+                *store.folder.glob(f"search/{store.plan.search}-*"),
+                *store.rounds_of_release_2,
+            )
         }
         return shared | rounds | {it.path.parent if it.cell.kept else it.path for it in shards}
 
