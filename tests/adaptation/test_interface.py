@@ -1,6 +1,7 @@
 """The user's encoder, through what a notebook calls."""
 
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 
 from own import FIXED_ENCODER
 from relatum.adaptation.interface import load_network
+from relatum.adaptation.training.records import SHARD, TrainedShard
 from relatum.core.errors import InputError
 from relatum.workflow.run import Run
 from support import TINY_EXPERIMENT
@@ -164,3 +166,14 @@ def test_options_that_would_not_arrive_as_given_are_refused():
     for options in ({"width": float("inf")}, {"width": {1: 2}}):
         with pytest.raises(InputError, match="`options` may hold only"):
             load_network(config(NOISY, {"options": options}), "a", alpha=0.2)
+
+
+def test_a_network_that_is_not_the_runs_is_refused():
+    """As if the run had been on other hardware."""
+    net = load_network(config(), "a", alpha=0.2)
+    store, cell = net._opened.store, net._opened.cell
+    (shard,) = store.cover(cell, 1)
+    records = [replace(each, theta=each.theta + 0.1) for each in net._records]
+    SHARD.write(shard.path, TrainedShard(store.plan.settings(cell, shard.networks), records))
+    with pytest.raises(InputError, match="`keep_weights: true`"):
+        load_network(config(), "a", alpha=0.2)

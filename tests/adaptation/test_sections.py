@@ -6,6 +6,7 @@ import pytest
 from scipy import special
 
 from relatum.adaptation.analysis import thresholds
+from relatum.adaptation.analysis.pathways import pathway_table
 from relatum.adaptation.analysis.settings import grid_of
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.sections import comparisons, learning, pathways
@@ -49,6 +50,47 @@ def test_one_curve_gives_one_number_with_its_direction(counted):
     assert f"{fit.ml_threshold:.3f}, 95% CI [{fit.ml_ci_low:.3f}, {fit.ml_ci_high:.3f}]" in finding
 
 
+def test_networks_that_did_not_learn_count_only_for_the_papers_method(tmp_path):
+    """Those that learnt cross at 0.35, and half as many again change θ whatever the rule."""
+    experiment = Experiment(schedule=["alpha", "-alpha"], grid={"alpha": RULES})
+    k = (1000 * special.expit(14 * (0.35 - np.array(RULES)))).round().astype(int)
+    rows = [
+        {"feature": "size", "alpha": rule, "network": i, "phase": phase, "rule": sign * rule}
+        | {"step": sign, "theta": sign if is_relational else 1, "learnt": i < 1000}
+        | {"delta_z": 1 if is_relational else sign, "diverged": False}
+        for rule, count in zip(RULES, k, strict=True)
+        for i in range(1500)
+        for is_relational in [i < count or i >= 1000]
+        for phase, sign in ((1, 1), (2, -1))
+    ]
+    counts = pathway_table(pd.DataFrame(rows), ["feature", "alpha"])
+    tables = thresholds.tables(counts, grid_of(experiment)) | {"pathways": counts}
+    for name, table in tables.items():
+        write_table(tmp_path / f"{name}.csv", table)
+    (fit,) = tables["thresholds"].itertuples()
+    assert (fit.ml_threshold, fit.ml_n, fit.n) == pytest.approx((0.35, 5000, 7500), abs=0.001)
+    assert fit.threshold > 0.45
+    question = pathways.first_to_last(Results(tmp_path, experiment, ["pathways"]))
+    assert "It lies at 0.350" in question.finding and question.notes[0].endswith("2,500.")
+
+
+def test_number_is_fitted_at_the_whole_shapes_that_it_shows(counted):
+    grid = {"alpha": np.linspace(0.1, 1, 18).tolist()}
+    results = counted(
+        lambda it: special.expit(14 * (0.35 - (8 * it["alpha"]).round() / 8)),
+        networks=1000,
+        features=["number"],
+        grid=grid,
+    )
+    assert results["thresholds"]["ml_threshold"].item() == pytest.approx(0.35, abs=0.001)
+
+
+def test_counts_that_fit_no_curve_give_the_reason_and_no_number(counted):
+    question = pathways.first_to_last(counted(lambda _: pd.Series([0.95, 0.2, 0.9, 0.1, 0.3])))
+    assert "No threshold was found" in question.finding
+    assert "the counts reject every curve" in question.sentences[0]
+
+
 def test_a_flat_curve_has_no_threshold_in_words(counted):
     results = counted(lambda _: pd.Series([0.52, 0.49, 0.51, 0.48, 0.49]))
     assert results["thresholds"]["ml_threshold"].notna().all()
@@ -78,9 +120,11 @@ def test_a_search_says_why_it_stopped_short(counted, cap, reason):
     assert [it for it in pathways.first_to_last(results).doubts if "search" in it and reason in it]
 
 
-def test_each_condition_has_its_own_last_phase(tmp_path):
+def test_each_condition_has_its_own_last_phase_and_only_learners_count(tmp_path):
     experiment = Experiment(schedule=[0.5], conditions={"a": [-0.5], "b": [0, -0.5]})
-    rows = {"condition": ["a", "b", "b"], "phase": [2, 2, 3], "relative": [0.3, 0.9, 0.1]}
-    write_table(tmp_path / "layers.csv", pd.DataFrame(rows).assign(feature="size", layer="linear"))
+    rows = pd.DataFrame({"condition": [*"abbb"], "network": [0, 0, 0, 1], "phase": [2, 2, 3, 3]})
+    rows = rows.assign(feature="size")
+    write_table(tmp_path / "layers.csv", rows.assign(layer="linear", relative=[0.3, 0.9, 0.1, 5]))
+    write_table(tmp_path / "networks.csv", rows.assign(learnt=rows["network"] == 0))
     (answer,) = learning.inside(Results(tmp_path, experiment, [])).answer
     assert "30.0% of its norm (a)" in answer and "10.0% of its norm (b)" in answer

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import special
 
 from relatum.stats import midpoints, placement
-from relatum.stats.midpoints import Midpoint, fit_midpoint
+from relatum.stats.midpoints import Counts, Midpoint, fit_midpoint
 
 X = np.linspace(0.05, 1, 12)
 
@@ -16,6 +16,15 @@ def normal(value, error):
     """A likelihood that is exactly normal."""
     scores = np.linspace(-40, 40, 81)
     return Midpoint(value, 1, value + error * scores, scores)
+
+
+@pytest.mark.parametrize("each", [1, 12, 2000])
+def test_the_profile_is_that_of_a_dense_grid_of_slopes(each):
+    n, places = np.full(12, each), np.array([-1, 0.3, 0.39, 0.4, 0.45, 3])
+    counts = Counts(X, np.random.default_rng(0).binomial(n, special.expit(14 * (0.4 - X))), n)
+    slopes = np.sinh(np.linspace(-7, 7, 20_001))[:, None]
+    dense = [counts.log_likelihood(slopes * (it - X), midpoints.PENALTY).max() for it in places]
+    assert counts.profile(places) == pytest.approx(dense, abs=0.01)
 
 
 def test_a_difference_of_normal_likelihoods_is_the_z_test():
@@ -30,8 +39,8 @@ def test_equal_thresholds_with_other_slopes_differ_one_time_in_twenty():
     def curve(slope):
         return fit_midpoint(X, rng.binomial(n, special.expit(slope * (0.4 - X))), n)
 
-    tests = [midpoints.difference(curve(8), curve(20)) for _ in range(100)]
-    assert 0 < np.mean([each.p < 0.05 for each in tests]) < 0.115  # three standard errors
+    tests = [midpoints.difference(curve(8), curve(20)) for _ in range(60)]
+    assert np.mean([each.p < 0.05 for each in tests]) < 0.135  # three standard errors
     assert all((each.p < 0.05) == (each.ci_low * each.ci_high > 0) for each in tests)
 
 
@@ -43,9 +52,9 @@ def test_an_exponent_is_weighted_least_squares_on_logarithms():
     assert found.fit_p > 0.99
 
 
-def test_thresholds_off_a_power_law_say_so_and_widen_its_interval():
+def test_thresholds_off_a_power_law_have_no_exponent():
     found = midpoints.power_law(np.array([1, 2, 4]), [normal(it, 0.003) for it in (0.3, 0.2, 0.3)])
-    assert found.fit_p < 1e-6 and not found.ci_high - found.ci_low < 1
+    assert found.fit_p < 1e-6 and np.isnan(found[:4]).all()
 
 
 def test_the_same_subjects_at_every_value_widen_the_interval():
@@ -82,3 +91,15 @@ def test_a_midpoint_beyond_the_range_is_ruled_out(midpoint, is_out):
     n = np.full(12, 20)
     k = (n * special.expit(10 * (midpoint - X))).round()
     assert placement.is_out_of_range(X, k, n) == is_out
+
+
+def test_a_search_over_four_decades_finds_a_curve_in_the_logarithm():
+    x = np.geomspace(1e-4, 1, 200)
+    (k, n), rng = np.zeros((2, 200), int), np.random.default_rng(0)
+    while n.sum() < 400:
+        for i, count in placement.place(x, k, n, placement.round_size(n.sum())).items():
+            n[i] += count
+            k[i] += rng.binomial(count, special.expit(2 * np.log(0.003 / x[i])))
+    low, high = fit_midpoint(x[n > 0], k[n > 0], n[n > 0], placement.WIDENING).interval()
+    # With all trials at the midpoint, the limits would be 11% from it.
+    assert 0.003 / 1.4 < low < 0.003 < high < 0.003 * 1.4

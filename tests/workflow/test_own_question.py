@@ -63,6 +63,8 @@ def test_her_images_through_her_frozen_encoder(project, monkeypatch):
     trials = project.table("adaptation/a/pairs/trials.csv")
     assert trials.groupby(["phase", "use"]).size().tolist() == [4] * 4
     assert set(trials["right_value"] - trials["left_value"]) == {1, -1}
+    seen = trials.groupby("use")[["left_original", "right_original"]].apply(np.unique)
+    assert not set(seen["train"]) & set(seen["test"])
     for row in trials.itertuples():
         exported = Image.open(project.result("adaptation/a/pairs") / row.left)
         assert np.array_equal(

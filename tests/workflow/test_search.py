@@ -1,5 +1,7 @@
 """A search through the real workflow, on real networks with few steps."""
 
+import json
+
 import pandas as pd
 import pytest
 
@@ -51,6 +53,26 @@ def test_it_stops_resumes_and_reuses_all_for_a_tighter_precision(project, monkey
     row = tight.query("0.1 < alpha < 1").iloc[-1]
     network = load_network("config.yaml", "a", network=row["network"], alpha=row["alpha"])
     assert network.theta == row["theta"]
+
+
+def test_a_search_of_release_2_is_where_it_starts(project, monkeypatch):
+    """Its round names networks that today's first round would not ask for."""
+    rules = [0.1, 0.2125, 0.325]
+    grid = QUICK | {"grid": {"alpha": rules}, "networks": 2}
+    project.configure(adaptation={"experiments": {"a": grid}}).run(TARGET)
+    cells = [[{"feature": "size", "alpha": rule}, 2] for rule in rules]
+    stored = {"format": 1, "content": {"cells": cells, "is_last": True}}
+    file = project.result("adaptation/a/search/0123456789abcdef-7.json")
+    file.parent.mkdir()
+    file.write_text(json.dumps(stored))
+
+    keys = {"precision": 0.01, "most_networks": 6}
+    project.configure(adaptation={"experiments": {"a": QUICK | {"search": keys}}})
+    monkeypatch.chdir(project.folder)
+    theta = load_network("config.yaml", "a", network=1, alpha=0.325).theta
+    jobs, networks, _ = search(project, **keys)
+    assert not jobs["train_shard"] and sorted(set(networks["alpha"])) == rules
+    assert networks["theta"].iloc[-1] == theta
 
 
 def test_conditions_get_the_same_networks(project):

@@ -10,6 +10,7 @@ from scipy import special, stats
 from relatum.stats.midpoints import REJECTED, Midpoint, Shape, fit_midpoint, separation, shapes
 
 FITS = 0.05  # below this p of the test of fit, a narrower range is tried
+FITS_WELL = 0.25  # which must reach this, since the first to pass .05 is still bent by its ends
 FEWEST_VALUES = 4  # that a narrowed range keeps, since a curve has three parameters
 TOO_FEW = "fewer than two grid values have data"
 NO_CROSSING = "the fractions never cross one half"
@@ -45,7 +46,7 @@ def find_crossing(x: np.ndarray, k: np.ndarray, n: np.ndarray, widening: float =
     tried: list[Range] = []
     for each in _narrowing(x, k, n):
         tried.append(each)
-        if not each.fit_p < FITS:
+        if not each.fit_p < (FITS if each.kept.all() else FITS_WELL):
             break
     kept, is_above, p = max(tried, key=lambda it: it.fit_p)
     if p < REJECTED:

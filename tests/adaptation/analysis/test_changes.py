@@ -72,6 +72,7 @@ def test_a_network_that_never_learnt_is_flagged():
     (papers,) = pathways.pathway_table(rows, ["feature"]).itertuples()
     (ours,) = pathways.change_pathway_table(found, ["feature"]).itertuples()
     assert (papers.n_relational, papers.n_not_learnt, ours.n_relational) == (2, 1, 1)
+    assert papers.n_relational_learnt == 1
 
 
 def test_a_new_feature_is_judged_on_its_own_pairs():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum.adaptation.cell import Phase, Variation
-from relatum.adaptation.design.cautions import cautions
+from relatum.adaptation.design.cautions import departures, refuse_unless_allowed
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.stimuli.source import TEST, TRAIN
@@ -128,13 +128,17 @@ def test_a_rule_may_have_any_name_that_release_1_allowed(name):
     ]
 
 
-def test_a_sweep_of_batch_size_that_changes_the_updates_gets_a_warning():
-    def warnings(phase):
-        design = Design(Experiment(schedule=[phase], grid={"batch_size": [2, 8]}), 0)
-        return list(cautions(design, None))
+def test_a_sweep_of_batch_size_that_changes_the_updates_is_refused_until_allowed():
+    def check(phase, **keys):
+        experiment = Experiment(schedule=[phase], grid={"batch_size": [2, 8]}, **keys)
+        found = list(departures(Design(experiment, 0), None))
+        refuse_unless_allowed(found, experiment)
+        return len(found)
 
-    assert "from 1,600 at 2 to 400 at 8" in warnings(0.5)[0]
-    assert warnings({"rule": 0.5, "pairs": "80*batch_size"}) == []
+    with pytest.raises(InputError, match=r"1,600 at 2 to 400 at 8.*`allow: \[unequal_updates\]`"):
+        check(0.5)
+    assert check(0.5, allow="unequal_updates") == 1
+    assert check({"rule": 0.5, "pairs": "80*batch_size"}) == 0
 
 
 @pytest.mark.parametrize(

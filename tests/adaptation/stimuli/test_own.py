@@ -16,8 +16,11 @@ from relatum.adaptation.interface import load_network
 from relatum.adaptation.stimuli.catalogue import Catalogue, Listed
 from relatum.adaptation.stimuli.files import read_image
 from relatum.adaptation.stimuli.folder import VALUES, Pairing
+from relatum.adaptation.stimuli.holding_out import held_out
 from relatum.adaptation.stimuli.shapes import ShapePool
 from relatum.adaptation.stimuli.source import TEST, TRAIN
+from relatum.adaptation.stimuli.table import stimulus_table
+from relatum.core.digests import digest
 from relatum.core.errors import InputError
 from relatum.workflow.run import Run
 
@@ -121,20 +124,78 @@ def test_only_an_edit_that_matters_asks_for_new_shards(rows):
     assert not set(shards()) & set(before)
 
 
-def test_it_says_when_test_images_are_trained_on_or_left_out(rows):
-    def notices():
-        return " ".join(Run(config(features=["grey"])).studies["adaptation"].notices())
+def notices(*stimuli, **settings):
+    return Run(config(*stimuli, features=["grey"], **settings)).studies["adaptation"].notices()
 
-    assert "tested on the images that they train on" in notices()
-    save([*rows[:-1], [*rows[-1][:2], "plaec 1"]])
-    assert "alone in their `group`: g1_4.png" in notices()
-    rows[2][1] = "NA"
+
+@pytest.mark.parametrize("columns", [3, 2], ids=["by group", "by image"])
+def test_by_default_no_test_image_is_trained_on(rows, columns):
+    save([row[:columns] for row in rows])
+    net = load_network(config(features=["grey"]), "mine", phase=0)
+    pairs = stimulus_table(net._cell, [0], net._opened.source)
+    trained = pairs["use"] == TRAIN
+    seen, tested = (set(pairs["images"][each].flat) for each in (trained, ~trained))
+    assert seen and tested and not seen & tested and not notices()
+
+
+def test_the_table_or_the_config_may_choose_the_test_images(rows):
+    (notice,) = notices({"images": "images", "hold_out": 0})
+    assert "tested on the images that they train on" in notice
+    every = Catalogue(Listed("images", hold_out=0), ["grey"]).values("grey")
+    assert every["train"].all() and every["test"].all()
     save(
         [[*row, "split" if i == 0 else "Test" if i > 5 else "train"] for i, row in enumerate(rows)]
     )
-    assert notices() == "mine: Images left out because they have no value of `grey`: 1."
     net = load_network(config(features=["grey"]), "mine", phase=0)
     assert not net.pairs(0.5)[..., :100, :].any()  # where the training group has its square
+
+
+def test_too_few_images_to_hold_some_out_are_refused(rows):
+    save(rows[:6])
+    with pytest.raises(InputError, match=r"no two test images.*`split`.*`hold_out: 0`"):
+        notices()
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 3)), min_size=2, max_size=30))
+def test_holding_out_keeps_copies_together_and_some_images_for_each_use(images):
+    table = np.array([(value, 0, True, True) for value, _ in images], VALUES)
+    contents = np.array([digest(each) for each in images])
+    is_test = held_out(table, contents, 0.25)
+    assert not set(contents[is_test]) & set(contents[~is_test])
+    for value in {value for value, _ in images}:
+        if len(set(contents[table["value"] == value])) > 1:
+            assert set(is_test[table["value"] == value]) == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("last", "cause"),
+    [(["2", "plaec 1"], "alone in their `group`: g1_4.png"), (["NA", "place 1"], "no value of")],
+)
+def test_images_that_would_go_unused_are_refused_until_allowed(rows, last, cause):
+    save([*rows[:-1], [rows[-1][0], *last]])
+    with pytest.raises(InputError, match=rf"{cause}.*`allow: \[unused_images\]`"):
+        notices()
+    assert cause in notices(allow=["unused_images"])[0]
+
+
+def test_images_that_would_be_scaled_differently_are_refused(rows):
+    Image.new("L", (224, 100)).save(FOLDER / rows[1][0])
+    assert not notices()
+    Image.new("L", (448, 448)).save(FOLDER / rows[1][0])
+    with pytest.raises(InputError, match=r"224, 448 pixels.*`allow: \[unequal_image_sizes\]`"):
+        notices()
+
+
+def test_a_rule_that_a_pool_would_round_is_refused_unless_it_only_bounds_a_search():
+    keys = {
+        "stimuli": None,
+        "encoder": "resnet18",
+        "schedule": ["a", "-a"],
+        "grid": {"a": [0.11, 1]},
+    }
+    with pytest.raises(InputError, match=r"0\.11 to 0\.1\..*`allow: \[rounded_rules\]`"):
+        Run(config(**keys))
+    assert not Run(config(**keys, search=0.1)).studies["adaptation"].notices()
 
 
 @given(
@@ -198,9 +259,13 @@ def test_a_pools_pairs_are_its_images_and_tests_are_held_out(feature):
     assert np.diff(train["values"]) == pytest.approx(-np.ptp(pool.pool(feature)["values"]) / 2)
 
 
-def test_a_ramp_that_the_images_cannot_follow_gets_a_warning(rows):
-    mine = config(features="grey", schedule=[0.5, {"to": -0.5}])
-    assert "too few values of `grey`" in Run(mine).studies["adaptation"].notices()[-1]
-    net = load_network(mine, "mine", phase=0)
+def test_a_ramp_that_the_images_cannot_follow_is_refused_until_allowed(rows):
+    ramp, cause = [0.5, {"to": -0.5}], r"too few values of `grey`.*`allow: \[rounded_rules\]`"
+    with pytest.raises(InputError, match=cause):
+        notices(schedule=ramp)
+    assert "too few values" in notices(schedule=ramp, allow="rounded_rules")[0]
+    net = load_network(config(features="grey"), "mine", phase=0)
+    with pytest.raises(InputError, match=cause):
+        net.train(ramp)
     with pytest.raises(InputError, match=r"The nearest rule is 0\.25"):
         net.pairs(0.2)
