@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
-from published import DOCS, PAPER, STUDY, TABLES, fitted, table
+from published import DOCS, PAPER, STUDY, TABLES, counts_of, fitted, table
 
 from relatum.adaptation import claims
 from relatum.adaptation.analysis import thresholds
@@ -51,7 +51,7 @@ def _fall_in_threshold(run: Measures) -> Estimate:
     """A search has no even grid to take shares over. Of the claim's small and large β, these are
     the nearest to each other. The sign with the smaller fall counts."""
     fits = fitted("intermediate_search")["thresholds"].set_index(["feature", "beta"])
-    at = fits.loc[run.feature, [*LIKELIHOOD, "n"]]
+    at = fits.loc[run.feature, [*LIKELIHOOD, "ml_n"]]
     return min(
         estimates.difference(*(Estimate(*at.loc[sign * beta]) for beta in (0.2125, 0.6625)))
         for sign in (-1, 1)
@@ -75,14 +75,19 @@ def other_features() -> pd.DataFrame:
 
 def figure_4() -> pd.DataFrame:
     fits = fitted("reversal")["thresholds"]
-    excluded = table("reversal", "pathways").groupby("feature")["n_excluded"].sum()
+    left_out = (
+        table("reversal", "pathways").groupby("feature")[["n_not_learnt", "n_excluded"]].sum()
+    )
     columns: Columns = {
-        LIKELIHOOD: "By likelihood",
-        ("threshold", "ci_low", "ci_high"): "By least squares",
-        "ml_fit_p": "Fit of the logistic, p",
-        "n_excluded": "Excluded of 1,800",
+        LIKELIHOOD: "Threshold",
+        "logistic_in": "Logistic in",
+        "ml_fit_p": "Fit, p",
+        "n_not_learnt": "Did not learn",
+        "n_excluded": "Excluded",
+        ("threshold", "ci_low", "ci_high"): "By the paper's method",
     }
-    return shown(fits.join(excluded, "feature"), columns, ["feature"])
+    fits["logistic_in"] = fits["ml_power"].map(lambda it: f"α^{it:g}" if it else "log α")
+    return shown(fits.join(left_out, "feature"), columns, ["feature"])
 
 
 def learning_times() -> pd.DataFrame:
@@ -146,7 +151,7 @@ def figures() -> dict[str, Drawn]:
             update={"features": list(fits["feature"].unique())}
         )
         drawn["intermediate"] = pathways.thresholds({"thresholds": fits}, every)
-        counts = table("intermediate", "pathways").query("beta < 0")
+        counts = counts_of("intermediate").query("beta < 0")
         counts = counts.assign(alpha_1=counts["alpha"], alpha_2=-counts["beta"])
         drawn["two_rules"] = pathways.pathway_map(
             {"pathways": counts}, PAPER.experiments["two_rules"]

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from relatum.adaptation.analysis import thresholds
+from relatum.adaptation.analysis.pathways import LEARNT
 from relatum.adaptation.analysis.settings import grid_of
 from relatum.config import load_config
 from relatum.core.configs import read_config
@@ -21,7 +22,14 @@ def table(experiment: str, name: str) -> pd.DataFrame:
     return read_table(TABLES / experiment / f"{name}.csv")
 
 
+def counts_of(experiment: str) -> pd.DataFrame:
+    """Where a cell's pathways are not kept for the networks that learnt, the paper's count stands
+    in. The scorecard leaves such cells out."""
+    counts = table(experiment, "pathways")
+    return counts.fillna({own: counts[name] for name, own in LEARNT.items()})
+
+
 def fitted(experiment: str) -> Tables:
     """Its counts, and the tables of thresholds that the workflow makes from them."""
-    counts = table(experiment, "pathways")
+    counts = counts_of(experiment)
     return {"pathways": counts} | thresholds.tables(counts, grid_of(STUDY.experiments[experiment]))
