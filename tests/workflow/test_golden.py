@@ -52,7 +52,10 @@ def leaves(value, place=""):
 
 
 def assert_same(stored, new, golden):
-    found, expected = (leaves(plain(stored.read(path))) for path in (new, golden))
+    found, expected = (
+        {k: v for k, v in leaves(plain(stored.read(path))).items() if not k.endswith("/at_bound")}
+        for path in (new, golden)
+    )
     near = {k: pytest.approx(v, **TOLERANCE) for k, v in expected.items() if isinstance(v, float)}
     assert found == expected | near, golden
 
@@ -144,13 +147,18 @@ def test_fits(config, count):
     study = studies(config, IDS)["alignment"]
     files = study.fits.jobs.stored()
     assert len(files) == count
-    for golden in files:
+    for needed in files:
+        golden = needed.with_stem(needed.stem.partition(".")[0])
         name, _, cohort, model, _ = golden.parts[2:]
         people, recipe = golden.stem.split("-")
         trials = study.folder(name) / "people" / cohort / f"{people}.json"
-        assert_same(
-            FITS, made(study.fits.fit_model(name, cohort, model, people, recipe), trials), golden
-        )
+        new = made(study.fits.fit_model(name, cohort, model, people, recipe), trials)
+        assert (needed != golden) == (model in ("memory", "fading"))  # which have no noise
+        if needed == golden:
+            assert_same(FITS, new, golden)
+            continue
+        for settled, brief in zip(FITS.read(new), FITS.read(golden), strict=True):
+            assert settled.nll <= brief.nll + 1e-6, golden
 
 
 @pytest.mark.parametrize(

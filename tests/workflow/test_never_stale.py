@@ -1,9 +1,12 @@
 """A user's model is refitted when anything that it loads has changed, and only then."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pytest
 
-from support import TINY_FITS, few_people
+from support import ROOT, TINY_FITS, few_people
 
 pytestmark = pytest.mark.long
 FITS, POWER = "results/alignment/d/fits.csv", "results/alignment/d/power/power.csv"
@@ -29,6 +32,11 @@ ROUTES = {
         "import numba\nfrom constant import RIGHT as given\n"
         "@numba.njit(cache=True)\ndef right(): return given\nRIGHT = right()",
         "models/constant.py",
+    ),
+    "unlisted": ("RIGHT = float(open('models/norms.txt').read()[7:])", "models/norms.txt"),
+    "installed": (
+        "import sys; sys.path.append('env/site-packages')\nfrom kit import RIGHT",
+        "env/site-packages/kit/__init__.py",
     ),
 }
 
@@ -68,6 +76,57 @@ def test_a_packages_init_a_helper_on_the_path_and_data_files(project):
     for name in ("models/lab/__init__.py", "lib/far.py", "models/listed.py"):
         project.edit(name, "RIGHT", "# A comment.\nRIGHT")
     assert not project.run(FITS, POWER)
+
+
+def test_files_that_are_read_in_any_way_behind_fits_evidence_and_simulations(project):
+    """The file is opened only in `predict`."""
+    routes = {
+        "text": "float(np.loadtxt('right.txt'))",
+        "mapped": "float(np.memmap('right.bin', float)[0])",
+        "database": "__import__('sqlite3').connect('right.db').execute('pragma user_version')"
+        ".fetchone()[0] / 100",
+        "optional": "later()",
+    }
+    later = (
+        "def later():\n try: return float(open('later.txt').read())\n except OSError: return 0.5"
+    )
+    for name, value in routes.items():
+        body = MODEL.replace("    right =", f"    RIGHT = {value}\n    right =")
+        project.write(f"{name}.py", later + body)
+    models = {name: f"{name}.py" for name in routes}
+    power = {"models": ["text"], "sample_sizes": [8], "replicates": 2}
+    configure(project, 1, models, power=power, evidence={"draws": 16})
+    for right in (0.5, 0.25):
+        project.write("right.txt", str(right))
+        np.array([right]).tofile(project.folder / "right.bin")
+        with closing(sqlite3.connect(project.folder / "right.db")) as database:
+            database.execute(f"pragma user_version = {round(100 * right)}")
+        jobs = project.run(*(targets := (FITS, POWER, "results/alignment/d/evidence.csv")))
+        assert (jobs["weigh_model"], jobs["simulate_power"]) == (len(routes), 1)
+        assert_fitted_with(project, right)
+        assert not project.run(*targets)
+        project.write("later.txt", "0.25")
+
+
+def test_another_copy_of_a_package_on_the_python_path(project):
+    project.write("mine.py", "from kit import RIGHT" + MODEL)
+    configure(project, 1, {"mine": "mine.py"})
+    for folder, right, made in (("a", 0.5, 1), ("b", 0.25, 1), ("c", 0.25, 0)):
+        project.write(f"{folder}/kit/__init__.py", f"RIGHT = {right}\n")
+        path = f"{project.folder / folder}:{ROOT / 'scripts'}"
+        assert project.run(FITS, env={"PYTHONPATH": path, "RELATUM_COLD": "1"})["fit_model"] == made
+        assert_fitted_with(project, right)
+
+
+def test_a_model_whose_reading_cannot_be_seen_must_list_its_files(project):
+    project.write("right.txt", "0.5")
+    reads = "import subprocess\nRIGHT = float(subprocess.check_output(['cat', 'right.txt']))"
+    project.write("mine.py", reads + MODEL)
+    configure(project, 1, {"mine": "mine.py"})
+    assert "      DATA_FILES = []" in project.refusal(FITS)
+    project.edit("mine.py", "RIGHT", "DATA_FILES = ['right.txt']\nRIGHT")
+    project.run(FITS)
+    assert_fitted_with(project, 0.5)
 
 
 @pytest.mark.thorough

@@ -1,4 +1,5 @@
-"""With release 1's results in place, the workflow makes its tables and trains and fits nothing."""
+"""With release 1's results in place, the workflow makes its tables. It trains nothing, and fits
+only the models with no noise, whose search was too short."""
 
 import shutil
 from collections import Counter
@@ -7,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from relatum.alignment.estimation import earlier
+from relatum.alignment.estimation.fit_files import read_fits
 from relatum.alignment.models.spec import ModelSpec
 from relatum.alignment.wiring.release_1 import unwatched
 from relatum.core.tables import read_table
@@ -23,7 +26,12 @@ TARGETS = {
     """,
     "torch.yaml": "adaptation/dense/networks.csv alignment/dense/fits.csv",
 }
-COSTLY = {"generate_stimuli", "train_shard", "fit_network", "fit_model", "simulate_power"}
+COSTLY = {"generate_stimuli", "train_shard", "fit_network", "simulate_power"}
+SEARCHED_AGAIN = ("memory", "fading")
+AFTER_FITS = {  # tables that follow from everyone's fits together
+    *("best_models", "selection", "selection_tests", "edges", "verdicts"),
+    *("confusion", "correlations"),
+}
 
 
 def copies(rows, table):
@@ -44,13 +52,13 @@ def copies(rows, table):
     [True, pytest.param(False, marks=pytest.mark.thorough)],
     ids=["with records", "without records"],
 )
-def test_the_same_tables_with_no_training_or_fitting(tmp_path, records):
+def test_the_same_tables_with_no_training_and_only_short_searches_made_again(tmp_path, records):
     project, jobs = Project(restore(tmp_path / "hers", records), warm=True), Counter()
     for config, targets in TARGETS.items():
         shutil.copy(FOLDER / config, project.folder / "config.yaml")
         jobs += project.run(*(f"results/{name}" for name in targets.split()))
-        assert "will be made again" not in project.console
     assert not COSTLY & set(jobs)
+    assert jobs["fit_model"] == 13
     # Release 1 did not name its cohorts, so only Snakemake's record can vouch for one.
     assert (jobs["simulate_people"], jobs["simulate_recovery"]) == (0 if records else 3, 2)
     tables = sorted(FOLDER.glob("results/**/*.csv"))
@@ -63,6 +71,10 @@ def test_the_same_tables_with_no_training_or_fitting(tmp_path, records):
                 ci_low=before["ci_low"].clip(0), ci_high=before["ci_high"].clip(upper=most)
             )
         assert remade.stat().st_mtime > WRITTEN, remade
+        if path.stem in AFTER_FITS:
+            continue
+        if path.stem in ("fits", "predictions", "parameters"):
+            before = before[~before["model"].isin(SEARCHED_AGAIN)]
         lost = before[copies(before, read_table(remade)) != copies(before, before)]
         assert lost.empty, f"{remade} differs in these rows:\n{lost.to_string()}"
 
@@ -73,8 +85,8 @@ def _in_place(tmp_path, monkeypatch):
 
 
 def missing(ids=None):
-    """How many stored results of each kind the two configs would make. Only `cohort` has power,
-    and neither asks for evidence."""
+    """How many stored results of each kind the two configs would make, apart from those that
+    replace a short search. Only `cohort` has power, and neither asks for evidence."""
     wired = [study for config in CONFIGS for study in studies(config, ids or {}).values()]
     return Counter(
         kind
@@ -82,7 +94,7 @@ def missing(ids=None):
         for kind, files in study.stored().items()
         for file in files
         if not file.exists() and ("power" not in file.parts or "cohort" in file.parts)
-        if "weighings" not in file.parts
+        if "weighings" not in file.parts and not file.stem.endswith(f".{earlier.REVISION}")
     )
 
 
@@ -107,6 +119,25 @@ def test_her_models_fits_outlive_a_comment_and_not_an_edit():
     assert not missing().keys() & {"fits", "batches of power"}
     edit("models/recall.py", "(1 - strength)", "(1.0 - strength)")
     assert missing() == {"fits": 9, "batches of power": 1, "parts of simulated cohorts": 1}
+
+
+@pytest.mark.usefixtures("_in_place")
+def test_the_run_says_which_searches_it_makes_again():
+    study = studies("config.yaml", {})["alignment"]
+    assert list(study.models.replaced(study.stored())) == [
+        f"{count} stored fits of `{model}` will be made again, since {earlier.SHORT_SEARCH}."
+        for model, count in (("memory", 4), ("fading", 9))
+    ]
+
+
+@pytest.mark.usefixtures("_in_place")
+def test_stored_fits_learn_which_of_their_edges_are_bounds():
+    study = studies("config.yaml", {})["alignment"]
+    models = [each for each in study.fits.fitted("own") if each.model not in SEARCHED_AGAIN]
+    fits = read_fits(study.folder("own"), "data", models)
+    assert any("learning_rate" in each.at_bound for each in fits)
+    for each in fits:
+        assert set(each.at_bound.split()) == set(each.at_edge.split()) - {"alpha"}
 
 
 @pytest.mark.usefixtures("_in_place")

@@ -2,13 +2,14 @@
 
 A model is a Python file with `PARAMETERS`, a dict of `Parameter` by name, and a function
 `predict(task, parameters, rng)` that returns choice probabilities by trial and option.
-docs/own-model.md has an example, and the optional `STARTS`, `DETERMINISTIC`, `DATA_FILES` and
-`generalise`.
+docs/own-model.md has an example, and the optional `STARTS`, `DATA_FILES` and `generalise`.
 """
 
 from dataclasses import dataclass, field
 
 import numpy as np
+
+from relatum.core.records import optional
 
 __all__ = ["Parameter", "Task"]
 
@@ -21,6 +22,8 @@ class Parameter:
     high: float
     step: float | None = None  # values lie on a grid that starts at `low`
     log: bool = False  # search, and step, in log10 of the value
+    # The ends that the theory itself sets. Left out, they are 0, and 1 for a range from 0 to 1.
+    limits: tuple[float, ...] | None = optional(None)
 
     def __post_init__(self) -> None:
         if not -np.inf < self.low <= self.high < np.inf:
@@ -29,6 +32,8 @@ class Parameter:
             raise ValueError(f"a log range must start above 0, not at {self.low}")
         if self.step is not None and self.step <= 0:
             raise ValueError(f"a step must be above 0, not {self.step}")
+        if self.limits is not None:
+            object.__setattr__(self, "limits", tuple(map(float, np.ravel(self.limits))))
 
 
 def _unset() -> np.ndarray:

@@ -1,7 +1,8 @@
 """Files of the user's that a stored result was made from, though its name could not say so.
 
-Only running a model shows what it imports through `sys.path`, or which data it lists. So the
-result records those files. Once one has changed, the result is sought under a further name.
+Only running a model shows what it imports through `sys.path`, which packages it uses, or which
+data it reads. So the result records those files. Once one has changed, the result is sought under a
+further name.
 """
 
 import json
@@ -15,9 +16,12 @@ from pathlib import Path
 
 from relatum.core.digests import contents_digest, digest
 from relatum.core.errors import InputError
+from relatum.core.importing import locate
 from relatum.core.loading import source_of
-from relatum.core.records import restore
+from relatum.core.records import optional, restore
 from relatum.core.sources import parsed
+
+ABSENT = "absent"
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,19 @@ class Dependency:
     relative: str  # to the folder of the user's own file
     sha256: str
     code: str  # of Python source, so that a comment changes nothing
+    module: str = optional("")  # its path from the name that it is imported by, as `lab/rates.py`
+
+
+# Stands among a result's dependencies to say that all it read was watched, as it once was not.
+ALL_READS = Dependency("", "", "", "")
 
 
 def fingerprint(path: Path) -> tuple[str, str]:
     """Of a file's bytes, and of its code if it has any. `*.txt` stands for the names that match."""
     if path.name.startswith("*"):
         return (names := digest(sorted(each.name for each in path.parent.glob(path.name)))), names
+    if not path.exists():
+        return ABSENT, ABSENT
     if path.suffix != ".py":
         return (exact := contents_digest(path)), exact
     exact = sha256(source_of(path)).hexdigest()
@@ -42,18 +53,30 @@ def fingerprint(path: Path) -> tuple[str, str]:
     return exact, exact
 
 
-def dependency(path: Path, folder: Path) -> Dependency:
-    return Dependency(str(path), os.path.relpath(path, folder), *fingerprint(path))
+def dependency(path: Path, folder: Path, module: str = "") -> Dependency:
+    return Dependency(str(path), os.path.relpath(path, folder), *fingerprint(path), module)
+
+
+def _places(each: Dependency, own_file: str) -> set[Path]:
+    name, _, inside = each.module.partition("/")
+    if name and (imported := locate(name)):
+        return {imported / inside}
+    folder = Path(own_file).expanduser().resolve().parent
+    return {Path(each.path), Path(os.path.normpath(folder / each.relative))}
 
 
 @cache
 def _edits(each: Dependency, own_file: str) -> list[str]:
     """What stands in a dependency's place now, if that is something else."""
-    folder = Path(own_file).expanduser().resolve().parent
-    places = {Path(each.path), Path(os.path.normpath(folder / each.relative))}
+    if each == ALL_READS:
+        return []
+    places = _places(each, own_file)
     found = [fingerprint(it) for it in places if (it.parent if it.name[:1] == "*" else it).exists()]
-    edited = sorted(code for exact, code in found if exact != each.sha256 and code != each.code)
-    return edited if found else ["absent"]
+    return sorted(
+        code
+        for exact, code in found or [(ABSENT, ABSENT)]
+        if exact != each.sha256 and code != each.code
+    )
 
 
 def forget_fingerprints() -> None:
@@ -66,9 +89,11 @@ def edits_since(path: Path, own_file: str | None) -> list[str]:
     return [edit for each in recorded(path) for edit in _edits(each, own_file)] if own_file else []
 
 
-def current_name(name: str, place: Callable[[str], Path], own_file: str | None) -> str:
-    """The first from this one on whose place holds no stale result."""
-    revised = name
+def current_name(
+    name: str, place: Callable[[str], Path], own_file: str | None, revision: str = ""
+) -> str:
+    """The first from this one on, or from a revision of it, whose place holds no stale result."""
+    revised = f"{name}.{revision}" if revision else name
     while edits := edits_since(place(revised), own_file):
         revised = f"{name}.{digest(revised, edits)}"
     return revised

@@ -7,6 +7,8 @@ import sys
 import sysconfig
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.machinery import SourceFileLoader
@@ -14,9 +16,12 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
+from relatum.core.version import NUMERIC
+
 LIBRARY = Path(__file__).resolve().parents[1]
 STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
 LOADED: dict[Path, bytes] = {}
+PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 GIVEN_NUMBA_CACHE = os.environ.get("NUMBA_CACHE_DIR")
 
 
@@ -24,8 +29,17 @@ def is_installed(path: Path) -> bool:
     """Whether a file is part of Python or of an installed package other than relatum."""
     if path.is_relative_to(LIBRARY):
         return False
-    packaged = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    packaged = not set(PACKAGE_FOLDERS).isdisjoint(path.parts)
     return packaged or path.is_relative_to(STANDARD)
+
+
+def package_of(path: Path) -> Path | None:
+    """The installed package's folder, or the installed module, that a file belongs to."""
+    for place in (path, *path.parents):
+        if place.parent.name in PACKAGE_FOLDERS:
+            is_compiled = place.name == "__pycache__"
+            return place.with_name(f"{path.name.partition('.')[0]}.py") if is_compiled else place
+    return None
 
 
 def watch() -> None:
@@ -56,12 +70,30 @@ class Activity:
     code_read: set[Path] = field(default_factory=set)  # by an import, `runpy` or `exec`
     written: set[Path] = field(default_factory=set)
     searched: set[Path] = field(default_factory=set)  # folders
+    # The rest is noted only while the user's own code runs.
+    data_read: set[Path] = field(default_factory=set)  # or looked for in vain
+    packages: set[Path] = field(default_factory=set)  # installed ones
+    ran_program: bool = False
 
     def has_changed(self, path: Path) -> bool:
         return path not in self.written and self.started < path.stat().st_ctime_ns <= time.time_ns()
 
 
 _ACTIVITIES: list[Activity] = []
+_OWN_CALLS: list[None] = []  # those under way
+_PROGRAMS = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn"))
+_OPENINGS = frozenset(("open", "import", "sqlite3.connect", "ctypes.dlopen"))
+_EVENTS = _PROGRAMS | _OPENINGS | {"os.scandir", "os.listdir", "os.rename"}
+
+
+@contextmanager
+def own_code_running() -> Iterator[None]:
+    """Whatever is read meanwhile counts as read by the user's code."""
+    _OWN_CALLS.append(None)
+    try:
+        yield
+    finally:
+        _OWN_CALLS.pop()
 
 
 def activity() -> Activity:
@@ -73,20 +105,54 @@ def activity() -> Activity:
 
 
 def _note(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in ("open", "os.scandir", "os.listdir"):
+    if event not in _EVENTS:
         return
-    if not isinstance(name := arguments[0], str | Path) or "site-packages" in str(name):
+    seen = _ACTIVITIES[0]
+    if event in _PROGRAMS:
+        seen.ran_program |= bool(_OWN_CALLS) and not _calling_packages()
         return
-    path, seen = Path(name).absolute(), _ACTIVITIES[0]
-    if event != "open":
-        if "importlib" not in sys._getframe(1).f_code.co_filename:
-            seen.searched.add(path)
-    elif arguments[2] & (os.O_WRONLY | os.O_RDWR):
+    name = arguments[1] if event in ("import", "os.rename") else arguments[0]
+    if not isinstance(name, str | bytes | os.PathLike):
+        return
+    if not _OWN_CALLS and "site-packages" in str(name):
+        return
+    if event == "sqlite3.connect":
+        name = os.fsdecode(name).removeprefix("file:").partition("?")[0]
+    path = Path(os.fsdecode(name)).absolute()
+    if event == "os.rename" or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_CREAT)):
         seen.written.add(path)
-    elif path.suffix == ".py" and path not in seen.code_read and path.is_file():
+    elif event in _OPENINGS:
+        _note_read(path, seen)
+    elif "importlib" not in sys._getframe(1).f_code.co_filename:
+        seen.searched.add(path)
+
+
+def _note_read(path: Path, seen: Activity) -> None:
+    if path in seen.code_read or path in seen.data_read:
+        return
+    if package := package_of(path):
+        if _OWN_CALLS and package not in seen.packages and _calling_packages().isdisjoint(NUMERIC):
+            seen.packages.add(package)
+    elif path.suffix == ".py" and path.is_file():
         seen.code_read.add(path)
         if LOADED and not is_installed(resolved := path.resolve()):  # in a job
             LOADED.setdefault(resolved, path.read_bytes())
+    elif _OWN_CALLS:
+        seen.data_read.add(path)
+
+
+def _calling_packages() -> set[str]:
+    """The installed packages through which the user's code has got here."""
+    found, frame = set(), sys._getframe()
+    while caller := frame.f_back:
+        frame, file = caller, caller.f_code.co_filename
+        if file == __file__ or file.startswith("<"):
+            continue
+        if not is_installed(Path(file).resolve()):
+            break
+        if package := package_of(Path(file)):
+            found.add(package.name)
+    return found
 
 
 @cache

@@ -2,11 +2,22 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from relatum.core.digests import contents_digest, digest
+from relatum.core.errors import InputError
 from relatum.core.recipes import is_mathematics
 from relatum.core.sources import EMPTY, files_of, library_digest, module_files, parsed, reachable
+
+# These open files in compiled code, where Python does not see it.
+OPAQUE_READERS = frozenset(
+    (
+        *("h5py", "hdf5storage", "mat73", "netCDF4", "tables", "xarray", "pyarrow", "polars"),
+        *("duckdb", "safetensors", "onnxruntime", "cv2", "soundfile", "pyreadr", "pyreadstat"),
+        *("rpy2", "juliacall", "matlab", "oct2py", "cmdstanpy"),
+    )
+)
 
 
 def imported_beside(file: Path, packages: bool = True) -> set[Path]:
@@ -25,6 +36,15 @@ def imported_beside(file: Path, packages: bool = True) -> set[Path]:
 def modules_named(files: Iterable[Path]) -> set[str]:
     imports = (each for path in files for each in parsed(path).imports if not each.level)
     return {module for each in imports for module in each.dotted}
+
+
+def packages_named(files: Iterable[Path]) -> set[str]:
+    """The top-level names that these files import. One that is not valid Python has none."""
+    found = set()
+    for file in files:
+        with suppress(InputError):
+            found |= {module.partition(".")[0] for module in modules_named([file])}
+    return found
 
 
 def missing_files(file: str, conda: str | None, data: Iterable[str]) -> Iterator[str]:

@@ -18,7 +18,7 @@ from relatum.alignment.estimation.evidence_records import (
     Predicted,
 )
 from relatum.alignment.evidence import prediction
-from relatum.alignment.evidence.groups import group_tables
+from relatum.alignment.evidence.groups import group_tables, withhold
 from relatum.alignment.evidence.people import evidence_table, winners
 from relatum.alignment.evidence.population import population_table
 from relatum.alignment.evidence.priors import prior_check
@@ -46,21 +46,22 @@ def record(who, model, value, ess=1000, draws=4096, at=None, prior=UNIT):
     )
 
 
-def analysed(records, conditions=lambda who: "all"):
+def analysed(records, conditions=lambda who: "all", bounded=()):
     evidence = evidence_table(records)
     people = evidence[["participant"]].drop_duplicates()
     people["condition"] = [conditions(int(each[1:])) for each in people["participant"]]
-    tables = group_tables(evidence, people.merge(winners(evidence)), 0)
+    checks = prior_check(records, evidence, people)
+    tables = withhold(group_tables(evidence, people.merge(winners(evidence)), 0), checks)
     scores = people.assign(block=1, accuracy=0.8)
     tables |= {
-        "prior_check": prior_check(records, evidence, people),
+        "prior_check": checks,
         "prediction": prediction.prediction_table(
             prediction.held_out_table(records, evidence), people
         ),
         "predictive": prediction.predictive_table(records, evidence, people, scores, ABOUT),
         "population": population_table(records, people, tables["shares"], 0),
     }
-    verdicts = verdict_table(evidence, tables).set_index(["check", "subject"])
+    verdicts = verdict_table(evidence, tables, dict(bounded)).set_index(["check", "subject"])
     return tables, verdicts["verdict"], verdicts["detail"]
 
 
@@ -98,6 +99,18 @@ def test_a_clear_cohort():
     assert list(tables["prediction"]["behind"]) == pytest.approx([0, 4])
     band = tables["predictive"].iloc[0]
     assert band["ci_high"] - band["mean"] == pytest.approx(1.96 * 0.2 / 20**0.5, rel=1e-3)
+
+
+def test_a_leader_whose_fits_end_on_bounds_is_not_named():
+    _, verdicts, details = analysed(cohort(20), bounded={("all", "a"): "Why."})
+    assert (
+        verdicts["evidence", "all"]
+        == verdicts["held out", "last block, all"]
+        == "no winner is named"
+    )
+    assert details["evidence", "all"] == "Why."
+    loser = {("all", "b"): "Why."}
+    assert analysed(cohort(20), bounded=loser)[1]["evidence", "all"] == "a is the commonest"
 
 
 @pytest.mark.parametrize(
@@ -143,6 +156,7 @@ def test_a_lead_that_is_smaller_than_a_ranges_part_in_it(lead, verdict):
     ]
     tables, verdicts, _ = analysed(records)
     assert verdicts["prior ranges", "all"] == verdict
+    assert (verdicts["evidence", "all"] == "a is the commonest") == (verdict == "the leader stays")
     assert tables["prior_check"].query("change == 'halved'")[["low", "high"]].values.tolist() == [
         [0.5, 1]
     ]
@@ -211,7 +225,7 @@ def test_a_parameter_that_the_data_say_nothing_of_gets_no_population_mean():
         each.posteriors["x"].quantiles[:] *= 10
     table = analysed(records)[0]["population"]
     assert list(table["status"]) == ["ok", "uninformed", "weak"]
-    assert list(table["mean"].isna()) == [False, True, False]
+    assert list(table["mean"].isna()) == [False, True, True]
 
 
 def test_guessers_whom_a_wide_prior_would_claim_move_the_shares():
@@ -225,3 +239,10 @@ def test_guessers_whom_a_wide_prior_would_claim_move_the_shares():
     assert verdicts["prior ranges", "all"] == "the leader stays, but the shares do not"
     halved = tables["prior_check"].query("change == 'halved'").iloc[0]
     assert halved["share"] == pytest.approx(2 / 3, abs=0.02)
+    assert verdicts["evidence", "all"] == "a is the commonest"
+    assert tables["shares"][["share", "ci_low", "ci_high"]].isna().all(axis=None)
+    assert tables["population"]["mean"].isna().all()
+    tables, verdicts, _ = analysed(records, lambda who: "xy"[who % 2])
+    assert verdicts["evidence", "between conditions"] == "cannot be judged"
+    assert tables["share_differences"]["difference"].isna().all()
+    assert tables["share_test"]["log_bayes_factor"].isna().all()

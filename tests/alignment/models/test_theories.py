@@ -81,13 +81,11 @@ def test_a_model_gets_times_only_if_its_code_names_them(person, own):
         fit(own("flat + 0 * np.nan_to_num(getattr(task, 'rt'))[:, None]"), person(), 0, 1, 2)
 
 
-def test_the_optimiser_beats_a_fine_grid_and_tpe(built_in, person):
+def test_the_optimiser_beats_a_fine_grid(built_in, person):
     someone, model = simulate(built_in("elimination"), person(10), {}, 1), built_in("elimination")
     likelihood, grid = Likelihood(model, someone), np.linspace(0, 1, 16)
     best = min(likelihood.run({"rate": a, "alpha": b}, None).nll for a in grid for b in grid)
-    found = fit(model, someone, 0, 1, 2).nll
-    model.deterministic = False
-    assert found <= min(best, fit(model, someone, 0, 30, 2).nll) + 1e-6
+    assert fit(model, someone, 0, 1, 2).nll <= best + 1e-6
 
 
 def test_the_optimiser_keeps_to_a_grid_and_refuses_noise(person, own):

@@ -27,6 +27,8 @@ def test_the_published_fits_give_the_papers_counts():
     assert (wins["aic", "aligned", "aligner"], wins["aic", "misaligned", "aligner"]) == (187, 120)
     assert wins["bic", "misaligned", "random"] == 135
     assert tables["selection_tests"]["statistic"].round(2).tolist() == [417.46, 130.29]
+    said = verdicts.verdict_table(tables, describe(fits, Reading(), notes)).iloc[0]
+    assert list(said[["subject", "verdict"]]) == ["aligned", "no winner is named"]
 
 
 def test_a_tie_goes_to_the_smaller_k_and_a_failed_fit_never_wins(fits_of):
@@ -52,7 +54,7 @@ def test_selection_is_given_with_and_without_memory(fits_of):
     ("people", "rival", "selection", "luck"),
     [
         (20, (5, 20, 20), "rival is the commonest", "selection holds"),
-        (20, (5, 20, 60), "rival is the commonest", "selection owes much to luck"),
+        (20, (5, 20, 60), "no clear winner", "selection owes much to luck"),
         (20, (5, 43, 43), "depends on the criterion", "selection holds"),
         (2, (5, 20, 20), "no clear winner", "selection holds"),
     ],
@@ -62,6 +64,35 @@ def test_verdicts_on_selection_and_luck(fits_of, people, rival, selection, luck)
         selected(fits_of(people, random=(0, 50, 50), rival=rival)), ABOUT
     )
     assert dict(table[["check", "verdict"]].to_numpy()) == {"selection": selection, "luck": luck}
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "count", "verdict"),
+    [
+        ("at_edge", "rate", 20, "rival is the commonest"),
+        ("at_bound", "beta", 10, "rival is the commonest"),
+        ("at_bound", "beta", 11, "no winner is named"),
+        ("status", "unsettled", 2, "rival is the commonest"),
+        ("status", "unsettled", 3, "no winner is named"),
+    ],
+)
+def test_no_winner_rests_on_bounds_or_on_searches_that_did_not_settle(
+    fits_of, column, value, count, verdict
+):
+    fits = fits_of(20, random=(0, 50, 50), rival=(5, 20, 20)).assign(at_bound="")
+    fits.loc[fits.index[fits["model"] == "rival"][:count], column] = value
+    tables = selected(fits)
+    assert verdicts.verdict_table(tables, ABOUT)["verdict"][0] == verdict
+    assert tables["selection"].query("criterion == 'aic'")["wins"].tolist() == [0, 20]
+
+
+def test_fits_on_different_bounds_add_up_and_a_losers_do_not_count(fits_of):
+    fits = fits_of(20, loser=(1, 50, 50), rival=(5, 20, 20))
+    fits["at_bound"] = np.resize(["x", "beta", "x", "noise", "x", ""], 40)
+    said = verdicts.verdict_table(selected(fits), ABOUT).iloc[0]
+    assert said["detail"].startswith("14 of the 20 fits of rival end on a bound")
+    fits.loc[fits["model"] == "rival", "at_bound"] = ""
+    assert verdicts.verdict_table(selected(fits), ABOUT)["verdict"][0] == "rival is the commonest"
 
 
 @pytest.mark.parametrize(

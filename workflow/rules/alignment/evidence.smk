@@ -59,6 +59,7 @@ rule compare_evidence:
     """Winners, the models' shares, their predictions, and the prior's part in it."""
     input:
         "results/alignment/{name}/evidence.csv",
+        "results/alignment/{name}/fits.csv",
         "results/alignment/{name}/scores.csv",
         "results/alignment/{name}/about.json",
         "results/alignment/{name}/participants.csv",

@@ -72,6 +72,8 @@ rule assess_impostors:
     input:
         "results/alignment/{name}/impostors/conditions.json",
         "results/alignment/{name}/impostors/about.json",
+        "results/alignment/{name}/fits.csv",
+        "results/alignment/{name}/best_models.csv",
         "results/alignment/{name}/selection.csv",
         wired(IMPOSTORS.results, checkpoints),
     output:

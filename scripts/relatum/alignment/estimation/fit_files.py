@@ -1,14 +1,15 @@
 """Where the current fits of a cohort lie, and its evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 from relatum.alignment.data.about import About
 from relatum.alignment.data.person import INDEX, Index
+from relatum.alignment.estimation import earlier
 from relatum.alignment.estimation.evidence_records import EVIDENCE, Evidence
 from relatum.alignment.estimation.records import FITS, Fit
-from relatum.core.dependencies import current
+from relatum.alignment.models.spec import BUILT_IN_PACKAGE, ModelSpec, Ranges
 from relatum.core.job import edited_during_run
 from relatum.core.stored import Stored
 
@@ -25,6 +26,14 @@ class Fitted:
     own_file: str | None
     needs_positions: bool = False
     reads_times: bool = False
+    ranges: Ranges = field(default_factory=dict)  # the config's
+    data: list[str] = field(default_factory=list)  # likewise
+
+    @property
+    def spec(self) -> ModelSpec:
+        """Enough of it to judge stored results by."""
+        module = None if self.own_file else f"{BUILT_IN_PACKAGE}.{self.model}"
+        return ModelSpec(self.model, module, self.own_file, ranges=self.ranges, data=self.data)
 
 
 @dataclass(frozen=True)
@@ -49,9 +58,8 @@ def stems(place: Path, kind: str, index: Index, model: Fitted) -> list[str]:
     people = index.timed if model.reads_times and index.timed else index.people
     new = index.new_trials if index.new_trials and kind != "fits" else [""] * len(people)
     found = [f"{'_'.join(filter(None, it))}-{model.recipe}" for it in zip(people, new, strict=True)]
-    if not model.own_file:
-        return found
-    return [current(place / f"{stem}.json", model.own_file).stem for stem in found]
+    spec = model.spec
+    return [earlier.current(place / f"{stem}.json", spec).stem for stem in found]
 
 
 def stored_files(folder: Path, kind: str, cohort: str, models: list[Fitted]) -> list[Path]:
@@ -72,7 +80,14 @@ def _read(stored: Stored[list[T]], files: list[Path]) -> list[T]:
 
 
 def read_fits(folder: Path, cohort: str, models: list[Fitted]) -> list[Fit]:
-    return _read(FITS, stored_files(folder, "fits", cohort, models))
+    fits = _read(FITS, stored_files(folder, "fits", cohort, models))
+    by_model = {
+        each.model: iter(
+            earlier.with_bounds([it for it in fits if it.model == each.model], each.spec)
+        )
+        for each in models
+    }
+    return [next(by_model[each.model]) for each in fits]
 
 
 def read_evidence(folder: Path, cohort: str, models: list[Fitted]) -> list[Evidence]:

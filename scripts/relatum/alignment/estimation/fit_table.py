@@ -8,7 +8,7 @@ import pandas as pd
 from relatum.alignment.estimation.records import Fit
 
 LEADING = ("participant", "model", "k", "nll", "aic", "bic", "n_choices", "status")
-TRAILING = ("at_edge", "failed_evaluations", "fresh_nll", "fresh_nll_se", "fresh_aic")
+TRAILING = ("at_edge", "at_bound", "failed_evaluations", "fresh_nll", "fresh_nll_se", "fresh_aic")
 
 
 def from_records(records: Sequence[Fit]) -> pd.DataFrame:
@@ -28,7 +28,9 @@ def complete(fits: pd.DataFrame) -> pd.DataFrame:
         aic=2 * fits["k"] + 2 * fits["nll"],
         bic=fits["k"] * np.log(fits["n_choices"]) + 2 * fits["nll"],
         fresh_aic=2 * fits["k"] + 2 * fits["fresh_nll"],
-        status=np.where(fits["nll"].isna(), "failed", "ok"),
+        status=np.select(
+            [fits["nll"].isna(), fits["status"] == "unsettled"], ["failed", "unsettled"], "ok"
+        ),
     )
 
 

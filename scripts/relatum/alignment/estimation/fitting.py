@@ -1,6 +1,8 @@
-"""The best fit: that of the paper's TPE search or of an optimiser, which is evaluated afresh."""
+"""The best fit: by an optimiser, or by the paper's TPE search for a model that has noise."""
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -19,40 +21,75 @@ from relatum.core.seeds import stream
 
 def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluations: int) -> Fit:
     likelihood = Likelihood(model, person)
-    proposals, weights, fresh_weights = (
-        stream(seed, purpose, person.participant, model.name)
-        for purpose in ("search", "weights", "fresh weights")
-    )
-    history = _search(likelihood, evaluations, proposals, weights)
+
+    def streams(purpose: str) -> Generator:
+        return stream(seed, purpose, person.participant, model.name)
+
+    history, is_settled = _search(likelihood, evaluations, streams)
     nll, best = min(history, key=lambda each: each[0])
     failures = sum(math.isinf(loss) for loss, _ in history)
     found = Fit(
         person.participant, model.name, model.k, len(likelihood.choices), failures, person.truth
     )
     if math.isinf(nll):
-        return found
+        return replace(found, at_bound="")
     refuse_peeking(model, person.task, best)
-    edges = [name for name, each in model.parameters.items() if ranges.at_edge(each, best[name])]
-    found = replace(found, status="ok", nll=nll, parameters=best, at_edge=" ".join(edges))
+    at_edge, at_bound = (
+        " ".join(name for name, each in model.parameters.items() if is_at(each, best[name]))
+        for is_at in (ranges.at_edge, ranges.at_bound)
+    )
+    found = replace(found, nll=nll, parameters=best, at_edge=at_edge, at_bound=at_bound)
+    found = replace(found, status="ok" if is_settled else "unsettled")
+    fresh_weights = streams("fresh weights")
     again = [likelihood.best_of_starts(best, fresh_weights) for _ in range(fresh_evaluations)]
     return _with_fresh(found, [run for run in again if math.isfinite(run.nll)], person)
 
 
+class _NoisyError(Exception):
+    """The model has turned out to have noise, so no search of it can settle."""
+
+
 def _search(
-    likelihood: Likelihood, evaluations: int, proposals: Generator, weights: Generator
-) -> list[tuple[float, Values]]:
+    likelihood: Likelihood, evaluations: int, streams: Callable[[str], Generator]
+) -> tuple[list[tuple[float, Values]], bool]:
+    """Every loss that was met with its values, and whether the search came to its proper end."""
+    with suppress(_NoisyError):
+        return _until_settled(likelihood, streams("search"), streams("weights"))
+    weights = streams("weights")
+
     def loss(values: Values) -> float:
         return likelihood.best_of_starts(values, weights).nll
 
-    model = likelihood.model
-    if not model.deterministic:
-        return tpe.minimise(loss, model.parameters, evaluations, proposals)
-    from relatum.alignment.estimation import optimiser  # other fits are spared its imports
+    return tpe.minimise(loss, likelihood.model.parameters, evaluations, streams("search")), True
+
+
+def _until_settled(
+    likelihood: Likelihood, proposals: Generator, weights: Generator
+) -> tuple[list[tuple[float, Values]], bool]:
+    """A model may draw only at some values, so every evaluation is watched."""
+    model, untouched = likelihood.model, _state(weights)
+
+    def loss(values: Values) -> float:
+        nll = likelihood.run(values, weights).nll
+        if _state(weights) != untouched and not model.says_deterministic:
+            raise _NoisyError
+        return nll
 
     some = {name: ranges.draw(each, proposals) for name, each in model.parameters.items()}
-    if not math.isclose(loss(some), loss(some), rel_tol=1e-9):
-        raise model.fault("says that it is DETERMINISTIC, but predicts differently each time")
+    if not math.isclose(first := loss(some), loss(some), rel_tol=1e-9):  # noise from elsewhere
+        if model.says_deterministic:
+            raise model.fault("says that it is DETERMINISTIC, but predicts differently each time")
+        raise _NoisyError
+    if not model.k:
+        return [(first, some)], True
+    from relatum.alignment.estimation import optimiser  # other fits are spared its imports
+
     return optimiser.minimise(loss, model.parameters, proposals)
+
+
+def _state(rng: Generator) -> object:
+    """It changes with a draw, and with `spawn`."""
+    return rng.bit_generator.state, getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0)
 
 
 def _with_fresh(found: Fit, runs: list[Run], person: Person) -> Fit:

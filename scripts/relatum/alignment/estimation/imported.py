@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -42,7 +43,9 @@ def import_fits(
         "model",
         "participant_status",
         "simulated",
+        "status",
         "at_edge",
+        "at_bound",
         *PAPER_FACTORS,
         *NUMBERS,
         *between,
@@ -59,9 +62,10 @@ def import_fits(
         notes.append(f"Participants whom the file marks as excluded: {count:,}.")
         table = table[~excluded].copy()
     factors.tidy_levels(table, factors.personal_columns(table, reading), problems)
-    is_authors = table["model"].str.casefold().isin(AUTHORS_MODELS).any()
-    table["model"] = relabel(table["model"], AUTHORS_MODELS | {name: name for name in BUILT_IN})
     parse_numbers(table, [name for name in NUMBERS if name in table], problems)
+    is_authors = _is_authors(table)
+    spellings = {name: name for name in BUILT_IN} | (AUTHORS_MODELS if is_authors else {})
+    table["model"] = relabel(table["model"], spellings)
     if is_authors:
         table = _with_random(table)
         notes.append(
@@ -76,9 +80,20 @@ def import_fits(
     _check(table, problems)
     if "at_edge" not in table:
         table["at_edge"] = [_edges(row) for row in table.to_dict("records")]
+    if "at_bound" not in table:
+        table["at_bound"] = [_bounds(row) for row in table.to_dict("records")]
     rank = {name: i for i, name in enumerate(dict.fromkeys([*BUILT_IN, *sorted(table["model"])]))}
     table = table.assign(row=table["model"].map(rank)).sort_values(["participant", "row"])
     return fit_table.complete(table.filter(dict.fromkeys(names))), notes + problems.account.warnings
+
+
+def _is_authors(table: pd.DataFrame) -> bool:
+    """Someone else's model may be called `euclidean` too, on a task of another size."""
+    names = set(table["model"].str.casefold()) - {"random"}
+    is_their_size = (
+        "n_choices" not in table or table["n_choices"].dropna().eq(AUTHORS_CHOICES).all()
+    )
+    return bool(names and names <= set(AUTHORS_MODELS) and "alignment" in table and is_their_size)
 
 
 def _with_random(table: pd.DataFrame) -> pd.DataFrame:
@@ -87,6 +102,7 @@ def _with_random(table: pd.DataFrame) -> pd.DataFrame:
         table[lacking].drop_duplicates("participant").drop(columns=list(NUMBERS), errors="ignore")
     )
     random = people.assign(model="random", nll=AUTHORS_CHOICES * math.log(AUTHORS_OPTIONS))
+    random[random.columns.intersection(["status", "at_edge", "at_bound"])] = ""
     return pd.concat([table, random], ignore_index=True).assign(n_choices=AUTHORS_CHOICES)
 
 
@@ -99,6 +115,9 @@ def _check(table: pd.DataFrame, problems: Problems) -> None:
     problems.at(
         table[table.duplicated(["participant", "model"], keep=False)], "model", "appears twice"
     )
+    if "n_choices" in table:
+        uneven = table.groupby("participant")["n_choices"].transform("nunique") > 1
+        problems.at(table[uneven], "n_choices", "differs between one participant's fits")
     counts = pd.crosstab(table["participant"], table["model"]).stack()
     problems.add(
         [f"participant {who!r} has no fit of {model}" for who, model in counts.index[counts == 0]]
@@ -117,3 +136,16 @@ def _edges(row: dict[str, float]) -> str:
         if (value := row.get(name, math.nan)) >= 0
         and (value < parameter.low or ranges.at_edge(parameter, value))
     )
+
+
+def _bounds(row: dict[str, Any]) -> str:
+    """An edge is the theory's only where a built-in model's value shows that."""
+    known = model.parameters if (model := MODELS.get(row["model"])) else {}
+
+    def is_theorys(name: str) -> bool:
+        value = row.get(name, math.nan)
+        if name not in known or not known[name].low <= value <= known[name].high:
+            return False
+        return ranges.at_edge(known[name], value) and not ranges.at_bound(known[name], value)
+
+    return " ".join(name for name in row["at_edge"].split() if not is_theorys(name))

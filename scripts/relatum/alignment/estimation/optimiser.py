@@ -12,12 +12,14 @@ from relatum.alignment.models.spec import Values
 
 FAILED = 1e10  # stands for a loss that is not finite, since the polish takes differences
 SETTLED = 0.01  # the SD of the population's losses
+MOST_GENERATIONS = 1000
 
 
 def minimise(
     loss: Callable[[Values], float], parameters: dict[str, Parameter], rng: np.random.Generator
-) -> list[tuple[float, Values]]:
-    """Differential evolution, polished by L-BFGS-B. Every loss that it met, with its values."""
+) -> tuple[list[tuple[float, Values]], bool]:
+    """Differential evolution, polished by L-BFGS-B. Every loss that it met with its values, and
+    whether the search settled."""
     free = {name: each for name, each in parameters.items() if each.low < each.high}
     units = np.array([each.step or ranges.span(each) for each in free.values()])
     history = []
@@ -30,19 +32,16 @@ def minimise(
         history.append((value := loss(values), values))
         return value if math.isfinite(value) else FAILED
 
-    if not free:
-        objective(units)
-        return history
-    optimize.differential_evolution(
+    result = optimize.differential_evolution(
         objective,
         [
             (0, ranges.span(each) / unit + 1e-9)
             for each, unit in zip(free.values(), units, strict=True)
         ],
         integrality=[bool(each.step) for each in free.values()],
-        maxiter=200,
+        maxiter=MOST_GENERATIONS,
         tol=0,
         atol=SETTLED,
         seed=rng,
     )
-    return history
+    return history, bool(result.success)

@@ -26,13 +26,14 @@ class Fit:
     n_choices: int
     failed_evaluations: int
     truth: Truth
-    status: str = "failed"
+    status: str = "failed"  # or "ok", or "unsettled"
     nll: float = nan
     parameters: Values = field(default_factory=dict)
     at_edge: str = ""
     fresh_nll: float = nan
     fresh_nll_se: float = nan
     predictions: list[Performance] = field(default_factory=list)
+    at_bound: str | None = None  # those edges that the theory does not set; None if not recorded
 
 
 FITS = Stored(list[Fit])

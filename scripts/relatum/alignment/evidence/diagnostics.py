@@ -9,7 +9,6 @@ from relatum.alignment.estimation.evidence_records import MOST_DRAWS, Estimate
 
 AMPLE, LEAST = 50, 20  # effective draws: under the first, the tail must be light too
 HEAVY = 0.7  # Pareto's k, from which on a mean converges too slowly (Vehtari et al. 2024)
-FEW_UNDECIDED = 0.1  # the share of a group whose estimates may be in doubt
 
 
 def pareto_k(estimate: Estimate) -> float:

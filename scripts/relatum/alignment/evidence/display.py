@@ -19,7 +19,7 @@ def shown_shares(table: pd.DataFrame) -> pd.DataFrame:
         "Wins": [f"{row.wins} of {row.n}" for row in table.itertuples()],
         "Share [95% CI]": _with_interval(table, "share"),
         "Protected exceedance": table["protected_exceedance"].map(no_zero),
-        "Caution": table["status"].map(lambda it: "" if it == "ok" else words(it)),
+        "Withheld": table["status"].map(lambda it: "" if it == "ok" else words(it)),
     }
     return pd.DataFrame(_keys(table, "model") | columns)
 
@@ -36,7 +36,7 @@ def shown_population(table: pd.DataFrame) -> pd.DataFrame:
             object,
         ),
         "Range": [f"{low:.3g} to {high:.3g}" for low, high in ends],
-        "Caution": table["reason"].fillna(""),
+        "Withheld": table["reason"].fillna(""),
     }
     return pd.DataFrame(_keys(table, "model", "parameter") | columns)
 

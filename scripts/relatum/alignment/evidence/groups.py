@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from relatum.alignment.evidence.diagnostics import AMPLE, FEW_UNDECIDED
+from relatum.alignment.evidence.diagnostics import AMPLE
 from relatum.alignment.evidence.people import log_evidence
+from relatum.alignment.evidence.priors import STEADY
+from relatum.alignment.selection.verdicts import FEW_UNDECIDED
 from relatum.core.seeds import stream
 from relatum.core.tables import Tables
 from relatum.stats import shares
 from relatum.stats.bayesian_selection import posterior_counts
 
+MOVABLE = "depends_on_ranges"
 SHARES = (
     *("condition", "model", "n", "n_undecided", "wins", "share", "ci_low", "ci_high"),
     *("exceedance", "protected_exceedance", "worst_exceedance", "status"),
@@ -37,6 +40,24 @@ def group_tables(evidence: pd.DataFrame, winners: pd.DataFrame, seed: int) -> Ta
         "share_differences": _differences(found, list(wide.columns)),
         "share_test": _test(wide.loc[winners.index], winners["condition"], holds, seed),
     }
+
+
+def withhold(tables: Tables, prior_check: pd.DataFrame) -> Tables:
+    """The tables of `group_tables`, with no number for shares that can be far off: where the
+    evidence does not hold, or where other ranges would move them."""
+    table, differences = tables["shares"].copy(), tables["share_differences"].copy()
+    moved = prior_check.loc[prior_check["moved_by"].abs() > STEADY, "condition"]
+    table.loc[table["condition"].isin(moved) & (table["status"] == "ok"), "status"] = MOVABLE
+    doubted = table[table["status"] != "ok"]
+    table.loc[doubted.index, ["share", "ci_low", "ci_high"]] = np.nan
+    involved = differences[["condition", "other"]].isin(set(doubted["condition"])).any(axis=1)
+    differences.loc[involved, ["difference", "ci_low", "ci_high", "probability_higher"]] = np.nan
+    test = tables["share_test"]
+    if len(doubted):
+        test = test.assign(status=test["status"].replace("ok", MOVABLE))
+    if (test["status"] != "ok").any():
+        test = test.assign(log_bayes_factor=np.nan, probability_differ=np.nan)
+    return {"shares": table, "share_differences": differences, "share_test": test}
 
 
 def share_rows(

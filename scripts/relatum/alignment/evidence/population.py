@@ -7,10 +7,11 @@ import pandas as pd
 from scipy import special
 
 from relatum.alignment.estimation.evidence_records import MILLION, Evidence
-from relatum.alignment.evidence.diagnostics import AMPLE, FEW_UNDECIDED
+from relatum.alignment.evidence.diagnostics import AMPLE
 from relatum.alignment.evidence.people import evidence_table, log_evidence
 from relatum.alignment.interface import Parameter
 from relatum.alignment.models.ranges import value_of_quantile
+from relatum.alignment.selection.verdicts import FEW_UNDECIDED
 from relatum.core.seeds import stream
 from relatum.stats import hierarchy
 from relatum.stats.shares import interval
@@ -20,7 +21,8 @@ NOISE, WEAK = 0.08, 0.2  # of `hierarchy.information`, where the draws alone giv
 REASONS = {
     "too_few": "hardly anyone here follows this model",
     "uninformed": "nobody's data say anything of it",
-    "weak": "each person's data say so little of it that the interval may be too narrow",
+    "weak": "each person's data say too little of it",
+    "no_shares": "who follows it is not known, since the shares are withheld",
     "doubted": "its followers' evidence does not hold: see evidence.csv",
     "unsettled": "the sampler did not settle: fix a parameter in `ranges`",
 }
@@ -46,12 +48,14 @@ def population_table(
     for condition, own in people[people["participant"].isin(wide.index)].groupby("condition"):
         prior = shares[shares["condition"] == condition].set_index("model")["share"]
         values = wide.loc[own["participant"]]
-        membership = special.softmax(values + np.log(prior[wide.columns]), axis=1)
+        has_shares = bool(prior.notna().all())
+        membership = special.softmax(values + np.log(prior[wide.columns].fillna(1)), axis=1)
         for model, follows in zip(wide.columns, membership.T.clip(0, 1), strict=True):
             keys = [(model, each) for each in values.index]
             if (has := np.array([key in by_key for key in keys])).any():
                 doubted = float(follows @ (status.loc[keys] != "ok").to_numpy())
-                found = _rows([by_key[k] for k in keys if k in by_key], follows[has], doubted, seed)
+                theirs = [by_key[key] for key in keys if key in by_key]
+                found = _rows(theirs, follows[has], doubted, has_shares, seed)
                 rows += [
                     {"condition": condition, "model": model, "n": len(own)} | it for it in found
                 ]
@@ -59,27 +63,32 @@ def population_table(
 
 
 def _rows(
-    records: list[Evidence], membership: np.ndarray, doubted: float, seed: int
+    records: list[Evidence], membership: np.ndarray, doubted: float, has_shares: bool, seed: int
 ) -> Iterator[dict[str, object]]:
     """An uninformed parameter keeps its uniform prior, since it would only add noise."""
     drawn, followers = np.array(list(map(places, records))), membership.sum()
     known = hierarchy.information(drawn, membership + 1e-300)
-    is_fitted = (known > NOISE) & (followers >= FEWEST)
+    is_fitted = (known > NOISE) & (followers >= FEWEST) & has_shares
     if is_fitted.any():
         rng = stream(seed, "population", records[0].model)
         found = hierarchy.posterior(drawn[..., is_fitted], membership, rng)
     for i, (name, own) in enumerate(records[0].posteriors.items()):
-        row = {"parameter": name, "followers": followers, "information": known[i]}
+        row = {
+            "parameter": name,
+            "followers": followers if has_shares else np.nan,
+            "information": known[i],
+        }
         row |= {"prior_low": own.prior.low, "prior_high": own.prior.high}
         faults = {
             "too_few": followers < FEWEST,
             "doubted": doubted > FEW_UNDECIDED * followers,
+            "no_shares": not has_shares,
             "uninformed": not is_fitted[i],
             "unsettled": is_fitted[i] and found.ess < AMPLE,
             "weak": known[i] < WEAK,
         }
         status = next((fault for fault, holds in faults.items() if holds), "ok")
-        if is_fitted[i]:
+        if status == "ok":
             column = is_fitted[:i].sum()
             row |= _in_own_units(own.prior, found.a[:, column], found.b[:, column])
         yield row | {"status": status, "reason": REASONS.get(status, "")}

@@ -7,7 +7,8 @@ import pandas as pd
 
 from relatum.alignment.data.about import About
 from relatum.alignment.estimation.evidence_records import Evidence
-from relatum.alignment.evidence.diagnostics import FEW_UNDECIDED, diagnosed
+from relatum.alignment.evidence.diagnostics import diagnosed
+from relatum.alignment.selection.verdicts import FEW_UNDECIDED
 from relatum.stats.intervals import Z, mean_intervals
 
 HELD_OUT = ("participant", "model", "trials", "n_choices", "log_score", "se", "guessing")

@@ -16,6 +16,7 @@ from relatum.alignment.models.ranges import value_of_quantile
 from relatum.stats.bayesian_selection import posterior_counts
 
 HALVES = (0, 0.25, 0.5)  # where they start
+STEADY = 0.1  # how far other ranges may move a share
 COLUMNS = ("condition", "model", "change", "parameter", "low", "high")
 OUTCOME = ("leader", "share", "wins", "changes_leader", "most_moved", "moved_by")
 NO_RANGE = (None, np.nan, np.nan)

@@ -1,7 +1,7 @@
 """Plain verdicts on what the evidence says, and on how far that can be trusted."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,29 +9,33 @@ import pandas as pd
 from scipy import special
 
 from relatum.alignment.evidence.diagnostics import advice
-from relatum.alignment.selection.verdicts import CLOSE, DECISIVE
+from relatum.alignment.evidence.groups import MOVABLE
+from relatum.alignment.evidence.priors import STEADY
+from relatum.alignment.selection.verdicts import CLOSE, DECISIVE, NO_WINNER
 from relatum.core.errors import listing
 from relatum.core.tables import Tables
 from relatum.report.display import beside, words
 from relatum.report.section import Verdict
 
 MODERATE = math.log(3)  # a Bayes factor
-STEADY = 0.1  # how far other ranges may move a share
 ALIKE = 0.3  # the widest gap in a share that conditions which are called alike may have
+Bounded = Mapping[tuple[str, str], str]  # as `held_by_bounds` gives
 
 
-def verdict_table(evidence: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+def verdict_table(evidence: pd.DataFrame, tables: Tables, bounded: Bounded) -> pd.DataFrame:
     """`evidence` is of those who were kept."""
-    named = {each.subject: each for each in _leaders(tables["shares"], evidence)}
-    open_ = [name for name, each in named.items() if each.verdict == "no winner is named"]
-    checks = tables["prior_check"]
-    compared = checks["condition"].isin(set(named) - set(open_))
+    shares, checks = tables["shares"], tables["prior_check"]
+    leaders = shares.dropna(subset="worst_exceedance")
+    judged = leaders[
+        [key not in bounded for key in zip(leaders["condition"], leaders["model"], strict=True)]
+    ]
+    compared = checks["condition"].isin(judged.loc[judged["status"] != "unreliable", "condition"])
     rows = [
         *_precision(evidence),
-        *named.values(),
+        *_leaders(shares, evidence, checks, bounded),
         *_conditions(tables["share_test"], tables["share_differences"]),
-        *_priors(checks[compared]),
-        *_held_out(tables["prediction"]),
+        *_priors(checks[compared] if shares["model"].nunique() > 1 else checks[:0]),
+        *_held_out(tables["prediction"], bounded),
         *_predictive(tables["predictive"]),
     ]
     return pd.DataFrame(rows, columns=Verdict._fields)
@@ -66,7 +70,9 @@ def _precision(evidence: pd.DataFrame) -> Iterator[Verdict]:
     yield Verdict("evidence", "estimates", verdict, " ".join(parts))
 
 
-def _leaders(shares: pd.DataFrame, evidence: pd.DataFrame) -> Iterator[Verdict]:
+def _leaders(
+    shares: pd.DataFrame, evidence: pd.DataFrame, checks: pd.DataFrame, bounded: Bounded
+) -> Iterator[Verdict]:
     for condition, rows in shares.groupby("condition", sort=False):
         if len(rows) < 2:
             continue
@@ -74,26 +80,38 @@ def _leaders(shares: pd.DataFrame, evidence: pd.DataFrame) -> Iterator[Verdict]:
         undecided = f"{top['n_undecided']} of {top['n']} people have evidence that does not hold"
         is_clear = top["worst_exceedance"] >= DECISIVE
         hangs_on_them = top["protected_exceedance"] >= DECISIVE and not is_clear
-        if top["status"] != "ok" or hangs_on_them:
+        if top["status"] == "unreliable" or hangs_on_them:
             cause = f"{undecided}. {_remedy(evidence)}"
             if not top["n_undecided"]:
                 cause = "The sampler of the shares did not settle. Compare fewer `models`."
-            yield Verdict("evidence", condition, "no winner is named", cause)
+            yield Verdict("evidence", condition, NO_WINNER, cause)
+            continue
+        if reason := bounded.get((condition, top["model"])):
+            yield Verdict("evidence", condition, NO_WINNER, reason)
             continue
         detail = (
-            f"The share of {top['model']} is {top['share']:.2f} [{top['ci_low']:.2f}, "
-            f"{top['ci_high']:.2f}], under a prior of 1 a model. It wins {top['wins']} of "
-            f"{top['n']}, with a protected exceedance probability of "
-            f"{beside(top['protected_exceedance'], DECISIVE)}."
+            f"{top['model']} wins {top['wins']} of {top['n']}, with a protected exceedance "
+            f"probability of {beside(top['protected_exceedance'], DECISIVE)}. "
         )
+        detail += (
+            "Its share is withheld, since it depends on the ranges."
+            if top["status"] == MOVABLE
+            else f"Its share is {top['share']:.2f} [{top['ci_low']:.2f}, {top['ci_high']:.2f}], "
+            "under a prior of 1 a model."
+        )
+        if is_clear and checks.loc[checks["condition"] == condition, "changes_leader"].any():
+            is_clear, detail = False, f"{detail} Another model leads under other ranges."
         if top["n_undecided"]:
-            detail += f" {undecided}{', which cannot change this' * bool(is_clear)}."
+            detail += f" {undecided}{', which cannot change this' if is_clear else ''}."
         verdict = f"{top['model']} is the commonest" if is_clear else "no clear winner"
         yield Verdict("evidence", condition, verdict, detail)
 
 
 def _conditions(test: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Verdict]:
     """One clear gap is enough to differ, allowing for the number of gaps."""
+    if (test["status"] == MOVABLE).any():
+        detail = "The shares are withheld, since they depend on the ranges."
+        yield Verdict("evidence", "between conditions", "cannot be judged", detail)
     for row in test[test["status"] == "ok"].itertuples():
         size, higher = abs(row.log_bayes_factor), differences["probability_higher"]
         doubt = 2 * np.minimum(higher, 1 - higher).min()
@@ -128,10 +146,11 @@ def _priors(checks: pd.DataFrame) -> Iterator[Verdict]:
             detail = f"{leader} leads as declared, but {listing(cases, 4)}."
         most = max(rows.itertuples(), key=lambda it: abs(it.moved_by))
         if abs(most.moved_by) > STEADY:
-            verdict += ", but the shares do not" * changed.empty
+            verdict += ", but the shares do not" if changed.empty else ""
             detail += (
                 f" The share of {most.most_moved} moves by {most.moved_by:+.2f} with "
-                f"{_change(most)}, which its interval does not allow for."
+                f"{_change(most)}, so the shares are withheld. Keep `ranges` to what each theory "
+                "means."
             )
         yield Verdict("prior ranges", condition, verdict, detail)
 
@@ -145,14 +164,14 @@ def _change(row: Any) -> str:
     }[row.change]
 
 
-def _held_out(prediction: pd.DataFrame) -> Iterator[Verdict]:
+def _held_out(prediction: pd.DataFrame, bounded: Bounded) -> Iterator[Verdict]:
     for (condition, trials), rows in prediction.groupby(["condition", "trials"], sort=False):
         best, *others = rows.sort_values("behind", kind="stable").itertuples()
         close = [each for each in others if not each.behind_low > 0]
         subject = f"{words(trials)}, {condition}"
         if doubted := [it.model for it in (best, *others) if it.status == "unreliable"]:
             detail = f"The scores of {listing(doubted)} do not hold: see evidence/held_out.csv."
-            yield Verdict("held out", subject, "no winner is named", detail)
+            yield Verdict("held out", subject, NO_WINNER, detail)
             continue
         detail = f"{best.model} gains {best.gain:z.2f} in log probability a person over guessing"
         detail += f" [{best.ci_low:z.2f}, {best.ci_high:z.2f}]." if best.n > 1 else "."
@@ -163,6 +182,8 @@ def _held_out(prediction: pd.DataFrame) -> Iterator[Verdict]:
             verdict = "none clearly beats guessing"
             if best.gain == 0:
                 detail = "On average, no model does better than one that guesses."
+        elif not close and (reason := bounded.get((condition, best.model))):
+            verdict, detail = NO_WINNER, reason
         yield Verdict("held out", subject, verdict, detail)
 
 

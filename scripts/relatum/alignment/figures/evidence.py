@@ -41,7 +41,7 @@ def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Styl
     reads=["about.json", "evidence/shares.csv", "evidence/winners.csv"],
     title="Which model do the data favour?",
     caption="First, the share of the population that follows each model, with 95% intervals, under "
-    "a prior of 1 a model (dashed). A hollow point rests on evidence that does not hold. Second, "
+    "a prior of 1 a model (dashed). Shares that can be far off are withheld. Second, "
     "how far each participant's winner leads its runner-up. Below the dashed line, a Bayes factor "
     "of 3, the lead is weak.",
 )
@@ -52,6 +52,7 @@ def model_shares(tables: Tables, about: About) -> Drawn:
     _by_model(left, table, "share", series)
     left.axhline(1 / max(len(models), 1), **GUIDE)
     left.set(ylabel="Share of the population", ylim=(0, 1.02))
+    say_if_empty(left, table["share"].isna().all(), "The shares are withheld")
     for i, (condition, style) in enumerate(series.items()):
         own = won[won["condition"] == condition]
         spread = (np.arange(len(own)) * 0.618 % 1 - 0.5) * 0.6 + 0.5
@@ -75,8 +76,7 @@ def model_shares(tables: Tables, about: About) -> Drawn:
     reads=["about.json", "evidence/population.csv"],
     title="Population means of the parameters",
     caption="From a hierarchical model, with 95% intervals, among those who follow each model. "
-    "Dashed lines are the ends of the range. A hollow point has a caution in the table. Left out "
-    "are a model that hardly anyone follows, and a parameter that the data say nothing of.",
+    "Dashed lines are the ends of the range. Left out is any mean that the table withholds.",
 )
 def population(tables: Tables, about: About) -> Drawn:
     table = tables["population"]
@@ -86,8 +86,7 @@ def population(tables: Tables, about: About) -> Drawn:
     for axes, ((model, parameter), rows) in zip(all_axes, groups, strict=False):
         for i, (condition, style) in enumerate(series.items()):
             own = rows[rows["condition"] == condition]
-            fill = {"markerfacecolor": "white"} if (own["status"] != "ok").any() else {}
-            bars(axes, [i] * len(own), own, **style, **fill)
+            bars(axes, [i] * len(own), own, **style)
         low, high = rows[["prior_low", "prior_high"]].iloc[0]
         for end in (low, high):
             axes.axhline(end, **GUIDE)

@@ -86,7 +86,7 @@ def evidence_recovery(tables: Tables) -> Drawn:
     reads=["recovery/parameters.csv", "recovery/correlations.csv"],
     title="Parameter recovery",
     caption="True against recovered values where the generating model is refitted, with "
-    "Spearman's rank correlation.",
+    "Spearman's rank correlation and its 95% interval.",
 )
 def parameter_recovery(tables: Tables) -> Drawn:
     table, correlations = tables["parameters"], tables["correlations"]
@@ -107,7 +107,11 @@ def parameter_recovery(tables: Tables) -> Drawn:
             axes.minorticks_off()
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_formatter("{x:g}")
-        rho = "undefined" if pd.isna(each.spearman) else f"{each.spearman:.2f}"
+        rho = (
+            "undefined"
+            if pd.isna(each.spearman)
+            else f"{each.spearman:.2f} [{each.ci_low:.2f}, {each.ci_high:.2f}]"
+        )
         axes.set(
             title=f"{each.model}: {each.parameter}\nρ = {rho}", xlabel="True", ylabel="Recovered"
         )

@@ -8,11 +8,10 @@ import pandas as pd
 from scipy import stats
 
 from relatum.alignment.data.person import Person
-from relatum.alignment.evidence.diagnostics import FEW_UNDECIDED
 from relatum.alignment.impostors.conditions import accuracy_by_block
 from relatum.alignment.impostors.records import Condition
 from relatum.alignment.impostors.settings import CRITERIA, OUTCOMES
-from relatum.alignment.selection.verdicts import CLOSE
+from relatum.alignment.selection.verdicts import CLOSE, FEW_UNDECIDED
 from relatum.core.errors import listing
 from relatum.report.section import Verdict
 from relatum.stats.classical import independence
@@ -144,9 +143,7 @@ def verdict_table(findings: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFram
         detail = f"The {what} is {own['data_value'].iloc[0]:.2f} in the data. Impostors: "
         detail += f"{', '.join(shown)}."
         if outcome == "undecided":
-            detail += (
-                " Too many people have no winner: a fit failed, or the evidence does not hold."
-            )
+            detail += " Too many people have no winner, since a fit or the evidence does not hold."
         if outcome in ("too", "less", "as often"):
             detail += f" Given by {listing(fair.loc[fair['outcome'] == outcome, 'generator'], 20)}."
         verdict = OUTCOMES[outcome] if outcome else "no impostor is as accurate as the people"

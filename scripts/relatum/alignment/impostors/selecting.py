@@ -21,7 +21,7 @@ def read_impostors(folder: Path, rival: str) -> list[Person]:
 
 
 def impostors_winners(folder: Path, people: list[Person], settings: Testing) -> pd.DataFrame:
-    """A row for each impostor and criterion. Its `model` is empty if a fit or estimate failed."""
+    """A row for each impostor and criterion. Its `model` is empty if a fit or estimate is bad."""
     cohort = f"as-{(rival := people[0].truth.generator)}"
     fits = fit_table.from_records(read_fits(folder, cohort, settings.fitted))
     fits = fits[fits["status"].eq("ok").groupby(fits["participant"]).transform("all")]
@@ -37,8 +37,16 @@ def impostors_winners(folder: Path, people: list[Person], settings: Testing) -> 
     return pd.DataFrame(rows, columns=["generator", "criterion", "condition", "model"])
 
 
+def _unsound(folder: Path) -> pd.Series:
+    """By condition, how many real people have a fit that failed or did not settle."""
+    fits, best = (read_table(folder / f"{name}.csv") for name in ("fits", "best_models"))
+    short = fits.loc[fits["status"] != "ok", "participant"]
+    return best.loc[best["participant"].isin(short), "condition"].value_counts()
+
+
 def real_wins(folder: Path, settings: Testing) -> pd.DataFrame:
-    table = read_table(folder / "selection.csv").query("model_set == 'all'").assign(n_undecided=0)
+    table = read_table(folder / "selection.csv").query("model_set == 'all'")
+    table = table.assign(n_undecided=table["condition"].map(_unsound(folder)).fillna(0).astype(int))
     if other := set(table["model"]) - {each.model for each in settings.fitted}:
         raise InputError(
             f"Impostors must meet the same models as the fits, which also have "

@@ -1,7 +1,6 @@
 """Load a model, built in or the user's own, and hold it to the interface."""
 
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -12,8 +11,10 @@ import numpy as np
 from relatum.alignment.data import columns
 from relatum.alignment.interface import Parameter, Task
 from relatum.alignment.models import names
+from relatum.alignment.models.ranges import with_range
 from relatum.alignment.models.spec import ModelSpec, Ranges, Values
 from relatum.alignment.models.watching import watched
+from relatum.core.dependencies import ALL_READS
 from relatum.core.errors import InputError, listing
 from relatum.core.loaded import Loaded, OwnCode
 from relatum.core.stored import Stored
@@ -30,10 +31,12 @@ class Model:
         self.module = self.own.load() if self.own else import_module(str(spec.module))
         self._check_declarations()
         self.starts: int = getattr(self.module, "STARTS", 1)
-        self.deterministic = getattr(self.module, "DETERMINISTIC", False) is True
+        self.says_deterministic = getattr(self.module, "DETERMINISTIC", False) is True
         self.parameters: dict[str, Parameter] = self.module.PARAMETERS
         self.parameters = self.within(spec.ranges)
         self.data = self.own.listed_data(self.module) if self.own else []
+        if spec.conda:
+            self.data.append(Path(spec.conda).expanduser().absolute())
         self.reads_choices = False  # as far as it has been watched
 
     @property
@@ -47,11 +50,7 @@ class Model:
             if name not in changed:
                 raise self.fault(f"has no parameter `{name}`; it has {listing(changed) or 'none'}")
             try:
-                changed[name] = (
-                    Parameter(low, high, log=scale == ["log"])
-                    if scale
-                    else replace(changed[name], low=low, high=high)
-                )
+                changed[name] = with_range(changed[name], low, high, *scale)
             except ValueError as error:
                 raise self.fault(f"cannot take the config's `{name}`: {error}") from None
             if not self.file and (problem := _impossible(name, low, high)):
@@ -97,7 +96,8 @@ class Model:
 
     def store(self, stored: Stored[T], path: Path, content: T) -> None:
         """Keep a result of this model, if what was really loaded is what the result is named by."""
-        stored.write(path, content, self.loaded.dependencies(self.data) if self.loaded else [])
+        used = [ALL_READS, *self.loaded.dependencies(self.data)] if self.loaded else []
+        stored.write(path, content, used)
 
     def _call(
         self, function: str, shape: tuple[int, ...], task: Task, values: Values, *more: Any

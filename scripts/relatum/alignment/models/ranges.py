@@ -1,12 +1,14 @@
 """A parameter's range as it is searched: an offset from its low end, on its own scale."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from relatum.alignment.interface import Parameter
 
 EDGE = 0.02  # of a continuous range
+NEARLY = 0.01  # a probability's range may stop this short of 0 and 1
 
 
 def offset_of(parameter: Parameter, value: float) -> float:
@@ -73,3 +75,30 @@ def at_edge(parameter: Parameter, value: float) -> bool:
     margin = parameter.step / 2 if parameter.step else EDGE * span(parameter)
     inside = margin < offset_of(parameter, value) < _last_offset(parameter) - margin
     return parameter.low < parameter.high and not inside
+
+
+def limits(parameter: Parameter) -> tuple[float, ...]:
+    """The values that the theory does not let a parameter pass: those declared, or else 0, and 1
+    for a probability. A log range never reaches 0, so its low end is only the search's."""
+    if parameter.limits is not None:
+        return parameter.limits
+    low, high = parameter.low, parameter.high
+    if not 0 <= low <= NEARLY or high > 1:
+        return () if low < 0 < high else (0,)
+    if high < 1 - NEARLY:
+        return 0, 1
+    return (0, 1, high) if parameter.log else (0, 1, low, high)
+
+
+def at_bound(parameter: Parameter, value: float) -> bool:
+    """At an edge that only the search sets, so that a better fit may lie beyond it."""
+    is_low = offset_of(parameter, value) < span(parameter) / 2
+    end = parameter.low if is_low else parameter.high
+    return at_edge(parameter, value) and end not in limits(parameter)
+
+
+def with_range(parameter: Parameter, low: float, high: float, *scale: str) -> Parameter:
+    """With the range that a config gives. The theory's limits stay where they were."""
+    changed = replace(parameter, step=None, log=False) if scale else parameter
+    log = scale == ("log",) or changed.log
+    return replace(changed, low=low, high=high, log=log, limits=limits(parameter))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from relatum.alignment.models.spec import ModelSpec, Ranges
+from relatum.alignment.models.spec import BUILT_IN_PACKAGE, ModelSpec, Ranges
 from relatum.core.recipes import Modules
 from relatum.core.schema import Section, as_list, shorthand
 
@@ -23,7 +23,7 @@ class CustomModel(Section):
     options: dict[str, Any] = Field({})
     """Keyword arguments for its `predict` and `generalise`."""
     data: Annotated[list[str], BeforeValidator(as_list)] = Field([])
-    """Files or folders that it reads, beside any in its `DATA_FILES`. An edit refits it."""
+    """Files or folders to watch, beside those that it is seen to read and its `DATA_FILES`."""
 
     _from_file_alone = shorthand("file")
 
@@ -41,8 +41,9 @@ class Entry:
 
     def spec(self, ranges: Ranges | None = None) -> ModelSpec:
         if own := self.custom:
-            return ModelSpec(self.name, None, own.file, own.options, ranges or {}, own.data)
-        return ModelSpec(self.name, f"{__package__}.built_in.{self.name}", ranges=ranges or {})
+            given = own.file, own.options, ranges or {}, own.data
+            return ModelSpec(self.name, None, *given, conda=own.conda)
+        return ModelSpec(self.name, f"{BUILT_IN_PACKAGE}.{self.name}", ranges=ranges or {})
 
     def recipe(self, engine: str) -> tuple[str, Modules]:
         """A built-in model's, by name and modules."""

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from relatum.core.records import Json, plain
+from relatum.core.records import Json, optional, plain
 
 Values = dict[str, float]  # by parameter
 Ranges = dict[str, tuple[Json, ...]]  # low, high, and perhaps a scale: "log" or "linear"
+BUILT_IN_PACKAGE = f"{__package__}.built_in"
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class ModelSpec:
     ranges: Ranges = field(default_factory=dict)
     data: list[str] = field(default_factory=list)
     code: str = ""  # stands for its mathematics, and for `data`
+    conda: str | None = optional(None)  # the file that defines its environment
 
     @property
     def path(self) -> Path | None:

@@ -10,6 +10,7 @@ from relatum.alignment.models.registry import PAPER_MODELS
 from relatum.alignment.sections.results import Results, verdicts_in
 from relatum.alignment.sections.sentences import selection_sentence
 from relatum.alignment.selection.display import shown_selection
+from relatum.alignment.selection.verdicts import NO_WINNER
 from relatum.core.errors import listing
 from relatum.report.display import capital, counted, joined
 from relatum.report.section import Question, Table, Verdict
@@ -31,8 +32,8 @@ MORE_FIGURES = (
 )
 # By check, the verdicts that weaken an answer whichever model they are about.
 DOUBTED = {
-    "evidence": ("some do not hold",),
-    "selection": ("depends on the criterion",),
+    "evidence": ("some do not hold", NO_WINNER),
+    "selection": ("depends on the criterion", NO_WINNER),
     "luck": ("selection owes much to luck",),
     "prior ranges": ("the leader depends on the ranges", "the leader stays, but the shares do not"),
     "posterior predictive": ("every model misses",),
@@ -69,14 +70,14 @@ def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
     wins = f"{leaders['wins'].sum():,} of {counted(leaders['n'].sum(), 'person', 'people')}"
     if verdict.endswith(CLEAR):
         return f"{model} is the commonest model{where}, and wins for {wins}"
-    if verdict == "no winner is named":
+    if verdict == NO_WINNER:
         return f"no winner can be named{where}"
     return f"there is no clear winner{where}, though {model} leads with {wins}"
 
 
 def _answer(leaders: pd.DataFrame, verdicts: list[Verdict], check: str) -> str:
     said = leaders.index.map({it.subject: it.verdict for it in verdicts if it.check == check})
-    groups = leaders.groupby([said, "model"])
+    groups = leaders.groupby([said, leaders["model"].where(said != NO_WINNER, "")])
     parts = [_winners(rows, verdict, len(leaders)) for (verdict, _), rows in groups]
     if not parts:
         return "There are no two models with fits to compare."
@@ -104,6 +105,9 @@ def _is_doubt(each: Verdict, leaders: pd.Series, criterion: str) -> bool:
 
 def _in_words(each: Verdict) -> str:
     subject = "" if each.subject in ("all", "estimates") else f" ({each.subject})"
+    if each.verdict == NO_WINNER:
+        criterion = "evidence" if each.check == "evidence" else "AIC"
+        return f"No winner is named by {criterion}{subject}. {each.detail}"
     opening = {
         "predictive": f"The leader {each.verdict}{subject}",
         "edges": f"The fits of {each.subject} are {each.verdict}",
@@ -120,7 +124,9 @@ def _failures(results: Results) -> Iterator[str]:
     for model, rows in fits.groupby("model", sort=False):
         if len(failed := rows[rows["status"] == "failed"]):
             yield f"The {model} fit failed for {listing(failed['participant'], 30)}."
-        if partly := ((rows["status"] == "ok") & (rows["failed_evaluations"] > 0)).sum():
+        if len(short := rows[rows["status"] == "unsettled"]):
+            yield f"The {model} search did not settle for {listing(short['participant'], 30)}."
+        if partly := ((rows["status"] != "failed") & (rows["failed_evaluations"] > 0)).sum():
             yield f"Some evaluations were not finite in {partly:,} {model} fits."
     unfitted = people[
         (people["status"] == "kept") & ~people["participant"].isin(fits["participant"])
@@ -153,7 +159,6 @@ def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str
     grave = {
         "{} does not behave like the people": ("misses the data", "every model misses"),
         "{} would have won for an impostor too": (OUTCOMES["too"], OUTCOMES["less"]),
-        "the lead of {} depends on the priors": ("the leader depends on the ranges",),
     }
     found = []
     for text, kinds in grave.items():

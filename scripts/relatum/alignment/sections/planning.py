@@ -7,7 +7,7 @@ import pandas as pd
 
 from relatum.alignment.config import VERDICTS
 from relatum.alignment.sections.results import verdicts_in
-from relatum.alignment.simulation.settings import TESTS
+from relatum.alignment.simulation.settings import TESTS, TOO_FEW
 from relatum.core.tables import read_table
 from relatum.report.display import joined
 from relatum.report.section import Question, Table
@@ -38,16 +38,24 @@ def questions(folder: Path, extras: Collection[str]) -> list[Question]:
     return found
 
 
+def _clause(model: str, verdict: str) -> str:
+    return f"{model} has {verdict}" if verdict == TOO_FEW else f"{model} {verdict}"
+
+
 def _recovery(verdicts: pd.DataFrame) -> Question:
     answer = []
     for check, name in (("model recovery", "By AIC"), ("recovery by evidence", "By evidence")):
         if len(rows := verdicts[verdicts["check"] == check]):
-            answer.append(f"{name}, {joined(rows['subject'] + ' ' + rows['verdict'])}.")
+            answer.append(f"{name}, {joined(map(_clause, rows['subject'], rows['verdict']))}.")
     if len(rows := verdicts[verdicts["check"] == "parameter recovery"]):
         well = (rows["verdict"] == "recovers").sum()
         answer.append(
             f"Of the {len(rows)} fitted parameters, the number that recover well is {well}."
         )
+        if undecided := (rows["verdict"] == TOO_FEW).sum():
+            answer.append(f"For {undecided} of them there are {TOO_FEW}.")
+    if (verdicts["verdict"] == TOO_FEW).any():
+        answer.append("Raise `recovery.participants` to decide the rest.")
     too_low = verdicts.query("check == 'coverage' and verdict == 'too low'")
     return Question(
         "Could simulated people's models and parameters be recovered?",
@@ -75,9 +83,11 @@ def _power(folder: Path) -> Question:
         )
     return Question(
         "How many people would it take?",
-        ["These are the sample sizes at which simulated experiments reach 80% power."],
+        [
+            "These are the sample sizes for 80% power on the trials of `design`, in a population "
+            "that follows the named model with the values of `power.parameters`."
+        ],
         sentences,
-        ["Simulated learners are more alike than people, so expect to need more."],
         figures=["power"],
         tables=[
             Table(

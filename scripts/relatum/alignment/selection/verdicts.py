@@ -8,6 +8,8 @@ from scipy import special
 
 from relatum.alignment.behaviour.conditions import kept_people
 from relatum.alignment.data.about import About
+from relatum.alignment.selection.bounds import held_by_bounds
+from relatum.core.errors import listing
 from relatum.core.tables import Tables
 from relatum.report.display import beside
 from relatum.report.section import Verdict
@@ -17,13 +19,15 @@ CLOSE = 0.05  # of accuracy, or of the widest axis
 DECISIVE = 0.95
 STABLE = 0.9
 MANY_AT_EDGE = 0.25
+FEW_UNDECIDED = 0.1  # the share of a group whose fits or evidence may be in doubt
+NO_WINNER = "no winner is named"
 
 
 def verdict_table(tables: Tables, about: About) -> pd.DataFrame:
     people = kept_people(tables["participants"], about)[["participant", "condition"]]
     fits = tables["fits"][tables["fits"]["participant"].isin(people["participant"])]
     rows = [
-        *_selection(tables["selection"]),
+        *_selection(tables["selection"], fits, people),
         *_luck(fits, tables["best_models"]),
         *_edges(tables["edges"]),
     ]
@@ -32,30 +36,49 @@ def verdict_table(tables: Tables, about: About) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=Verdict._fields)
 
 
-def _selection(selection: pd.DataFrame) -> Iterator[Verdict]:
+def _selection(
+    selection: pd.DataFrame, fits: pd.DataFrame, people: pd.DataFrame
+) -> Iterator[Verdict]:
     for (model_set, condition), rows in selection.groupby(["model_set", "condition"], sort=False):
-        leaders = rows.sort_values("protected_exceedance").groupby("criterion").last()
         if rows["model"].nunique() < 2:
             continue
-        top = leaders.loc["aic"]
-        verdict = (
-            f"{top['model']} is the commonest"
-            if top["protected_exceedance"] >= DECISIVE
-            else "no clear winner"
-        )
-        detail = (
-            f"By AIC {top['model']} wins {top['wins']} of {top['n']}, with a protected exceedance "
-            f"probability of {beside(top['protected_exceedance'], DECISIVE)}."
-        )
-        if "bic" in leaders.index and leaders.loc["bic", "model"] != top["model"]:
-            verdict = "depends on the criterion"
-            detail += f" By BIC {leaders.loc['bic', 'model']} leads."
-        yield Verdict(
-            "selection",
-            condition + (", without memory" if model_set != "all" else ""),
-            verdict,
-            detail,
-        )
+        leaders = rows.sort_values("protected_exceedance").groupby("criterion").last()
+        own = people[people["condition"] == condition]
+        theirs = fits[
+            fits["participant"].isin(own["participant"]) & fits["model"].isin(rows["model"])
+        ]
+        bounded = held_by_bounds(theirs, own).get((condition, leaders.loc["aic", "model"]))
+        reason = _unfinished(theirs) or bounded
+        subject = condition + (", without memory" if model_set != "all" else "")
+        yield Verdict("selection", subject, *((NO_WINNER, reason) if reason else _lead(leaders)))
+
+
+def _unfinished(fits: pd.DataFrame) -> str:
+    """Why there is no winner, if too many people lack some model's best fit."""
+    short, everyone = fits[fits["status"] != "ok"], fits["participant"].nunique()
+    if (count := short["participant"].nunique()) <= FEW_UNDECIDED * everyone:
+        return ""
+    return (
+        f"For {count} of {everyone} people a fit of {listing(short['model'].unique())} failed or "
+        "did not settle: see `status` in fits.csv. Narrow its `ranges`, or fix a parameter there."
+    )
+
+
+def _lead(leaders: pd.DataFrame) -> tuple[str, str]:
+    """A verdict and its detail, from the leader by each criterion."""
+    top = leaders.loc["aic"]
+    detail = (
+        f"By AIC {top['model']} wins {top['wins']} of {top['n']}, with a protected exceedance "
+        f"probability of {beside(top['protected_exceedance'], DECISIVE)}."
+    )
+    if "bic" in leaders.index and leaders.loc["bic", "model"] != top["model"]:
+        return "depends on the criterion", f"{detail} By BIC {leaders.loc['bic', 'model']} leads."
+    if top["protected_exceedance"] < DECISIVE:
+        return "no clear winner", detail
+    fresh = leaders.loc["fresh_aic"] if "fresh_aic" in leaders.index else top
+    if fresh["model"] != top["model"] or fresh["protected_exceedance"] < DECISIVE:
+        return "no clear winner", f"{detail} That lead does not hold on fresh weights."
+    return f"{top['model']} is the commonest", detail
 
 
 def _luck(fits: pd.DataFrame, best: pd.DataFrame) -> Iterator[Verdict]:
@@ -73,10 +96,10 @@ def _luck(fits: pd.DataFrame, best: pd.DataFrame) -> Iterator[Verdict]:
 
 
 def _edges(edges: pd.DataFrame) -> Iterator[Verdict]:
-    for model, rows in edges[edges["at_edge"] > MANY_AT_EDGE * edges["n"]].groupby(
+    for model, rows in edges[edges["at_bound"] > MANY_AT_EDGE * edges["n"]].groupby(
         "model", sort=False
     ):
-        counts = [f"{row.parameter} in {row.at_edge} of {row.n} fits" for row in rows.itertuples()]
+        counts = [f"{row.parameter} in {row.at_bound} of {row.n} fits" for row in rows.itertuples()]
         yield Verdict("edges", model, "often at the edge of its range", "; ".join(counts) + ".")
 
 

@@ -112,10 +112,18 @@ def _tests(
     )
 
 
+def names_in(column: pd.Series) -> pd.Series:
+    """The parameters that `at_edge` or `at_bound` lists, each with its row's index."""
+    return column.astype(object).map(str.split, na_action="ignore").explode().dropna()
+
+
 def edge_table(fits: pd.DataFrame) -> pd.DataFrame:
-    """How often each parameter ended at an edge of its range."""
+    """How often each parameter ended at an edge of its range, and at one that only the search
+    sets."""
     rows = []
-    for model, own in fits[fits["status"] == "ok"].groupby("model", sort=False):
-        names = " ".join(own["at_edge"].dropna()).split()
-        rows += [(model, name, len(own), names.count(name)) for name in sorted(set(names))]
-    return pd.DataFrame(rows, columns=["model", "parameter", "n", "at_edge"])
+    for model, own in fits[fits["status"] != "failed"].groupby("model", sort=False):
+        edges, bounds = (list(names_in(own[each])) for each in ("at_edge", "at_bound"))
+        rows += [
+            (model, it, len(own), edges.count(it), bounds.count(it)) for it in sorted(set(edges))
+        ]
+    return pd.DataFrame(rows, columns=["model", "parameter", "n", "at_edge", "at_bound"])

@@ -9,12 +9,14 @@ from relatum.alignment.estimation.evidence_records import Evidence
 from relatum.alignment.evidence import people
 from relatum.alignment.evidence.groups import group_tables
 from relatum.alignment.models.ranges import nearest
-from relatum.alignment.simulation.recovery import grade
+from relatum.alignment.simulation.recovery import grade, interval_words
+from relatum.alignment.simulation.settings import TOO_FEW
 from relatum.core.tables import Tables
 from relatum.report.section import Verdict
 from relatum.stats.proportions import wilson
 
 NOMINAL = 0.95
+PASSABLE = 0.75  # a coverage is as stated only if its own interval lies above this
 COVERAGE = ("model", "parameter", "n", "covered", "coverage", "ci_low", "ci_high")
 
 
@@ -76,16 +78,18 @@ def _coverage(model: str, records: Sequence[Evidence]) -> Iterator[tuple[object,
 
 def _verdicts(confusion: pd.DataFrame, coverage: pd.DataFrame) -> Iterator[Verdict]:
     for row in confusion[confusion["generator"] == confusion["model"]].itertuples():
+        low, high = wilson(row.count, row.n)[0], wilson(row.count + row.n_undecided, row.n)[1]
         detail = (
-            f"It wins for {row.count} of its own {row.n} simulated people, and for {row.aic_count} "
-            f"by AIC. Its share of them is put at {row.group_share:.2f}."
+            f"It wins for {row.count} of its own {row.n} simulated people "
+            f"({interval_words(float(low), float(high))}), and for {row.aic_count} by AIC."
         )
         if row.n_undecided:
             detail += f" For {row.n_undecided} no winner is named. Raise `evidence.draws`."
-        verdict = grade(row.share) if row.status == "ok" else "cannot be judged"
+        verdict = grade(float(low), float(high)) if row.status == "ok" else "cannot be judged"
         yield Verdict("recovery by evidence", row.model, verdict, detail)
     for model, rows in coverage.groupby("model", sort=False):
         rare = special.bdtr(rows["covered"], rows["n"], NOMINAL) < 0.05 / len(rows)
         counts = [f"{it.parameter} for {it.covered} of {it.n}" for it in rows.itertuples()]
         detail = f"The 95% intervals hold the true {', '.join(counts)}."
-        yield Verdict("coverage", model, "too low" if rare.any() else "as stated", detail)
+        verdict = "as stated" if (rows["ci_low"] >= PASSABLE).all() else TOO_FEW
+        yield Verdict("coverage", model, "too low" if rare.any() else verdict, detail)

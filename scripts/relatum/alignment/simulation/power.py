@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from relatum.alignment.experiment.design import CELLS
 from relatum.alignment.simulation.records import Scores
 from relatum.report.display import beside
 from relatum.report.section import Verdict
 from relatum.stats.anova import mixed_anova
-from relatum.stats.classical import goodness_of_fit
 from relatum.stats.proportions import wilson
 
 ENOUGH = 0.8
@@ -27,7 +27,8 @@ def p_values(scores: Scores, size: int) -> dict[str, float]:
         for name, values in means.items()
     }
     right = np.array(scores.generalised[:size], bool)[cells["alignment"] == "aligned"]
-    return found | {"generalisation_aligned": goodness_of_fit([right.sum(), (~right).sum()]).p}
+    tail = special.bdtr(min(right.sum(), (~right).sum()), len(right), 0.5)  # the exact test
+    return found | {"generalisation_aligned": min(2 * tail, 1)}
 
 
 def power_table(
@@ -52,11 +53,14 @@ def power_table(
 
 
 def power_verdicts(table: pd.DataFrame) -> pd.DataFrame:
+    """A size is enough, or too few, only if the whole interval of its power says so."""
     rows = []
     for (model, test), curve in table.groupby(["model", "test"]):
-        enough = curve[curve["power"] >= ENOUGH]
+        enough = curve[curve["ci_low"] >= ENOUGH]
         row = enough.iloc[0] if len(enough) else curve.iloc[-1]
         verdict = f"{row['sample_size']} participants are {'enough' if len(enough) else 'too few'}"
+        if row["ci_low"] < ENOUGH <= row["ci_high"]:
+            verdict = f"there are too few replicates to judge {row['sample_size']} participants"
         power = beside(100 * row["power"], 100 * ENOUGH, places=0)
         detail = f"Power there is {power}% ({row['ci_low']:.0%} to {row['ci_high']:.0%})."
         rows.append(("power", f"{model}, {test}", verdict, detail))

@@ -8,9 +8,12 @@ import pandas as pd
 from relatum.alignment.estimation import fit_table
 from relatum.alignment.estimation.records import Fit
 from relatum.alignment.selection.winners import winners
+from relatum.alignment.simulation.settings import TOO_FEW
 from relatum.core.tables import Tables
 from relatum.report.display import beside
 from relatum.report.section import Verdict
+from relatum.stats.proportions import wilson
+from relatum.stats.ranks import spearman_interval
 
 WELL, PARTLY = 0.7, 0.4  # of people for a model, and of Spearman's correlation for a parameter
 
@@ -46,7 +49,9 @@ def confusion_table(fits: pd.DataFrame) -> pd.DataFrame:
         rows += [(generator, model, wins.sum(), count) for model, count in wins.items()]
     table = pd.DataFrame(rows, columns=["generator", "model", "n", "count"])
     share = table["count"] / table["n"]
-    return table.assign(share=share, inverse=share / share.groupby(table["model"]).transform("sum"))
+    inverse = share / share.groupby(table["model"]).transform("sum")
+    low, high = wilson(table["count"], table["n"])
+    return table.assign(share=share, inverse=inverse, ci_low=low, ci_high=high)
 
 
 def _correlations(parameters: pd.DataFrame) -> pd.DataFrame:
@@ -54,36 +59,46 @@ def _correlations(parameters: pd.DataFrame) -> pd.DataFrame:
     for (model, name), own in parameters.groupby(["model", "parameter"], sort=False):
         pairs = own[["true", "recovered"]].dropna()
         rho = pairs.corr("spearman").iloc[0, 1]
-        rows.append(
-            (model, name, len(pairs), rho, "the values do not vary" if pd.isna(rho) else "")
-        )
-    return pd.DataFrame(rows, columns=["model", "parameter", "n", "spearman", "reason"])
+        reason = "the values do not vary" if pd.isna(rho) else ""
+        rows.append((model, name, len(pairs), rho, *spearman_interval(rho, len(pairs)), reason))
+    columns = ["model", "parameter", "n", "spearman", "ci_low", "ci_high", "reason"]
+    return pd.DataFrame(rows, columns=columns)
 
 
-def grade(value: float) -> str:
-    return (
-        "recovers"
-        if value >= WELL
-        else "recovers in part"
-        if value >= PARTLY
-        else "does not recover"
-    )
+def grade(low: float, high: float) -> str:
+    """What holds for the whole of a 95% interval."""
+    if low >= WELL:
+        return "recovers"
+    if high < PARTLY:
+        return "does not recover"
+    if high < WELL:
+        return "recovers in part" if low >= PARTLY else "does not recover well"
+    return TOO_FEW
+
+
+def interval_words(low: float, high: float) -> str:
+    return f"95% interval {beside(low, WELL, PARTLY)} to {beside(high, WELL, PARTLY)}"
 
 
 def _verdicts(confusion: pd.DataFrame, correlations: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for model, own in confusion.groupby("generator", sort=False):
-        wins = own.set_index("model")["count"]
-        detail = f"It wins for {wins[model]} of its own {wins.sum()} simulated people."
+        own = own.set_index("model")
+        wins, ends = own["count"], own.loc[model, ["ci_low", "ci_high"]].tolist()
+        detail = (
+            f"It wins for {wins[model]} of its own {wins.sum()} simulated people "
+            f"({interval_words(*ends)})."
+        )
         if (rivals := wins.drop(model)).any():
             detail += f" It is most often taken for {rivals.idxmax()} ({rivals.max()})."
-        rows.append(("model recovery", model, grade(wins[model] / wins.sum()), detail))
+        rows.append(("model recovery", model, grade(*ends), detail))
     for row in correlations.itertuples():
-        verdict = "cannot be judged" if row.reason else grade(row.spearman)
-        detail = (
-            f"Here {row.reason}."
-            if row.reason
-            else f"Spearman's ρ is {beside(row.spearman, WELL, PARTLY)} (n = {row.n})."
-        )
+        verdict, detail = "cannot be judged", f"Here {row.reason}."
+        if not row.reason:
+            verdict, interval = (
+                grade(row.ci_low, row.ci_high),
+                interval_words(row.ci_low, row.ci_high),
+            )
+            detail = f"Spearman's ρ is {row.spearman:z.2f} ({interval}, n = {row.n})."
         rows.append(("parameter recovery", f"{row.model}, {row.parameter}", verdict, detail))
     return pd.DataFrame(rows, columns=Verdict._fields)

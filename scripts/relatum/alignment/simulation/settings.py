@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from relatum.alignment.data.reading import Reading
 from relatum.alignment.experiment.settings import Layout
 
+TOO_FEW = "too few people to tell"
 TESTS = {
     "alignment_accuracy": "alignment effect on accuracy",
     "alignment_distance_error": "alignment effect on distance error",

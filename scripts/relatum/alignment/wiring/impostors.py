@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from relatum.alignment.data.about import ABOUT
+from relatum.alignment.estimation.earlier import current
 from relatum.alignment.estimation.fit_files import fittable
 from relatum.alignment.impostors.records import CONDITIONS, Describing, Posing
 from relatum.alignment.impostors.settings import Testing
@@ -13,7 +14,6 @@ from relatum.alignment.wiring.evidence import EvidenceWiring
 from relatum.alignment.wiring.fits import FitWiring
 from relatum.alignment.wiring.models import ModelWiring
 from relatum.alignment.wiring.published import PAPER_ACCURACY, is_replication
-from relatum.core.dependencies import current
 from relatum.core.digests import digest
 from relatum.core.effort import Effort
 from relatum.core.errors import InputError
@@ -60,7 +60,7 @@ class ImpostorWiring:
         wait_for("describe_cohort", name=name)
         settings, recipe = self._posing(name, model)
         path = self.context.folder(name) / "simulated" / "impostors" / model / f"{recipe}.json"
-        return [current(path, settings.model.file)]
+        return [current(path, settings.model)]
 
     def simulate_impostors(self, name: str, model: str, recipe: str) -> Order:
         settings, expected = self._posing(name, model)

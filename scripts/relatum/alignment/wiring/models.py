@@ -1,16 +1,19 @@
 """What every rule that runs a model needs: its spec, environment, resources and results' names."""
 
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from relatum.alignment.estimation import earlier
 from relatum.alignment.estimation.evidence_records import Weighing
 from relatum.alignment.estimation.fit_files import Fitted
 from relatum.alignment.estimation.records import Fitting
 from relatum.alignment.impostors.records import Posing
 from relatum.alignment.models.names import mentions_times
 from relatum.alignment.models.registry import BATCH_ENGINES, Entry, registry
-from relatum.alignment.models.spec import ModelSpec
+from relatum.alignment.models.spec import ModelSpec, Ranges
 from relatum.alignment.simulation.records import Cohort, Experiments, Recovering
 from relatum.alignment.wiring import release_1
 from relatum.alignment.wiring.context import JOBS, Context
@@ -32,6 +35,7 @@ class ModelWiring:
         self.networks = one_of(name for name, each in self.registry.items() if each.network)
         self.others = one_of(name for name, each in self.registry.items() if not each.network)
         self._own_codes: dict[str, str] = {}
+        self._ranges: dict[str, Ranges] = {}  # the config's, by the name of the results
 
     def entry(self, model: str) -> Entry:
         return entry(self.registry, model)
@@ -55,7 +59,10 @@ class ModelWiring:
 
     def fitted(self, model: str, recipe: str) -> Fitted:
         found, timed = self.entry(model), self.reads_times(model)
-        return Fitted(model, recipe, found.network, found.spec().file, found.spatial, timed)
+        spec, searched = found.spec(), self._ranges.get(recipe, {})
+        return Fitted(
+            model, recipe, found.network, spec.file, found.spatial, timed, searched, spec.data
+        )
 
     def order(self, job: str, model: str, settings: object, in_batches: bool = False) -> Order:
         found = self.entry(model)
@@ -108,8 +115,20 @@ class ModelWiring:
     def lasting_name(self, settings: Settings, recipe: str, folder: Path) -> str:
         """The name, or that under which release 1 stored the same results in this folder."""
         name = self.name(settings, recipe)
-        if not settings.model.path or self.doubt(settings.model):
-            return name
-        return release_1.lasting_name(
-            folder, name, self.name(self.as_in_release_1(settings), recipe)
-        )
+        if settings.model.path and not self.doubt(settings.model):
+            then = self.name(self.as_in_release_1(settings), recipe)
+            name = release_1.lasting_name(folder, name, then)
+        self._ranges[name] = settings.model.ranges
+        return name
+
+    def replaced(self, stored: Mapping[str, list[Path]]) -> Iterator[str]:
+        """How many of an earlier release's results fall short and are made again, and why."""
+        for kind, files in stored.items():
+            reasons = Counter(
+                (model, reason)
+                for file in files
+                if (model := file.parent.name) in self.registry
+                and (reason := earlier.replaced(file, self.registry[model].spec()))
+            )
+            for (model, reason), count in reasons.items():
+                yield f"{count:,} stored {kind} of `{model}` will be made again, since {reason}."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from relatum.alignment.config import Simulate
+from relatum.alignment.estimation.earlier import current, shortcoming
 from relatum.alignment.estimation.fit_files import Comparing, fittable
 from relatum.alignment.experiment.settings import Lists
 from relatum.alignment.models.spec import Ranges
@@ -15,7 +16,6 @@ from relatum.alignment.wiring.context import JOBS, Context
 from relatum.alignment.wiring.evidence import EvidenceWiring
 from relatum.alignment.wiring.fits import FitWiring
 from relatum.alignment.wiring.models import ModelWiring
-from relatum.core.dependencies import current
 from relatum.core.digests import digest
 from relatum.core.effort import Effort
 from relatum.core.errors import InputError
@@ -54,13 +54,16 @@ class SimulationWiring:
 
     def _members(self, name: str, model: str) -> Path:
         cohort, folder = self._cohort(name, model), self.context.folder(name) / "simulated"
-        if (unnamed := folder / f"{model}.json").exists() and not self.models.doubt(cohort.model):
+        unnamed = folder / f"{model}.json"
+        if unnamed.exists() and not (
+            self.models.doubt(cohort.model) or shortcoming(unnamed, cohort.model)
+        ):
             ranges = {each: self._cohort(name, each).ranges for each in cohort.shares}
             then, recipe = self.models.as_in_release_1(cohort), self.context.recipes["cohort"]
             if release_1.made_cohort(unnamed, then, ranges, recipe):
                 return unnamed
         path = folder / "cohort" / model / f"{self.models.name(cohort, 'cohort')}.json"
-        return current(path, cohort.model.file)
+        return current(path, cohort.model)
 
     def cohort_parts(self, name: str) -> list[Path]:
         return [self._members(name, model) for model in self._simulate(name).models]
@@ -101,7 +104,7 @@ class SimulationWiring:
         wait_for("list_participants", name=name)
         settings, folder = self._recovering(name, model), self.context.folder(name) / "simulated"
         path = folder / "recovery" / model / f"{self.models.name(settings, 'recovery')}.json"
-        return [current(path, settings.model.file)]
+        return [current(path, settings.model)]
 
     def simulate_recovery(self, name: str, model: str, recipe: str) -> Order:
         if recipe != self.models.name(settings := self._recovering(name, model), "recovery"):
@@ -161,7 +164,7 @@ class SimulationWiring:
             for first in range(0, power.replicates, POWER_BATCH):
                 batch = f"{first}-{min(first + POWER_BATCH, power.replicates)}"
                 path = self.context.folder(name) / f"power/batches/{model}/{recipe}_{batch}.json"
-                files.append(current(path, settings.model.file))
+                files.append(current(path, settings.model))
         return files
 
     def simulate_power(self, name: str, model: str, recipe: str, batch: str) -> Order:

@@ -5,7 +5,7 @@ import numpy as np
 from relatum.alignment.interface import Parameter, Task
 
 PARAMETERS = {"rate": Parameter(0, 1), "alpha": Parameter(0, 1)}
-DETERMINISTIC = BROADCASTS = True
+BROADCASTS = True
 
 
 def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:

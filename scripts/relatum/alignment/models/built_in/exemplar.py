@@ -5,13 +5,14 @@ import numpy as np
 
 from relatum.alignment.interface import Parameter, Task
 
+# The lowest `decay` and `background` stand for none at all, which a log range cannot reach.
 PARAMETERS = {
-    "decay": Parameter(0.001, 1, log=True),  # of a pair's strength, with each trial
+    "decay": Parameter(0.001, 1, log=True, limits=(0, 0.001)),  # of a pair's strength, each trial
     "sensitivity": Parameter(0.5, 50, log=True),  # to the distance between items
     "spread": Parameter(0.02, 2, log=True),  # the distance at which a vote falls to 1/e
-    "background": Parameter(0.01, 10, log=True),  # the votes that guessing has
+    "background": Parameter(0.01, 10, log=True, limits=(0, 0.01)),  # the votes that guessing has
 }
-DETERMINISTIC = BROADCASTS = True
+BROADCASTS = True
 
 
 def _apart(points: np.ndarray, others: np.ndarray) -> np.ndarray:
