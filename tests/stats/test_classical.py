@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -26,6 +28,42 @@ def test_a_category_that_nobody_fell_into_keeps_its_zero():
 def test_an_undefined_test_is_empty_with_its_reason(result, reason):
     assert np.isnan([result.statistic, result.p]).all()
     assert reason in result.reason
+
+
+@pytest.mark.parametrize("chance", [0.5, 0.25, 1 / 6])
+@pytest.mark.parametrize("n", [1, 8, 16, 32, 64])
+def test_a_count_has_the_binomial_test_which_keeps_its_level(n, chance):
+    found = [classical.successes(k, np.full(n, chance)) for k in range(n + 1)]
+    for k, each in enumerate(found):
+        assert each.p_exact == pytest.approx(stats.binomtest(k, n, chance).pvalue)
+        pearson = stats.chisquare([k, n - k], [n * chance, n * (1 - chance)])
+        assert (each.statistic, each.p) == pytest.approx(tuple(pearson))
+    assert stats.binom.pmf(range(n + 1), n, chance) @ [it.deciding_p < 0.05 for it in found] <= 0.05
+
+
+def test_a_count_with_unequal_chances():
+    chances = np.array([0.5, 0.5, 0.25, 0.25, 0.25, 0.1])
+    odds = stats.poisson_binom.pmf(range(7), chances)
+    assert classical.successes(5, chances).p_exact == pytest.approx(odds[5:].sum())
+
+
+def test_the_exact_interval_leaves_a_half_as_the_exact_p_passes_05():
+    for k in range(17):
+        _, low, high, _ = estimates.exact_share(k, 16)
+        assert (classical.goodness_of_fit([k, 16 - k]).p_exact < 0.05) == (not low < 0.5 < high)
+
+
+def test_monte_carlo_p_values_agree_with_a_list_of_every_table():
+    """Within four standard errors of the draws."""
+    every = np.array([it for it in product(range(9), repeat=3) if sum(it) == 8])
+    error = 4 * np.sqrt(0.25 / classical.DRAWS)
+    odds = stats.multinomial.pmf(every, 8, [1 / 3] * 3)
+    expected = odds[(every**2).sum(1) >= 6**2 + 1 + 1].sum()
+    assert classical.goodness_of_fit([6, 1, 1]).p_exact == pytest.approx(expected, abs=error)
+    odds = stats.multivariate_hypergeom.pmf(every, [6, 6, 6], 8)
+    expected = odds[(every**2).sum(1) >= 5**2 + 2**2 + 1].sum()
+    found = classical.independence([[5, 2, 1], [1, 4, 5]])
+    assert found.p_exact == pytest.approx(expected, abs=error)
 
 
 def test_intervals_match_scipy():

@@ -1,15 +1,22 @@
 """Classical tests. One that cannot be computed has empty values and a reason."""
 
 from collections.abc import Sequence
-from math import nan
+from functools import reduce
+from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+DRAWS = 19_999  # of tables, where there are too many to list
+TIE = 1 + 1e-7  # values within this ratio are equal but for rounding
+
 
 class Result(NamedTuple):
+    """A chi-square's `p` is from its large-sample distribution, and its `p_exact` from that of the
+    counts themselves."""
+
     n: int
     statistic: float = nan
     df1: float = nan
@@ -17,27 +24,66 @@ class Result(NamedTuple):
     p: float = nan
     reason: str = ""
     statistic_name: str = ""
+    p_exact: float = nan
+
+    @property
+    def deciding_p(self) -> float:
+        """The p to judge by."""
+        return self.p if isnan(self.p_exact) else self.p_exact
 
 
-def goodness_of_fit(counts: ArrayLike, shares: Sequence[float] = ()) -> Result:
-    """Against these shares, or equal ones. A category that nobody fell into keeps its zero."""
+def goodness_of_fit(counts: ArrayLike) -> Result:
+    """Against equal shares. A category that nobody fell into keeps its zero. The exact test is the
+    binomial, or with more categories a Monte Carlo test of the same statistic."""
     observed = np.asarray(counts)
-    n = int(observed.sum())
-    if n == 0 or len(observed) < 2:
+    n, k = int(observed.sum()), len(observed)
+    if n == 0 or k < 2:
         return Result(n, reason="there is nobody to count" if n == 0 else "there is one category")
-    statistic, p = stats.chisquare(observed, n * np.array(shares) if shares else None)
-    return Result(n, statistic, len(observed) - 1, p=p, statistic_name="chi_square")
+    statistic, p = stats.chisquare(observed)
+    if k == 2:
+        exact = stats.binomtest(int(observed[0]), n).pvalue
+    else:
+        drawn = np.random.default_rng(0).multinomial(n, np.full(k, 1 / k), DRAWS)
+        exact = (1 + ((drawn**2).sum(1) >= (observed**2).sum()).sum()) / (1 + DRAWS)
+    return Result(n, statistic, k - 1, p=p, statistic_name="chi_square", p_exact=exact)
+
+
+def successes(count: int, chances: np.ndarray) -> Result:
+    """The number of successes, among independent tries that each have a chance. The exact p adds
+    up the counts that are no likelier, which for equal chances is the binomial test."""
+    statistic = (count - chances.sum()) ** 2 / (chances * (1 - chances)).sum()
+    levels, sizes = np.unique(chances, return_counts=True)
+    parts = (stats.binom.pmf(range(n + 1), n, it) for it, n in zip(levels, sizes, strict=True))
+    odds = reduce(np.convolve, parts)
+    exact = min(odds[odds <= TIE * odds[count]].sum(), 1)
+    p = stats.chi2.sf(statistic, 1)
+    return Result(len(chances), statistic, 1, p=p, statistic_name="chi_square", p_exact=exact)
 
 
 def independence(counts: ArrayLike, yates: bool = True) -> Result:
+    """Pearson's chi-square of a contingency table."""
     observed = np.asarray(counts)
     n = int(observed.sum())
     if min(observed.shape) < 2:
         return Result(n, reason="there are fewer than two categories")
     if not (observed.sum(0).all() and observed.sum(1).all()):
         return Result(n, reason="a row or column of the table is all zero")
-    result = stats.chi2_contingency(observed, correction=yates)
-    return Result(n, result.statistic, result.dof, p=result.pvalue, statistic_name="chi_square")
+    statistic, p, df, _ = stats.chi2_contingency(observed, correction=yates)
+    exact = exact_independence(observed)
+    return Result(n, statistic, df, p=p, statistic_name="chi_square", p_exact=exact)
+
+
+def exact_independence(counts: ArrayLike) -> float:
+    """The p of Fisher's test, or for a larger table that of its chi-square among random tables with
+    the same margins. It is 1 where the margins allow no other table."""
+    observed = np.asarray(counts, int)
+    observed = observed[observed.any(1)][:, observed.any(0)]
+    if min(observed.shape) < 2:
+        return 1.0
+    if observed.shape == (2, 2):
+        return stats.fisher_exact(observed).pvalue
+    method = stats.MonteCarloMethod(n_resamples=DRAWS, rng=np.random.default_rng(0))
+    return stats.chi2_contingency(observed, correction=False, method=method).pvalue
 
 
 def correlation(x: np.ndarray, y: np.ndarray) -> Result:

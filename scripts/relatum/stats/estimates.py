@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import optimize, special
+from scipy import optimize, special, stats
 
 from relatum.stats.intervals import Z
 from relatum.stats.proportions import wilson
@@ -26,6 +26,14 @@ def share(successes: int, trials: int) -> Estimate:
         return Estimate()
     low, high = wilson(successes, trials)
     return Estimate(successes / trials, float(low), float(high), int(trials))
+
+
+def exact_share(successes: int, trials: int) -> Estimate:
+    """With Clopper and Pearson's interval, which excludes a half where the binomial test does."""
+    if not trials:
+        return Estimate()
+    low, high = stats.binomtest(successes, trials).proportion_ci(method="exact")
+    return Estimate(successes / trials, low, high, trials)
 
 
 def proportion(flags: ArrayLike) -> Estimate:

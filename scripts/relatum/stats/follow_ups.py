@@ -20,6 +20,7 @@ COLUMNS = (
     *LABELS,
     *("estimate", "se", "ci_low", "ci_high", "test", "statistic", "df1", "df2", "p", "p_adjusted"),
     *("effect_size_name", "effect_size", "effect_size_low", "effect_size_high", "reason"),
+    "p_exact",
 )
 TEXT = (*LABELS, "test", "effect_size_name", "reason")
 MOST_LEVELS = 12  # for all pairs; past it only the ordered factor is compared, by neighbours

@@ -97,6 +97,7 @@ def f_tests(means: Margin, exact: bool) -> Columns:
 
     emmeans divides the Wald statistic by df1, which is too liberal for a within factor of three
     or more levels. The `exact` test is Hotelling's, and in every other case the two are the same.
+    `p_exact` is Hotelling's either way.
     """
     df1, v = means.means.shape[1] - 1, means.df
     exact_df2 = v - df1 + 1 if means.is_within[1] else v
@@ -111,6 +112,7 @@ def f_tests(means: Margin, exact: bool) -> Columns:
         "df1": df1,
         "df2": df2 if df2 > 0 else np.nan,
         "p": special.fdtrc(df1, df2, f),
+        "p_exact": special.fdtrc(df1, exact_df2, exact_f),
         "effect_size": wald / (wald + v),
         "effect_size_low": low,
         "effect_size_high": high,
