@@ -7,11 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from programs.cohort import PEOPLE, expected_counts
-from relatum.alignment.config import BEHAVIOUR
+from relatum.alignment.config import BEHAVIOUR, Alignment
 from relatum.alignment.data.about import ABOUT
 from relatum.alignment.data.people import fittable_people
 from relatum.alignment.data.reading import Source
-from relatum.alignment.jobs import analyse_behaviour, exclude_participants, read_trials
+from relatum.alignment.jobs import analyse_behaviour, exclude_participants, follow_up, read_trials
+from relatum.alignment.sections import behaviour, methods, people
+from relatum.alignment.sections.results import Results
 from relatum.core.job import Job
 from relatum.core.tables import read_table
 from support import dataset
@@ -39,7 +41,7 @@ class Analysed:
             exclude_participants.main(self.job("trials"), self.dataset.screening())
         if not (self.folder / f"{name}.csv").exists():
             job = self.job("trials", "participants", "scores", "cell_scores")
-            analyse_behaviour.main(job, self.dataset.sum_of_squares)
+            analyse_behaviour.main(job, self.dataset.analysing())
         return read_table(self.folder / f"{name}.csv", self.about.text_columns)
 
     @cached_property
@@ -50,6 +52,16 @@ class Analysed:
     @cached_property
     def people(self):
         return list(fittable_people(self["trials"]))
+
+    def text(self):
+        """All that the page says of behaviour, of the people and of the methods."""
+        self["anova"]
+        follow_up.main(self.job("participants", "cell_scores"))
+        results = Results(self.folder, self.dataset.model_copy(update={"models": []}), Alignment())
+        asked = [*behaviour.questions(results), people.question(results)]
+        parts = ("answer", "sentences", "more_sentences", "doubts", "notes")
+        said = [text for each in asked for part in parts for text in getattr(each, part)]
+        return "\n".join([*said, *methods.paragraphs(results)[0]])
 
     def statuses(self):
         """Of those who were not kept."""

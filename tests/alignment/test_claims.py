@@ -117,6 +117,7 @@ def test_a_claim_replicates_and_differs(like, unlike, name):
         ({"keep": {"site": "one"}}, ""),
         ({"sum_of_squares": 3}, ""),
         ({"exclusions": {"entropy_fraction": 0}}, ""),
+        ({"exclusions": {"completeness": 0.5}}, "nothing"),
         ({"evaluations": 20}, "aligner"),
         ({"ranges": {"aligner": {"alpha": 1}}}, "aligner"),
     ],

@@ -62,6 +62,25 @@ def test_the_message_names_the_cause(config, cause):
         load_config(config)
 
 
+@pytest.mark.parametrize(
+    ("settings", "rules"),
+    [
+        ({"trials": "a.csv"}, (None, 0, False)),
+        ({"trials": "a.csv", "exclusions": {"entropy_fraction": 0.2}}, (None, 0.2, False)),
+        ({"trials": "a.csv", "replication": True}, (90, 0.1, True)),
+        ({"raw_logs": "logs"}, (90, 0.1, True)),
+        ({"osf": "abcde", "replication": False}, (90, 0.1, True)),
+        ({"collect": {"participants": 4}}, (90, 0.1, True)),
+        ({"simulate": {"participants": 4}, "exclusions": {"age_from": None}}, (None, 0.1, True)),
+    ],
+)
+def test_the_papers_exclusions_are_the_default_only_for_its_design(settings, rules):
+    dataset = load_config(data(**settings)).alignment.datasets["mine"]
+    as_a_job_gets_it = type(dataset).model_validate(dataset.model_dump(mode="json"))
+    for found in (dataset.exclusions, as_a_job_gets_it.exclusions):
+        assert (found.age_from, found.entropy_fraction, found.test_cell_sizes) == rules
+
+
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(MOST_BYTES + 10**6)

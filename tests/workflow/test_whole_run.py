@@ -32,10 +32,10 @@ PUBLIC_COLUMNS = {
     "alignment/sim/participants": "participant entropy status",
     "alignment/sim/anova": "measure effect df1 df2 F p partial_eta_sq mauchly_w mauchly_p "
     "gg_epsilon hf_epsilon hf_p",
-    "alignment/sim/tests": "test n statistic df1 df2 p",
+    "alignment/sim/tests": "test n statistic df1 df2 p p_exact",
     "alignment/sim/fits": "participant model k nll aic learning_rate temperature alpha",
     "alignment/sim/best_models": "participant alignment rotation model",
-    "alignment/sim/selection_tests": "alignment n statistic df p",
+    "alignment/sim/selection_tests": "alignment n statistic df p p_exact",
     "alignment/sim/evidence": "participant model log_evidence se draws status ess pareto_k",
     "alignment/sim/posteriors": "participant model parameter mean ci_low ci_high narrowing",
     "replication": "study claim published value verdict",
@@ -77,6 +77,7 @@ def run(tmp_path_factory):
         "power": {"sample_sizes": [8], "replicates": 2},
     }
     odd = {"trials": "my {data}.csv", "between": ["condition"], "within": ["block", "half"]}
+    odd["exclusions"] = {"age_from": 90}
     project.configure(
         adaptation={
             "example_pairs": True,

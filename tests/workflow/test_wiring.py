@@ -148,6 +148,24 @@ def test_a_generalisation_answer_is_part_of_the_evidence_and_of_no_fit():
     assert new(evidence, asked_for(evidence=True)) == {"regression": 1, "mine": 1}
 
 
+@pytest.mark.parametrize(
+    ("settings", "features", "models"),
+    [
+        ({}, True, "random memory exemplar"),
+        ({}, False, "random memory"),
+        ({"models": ["exemplar"]}, False, "exemplar"),
+        ({"replication": True}, True, "classifier regression aligner random"),
+    ],
+)
+def test_the_default_models_suit_the_task(settings, features, models):
+    if not features:
+        few_people(2).filter(regex="^(?!feature)").to_csv("trials.csv", index=False)
+    changes = {D: {"trials": "trials.csv", "between": []} | settings}
+    for evidence in (False, True):
+        kinds = {kind for kind, _ in asked_for(changes, evidence)}
+        assert kinds - {"shards", "cohorts", "power"} == set(models.split())
+
+
 def test_recovery_among_the_extras_weighs_evidence_only_where_that_is_one_too():
     def has_evidence(files):
         return FOLDER / "recovery/evidence_verdicts.csv" in files

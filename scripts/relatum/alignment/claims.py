@@ -1,4 +1,5 @@
-"""The second paper's checkable claims. Intervals of η²ₚ are from the published F and df."""
+"""The second paper's checkable claims. Intervals of η²ₚ are from the published F and df, and
+those of generalisation are exact."""
 
 from pathlib import Path
 
@@ -82,7 +83,7 @@ CLAIMS: list[Claim[Measures]] = [
         measure=lambda run: run.generalisation("aligned"),
         remedy=TRIALS,
         published=0.59,
-        interval=(0.5244, 0.6527),
+        interval=(0.5223, 0.6554),
         above=0.5,
     ),
     Claim(
@@ -93,7 +94,7 @@ CLAIMS: list[Claim[Measures]] = [
         measure=lambda run: run.generalisation("misaligned"),
         remedy=TRIALS,
         published=0.502,
-        interval=(0.4369, 0.5676),
+        interval=(0.4344, 0.5700),
         precision=0.1,
     ),
     Claim(

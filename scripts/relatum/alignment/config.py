@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from relatum.alignment.behaviour.settings import Exclusions, Screening, Trim
+from relatum.alignment.behaviour.settings import Analysing, Exclusions, Screening, Trim
 from relatum.alignment.collection.protocol import Protocol, list_count
 from relatum.alignment.collection.settings import Collect
 from relatum.alignment.data import columns as table
@@ -40,7 +40,7 @@ def _as_range(value: Any, as_pair: ValidatorFunctionWrapHandler) -> Any:
 SOURCES = ("trials", "raw_logs", "osf", "fits", "simulate", "collect")
 BEHAVIOUR = (
     *("participants", "exclusions", "scores", "cell_scores", "anova", "follow_ups", "sensitivity"),
-    *("tests", "block_means", "cell_means", "cells", "generalisation"),
+    *("tests", "block_means", "cell_means", "cells", "generalisation", "not_in_anova"),
 )
 SELECTION = ("fits", "best_models", "selection", "selection_tests", "edges", "verdicts")
 VERDICTS = {  # of the extras
@@ -48,6 +48,8 @@ VERDICTS = {  # of the extras
     "evidence recovery": "recovery/evidence_verdicts.csv",
 }
 PAPER_PARTICIPANTS = 493
+PAPER_EXCLUSIONS = {"age_from": 90.0, "entropy_fraction": 0.1, "test_cell_sizes": True}
+GENERAL_MODELS = ("random", "memory", "exemplar")
 
 Extra = Literal["stimuli", "experiment", "evidence", "impostors", "recovery", "power"]
 Names = Annotated[list[Name], Distinct]
@@ -170,7 +172,8 @@ class Dataset(Reading):
     """The OSF service to ask."""
     replication: bool | None = None
     """These people did the paper's experiment, so judge its claims on them. Default: true for
-    the paper's OSF node and its published fits."""
+    the paper's OSF node and its published fits. With it, or with a `raw_logs`, `osf`, `simulate` or
+    `collect` source, a data set has *the paper's design*, and its exclusions and models."""
     exclusions: Exclusions = Exclusions()
     """Who is left out of the statistics and of model selection."""
     rt_trim: Trim = Trim()
@@ -178,8 +181,9 @@ class Dataset(Reading):
     sum_of_squares: int = Field(2, ge=2, le=3)
     """The ANOVA's type of sums of squares, 2 or 3."""
     models: Names | None = None
-    """The models to fit, built in or your own. `[]` fits none. Default: `classifier`,
-    `regression`, `aligner` and `random`, or all that a `fits` source holds."""
+    """The models to fit, built in or your own. `[]` fits none. Default: `random`, `memory`,
+    and `exemplar` where there are features. For the paper's design it is `classifier`,
+    `regression`, `aligner` and `random`, and for a `fits` source all that it holds."""
     evaluations: int = Field(150, ge=1, le=10_000)
     """TPE evaluations in a fit. A `DETERMINISTIC` model is searched until its fit has settled."""
     fresh_evaluations: int = Field(20, ge=2, le=10_000)
@@ -215,8 +219,9 @@ class Dataset(Reading):
         if self.fits is not None and is_address(self.fits):
             self.fits, key = split_key(self.fits)
             self.view_only = key or self.view_only
-        if self.models is None and not self.fits:
-            self.models = list(PAPER_MODELS)
+        if self.has_paper_design:
+            rules = self.exclusions.model_dump(exclude_unset=True)
+            self.exclusions = Exclusions.model_validate(PAPER_EXCLUSIONS | rules)
         if self.simulate:
             if self.replication:
                 raise ValueError("simulated people cannot be a replication")
@@ -263,13 +268,24 @@ class Dataset(Reading):
         return next(name for name in SOURCES if getattr(self, name) is not None)
 
     @property
+    def has_paper_design(self) -> bool:
+        return bool(self.replication) or self.source not in ("trials", "fits")
+
+    @property
     def to_fit(self) -> list[str]:
-        return [] if self.fits else self.models or []
+        """Those of them that the trials turn out not to suit are left out."""
+        return [] if self.fits else self.compared
 
     @property
     def compared(self) -> list[str]:
         """The models that simulated people are fitted with."""
-        return list(PAPER_MODELS) if self.models is None else self.models
+        if self.models is not None:
+            return self.models
+        return list(PAPER_MODELS if self.has_paper_design or self.fits else GENERAL_MODELS)
+
+    def only_with_features(self, model: str) -> bool:
+        """Whether a model that could do without features is fitted only where there are some."""
+        return self.models is None and model == "exemplar"
 
     def known_size(self) -> int:
         """How many people it has, or 0 if only reading it will tell."""
@@ -283,10 +299,22 @@ class Dataset(Reading):
         """Those that it gives, apart from its extras."""
         if self.fits:
             return ["participants", *SELECTION]
-        return [*BEHAVIOUR, *([*SELECTION, "predictions"] if self.models else [])]
+        return [*BEHAVIOUR, *([*SELECTION, "predictions"] if self.to_fit else [])]
 
     def screening(self) -> Screening:
-        return Screening(self.exclusions, self.rt_trim)
+        return Screening(
+            exclusions=self.exclusions,
+            trim=self.rt_trim,
+            block_size=self.block_size,
+            written=self.exclusions.model_dump(exclude_unset=True),
+            is_fixed=self.source != "trials",
+            needs_responses=bool(self.models) or "recovery" in self.extras,
+        )
+
+    def analysing(self) -> Analysing:
+        rules = self.exclusions
+        tests_entropy = self.has_paper_design or rules.entropy_fraction > 0
+        return Analysing(self.sum_of_squares, self.rt_trim, tests_entropy, rules.test_cell_sizes)
 
 
 class Alignment(Study):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from relatum.alignment.behaviour.settings import Exclusions
-from relatum.alignment.config import Alignment
+from relatum.alignment.config import PAPER_EXCLUSIONS, Alignment
 from relatum.alignment.data.about import ABOUT
 from relatum.alignment.data.columns import PAPER_FACTORS
 from relatum.alignment.models.registry import PAPER_MODELS
@@ -15,7 +15,11 @@ from relatum.core.tables import read_table
 from relatum.stats import estimates
 from relatum.stats.estimates import Estimate
 
-PAPER_ANALYSIS = {"exclusions": Exclusions(), "sum_of_squares": 2, "within": ["block"]}
+PAPER_ANALYSIS = {
+    "exclusions": Exclusions.model_validate(PAPER_EXCLUSIONS),
+    "sum_of_squares": 2,
+    "within": ["block"],
+}
 PAPER_EVALUATIONS = (150, 200)  # in the text and in the authors' script
 
 
@@ -39,7 +43,7 @@ class Measures:
                     self.behaviour = folder / name
             narrowed = set(dataset.ranges) & set(PAPER_MODELS)
             as_paper = dataset.evaluations in PAPER_EVALUATIONS and not narrowed
-            if self.fits is None and (dataset.fits or (dataset.models and as_paper)):
+            if self.fits is None and (dataset.fits or (dataset.to_fit and as_paper)):
                 self.fits = _paper_fits(folder / name)
 
     def _row(self, table: str, **values: str) -> pd.Series | None:
@@ -79,7 +83,7 @@ class Measures:
         if "n_people" in rows and (rows["n"] > rows["n_people"]).any():
             return Estimate()  # the paper had one such trial a person
         n, right = rows.loc[rows["condition"] == condition, ["n", "correct"]].sum().astype(int)
-        return estimates.proportion([True] * right + [False] * (n - right))
+        return estimates.exact_share(int(right), int(n))
 
     def aligner_share(self, condition: str) -> Estimate:
         if self.fits is None:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from relatum.alignment.behaviour import exclusions
 from relatum.alignment.behaviour.analysis import analyse
@@ -15,7 +16,9 @@ from support import COHORT, SYNTHETIC, assert_matches_r, dataset, few_people
 
 def screened(trials, **rules):
     about = describe_trials(trials, dataset(), Account())
-    return exclusions.screen(trials, about, dataset(exclusions=rules).screening()), about
+    return exclusions.screen(
+        trials, about, dataset(replication=True, exclusions=rules).screening()
+    ), about
 
 
 def participants(trials, **rules):
@@ -29,7 +32,8 @@ def trials():
 
 def analysis(trials, sum_of_squares=2):
     tables, about = screened(trials)
-    return analyse(tables | {"trials": trials}, about, sum_of_squares)
+    settings = dataset(replication=True, sum_of_squares=sum_of_squares).analysing()
+    return analyse(tables | {"trials": trials}, about, settings)
 
 
 def test_exclusions_equal_r(trials):
@@ -50,6 +54,19 @@ def test_the_anova_equals_r_with_both_types_of_sums_of_squares(trials, measure):
 
 def test_the_other_tests_equal_r(trials):
     assert_matches_r(analysis(trials)["tests"], COHORT / "expected_tests.csv", "test")
+
+
+def test_the_chi_squares_have_exact_p_values_which_decide(trials):
+    found = analysis(trials)
+    tests, counts = found["tests"].set_index("test"), found["generalisation"]
+    right, n = counts.query("condition == 'aligned'")[["correct", "n"]].to_numpy().T
+    binomial = stats.binomtest(right.sum(), n.sum()).pvalue
+    assert tests.loc["generalisation_aligned", "p_exact"] == pytest.approx(binomial)
+    fisher = stats.fisher_exact([right, n - right]).pvalue
+    assert tests.loc["generalisation_aligned_by_rotation", "p_exact"] == pytest.approx(fisher)
+    main = found["sensitivity"].query("effect == 'aligned' and sample == 'kept'")
+    assert main["p"].item() == pytest.approx(binomial)
+    assert tests.query("statistic_name == 'chi_square'")["p_exact"].notna().all()
 
 
 def test_the_raw_logs_exclusions_equal_the_authors():

@@ -24,6 +24,10 @@ def test_from_trials_to_afex_and_emmeans_on_unbalanced_groups(analysed):
         own = f"measure == '{measure}'"
         assert_anova_equals_r(anova.query(own), STUDY / f"anova_{measure}.csv")
         assert_follow_ups_equal_r(follow_ups.query(own), STUDY / f"follow_ups_{measure}.csv")
+    wald, exact = (follow_ups.query(f"kind == 'simple_effect{it}'") for it in ("_wald", ""))
+    both = wald.merge(exact, on=["measure", "factor", "by", "level"])
+    assert len(both) == len(wald) > 0
+    np.testing.assert_allclose(both["p_exact_x"], both["p_y"])
     first = shown_follow_ups(follow_ups).iloc[0].tolist()
     assert first[1:] == [
         *("group: blocked - control", "", "0.133 [0.008, 0.257]", "t(19) = 2.23", ".076"),
@@ -86,7 +90,8 @@ def test_someone_with_no_correct_answer_in_a_cell_leaves_the_times_alone(analyse
     plain.loc[:7, "response"] = np.where(plain["target"][:8] == "barn", "cave", "barn")
     found = analysed(plain)
     assert dict(found["anova"][["measure", "n"]].to_numpy()) == {"accuracy": 10, "rt": 9}
-    assert "The ANOVA of response time leaves out 1 more" in found.concluded
+    assert "response time could not use 1 of those who were kept: p01" in found.concluded
+    assert found["not_in_anova"]["reason"].tolist() == ["no timed correct answer in block 1"]
 
 
 def test_exclusions_by_list_accuracy_and_time(analysed, plain):
@@ -102,6 +107,8 @@ def test_exclusions_by_list_accuracy_and_time(analysed, plain):
         2,
         6,
     ]
+    with pytest.raises(InputError, match="unit of the file"):
+        analysed(plain, exclusions={"rt_above": 5})["participants"]
     with pytest.raises(InputError, match="needs response times"):
         analysed(plain.drop(columns="rt"), exclusions=rules)["participants"]
 
@@ -195,3 +202,18 @@ def test_people_with_one_and_the_same_share_get_the_sign_test(analysed, plain):
 def test_one_generalisation_trial_each_is_counted_against_its_own_chance(analysed, plain):
     row = analysed(with_generalisation(plain, [[i < 6] for i in range(10)]))["tests"].iloc[0]
     assert row["statistic"] == pytest.approx(3.5**2 / 2.5 + 3.5**2 / 7.5)
+
+
+def test_a_count_that_only_the_chi_square_calls_significant_is_not(analysed, plain):
+    eight = plain[plain["participant"] <= "p08"]
+    found = analysed(with_generalisation(eight, [[i < 7] for i in range(8)], foil_x="cave"))
+    row = next(found["tests"].itertuples())
+    assert row.p < 0.05 < row.p_exact == pytest.approx(18 / 256)
+    assert "exact <i>p</i> = .070" in sentence(row)
+    assert "not significantly different from the 50% of chance" in found.text()
+
+
+def test_blocks_in_unequal_steps_have_no_trend(analysed, plain):
+    found = analysed(plain.replace({"block": {3: 9}}))
+    kept = kept_people(found["participants"], found.about)
+    assert set(follow_up_table(found["cell_scores"], kept, found.about)["kind"]) == {"pairwise"}

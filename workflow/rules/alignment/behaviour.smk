@@ -38,6 +38,7 @@ rule analyse_behaviour:
         "results/alignment/{name}/about.json",
     output:
         "results/alignment/{name}/anova.csv",
+        "results/alignment/{name}/not_in_anova.csv",
         "results/alignment/{name}/sensitivity.csv",
         "results/alignment/{name}/exclusions.txt",
         "results/alignment/{name}/tests.csv",

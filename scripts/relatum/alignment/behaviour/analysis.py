@@ -5,10 +5,22 @@ import pandas as pd
 
 from relatum.alignment.behaviour import generalisation
 from relatum.alignment.behaviour.conditions import kept_people
-from relatum.alignment.behaviour.effects import against_chance, anova_table, stack_measures
+from relatum.alignment.behaviour.effects import (
+    against_chance,
+    anova_table,
+    not_in_anova,
+    stack_measures,
+)
 from relatum.alignment.behaviour.generalisation import Named
-from relatum.alignment.behaviour.scores import with_block_names
+from relatum.alignment.behaviour.scores import (
+    curve_factors,
+    in_order,
+    scored_choices,
+    scores_by,
+    with_block_names,
+)
 from relatum.alignment.behaviour.sensitivity import sensitivity_table
+from relatum.alignment.behaviour.settings import Analysing, Trim
 from relatum.alignment.data.about import About
 from relatum.core.tables import Tables
 from relatum.stats import classical
@@ -16,35 +28,50 @@ from relatum.stats.classical import Result
 from relatum.stats.intervals import POSITIVE, SHARE, mean_intervals
 
 
-def analyse(given: Tables, about: About, sum_of_squares: int) -> Tables:
+def analyse(given: Tables, about: About, settings: Analysing) -> Tables:
     """From `trials`, `participants`, `scores` and `cell_scores`."""
     participants, cells = given["participants"], given["cell_scores"]
     between, kept = about.between, kept_people(participants, about)
-    anova = anova_table(cells, kept, about, sum_of_squares)
+    anova = anova_table(cells, kept, about, settings.sum_of_squares)
     outcomes = generalisation.outcomes_by_person(given["trials"], about)
     split = list(dict.fromkeys(["condition", *between]))
     groups = kept[["participant", *split]]
     kept_outcomes = groups.merge(outcomes)
-    tests = [
-        *generalisation.tests(kept_outcomes, about),
-        *_entropy_tests(participants),
-        *_demographic_tests(participants, kept, between),
-    ]
+    tests = list(generalisation.tests(kept_outcomes, about))
+    if settings.tests_entropy and about.has_options:
+        tests += _entropy_tests(participants)
+    tests += _demographic_tests(participants, kept, between, settings.tests_cell_sizes)
     if found := against_chance(cells, kept, about):
         tests.append(("accuracy_against_chance", found))
+    curves = groups.merge(_curve_scores(given, about, settings.trim))
     return {
         "anova": anova,
+        "not_in_anova": not_in_anova(cells, kept, about),
         "sensitivity": sensitivity_table(
-            anova, cells, outcomes, participants, about, sum_of_squares
+            anova, cells, outcomes, participants, about, settings.sum_of_squares
         ),
-        "tests": pd.DataFrame([{"test": name} | result._asdict() for name, result in tests]),
-        "block_means": _means(groups.merge(given["scores"]), ["condition", "block"], about),
+        "tests": pd.DataFrame(
+            [(name, *result) for name, result in tests], columns=["test", *Result._fields]
+        ),
+        "block_means": _means(curves, ["condition", *curve_factors(about)], about),
         "cell_means": _means(
-            groups.merge(cells), [*between, *about.within] or ["condition"], about
+            groups.merge(cells[cells["in_means"]]),
+            [*between, *about.within] or ["condition"],
+            about,
         ),
         "cells": cell_table(participants, between),
         "generalisation": generalisation.count_table(kept_outcomes, split),
     }
+
+
+def _curve_scores(given: Tables, about: About, trim: Trim) -> pd.DataFrame:
+    """Without extra blocks and sessions, and with each session's blocks apart."""
+    scores, cells = (given[name].query("in_means") for name in ("scores", "cell_scores"))
+    if (factors := curve_factors(about)) == ["block"]:
+        return scores
+    apart = scores_by(scored_choices(given["trials"], about, trim), factors, about)
+    sessions = cells[["participant", "session"]].drop_duplicates()
+    return apart.merge(scores[["participant", "block"]]).merge(sessions)
 
 
 def cell_table(participants: pd.DataFrame, between: list[str]) -> pd.DataFrame:
@@ -63,7 +90,7 @@ def cell_table(participants: pd.DataFrame, between: list[str]) -> pd.DataFrame:
 
 
 def _means(scores: pd.DataFrame, keys: list[str], about: About) -> pd.DataFrame:
-    scores = scores.sort_values(keys).assign(chance_rt=np.nan)
+    scores = in_order(scores, keys).assign(chance_rt=np.nan)
     parts = []
     for measure in about.measures:
         chance = scores.groupby(keys, sort=False)[f"chance_{measure}"].mean().to_numpy()
@@ -83,17 +110,26 @@ def _entropy_tests(participants: pd.DataFrame) -> Named:
         yield f"entropy_accuracy_r_{name}", classical.correlation(entropy, accuracy)
 
 
-def _demographic_tests(participants: pd.DataFrame, kept: pd.DataFrame, between: list[str]) -> Named:
-    def before_and_after(by: list[str]) -> Result:
-        counts = [people.groupby(by).size() for people in (participants, kept)]
-        return classical.independence(pd.concat(counts, axis=1).fillna(0))
-
+def _demographic_tests(
+    participants: pd.DataFrame, kept: pd.DataFrame, between: list[str], tests_sizes: bool
+) -> Named:
     if between and "age" in kept:
         cells = kept.dropna(subset="age").groupby(between)["age"]
         yield "age_anova", classical.one_way([ages.to_numpy(float) for _, ages in cells])
-    if between:
-        yield "cells_before_after", before_and_after(between)
+    if between and tests_sizes:
+        yield "cells_before_after", _before_and_after(participants, kept, between)
     if "gender" in kept:
-        yield "gender_before_after", before_and_after(["gender"])
+        if tests_sizes:
+            yield "gender_before_after", _before_and_after(participants, kept, ["gender"])
         if cells := [kept[name] for name in between if name != "gender"]:
             yield "gender_by_condition", classical.independence(pd.crosstab(kept["gender"], cells))
+
+
+def _before_and_after(everyone: pd.DataFrame, kept: pd.DataFrame, by: list[str]) -> Result:
+    """The chi-square counts those who were kept twice, and so hardly ever rejects. The exact test
+    is of those who were kept against those who were not."""
+    counts = pd.concat([people.groupby(by).size() for people in (everyone, kept)], axis=1).fillna(0)
+    found, (before, after) = classical.independence(counts), counts.to_numpy().T
+    if found.reason:
+        return found
+    return found._replace(p_exact=classical.exact_independence([after, before - after]))

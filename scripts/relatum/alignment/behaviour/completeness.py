@@ -1,30 +1,63 @@
-"""Who did not do the whole task. Each function gives a reason by participant, or ""."""
+"""Who did not do the whole task."""
+
+from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from relatum.alignment.behaviour.usual_run import UsualRun
 from relatum.alignment.data.about import About
 from relatum.core.errors import listing
+from relatum.stats.classical import one_sample
 
 OF_THE_MEDIAN = 0.4  # stands for a block's usual length, where people's lengths differ
+RARELY = 0.02  # two-sided, so dropouts pass for early learners once in a hundred times
 
 
 def without_answers(
-    scores: pd.DataFrame, factors: list[str], ids: pd.Index, about: About
+    scores: pd.DataFrame, factors: list[str], runs: dict[str, UsualRun], about: About
 ) -> pd.Series:
+    """By participant, the cells of their usual run that have no answer, as a reason or ""."""
+    ids = runs["block"].due.index
     if not factors:
         return pd.Series("", ids)
-    lacks = scores.pivot(index="participant", columns=factors, values="entropy").reindex(ids).isna()
-    levels = lacks.columns.to_frame(index=False).astype(object).to_numpy()
-    cells = np.array([" and ".join(map(about.label, factors, each)) for each in levels])
-    opening = f"no answer in {' and '.join(map(about.name, factors))} "
-    reasons = [opening + listing(cells[row]) if row.any() else "" for row in lacks.to_numpy()]
+    answered = scores.loc[scores["n_answered"] > 0, ["participant", *factors]]
+    cells = set(answered.itertuples(index=False, name=None))
+    reasons = []
+    for who, *due in zip(ids, *(runs[name].due for name in factors), strict=True):
+        lacking = [cell for cell in product(*map(sorted, due)) if (who, *cell) not in cells]
+        reasons.append(f"no answer in {cell_names(lacking, factors, about)}" if lacking else "")
     return pd.Series(reasons, ids)
 
 
+def cell_names(cells: Sequence[tuple[object, ...]], factors: list[str], about: About) -> str:
+    """As in "block and cue 1 and left, 2 and left"."""
+    names = (" and ".join(map(about.label, factors, cell)) for cell in cells)
+    return f"{' and '.join(map(about.name, factors))} {listing(names)}"
+
+
+def why_not_dropouts(
+    incomplete: pd.Series, scores: pd.DataFrame, runs: dict[str, UsualRun]
+) -> str | None:
+    """Any sign that it is by design that these people did less than others."""
+    if incomplete.mean() > 0.5:
+        return "That is most of them"
+    for run in runs.values():
+        if not run.is_agreed[incomplete.index[incomplete]].all():
+            return "No length of run is the usual one"
+    is_short = scores["participant"].map(incomplete)
+    last = scores[is_short].groupby("participant").tail(1)
+    others = scores[~is_short].groupby("block")["accuracy"].mean()
+    lead = (last["accuracy"] - last["block"].map(others)).dropna().to_numpy()
+    if len(lead) > 2 and lead.mean() > 0 and one_sample(lead).p < RARELY:
+        return "They stopped when they were doing better than those who went on"
+    return None
+
+
 def cut_short(scores: pd.DataFrame, people: pd.DataFrame, about: About, share: float) -> pd.Series:
-    """A block's usual length is that of most people in the same cell, or else of most people.
-    Where the design is known, it is the design's."""
+    """By participant, a block of which they did too little, as a reason or "". Its usual length is
+    that of most people in the same cell, or else of most people, or the design's if known."""
     if about.planned:
         blocks, choices = about.planned
         last = scores[scores["block"] == blocks].set_index("participant")["n_trials"]

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from relatum.alignment.behaviour.scores import curve_factors
 from relatum.alignment.behaviour.sensitivity import WITHOUT
 from relatum.alignment.data.about import About
 from relatum.report.display import capital, decimals, degrees, effect_name, p_value, words
@@ -16,7 +17,7 @@ def _interval(value: float, low: float, high: float, form: str) -> str:
 
 
 def shown_follow_ups(table: pd.DataFrame) -> pd.DataFrame:
-    """Wald's joint tests reject too often, and are in the file only to compare with emmeans."""
+    """Of a joint test it shows the exact form alone."""
     rows = []
     text = table[table["kind"] != "simple_effect_wald"].fillna({"contrast": "", "reason": ""})
     errors = text.groupby("measure")["se"].median()
@@ -70,7 +71,7 @@ def shown_means(table: pd.DataFrame, about: About) -> pd.DataFrame:
     if table.empty:
         return pd.DataFrame()
     table = table.assign(block=table["block_name"]) if "block_name" in table else table
-    names = dict.fromkeys(["condition", *about.between, "block", *about.within])
+    names = dict.fromkeys(["condition", *about.between, *curve_factors(about), *about.within])
     factors = [it for it in names if it in table and (it != "condition" or about.between)]
     cells = table[table["measure"] == "accuracy"]
     found = shown(cells, {"n": "n"}, _factors(about, *factors)).reset_index(drop=True)

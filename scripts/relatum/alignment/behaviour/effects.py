@@ -1,11 +1,14 @@
 """The mixed ANOVA of each measure, on the people who have all its cells."""
 
 from collections.abc import Iterator
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from relatum.alignment.behaviour.completeness import cell_names
+from relatum.alignment.behaviour.scores import ordered
 from relatum.alignment.data.about import About
 from relatum.stats.anova import COLUMNS, mixed_anova
 from relatum.stats.classical import Result, one_sample
@@ -14,6 +17,8 @@ NO_FACTOR = (
     "no factor has two levels, so there is nothing to compare. Map `block` under `columns`, or set "
     "`block_size`, `between` or `within`"
 )
+NOTHING_SHARED = "no level of a within factor is in everyone's usual run"
+NEEDED = {"accuracy": "answer", "distance_error": "answer", "rt": "timed correct answer"}
 
 
 class Design(NamedTuple):
@@ -25,28 +30,46 @@ class Design(NamedTuple):
     within: dict[str, list[str]]
 
 
-def ordered(levels: pd.Series) -> list[str]:
-    """Numbers by their value, and other labels as text."""
-    distinct = pd.Series(sorted(levels.dropna().unique()), dtype=object)
-    values = pd.to_numeric(distinct, errors="coerce")
-    return list(distinct if values.isna().any() else distinct[values.argsort()])
+def anova_levels(cell_scores: pd.DataFrame, about: About) -> dict[str, list[str]]:
+    """By within factor, the levels that the ANOVA compares."""
+    return {name: ordered(cell_scores.loc[cell_scores["in_anova"], name]) for name in about.within}
 
 
 def designs(cell_scores: pd.DataFrame, people: pd.DataFrame, about: About) -> Iterator[Design]:
-    levels = {name: ordered(cell_scores[name]) for name in about.within}
-    every = pd.MultiIndex.from_product([people["participant"], *levels.values()])
-    table = cell_scores.set_index(["participant", *levels])
-    table = table.reindex(every if levels else people["participant"])
+    levels = anova_levels(cell_scores, about)
     within = {
         about.name(name): [about.label(name, level) for level in each]
         for name, each in levels.items()
     }
-    shape = (len(people), *map(len, levels.values()))
-    for measure in about.measures:
-        scores = table[measure].to_numpy(float).reshape(shape)
-        whole = np.isfinite(scores).all(tuple(range(1, len(shape))))
+    for measure, scores in _scores(cell_scores, people, about):
+        whole = np.isfinite(scores).all(tuple(range(1, scores.ndim)))
         between = people.loc[whole, about.between].rename(columns=about.name)
         yield Design(measure, scores[whole], between, within)
+
+
+def _scores(
+    cell_scores: pd.DataFrame, people: pd.DataFrame, about: About
+) -> Iterator[tuple[str, np.ndarray]]:
+    """Each measure by person and level of each within factor, with NaN where they have none."""
+    levels = anova_levels(cell_scores, about)
+    every = pd.MultiIndex.from_product([people["participant"], *levels.values()])
+    table = cell_scores[cell_scores["in_means"]].set_index(["participant", *levels])
+    table = table.reindex(every if levels else people["participant"])
+    shape = (len(people), *map(len, levels.values()))
+    for measure in about.measures:
+        yield measure, table[measure].to_numpy(float).reshape(shape)
+
+
+def not_in_anova(cell_scores: pd.DataFrame, kept: pd.DataFrame, about: About) -> pd.DataFrame:
+    """Those who were kept, and lack a score that the ANOVA of a measure needs."""
+    cells, rows = list(product(*anova_levels(cell_scores, about).values())), []
+    for measure, scores in _scores(cell_scores, kept, about):
+        lacks = np.isnan(scores).reshape(len(kept), len(cells))
+        for who, own in zip(kept["participant"], lacks, strict=True):
+            if lacking := list(compress(cells, own)):
+                where = f" in {cell_names(lacking, about.within, about)}" if about.within else ""
+                rows.append((measure, who, f"no {NEEDED[measure]}{where}"))
+    return pd.DataFrame(rows, columns=["measure", "participant", "reason"])
 
 
 def anova_table(
@@ -55,8 +78,9 @@ def anova_table(
     parts = []
     for measure, scores, between, within in designs(cell_scores, people, about):
         rows = mixed_anova(scores, between, list(within), sum_of_squares)
-        if rows.empty:
-            rows = pd.DataFrame({"effect": ["none"], "reason": NO_FACTOR}, columns=COLUMNS)
+        if rows.empty or not all(within.values()):
+            reason = NO_FACTOR if all(within.values()) else NOTHING_SHARED
+            rows = pd.DataFrame({"effect": ["none"], "reason": reason}, columns=COLUMNS)
         parts.append(rows.assign(measure=measure, n=len(scores)))
     return stack_measures(parts)
 
@@ -69,7 +93,8 @@ def stack_measures(parts: list[pd.DataFrame]) -> pd.DataFrame:
 
 def against_chance(cell_scores: pd.DataFrame, people: pd.DataFrame, about: About) -> Result | None:
     """Where there is no factor, this is all that is left to ask."""
-    if about.between or cell_scores["participant"].duplicated().any():
+    cells = cell_scores[cell_scores["in_anova"]]
+    if about.between or cells["participant"].duplicated().any() or not about.has_options:
         return None
-    own = cell_scores[cell_scores["participant"].isin(people["participant"])]
+    own = cells[cells["participant"].isin(people["participant"])]
     return one_sample((own["accuracy"] - own["chance_accuracy"]).to_numpy())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from relatum.alignment.behaviour.scores import is_correct
 from relatum.alignment.data import scoring
 from relatum.alignment.data.about import About
 from relatum.stats import classical
@@ -16,9 +17,9 @@ Named = Iterator[tuple[str, Result]]
 def outcomes_by_person(trials: pd.DataFrame, about: About) -> pd.DataFrame:
     tests = trials[trials["kind"] == "generalise"]
     scored = tests[["participant"]].assign(
-        correct=scoring.is_correct(tests), chance=about.generalisation_chance or np.nan
+        correct=is_correct(tests, about), chance=about.generalisation_chance or np.nan
     )
-    if len(tests) and not about.generalisation_chance:
+    if len(tests) and about.has_options and not about.generalisation_chance:
         scored["chance"] = scoring.generalisation_chance(trials, scoring.Options(trials))[0]
     groups = scored.groupby("participant")
     return groups.agg(
@@ -30,15 +31,16 @@ def count_table(outcomes: pd.DataFrame, split: list[str]) -> pd.DataFrame:
     """`n` and `correct` count trials."""
     groups = outcomes.assign(chance=outcomes["chance"] * outcomes["n"]).groupby(split)
     table = groups[["n", "correct"]].sum().assign(n_people=groups.size())
-    return table.assign(chance=groups["chance"].sum() / table["n"]).reset_index()
+    return table.assign(chance=groups["chance"].sum(min_count=1) / table["n"]).reset_index()
 
 
 def against_chance(people: pd.DataFrame) -> Result:
     """One person's trials are not independent, so with several the test is on their shares."""
     chance = people["chance"].to_numpy()
-    if (people["n"] == 1).all() and np.ptp(chance) < 1e-12:
-        right = int(people["correct"].sum())
-        return classical.goodness_of_fit([right, len(people) - right], [chance[0], 1 - chance[0]])
+    if np.isnan(chance).any():
+        return Result(len(people), reason="no chance level is known; set `generalisation_chance`")
+    if (people["n"] == 1).all():
+        return classical.successes(int(people["correct"].sum()), chance)
     return classical.one_sample((people["correct"] / people["n"]).to_numpy() - chance)
 
 

@@ -10,15 +10,40 @@ from relatum.alignment.data.about import About
 from relatum.alignment.data.columns import axes_of
 
 
+def curve_factors(about: About) -> list[str]:
+    """What a learning curve runs along. Blocks start again in sessions that are a factor."""
+    return ["session", "block"] if "session" in about.within else ["block"]
+
+
+def ordered(levels: pd.Series) -> list[str]:
+    """Numbers by their value, and other labels as text."""
+    distinct = pd.Series(sorted(levels.dropna().unique()), dtype=object)
+    values = pd.to_numeric(distinct, errors="coerce")
+    return list(distinct if values.isna().any() else distinct[values.argsort()])
+
+
+def in_order(table: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
+    """The rows by the `ordered` levels of these factors."""
+    return table.sort_values(factors, key=lambda it: pd.Index(ordered(it)).get_indexer(it))
+
+
+def is_correct(trials: pd.DataFrame, about: About) -> np.ndarray:
+    """By our scoring, or by the file's own where it has no responses."""
+    if about.has_responses:
+        return scoring.is_correct(trials)
+    return trials["correct"].astype("boolean").fillna(False).to_numpy(bool)
+
+
 def scored_choices(trials: pd.DataFrame, about: About, trim: Trim) -> pd.DataFrame:
     """A row for each choice trial. `rt` is that of a correct answer, unless it is trimmed."""
-    options = scoring.Options(trials)
-    chance, chance_distance = scoring.guessing(trials, options)
     scored = trials[list(dict.fromkeys(["participant", "block", *about.within]))].assign(
-        option=np.where(options.response < 0, np.nan, options.response),
-        accuracy=scoring.is_correct(trials),
-        chance_accuracy=chance,
+        accuracy=is_correct(trials, about), option=np.nan, chance_accuracy=np.nan, answered=True
     )
+    if about.has_options:
+        options = scoring.Options(trials)
+        scored["answered"] = options.response >= 0
+        scored["option"] = np.where(scored["answered"], options.response, np.nan)
+        scored["chance_accuracy"], chance_distance = scoring.guessing(trials, options)
     if about.has_positions:
         target, response = (
             trials[axes_of(it, trials)].to_numpy(float) for it in ("target", "response")
@@ -56,6 +81,7 @@ def scores_by(scored: pd.DataFrame, factors: list[str], about: About) -> pd.Data
             entropy=special.entr(shares).groupby(keys).sum(),
             n_trials=groups.size(),
             n_correct=groups["accuracy"].sum(),
+            n_answered=groups["answered"].sum(),
         )
     )
     if about.has_times:

@@ -24,7 +24,7 @@ def sensitivity_table(
     about: About,
     sum_of_squares: int,
 ) -> pd.DataFrame:
-    """`everyone` is all who have a score in each cell. F and its p are as the report gives them."""
+    """`everyone` is all who have a score in each cell. Each p is as the report gives it."""
     people = with_conditions(participants.dropna(subset=about.factors), about)
     samples = {"kept": people["status"] == "kept", "everyone": people["status"].notna()}
     spared = people["status"].isin(["kept", "entropy"])
@@ -40,7 +40,7 @@ def sensitivity_table(
             rows.append(("accuracy", "the lead over chance", sample, *above[:5]))
         for condition, group in people[chosen].merge(outcomes).groupby("condition"):
             found = generalisation.against_chance(group)
-            rows.append(("generalisation", condition, sample, *found[:5]))
+            rows.append(("generalisation", condition, sample, *found[:4], found.deciding_p))
     table = pd.DataFrame(rows, columns=COLUMNS).astype({"p": float})
     main = table[table["sample"] == "kept"].set_index(["measure", "effect"])["p"]
     kept_p = table.join(main.rename("kept"), ["measure", "effect"])["kept"]

@@ -36,15 +36,19 @@ def describe(table: pd.DataFrame, reading: Reading, notes: list[str]) -> About:
 
 
 def describe_trials(trials: pd.DataFrame, reading: Reading, account: Account) -> About:
-    has_features, placed = bool(features_in(trials)), has_positions(trials)
+    has_responses = bool(trials["target_x"].notna().any())
+    is_open = reading.options == "open"
+    has_features = bool(features_in(trials))
+    placed = has_responses and not is_open and has_positions(trials)
     absent = {
         "positions, so distance error and the models that need them are left out": placed,
-        "feature columns, so the network models are left out": has_features,
+        "feature columns, so the models that need them are left out": has_features,
         "generalisation trials, so their tests are left out": trials["kind"].eq("generalise").any(),
-        "ages, so nobody is excluded for age": "age" in trials,
         "genders, so their tests are left out": "gender" in trials,
     }
     notes = [f"There are no {text}." for text, present in absent.items() if not present]
+    if is_open:
+        notes.append("Any answer could be given, so there is no chance level.")
     learning = trials[trials["kind"] != "generalise"]
     targets = learning[axes_of("target", trials)]
     blocks = learning.dropna(subset="block").drop_duplicates(["participant", "block"])
@@ -61,6 +65,8 @@ def describe_trials(trials: pd.DataFrame, reading: Reading, account: Account) ->
         blocks_in_order=not (blocks.groupby("participant")["block"].diff() < 0).any(),
         generalisation_chance=reading.generalisation_chance,
         planned=account.planned,
+        has_responses=has_responses,
+        open_answers=is_open,
     )
 
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from relatum.alignment.behaviour.conditions import kept_people
-from relatum.alignment.behaviour.effects import ordered
+from relatum.alignment.behaviour.scores import curve_factors, in_order, ordered
 from relatum.alignment.behaviour.settings import STATUSES
 from relatum.alignment.data.about import About
 from relatum.alignment.figures.style import condition_styles, model_styles
@@ -66,19 +66,26 @@ def _by_block(axes: Axes, measure: str, rows: pd.DataFrame, about: About) -> Non
     reads=["about.json", "block_means.csv"],
     title="Learning by block",
     caption="Means with 95% intervals over the participants who were kept. Distances are scaled "
-    "by the widest axis, and dashed lines are chance. In the form of the paper's Figure "
-    "5.",
+    "by the widest axis, and a dashed line is chance. In the form of the paper's Figure 5.",
 )
 def learning_curves(tables: Tables, about: About) -> Drawn:
     table = tables["block_means"]
     series = condition_styles(table["condition"])
     figure, all_axes = panels(len(about.measures))
+    factors = curve_factors(about)
+    places = in_order(table[factors].drop_duplicates(), factors)
+    places["x"] = range(1, len(places) + 1) if "session" in factors else places["block"]
     for axes, measure in zip(all_axes, about.measures, strict=True):
-        rows = table[table["measure"] == measure]
-        for condition, curve in rows.groupby("condition"):
-            band(axes, curve["block"], curve, **series[condition])
-            axes.axhline(curve["chance"].mean(), **GUIDE)
+        rows = table[table["measure"] == measure].merge(places)
+        for (condition, *_), curve in rows.groupby(["condition", *factors[:-1]]):
+            band(axes, curve["x"], curve, **series[condition])
+        for chance in rows.groupby("condition")["chance"].mean().dropna():
+            axes.axhline(chance, **GUIDE)
         _by_block(axes, measure, rows, about)
+        if "session" in factors:
+            middles = places.groupby("session", sort=False)["x"].mean()
+            axes.set_xticks(middles, tick_labels(list(middles.index)))
+            axes.set_xlabel("Session, with a point for each block")
     sizes = table.groupby("condition")["n"].max()
     legend(figure, {f"{name} (n = {sizes[name]})": style for name, style in series.items()})
     return figure, table
@@ -128,7 +135,7 @@ def _cell_names(table: pd.DataFrame, factors: list[str], about: About) -> list[s
 
 
 @declare(
-    shows="trials",
+    shows="entropy",
     reads=["about.json", "participants.csv"],
     title="Response entropy and the exclusion cut",
     caption="Someone who keeps to a few responses has low entropy. The dashed line is the lowest "
@@ -171,23 +178,23 @@ def curve_panels(
 
 @declare(
     shows="own fits",
-    reads=["about.json", "block_means.csv", "participants.csv", "predictions.csv"],
+    reads=["about.json", "scores.csv", "participants.csv", "predictions.csv"],
     title="Do the fitted models behave like the participants?",
     caption="Each model's expected performance on fresh weights at each participant's fitted "
     "parameters, drawn over the data (black). Bands are 95% intervals over participants.",
 )
 def predictive_checks(tables: Tables, about: About) -> Drawn:
     people = kept_people(tables["participants"], about)[["participant", "condition"]]
-    predicted, keys = people.merge(tables["predictions"]), ["condition", "model", "block"]
-    measures = [name for name in about.measures if name != "rt"]
+    observed = people.merge(tables["scores"].query("in_means")).assign(model="(data)")
+    predicted = observed[["participant", "condition", "block"]].merge(tables["predictions"])
+    keys = ["condition", "model", "block"]
     parts = [
-        mean_intervals(predicted, keys, it, SHARE if it == "accuracy" else POSITIVE).assign(
-            measure=it
-        )
-        for it in measures
+        mean_intervals(rows, keys, it, SHARE if it == "accuracy" else POSITIVE).assign(measure=it)
+        for rows in (observed.sort_values(keys), predicted.sort_values(["condition", "block"]))
+        for it in about.measures
+        if it != "rt"
     ]
-    data = tables["block_means"].query("measure != 'rt'").assign(model="(data)")
-    table = pd.concat([data, *parts], ignore_index=True)
+    table = pd.concat(parts, ignore_index=True)
     table = table.infer_objects()  # with no predictions, their columns are not numeric
     series = model_styles(predicted["model"]) | {"(data)": DATA}
 

@@ -5,6 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from relatum.alignment.behaviour import display as tables
+from relatum.alignment.behaviour.effects import NEEDED
+from relatum.alignment.behaviour.overview import levels_left_out, undefined
+from relatum.alignment.behaviour.scores import curve_factors, in_order
+from relatum.alignment.behaviour.sensitivity import disagreements
 from relatum.alignment.sections.results import Results
 from relatum.alignment.sections.sentences import test_sentence
 from relatum.core.errors import listing
@@ -21,11 +25,12 @@ FOLLOW_UPS = (
 )
 
 
-def questions(results: Results, warnings: list[str]) -> list[Question]:
-    """Each warning of the analysis goes to the answer that it weakens."""
-    found = [_effects(results), *_generalisation(results)]
-    for each in warnings:
-        found[-1 if "test of generalisation" in each else 0].doubts.append(each)
+def questions(results: Results) -> list[Question]:
+    """What the exclusions change goes to the answer that it weakens."""
+    found, rows = [_effects(results), *_generalisation(results)], results["sensitivity"]
+    is_new = rows["measure"] == "generalisation"
+    found[0].doubts += disagreements(rows[~is_new])
+    found[-1].doubts += disagreements(rows[is_new])
     return found
 
 
@@ -33,21 +38,24 @@ def _means(results: Results) -> Iterator[str]:
     means = results["block_means"].query("measure == 'accuracy'").dropna(subset="mean")
     if means.empty:
         return
-    by_block = (means["mean"] * means["n"]).groupby(means["block"]).sum() / means.groupby("block")[
-        "n"
-    ].sum()
-    first, last, chance = by_block.iloc[0], by_block.iloc[-1], means["chance"].mean()
+    factors = curve_factors(results.about)
+    sums = in_order(means.eval("total = mean * n"), factors).groupby(factors, sort=False)
+    by_block = sums["total"].sum() / sums["n"].sum()
+    chance = f", where chance is {means['chance'].mean():.0%}" if results.about.has_options else ""
     if len(by_block) > 1 and results.about.blocks_in_order:
+        last = results["participants"].query("status == 'kept'")["final_accuracy"].mean()
+        whose = "the" if sums["n"].sum().nunique() == 1 else "each person's"
         yield (
-            f"Accuracy went from {first:.0%} in the first block to {last:.0%} in the last, where "
-            f"chance is {chance:.0%}."
+            f"Accuracy went from {by_block.iloc[0]:.0%} in the first block to {last:.0%} in "
+            f"{whose} last{chance}."
         )
     else:
-        yield f"Accuracy was {by_block.mean():.0%}, where chance is {chance:.0%}."
-    by_condition = means.groupby("condition")["mean"].mean()
+        yield f"Accuracy was {by_block.mean():.0%}{chance}."
+    shared = means[means.groupby(factors)["mean"].transform("size") == means["condition"].nunique()]
+    by_condition = shared.groupby("condition")["mean"].mean()
     if 1 < len(by_condition) <= MOST_NAMED:
         yield (
-            "Over all blocks it was "
+            f"Over {'all blocks' if len(shared) == len(means) else 'the blocks in common'} it was "
             f"{joined(f'{mean:.0%} in {name}' for name, mean in by_condition.items())}."
         )
 
@@ -90,6 +98,13 @@ def _effects(results: Results) -> Question:
         figures=["learning_curves", "cell_means"],
         finding=" ".join([means[0], *summaries[:1]]),
     )
+    question.notes += levels_left_out(results["cell_scores"], results["participants"], about)
+    question.doubts += undefined(anova)
+    for measure, rows in results["not_in_anova"].groupby("measure", sort=False):
+        question.doubts.append(
+            f"The ANOVA of {words(measure)} could not use {len(rows):,} of those who were kept, "
+            f"who have no {NEEDED[measure]} in some cell. not_in_anova.csv names them."
+        )
     for row in tested.itertuples():
         (question.sentences if row.is_significant else question.more_sentences).append(
             apa.anova_sentence(row)
@@ -135,19 +150,15 @@ def _generalisation(results: Results) -> Iterator[Question]:
     answer = []
     for condition, rows in counts.groupby("condition"):
         right, n = rows[["correct", "n"]].sum()
-        chance, p = (
-            (rows["chance"] * rows["n"]).sum() / n,
-            tests.at[f"generalisation_{condition}", "p"],
-        )
+        chance = (rows["chance"] * rows["n"]).sum(min_count=1) / n
+        p = tests["p_exact"].fillna(tests["p"])[f"generalisation_{condition}"]
         side = "significantly above" if right / n > chance else "significantly below"
         relation = (
             "against" if pd.isna(p) else side if p < LEVEL else "not significantly different from"
         )
         opening = "They were" if condition == "all" else f"In the {condition} condition they were"
-        answer.append(
-            f"{opening} right on {right:,.0f} of {counted(int(n), 'trial')}, {relation} the "
-            f"{chance:.0%} of chance."
-        )
+        against = "" if pd.isna(chance) else f", {relation} the {chance:.0%} of chance"
+        answer.append(f"{opening} right on {right:,.0f} of {counted(int(n), 'trial')}{against}.")
     question = Question("Do they generalise to new items?", answer)
     for row in tests[tests["test"].str.startswith("generalisation")].itertuples():
         is_main = row.test.removeprefix("generalisation_") in set(counts["condition"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from relatum.alignment.behaviour.overview import levels_left_out
 from relatum.alignment.interface import Parameter
 from relatum.alignment.models.model import Model
 from relatum.alignment.models.registry import PAPER_MODELS
@@ -40,7 +41,7 @@ def _design(results: Results) -> Iterator[str]:
     if between:
         yield f"Between participants, the design varied {joined(between)}."
     if not dataset.fits:
-        sizes = {it: results["cell_scores"][it].nunique() for it in about.within}
+        sizes = results["cell_means"][about.within].nunique()
         if within := [f"{about.name(it)} ({n} levels)" for it, n in sizes.items() if n > 1]:
             yield f"Within participants, it varied {joined(within)}."
         yield f"We excluded, in this order, {'; '.join(f'anyone {it}' for it in _rules(results))}."
@@ -54,8 +55,10 @@ def _rules(results: Results) -> Iterator[str]:
     if rules.age_from is not None and "age" in results["participants"]:
         yield f"aged {rules.age_from:g} or over"
     yield (
-        "with no answer in some cell"
-        + f" or under {rules.completeness:.0%} of a block's trials" * bool(rules.completeness)
+        f"with no answer in some cell of the usual run or under {rules.completeness:.0%} of a "
+        "block's trials"
+        if rules.completeness
+        else "with no answer at all"
     )
     if rules.accuracy_below:
         yield f"with an accuracy below {rules.accuracy_below:g}"
@@ -90,6 +93,9 @@ def _statistics(results: Results) -> Iterator[str]:
             f"We tested {joined(map(words, about.measures))} by analysis of variance with type "
             f"{dataset.sum_of_squares} sums of squares, at the 5% level."
         )
+        yield from levels_left_out(results["cell_scores"], results["participants"], about)
+        if len(results["not_in_anova"]):
+            yield "Each analysis of variance took those who had a score in all its cells."
     for prefix, name in (
         ("hf", "the correction of Huynh and Feldt (1976)"),
         ("gg", "the Greenhouse-Geisser correction"),
@@ -101,7 +107,7 @@ def _statistics(results: Results) -> Iterator[str]:
         yield "Follow-up tests compared estimated marginal means, with Holm's (1979) adjustment."
     tests = results["tests"].dropna(subset="statistic")
     kinds = {
-        "chi_square": "a chi-square test",
+        "chi_square": "an exact binomial test, with the chi-square beside it",
         "t": "a t test of people's shares",
         "sign": "a sign test",
     }
@@ -137,19 +143,19 @@ def _ranges(results: Results, model: str) -> str:
 
 def _fitting(results: Results) -> Iterator[str]:
     dataset = results.dataset
-    if dataset.to_fit:
+    if not results.about.has_responses:
+        return
+    fitted = [it for it in dataset.to_fit if it in set(results["fits"]["model"])]
+    if fitted:
         yield (
-            f"We fitted {joined(dataset.to_fit)} to each participant's choices by maximum "
+            f"We fitted {joined(fitted)} to each participant's choices by maximum "
             f"likelihood, with {dataset.evaluations:,} evaluations of the tree-structured Parzen "
             "estimator (Bergstra et al., 2011), or by differential evolution for a deterministic "
             "model."
         )
-        if theirs := [it for it in dataset.to_fit if it in PAPER_MODELS and it != "random"]:
+        if theirs := [it for it in fitted if it in PAPER_MODELS and it != "random"]:
             yield f"Aho, Roads and Love (2022) define {joined(theirs)}."
-        yield (
-            "The ranges were: "
-            f"{'; '.join(f'{it}, {_ranges(results, it)}' for it in dataset.to_fit)}."
-        )
+        yield (f"The ranges were: {'; '.join(f'{it}, {_ranges(results, it)}' for it in fitted)}.")
         if dataset.variant != "paper":
             yield "The networks follow the authors' program where it differs from their paper."
         yield (
@@ -166,7 +172,7 @@ def _fitting(results: Results) -> Iterator[str]:
 
 def _evidence(results: Results) -> Iterator[str]:
     dataset = results.dataset
-    if "evidence" in dataset.extras:
+    if "evidence" in dataset.extras and results.about.has_responses:
         yield (
             "We also estimated each model's evidence for each participant by adaptive importance "
             f"sampling, with {dataset.evidence.draws:,} draws. The prior of a parameter was "

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from relatum.report.apa import chi_square_sentence, p_phrase
+from relatum.report.apa import p_phrase
 from relatum.report.display import decimals, degrees, no_zero
 
 
@@ -32,7 +32,7 @@ def test_sentence(row: Any) -> Markup:
     if pd.isna(row.statistic):
         return Markup("{}: the test is undefined, since {}.").format(subject, row.reason)
     if name == "chi_square":
-        return chi_square_sentence(subject, row.n, row.df1, row.statistic, row.p, row.reason)
+        return _chi_square(subject, row.df1, row)
     subject = subject.removesuffix(" (Yates)")
     if name == "sign":
         form = Markup("{}: {} of {} people above it, sign test {}.")
@@ -44,4 +44,11 @@ def test_sentence(row: Any) -> Markup:
 
 def selection_sentence(row: Any) -> Markup:
     subject = f"Wins by AIC against equal shares ({row.condition})"
-    return chi_square_sentence(subject, row.n, row.df, row.statistic, row.p, row.reason)
+    if pd.isna(row.statistic):
+        return Markup("{}: undefined, since {}.").format(subject, row.reason)
+    return _chi_square(subject, row.df, row)
+
+
+def _chi_square(subject: str, df: float, row: Any) -> Markup:
+    form = Markup("{}: χ²({}, <i>N</i> = {}) = {}, exact {}.")
+    return form.format(subject, degrees(df), row.n, decimals(row.statistic), p_phrase(row.p_exact))

@@ -1,12 +1,13 @@
 """What every part of the wiring starts from."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from relatum.alignment.config import Alignment, Dataset
 from relatum.alignment.data.person import INDEX, Index
+from relatum.alignment.estimation.fit_files import Fitted
 from relatum.core.errors import InputError
 from relatum.core.recipes import Recipes
 from relatum.core.wiring import RESULTS, entry, one_of
@@ -32,6 +33,12 @@ class Context:
 
     def dataset(self, name: str) -> Dataset:
         return entry(self.datasets, name)
+
+    def where_suited(self, name: str, model: Fitted) -> Fitted:
+        """The model, with what this data set's default asks of the trials before it is fitted."""
+        if self.dataset(name).only_with_features(model.model):
+            return replace(model, needs_features=True)
+        return model
 
     def folder(self, name: str) -> Path:
         return RESULTS / "alignment" / name

@@ -31,7 +31,7 @@ class FitWiring:
     def _make_fitted(self, name: str, model: str, is_data: bool) -> Fitted:
         settings = self._settings(name, model, is_data)
         recipe = self.models.lasting_name(settings, "fitting", self.context.folder(name) / "fits")
-        return self.models.fitted(model, recipe)
+        return self.context.where_suited(name, self.models.fitted(model, recipe))
 
     def fitted(self, name: str, is_data: bool = True) -> list[Fitted]:
         return [self._fitted(name, model, is_data) for model in self.context.dataset(name).compared]

@@ -48,6 +48,7 @@ def _at_once(checkpoint: str, /, **wildcards: str) -> None:
 def traits_of(dataset: Dataset) -> list[str]:
     found = {
         "trials": not dataset.fits,
+        "entropy": not dataset.fits and dataset.analysing().tests_entropy,
         "within factors": not dataset.fits and set(dataset.within) - {"block"},
         "fits": dataset.fits or dataset.to_fit,
         "own fits": dataset.to_fit,
@@ -99,7 +100,7 @@ class AlignmentWiring(StudyWiring):
         return order(f"{JOBS}.exclude_participants", self.context.dataset(name).screening())
 
     def analyse_behaviour(self, name: str) -> Order:
-        return order(f"{JOBS}.analyse_behaviour", self.context.dataset(name).sum_of_squares)
+        return order(f"{JOBS}.analyse_behaviour", self.context.dataset(name).analysing())
 
     def follow_up(self) -> Order:
         return order(f"{JOBS}.follow_up")
