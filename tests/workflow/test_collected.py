@@ -10,6 +10,7 @@ from relatum.alignment.collection.database import Database
 from relatum.alignment.collection.desk import Desk
 from relatum.alignment.collection.records import RECORD
 from relatum.core.tables import read_table
+from unpacking import all_text
 
 pytestmark = pytest.mark.long
 PID = "5f0c0ffee5f0c0ffee5f0c0f"
@@ -36,6 +37,8 @@ def test_from_nobody_to_three_pilots_and_one_more(project):
     assert "3 participants" in page and "must wait" in page and "Each participant" in page
     written = [path for path in project.folder.glob("[rl]*/**/*") if path.is_file()]
     assert not [path for path in written if PID.encode() in path.read_bytes()]
+    assert "p-000000000001" in project.result("alignment/pilot/sessions.csv").read_text()
+    assert "p-000000000001" not in all_text(page)
 
     shared = project.result("alignment/pilot/psych-ds")
     described = json.loads((shared / "dataset_description.json").read_text())
@@ -44,6 +47,7 @@ def test_from_nobody_to_three_pilots_and_one_more(project):
     _, people, rows = tables = [read_table(path) for path in files]
     columns = {column for table in tables for column in table}
     assert {each["name"] for each in described["variableMeasured"]} == columns
+    assert "report_label" not in columns  # or the shared ages would be linked to the page
     assert (described["@type"], len(people), len(rows)) == ("Dataset", 3, 3 * 13)
     accuracy = rows.query("kind == 'choice'").groupby("participant")["correct"].mean()
     assert accuracy.tolist() == pytest.approx(people["mean_accuracy"].tolist())

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from relatum.core.errors import InputError
 
 M = TypeVar("M", bound=BaseModel)
+SECRET_KEYS = ("view_only", "completion_url", "datapipe")  # no message repeats their values
 
 
 def read_config(path: Path) -> dict[str, object]:
@@ -63,9 +64,14 @@ def _explain(kind: type[BaseModel], problem: Mapping[str, Any]) -> str:
         return f"{key}: this key is required."
     if problem["type"] == "value_error":
         return f"{key}: {problem['ctx']['error']}."
+    given = "" if _may_be_secret(parts, problem["input"]) else f", not {problem['input']!r}"
     if problem["type"] == "model_type":
-        return f"{key}: expected keys and their values, not {problem['input']!r}."
-    return f"{key}: {problem['msg']}, not {problem['input']!r}."
+        return f"{key}: expected keys and their values{given}."
+    return f"{key}: {problem['msg']}{given}."
+
+
+def _may_be_secret(keys: list[str], value: object) -> bool:
+    return any(each in f"{keys} {value}" for each in (*SECRET_KEYS, "://"))
 
 
 def _hint(kind: type[BaseModel], parts: list[str]) -> str:

@@ -46,6 +46,7 @@ Name = Annotated[str, Field(max_length=80), AfterValidator(_check_name)]
 # Left out of what jobs are told, so that a new title only writes the page again.
 Title = Annotated[str | None, Field(max_length=200, exclude=True)]
 Distinct = AfterValidator(distinct)
+HIDDEN = "(hidden)"  # stands for a value of the config that may be secret or personal
 
 
 class Seeded(Section):

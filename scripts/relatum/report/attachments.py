@@ -1,6 +1,7 @@
 """Files as parts of the page, so that it can be sent alone and they can still be saved."""
 
 import base64
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,17 +31,21 @@ class Picture(NamedTuple):
     height: int
 
 
-def _address(path: Path) -> str:
-    return f"data:{KINDS[path.suffix][1]};base64,{base64.b64encode(path.read_bytes()).decode()}"
+def _address(path: Path, content: bytes) -> str:
+    return f"data:{KINDS[path.suffix][1]};base64,{base64.b64encode(content).decode()}"
 
 
-def attach(folder: Path, file: str) -> Attachment:
+def attach(folder: Path, file: str, copy: Callable[[str], bytes] | None = None) -> Attachment:
+    """`copy` gives what the page holds in place of the file."""
     path, name = folder / file, f"{folder.name}-{file.replace('/', '-')}"
-    address = _address(path) if path.stat().st_size <= LARGEST else ""
+    address = ""
+    if path.stat().st_size <= LARGEST:
+        address = _address(path, copy(file) if copy else path.read_bytes())
     return Attachment(KINDS[path.suffix][0], path.as_posix(), name, address)
 
 
 def picture(path: Path) -> Picture:
     with Image.open(path) as image:
         scale = PIXELS_AN_INCH / image.info["dpi"][0]
-        return Picture(_address(path), round(image.width * scale), round(image.height * scale))
+        size = round(image.width * scale), round(image.height * scale)
+        return Picture(_address(path, path.read_bytes()), *size)

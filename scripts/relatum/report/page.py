@@ -15,6 +15,7 @@ from relatum.core.tables import read_table
 from relatum.report import attachments, tables
 from relatum.report.display import joined
 from relatum.report.figures import Declared
+from relatum.report.paths import without_home
 from relatum.report.scorecard import shown_claims
 from relatum.report.section import Question, Section
 from relatum.report.settings import Chapter, Page
@@ -48,7 +49,7 @@ def _entries(results: Path, chapter: Chapter) -> list[Entry]:
     sections: dict[str, Section] = call_by_name(module, "sections", folder, chapter.settings)
     repeats = Counter(each.title for each in sections.values())
     for name, section in sections.items():
-        figures = {each.name: each for each in chapter.figures[name]}
+        figures = {each.name: each for each in chapter.figures[name] if not section.withheld}
         placed = {it for each in section.questions for it in (*each.figures, *each.more_figures)}
         if others := [each for each in figures if each not in placed]:
             section.questions.append(Question("What else was drawn?", [], figures=others))
@@ -61,7 +62,14 @@ def _entries(results: Path, chapter: Chapter) -> list[Entry]:
 
 def _with_code(text: str) -> Markup:
     """What a message has between backticks is a key or a file."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(_printed(text)))))
+
+
+def _printed(value: object) -> object:
+    """Every value passes here on its way into the page. Markup has passed already, or is ours."""
+    if type(value) is str and not value.startswith("data:"):
+        return without_home(value)
+    return value
 
 
 def _tally(claims: pd.DataFrame) -> str:
@@ -95,6 +103,7 @@ def render(results: Path, scorecard: Path, page: Page) -> str:
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        finalize=_printed,
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -1,5 +1,6 @@
 """What the page says about one entry of a study. Plain text is escaped, and Markup is not."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -49,3 +50,5 @@ class Section:
     questions: list[Question] = field(default_factory=list)
     methods: list[str] = field(default_factory=list)  # paragraphs
     references: list[str] = field(default_factory=list)
+    copy: Callable[[str], bytes] | None = None  # of a file for the page, if not the file as it is
+    withheld: str = ""  # why the page has none of its figures and files

@@ -3,15 +3,11 @@
 import re
 from collections.abc import Mapping
 
-import yaml
-
 from relatum.adaptation.wiring.study import AdaptationWiring
 from relatum.alignment.wiring.study import AlignmentWiring
-from relatum.config import Config, load_config
+from relatum.config import Config, load_config, shown_config
 from relatum.report.study import StudyWiring
 from relatum.report.wiring import ReportWiring
-
-SECRET_KEYS = ("view_only",)
 
 
 def wire(config: Config, ids: Mapping[str, Mapping[str, str]]) -> dict[str, StudyWiring]:
@@ -27,16 +23,15 @@ class Run:
     def __init__(self, values: Mapping[str, object], conda: bool = False) -> None:
         self.config = load_config(values)
         self.studies = wire(self.config, {})
-        shown = yaml.safe_dump(
-            without_secrets(values), sort_keys=False, allow_unicode=True, default_flow_style=None
-        )
+        shown = shown_config(values, self.config)
         self.report = ReportWiring(self.studies, shown, self.config.seed, conda)
 
 
 def without_secrets(value: object) -> object:
+    """Without OSF's keys, and still a config that can be checked."""
     if isinstance(value, Mapping):
         return {
-            key: "(hidden)" if key in SECRET_KEYS and each else without_secrets(each)
+            key: "(hidden)" if key == "view_only" and each else without_secrets(each)
             for key, each in value.items()
         }
     if isinstance(value, list | tuple):

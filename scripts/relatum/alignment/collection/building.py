@@ -1,11 +1,18 @@
 """What the jobs of a collected data set are told."""
 
-from dataclasses import dataclass
+import json
+import os
+from dataclasses import dataclass, replace
 
 from relatum.alignment.collection.protocol import Protocol
 from relatum.alignment.collection.settings import Collect
 from relatum.alignment.collection.wording import as_html
 from relatum.alignment.data.reading import Reading
+from relatum.core.digests import digest
+
+
+def secrets_variable(name: str) -> str:
+    return f"RELATUM_COLLECT_{digest(name)}"
 
 
 @dataclass(frozen=True)
@@ -14,7 +21,12 @@ class Building:
     protocol: Protocol
     collect: Collect
     lists: int
-    sources: str = ""  # the digest of the texts, so that an edit builds it again
+    sources: str = ""  # the digest of the texts and secrets, so that an edit builds it again
+
+    def with_secrets(self) -> "Building":
+        """They come by environment variable, since commands are shown, logged and recorded."""
+        secrets = json.loads(os.environ[secrets_variable(self.name)])
+        return replace(self, collect=self.collect.model_copy(update=secrets))
 
     def texts(self) -> dict[str, str]:
         design = self.protocol.design

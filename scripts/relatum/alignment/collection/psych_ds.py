@@ -11,6 +11,7 @@ from relatum.alignment.data.scoring import is_correct
 from relatum.core.stored import write_text
 from relatum.core.tables import Tables, read_table, write_table
 from relatum.core.version import VERSION
+from relatum.report.labels import LABEL
 
 PAPER = (
     "Aho, Roads and Love (2022), System alignment supports cross-domain learning and zero-shot "
@@ -26,7 +27,7 @@ ROWS = {
 def shared_tables(tables: Tables) -> Tables:
     trials, people = (
         tables["trials"],
-        tables["participants"].drop(columns="n_trials", errors="ignore"),
+        tables["participants"].drop(columns=["n_trials", LABEL], errors="ignore"),
     )
     sessions = tables["sessions"].rename(columns={"status": "session_status"})
     sessions = sessions[

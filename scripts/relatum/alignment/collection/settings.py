@@ -1,5 +1,6 @@
 """The `collect` source in the config."""
 
+import json
 from pathlib import Path
 from typing import Self
 
@@ -39,11 +40,12 @@ class Collect(Section):
     """A Markdown file, in which a line of `---` starts a new page."""
     debriefing: str | None = None
     """A Markdown file."""
-    completion_url: str | None = Field(None, pattern=ADDRESS)
-    """Where the last button leads, such as Prolific's completion address."""
-    datapipe: str | None = Field(None, pattern=r"^[A-Za-z0-9]+$")
+    completion_url: str | None = Field(None, pattern=ADDRESS, exclude=True)
+    """Where the last button leads, such as Prolific's completion address. It stays out of
+    commands, logs and reports, as do the next two."""
+    datapipe: str | None = Field(None, pattern=r"^[A-Za-z0-9]+$", exclude=True)
     """A DataPipe experiment's id. The site then saves there, when it is on a static host."""
-    datapipe_api: str = Field("https://pipe.jspsych.org/api", pattern=ADDRESS)
+    datapipe_api: str = Field("https://pipe.jspsych.org/api", pattern=ADDRESS, exclude=True)
     """The DataPipe service to send to."""
     idle_minutes: float = Field(15, gt=0, le=10_000)
     """After so long with nothing saved, a person's place in their cell is given to the next."""
@@ -63,6 +65,11 @@ class Collect(Section):
         if Path.cwd().is_relative_to(place):
             raise ValueError("`folder` must be one for the collected data alone")
         return self
+
+    def secrets(self) -> str:
+        """The keys that no job's command holds, as JSON."""
+        fields = type(self).model_fields
+        return json.dumps({name: getattr(self, name) for name in fields if fields[name].exclude})
 
     def place(self, name: str) -> Path:
         return Path(self.folder or f"collected/{name}").expanduser()

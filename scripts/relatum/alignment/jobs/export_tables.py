@@ -1,6 +1,7 @@
-"""Write a data set's tables as one workbook, and its main ones as LaTeX."""
+"""Write a data set's tables as a workbook, its copy for the page, and its main ones as LaTeX."""
 
 from relatum.alignment.behaviour.display import shown_means, shown_overall
+from relatum.alignment.data.sharing import SharedTables
 from relatum.alignment.evidence.display import SHOWN
 from relatum.alignment.jobs.files import read_inputs
 from relatum.alignment.selection.display import shown_selection
@@ -20,8 +21,12 @@ FOR_MANUSCRIPTS = {
 
 
 def main(job: Job) -> None:
+    workbook, latex, for_the_page = job.outputs
     tables, about = read_inputs(job)
-    write_workbook(job.output("tables.xlsx"), tables)
+    write_workbook(workbook, tables)
+    sharing = SharedTables(tables["participants"], about)
+    tables = {name: sharing.shared(each) for name, each in tables.items()}
+    write_workbook(for_the_page, tables)
     shown = [
         Table(title, show(tables[name]), name)
         for name, (show, title) in FOR_MANUSCRIPTS.items()
@@ -30,4 +35,4 @@ def main(job: Job) -> None:
     if "block_means" in tables:
         shown.append(Table("Means by block", shown_means(tables["block_means"], about), ""))
     label = "Simulated participants." * about.simulated
-    write_text(job.output("tables.tex"), latex_tables(shown, label))
+    write_text(latex, latex_tables(shown, label))

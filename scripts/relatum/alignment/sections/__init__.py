@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from relatum.alignment.config import Alignment, Dataset, Design
-from relatum.alignment.data.account import OVERVIEWS, parted
+from relatum.alignment.data.account import parted
 from relatum.alignment.models.registry import PAPER_MODELS
 from relatum.alignment.sections import behaviour, methods, models, people, planning
 from relatum.alignment.sections.results import Results
-from relatum.report.display import capital, counted, words
-from relatum.report.section import Section
+from relatum.report import apa
+from relatum.report.display import capital, counted, joined, words
+from relatum.report.section import Question, Section
 
 
 def sections(folder: Path, settings: Alignment) -> dict[str, Section]:
@@ -34,6 +35,23 @@ def _is_of_the_paper(dataset: Dataset) -> bool:
     return bool(dataset.replication or (dataset.simulate and is_alike))
 
 
+def _without_cells(results: Results, section: Section, factors: list[str]) -> Section:
+    """Only what names no level of a factor."""
+    answer = (
+        f"Someone is alone in their cell of {joined(factors)}, so a result by cell would tell that "
+        "about one person. This page is made to be sent, and leaves out those figures and tables. "
+        f"They are in `{results.folder.as_posix()}/`. To have them here, merge that level with "
+        "another under `labels`, or leave it out with `keep`."
+    )
+    effects = Question("What affected their choices?", [], finding="Results by cell are withheld.")
+    if not results.dataset.fits:
+        tested = results["anova"].dropna(subset="F")
+        effects.sentences += map(apa.anova_sentence, tested.itertuples())
+    effects.notes.append(people.exclusions(results["participants"]))
+    section.withheld, section.questions = answer, [effects]
+    return section
+
+
 def _section(results: Results) -> Section:
     dataset, about, statuses = results.dataset, results.about, results["participants"]["status"]
     who = "simulated participant" if about.simulated else "participant"
@@ -42,14 +60,15 @@ def _section(results: Results) -> Section:
         f"{counted(len(statuses), who)}, with {(statuses == 'kept').sum():,} kept.",
         simulated=about.simulated,
         of_the_paper=_is_of_the_paper(dataset),
+        copy=results.copy,
     )
+    if factors := results.sharing.singling_out():
+        return _without_cells(results, section, factors)
     if section.of_the_paper:
         section.title = "The models' fits" if dataset.fits else "Learning where monsters live"
     described = people.question(results)
     if not dataset.fits:
-        texts = ((results.folder / it).read_text(encoding="utf-8") for it in OVERVIEWS)
-        (section.warnings, read), (of_analysis, excluded) = map(parted, texts)
-        described.overview = "\n".join([*read, *excluded])
+        of_analysis, _ = parted((results.folder / "exclusions.txt").read_text(encoding="utf-8"))
         section.questions += behaviour.questions(results, of_analysis)
     if "fits" in dataset.tables():
         section.questions.append(models.question(results))

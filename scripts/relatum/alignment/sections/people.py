@@ -4,11 +4,13 @@ import pandas as pd
 
 from relatum.alignment.behaviour.display import shown_cells
 from relatum.alignment.data.columns import PAPER_FACTORS
+from relatum.alignment.data.sharing import FEWEST
 from relatum.alignment.experiment.design import CELLS
+from relatum.alignment.sections import reading
 from relatum.alignment.sections.results import Results
 from relatum.alignment.sections.sentences import test_sentence
-from relatum.core.tables import read_table
 from relatum.report.display import counted, joined
+from relatum.report.labels import LABEL
 from relatum.report.section import Question, Section, Table
 from relatum.report.tables import Columns, shown
 
@@ -29,6 +31,15 @@ OF_A_SESSION: Columns = {
     "final_accuracy": "Final accuracy",
     "median_rt": "Median response time",
 }
+LABELS = (
+    f"This page and its files name people by neutral labels. The key is the column `{LABEL}` of "
+    "the run's own `participants.csv`. A person's rows have no age, gender or between factor "
+    "but the paper's, and someone who was excluded for age has no scores."
+)
+FEW = (
+    f"Ages are given only if each cell has {FEWEST} or more, and a gender only if in each cell "
+    "so many have it and so many do not."
+)
 
 
 def exclusions(people: pd.DataFrame) -> str:
@@ -47,18 +58,21 @@ def exclusions(people: pd.DataFrame) -> str:
 
 def question(results: Results) -> Question:
     people, dataset = results["participants"], results.dataset
-    left_out = people[people["status"] != "kept"].filter(["participant", "status", "reason"])
+    rows = results.shared("participants")
+    left_out = rows[rows["status"] != "kept"].filter(["participant", "status", "reason"])
     found = Question(
         "Who took part, and who was left out?",
         [exclusions(people)],
         more_figures=["entropy"],
         tables=[Table("Who was excluded, and why", shown(left_out), "participants.csv")],
-        notes=list(results.about.notes),
+        notes=[*reading.notes(results), LABELS],
     )
     if dataset.fits:
         return found
+    found.overview = reading.counts(results)
     cells = shown_cells(results["cells"], results.about)
-    found.tables.append(Table("Cells before and after exclusion", cells, "cells.csv"))
+    note = FEW if {"age", "gender"} & set(people) else ""
+    found.tables.append(Table("Cells before and after exclusion", cells, "cells.csv", note))
     tests, cut = results["tests"], results["exclusions"].iloc[0]
     tests = tests[~tests["test"].str.startswith(("generalisation", "accuracy"))]
     found.more_sentences += map(test_sentence, tests.itertuples())
@@ -72,7 +86,7 @@ def question(results: Results) -> Question:
 def add_sessions(results: Results, section: Section, described: Question) -> bool:
     """Returns whether this is a pilot, which is described person by person."""
     assert results.dataset.collect
-    sessions = read_table(results.folder / "sessions.csv", ["texts"])
+    sessions = results["sessions"]
     finished, wanted = (
         sessions[sessions["status"] == "finished"],
         results.dataset.collect.participants,
@@ -86,6 +100,9 @@ def add_sessions(results: Results, section: Section, described: Question) -> boo
             f"{(finished['focus_losses'] > 0).sum():,} of them left the page at some time. "
             f"Accuracy in the last block ran from {scores.min():.0%} to {scores.max():.0%}.",
         )
+    analysed = sessions["participant"].isin(results["participants"]["participant"])
+    if (versions := sessions.loc[analysed, "texts"].nunique()) > 1:
+        described.answer.append(f"They read {versions} versions of the texts.")
     cells = pd.MultiIndex.from_tuples(CELLS, names=PAPER_FACTORS)
     counts = pd.crosstab([sessions[name] for name in PAPER_FACTORS], sessions["status"])
     counts = counts.reindex(cells, fill_value=0).rename_axis(columns=None).reset_index()
@@ -95,7 +112,7 @@ def add_sessions(results: Results, section: Section, described: Question) -> boo
             ["participant", "mean_accuracy", "final_accuracy", "median_rt"]
         )
         each = shown(
-            sessions.merge(scores, how="left"),
+            results.shared("sessions").merge(scores, how="left"),
             OF_A_SESSION,
             ["participant", "status", *PAPER_FACTORS],
         )

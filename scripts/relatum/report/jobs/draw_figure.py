@@ -3,13 +3,15 @@
 import shutil
 from pathlib import Path
 
+import pandas as pd
 from matplotlib.figure import Figure
 from PIL import Image
 
 from relatum.core.job import Job
 from relatum.core.records import function_and_settings, restore
 from relatum.core.stored import Stored, atomic
-from relatum.core.tables import read_table, write_table
+from relatum.core.tables import Tables, read_table, write_table
+from relatum.report.labels import Key
 from relatum.report.layout import SINGLE, finish, narrow
 from relatum.report.plotting import Drawn, save
 from relatum.report.settings import Drawing
@@ -29,25 +31,47 @@ def main(job: Job, settings: Drawing) -> None:
         "simulated" in each and each["simulated"].any() for each in tables.values()
     )
 
+    labelled = {} if is_simulated else _labelled(tables, text)
+
+    def from_tables(given: Tables) -> Drawn:
+        copies = {name: each.copy() for name, each in given.items()}
+        return draw(copies, own) if kind else draw(copies)
+
     def drawn() -> Drawn:
-        copies = {name: each.copy() for name, each in tables.items()}
-        figure, table = draw(copies, own) if kind else draw(copies)
+        figure, table = from_tables(tables | labelled)
         if is_simulated:
             figure.suptitle("Simulated participants", fontweight="bold")
         finish(figure)
-        return figure, table.assign(simulated=True) if is_simulated else table
+        return figure, table
 
     figure, table = drawn()
     save(figure, png)
     figure.set_layout_engine("none")  # the others keep that layout, which takes longer than drawing
     save(figure, pdf)
-    write_table(csv, table)
+    if labelled:  # the table keeps the user's ids, and the page relabels its own copy
+        table = from_tables(tables)[1]
+    write_table(csv, table.assign(simulated=True) if is_simulated else table)
     _for_the_page(figure, wide)
     if figure.get_figwidth() > SINGLE:
         with narrow():
             _for_the_page(drawn()[0], stacked)
     else:
         shutil.copy(wide, stacked)
+
+
+def _labelled(tables: Tables, names: list[str]) -> Tables:
+    """The tables of people, such that neither a figure's text nor the order of its points tells an
+    id. Someone who was excluded for age is left out, since a point would tell theirs."""
+    own = {name: each for name, each in tables.items() if "participant" in each}
+    if not own:
+        return {}
+    people = own.get("participants", pd.concat(own.values()))
+    key = Key(people)
+    too_old = people.loc[people["status"] == "age", "participant"] if "status" in people else []
+    return {
+        name: key.relabel(each[~each["participant"].isin(too_old)], names)
+        for name, each in own.items()
+    }
 
 
 def _for_the_page(figure: Figure, path: Path) -> None:
