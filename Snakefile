@@ -1,6 +1,6 @@
 from snakemake.utils import min_version
 
-min_version("9.27")
+min_version("9.27.2")
 
 # A --configfile stands alone; the demo applies only without one.
 if not workflow.overwrite_configfiles:
@@ -30,5 +30,8 @@ if workflow.is_main_process:
 
 
 onsuccess:
-    for text in console.closing(THIS_RUN, (f for job in workflow.dag.jobs for f in job.output)):
-        logger.info(text)
+    HOOKS.end(succeeded=True)
+
+
+onerror:
+    HOOKS.end(succeeded=False)

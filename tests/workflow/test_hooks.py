@@ -1,14 +1,18 @@
-"""Where we reach into Snakemake."""
+"""Our patches to Snakemake. test_faults.py and test_leftovers.py have those on what is current."""
 
 import json
 import re
+import subprocess
+from types import SimpleNamespace
 
 import pytest
 import snakemake.api  # noqa: F401 (its other modules import each other in a circle)
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from snakemake.deployment.conda import Conda
 
+from relatum.workflow import environment
 from relatum.workflow.submissions import packed
 from support import ROOT, TINY_EXPERIMENT, Project, copy_workflow
 
@@ -44,6 +48,19 @@ for free in (100, 0):
     print("TIMERS", sum(isinstance(each, threading.Timer) for each in threading.enumerate()))
 print("WOKEN", scheduler._open_jobs.acquire(timeout=60))
 """
+LATE_REFUSAL = """
+from relatum.core.errors import InputError
+
+def refuse(wait_for):
+    wait_for("early")
+    raise InputError("too late")
+
+checkpoint early:
+    output: touch("results/early")
+
+rule late:
+    input: wired(refuse, checkpoints)
+"""
 
 
 def spied_on(folder, spy):
@@ -61,6 +78,39 @@ def test_a_limit_on_submissions_keeps_one_timer_at_most(tmp_path):
     project = spied_on(tmp_path, TIMERS).configure()
     project.run("--list-rules")
     assert re.findall("(?:TIMERS|WOKEN) (.*)", project.console) == ["0", "1", "True"]
+
+
+@pytest.mark.parametrize("activates", [True, False])
+def test_a_job_gets_the_python_of_its_conda_environment_or_stops(tmp_path, monkeypatch, activates):
+    """This activation puts the environment behind another Python, as conda's may."""
+    monkeypatch.setattr(Conda, "shellcmd", Conda.shellcmd)  # to be put back
+    environment._hold_jobs_to_their_environments()
+    for name in ("other", "hers"):
+        Project(tmp_path).write(f"{name}/bin/python", f"#!/bin/sh\necho {name}")
+        (tmp_path / name / "bin/python").chmod(0o755)
+    activation = 'export CONDA_PREFIX="$1" PATH="$PATH:$1/bin"' if activates else "false"
+    (tmp_path / "activate").write_text(activation)
+    conda = SimpleNamespace(bin_path=lambda: str(tmp_path))
+    command = f'PATH="{tmp_path}/other/bin"; {Conda.shellcmd(conda, f"{tmp_path}/hers", "python")}'
+    done = subprocess.run(["bash", "-c", command], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == ((0, "hers\n") if activates else (1, ""))
+
+
+def test_a_job_that_the_cluster_would_end_is_refused_with_the_line_to_add(project):
+    experiments = {"a": TINY_EXPERIMENT | {"networks": 500, "pairs": 1000, "steps": 100}}
+    project.configure(adaptation={"shard_size": 500, "experiments": experiments})
+    options = ("results/adaptation/a/networks.csv", "--dry-run", "--config")
+    project.run(*options, "submission_hours=0.1")  # no cluster, and so no limit
+    said = project.refusal(*options, "submission_hours=0.1", *GROUPS)
+    assert "2 jobs of train_shard would take longer than the 0.1 hours" in said
+    hours = re.search(r"^submission_hours: (\d+)$", said, re.MULTILINE)[1]
+    project.run(*options, f"submission_hours={hours}", *GROUPS)
+
+
+def test_a_refusal_after_a_checkpoint_shows_its_message(tmp_path):
+    project = spied_on(tmp_path, LATE_REFUSAL).configure()
+    said = project.refusal("late")
+    assert "relatum: too late" in said and "user request" not in said and "stopped" not in said
 
 
 @given(st.lists(st.integers(1, 50)), st.integers(1, 8), st.integers(1, 100))

@@ -67,6 +67,7 @@ def test_clean_lists_and_then_removes_only_what_no_config_uses(project, monkeypa
     targets = [f"{D}/fits.csv", *(f"results/adaptation/{it}/networks.csv" for it in "ab")]
     few_people(3).to_csv("trials.csv", index=False)
     project.configure(**study()).run(*targets)
+    assert not project.run(*targets)  # which must leave it as sure of what is needed
     assert list(clean([], False))[1:] == ["Nothing else is stored."]
 
     (other := project.folder / "other.yaml").write_text(

@@ -6,18 +6,23 @@ SCRIPTS = Path(workflow.basedir) / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 sys.dont_write_bytecode = True
 
+from relatum.workflow.interrupts import handle_ctrl_c
+
+handle_ctrl_c()  # before the slow imports
+
 from relatum.core.schema import NAME
 from relatum.core.wiring import env, one_of
 from relatum.workflow import console
 from relatum.workflow.adapters import checked, growing, timing, wired
-from relatum.workflow.hooks import prepare, uses_conda
+from relatum.workflow.environment import uses_conda
+from relatum.workflow.hooks import Hooks
 from relatum.workflow.reruns import named_by_recipe
 from relatum.workflow.run import Run
 
 THIS_RUN = checked(Run, config, uses_conda(workflow))
 REPORT = THIS_RUN.report
 minutes = timing(THIS_RUN.config.submission_hours)
-prepare(workflow, THIS_RUN)
+HOOKS = checked(Hooks, workflow, THIS_RUN)
 
 # A Path, which Snakemake does not record, so that moving the code re-runs nothing.
 SCRIPT = SCRIPTS / "run_job.py"

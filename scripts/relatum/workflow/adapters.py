@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import sys
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
@@ -17,12 +16,16 @@ R = TypeVar("R")
 Wildcards = Any  # Snakemake's, like the `checkpoints` below
 
 
+class Refusal(SystemExit):
+    """Ends a run with a bare message. Snakemake would add a traceback to any other exception."""
+
+
 def checked(function: Callable[P, R], *arguments: P.args, **named: P.kwargs) -> R:
     """Stop with the bare message if the user's input is at fault."""
     try:
         return function(*arguments, **named)
     except InputError as error:
-        sys.exit(f"relatum: {error}")
+        raise Refusal(f"relatum: {error}") from None
 
 
 class OrderText(str):

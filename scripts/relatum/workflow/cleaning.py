@@ -15,6 +15,7 @@ from relatum.core.digests import digest, files_below
 from relatum.core.errors import InputError, listing
 from relatum.core.stored import remove, write_text
 from relatum.core.wiring import OUTDATED, RESULTS
+from relatum.workflow.locations import check_locations
 from relatum.workflow.run import Run, without_secrets
 
 USED_HERE = Path(".snakemake/relatum/configs")
@@ -29,7 +30,8 @@ class Used(NamedTuple):
     overrides: dict[str, Any]
 
     def __str__(self) -> str:
-        return " + ".join(self.files) + f" with {json.dumps(self.overrides)}" * bool(self.overrides)
+        files = " + ".join(self.files)
+        return f"{files} with {json.dumps(self.overrides)}" if self.overrides else files
 
 
 def _every_entry(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -54,10 +56,11 @@ def remember_lists(run: Run, outputs: Iterable[str], are_current: bool) -> None:
     for path in map(Path, outputs):
         if path.parent.name == "people" and len(path.parts) == 5:
             source = run.studies[path.parts[1]].source_of_lists(path.parts[2])
-            write_text(LISTED / digest(str(path)), source * are_current)
+            write_text(LISTED / digest(str(path)), source if are_current else "")
 
 
 def configs_here(given: Iterable[Path]) -> list[Used]:
+    """Those that are given, and those that have run in this folder."""
     found = [Used([os.path.relpath(each)], {}) for each in given]
     for path in sorted(USED_HERE.glob("[!.]*")):
         with suppress(ValueError):
@@ -71,9 +74,11 @@ def _whole_run(used: Used) -> Run:
     for each in (*(read_config(Path(file)) for file in used.files), used.overrides):
         update_config(values, each)
     try:
-        return Run(_every_entry(values))
+        run = Run(_every_entry(values))
+        check_locations(run.config)
     except InputError as error:
-        raise InputError(f"it is not known what {used} uses. {error}") from None
+        raise InputError(f"nothing is cleaned until {used} can be run. {error}") from None
+    return run
 
 
 def _unsettled(runs: list[Run]) -> set[Path]:
@@ -90,7 +95,7 @@ def _unsettled(runs: list[Run]) -> set[Path]:
 
 
 def unused(runs: list[Run], spared: set[Path]) -> dict[str, list[Path]]:
-    """By words for their place and kind."""
+    """The stored results that no run needs, by words for their place and kind."""
     found = defaultdict(list)
     for name, study in runs[0].studies.items():
         used = set[Path]().union(*(run.studies[name].in_use() for run in runs))
@@ -116,6 +121,7 @@ def _size(paths: Iterable[Path]) -> str:
 
 
 def clean(given: list[Path], removing: bool) -> Iterator[str]:
+    """List what no config uses, and perhaps remove it. Yields the lines to print."""
     if not (configs := configs_here(given)):
         raise InputError("no config has run here. Name yours with --configfile.")
     if removing and any(LOCKS.glob("*")):

@@ -8,6 +8,7 @@ from relatum.workflow.run import Run, wire
 
 
 def opening(run: Run) -> list[str]:
+    """The lines that come before Snakemake plans the jobs."""
     notices = [line for study in run.studies.values() for line in study.notices()]
     return [f"relatum: {line}" for line in (*redone(run), *notices)]
 
@@ -24,10 +25,9 @@ def redone(run: Run) -> Iterator[str]:
 
 
 def closing(run: Run, outputs: Iterable[str]) -> list[str]:
+    """The last lines of a run that has succeeded."""
     files = sorted(map(Path, outputs))
     pages = [file.resolve() for file in files if file.name == "report.html"]
     start = f" Start with {pages[0]}" if pages else ""
     said = [text for study in run.studies.values() for text in study.closing(set(files))]
-    return [
-        f"relatum: {text}" for text in (*said, f"the results are in {RESULTS.resolve()}.{start}")
-    ]
+    return [*said, f"the results are in {RESULTS.resolve()}.{start}"]

@@ -16,6 +16,7 @@ from snakemake.io import IOFile, is_flagged
 from relatum.core.errors import listing
 from relatum.core.stored import remove
 from relatum.core.wiring import OUTDATED, RESULTS
+from relatum.workflow.adapters import Refusal
 from relatum.workflow.reruns import NAMED_BY_RECIPE, Ledger
 from relatum.workflow.run import Run
 
@@ -42,20 +43,28 @@ class Judge:
         """None if this config cannot make the file."""
         try:
             return self.workflow.async_run(self._with_params(path))
-        except (MissingRuleException, InputFunctionException, SystemExit):
+        except (MissingRuleException, InputFunctionException, Refusal):
             return None
 
     async def _with_params(self, path: Path) -> Any:
         try:
             job, *_ = await self.dag.file2jobs(str(path))
             return job if job.params else None
-        except SystemExit:  # the wiring's refusal, which would end the event loop
+        except Refusal:  # which would end the event loop
             return None
 
+    def is_unknown(self, path: Path) -> bool:
+        """Whether no run here has written the file, or begun to."""
+        job = self.planned.get(path)
+        is_begun = job and self.workflow.async_run(self.records.incomplete(job))
+        return not (is_begun or self._record(path))
+
     def is_ours(self, path: Path) -> bool:
+        """Whether a rule makes, or once made, a file of this name."""
         return path in self.planned or bool(self._record(path) or self._job(path))
 
     def is_current(self, path: Path) -> bool:
+        """Whether a run would leave the file as it is."""
         if path not in self._known:
             self._known[path] = self._judge(path)
         return self._known[path]
@@ -87,7 +96,7 @@ class Judge:
 
 
 class Sweep:
-    """It keeps to the experiments and data sets that the run is about."""
+    """Moves outdated files, within the experiments and data sets that the run is about."""
 
     def __init__(self, run: Run, ledger: Ledger) -> None:
         self.run, self.ledger = run, ledger
@@ -111,9 +120,9 @@ class Sweep:
         yield from filter(Path.exists, (folder / page for folder in folders for page in PAGES))
 
     def begin(self, workflow: Any) -> list[str]:
-        if workflow.dryrun:
-            return []
+        """Move what is outdated. Returns what to say of it."""
         judge = Judge(workflow, self.ledger)
+        # Snakemake has no public way to read the locks of other runs.
         in_other_runs = {Path(file) for _, file in workflow.persistence._read_locks()}
         in_other_runs -= judge.planned.keys()
         stale = [
@@ -123,7 +132,9 @@ class Sweep:
         ]
         changed = {it for file in self.ledger.faults for it in (file, *file.parents)}
         edited = [
-            it for it in stale if it in changed or (it.is_dir() and self.ledger.additions(it))
+            it
+            for it in stale
+            if it in changed or judge.is_unknown(it) or (it.is_dir() and self.ledger.additions(it))
         ]
         own_place = OUTDATED / time.strftime("edited-%Y-%m-%d-%H%M%S")  # which no run reuses
         for path in stale:
@@ -133,7 +144,7 @@ class Sweep:
             shutil.move(path, place)
         others = [it for it in stale if it not in edited]
         self.to_be_made = [it for it in others if it in judge.planned]
-        return _moved(edited, own_place, "changed since it was written") + _moved(
+        return _moved(edited, own_place, "not as a run here wrote it") + _moved(
             [it for it in others if it not in judge.planned]
         )
 
@@ -141,7 +152,7 @@ class Sweep:
         """A file that was made again need not be kept."""
         for path in filter(Path.exists, self.to_be_made):
             remove(_aside(path))
-        for folder in [*sorted(OUTDATED.glob("**/"), reverse=True)]:
+        for folder in sorted(OUTDATED.glob("**/"), reverse=True):
             if not any(folder.iterdir()):
                 folder.rmdir()
         return _moved([it for it in self.to_be_made if _aside(it).exists()])
@@ -149,4 +160,4 @@ class Sweep:
 
 def _moved(paths: list[Path], place: Path = OUTDATED, why: str = "no longer current") -> list[str]:
     names = listing((path.relative_to(RESULTS) for path in paths), 3)
-    return [f"moved to {place}, as {why}: {names}."] * bool(paths)
+    return [f"moved to {place}, as {why}: {names}."] if paths else []

@@ -1,17 +1,20 @@
-"""Replace a method of Snakemake's. pyproject.toml bounds its version for this."""
+"""Replace a method of Snakemake's, whose version is pinned for this.
+
+Each patch mends a fault that a test in tests/workflow shows without it.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
 Method = Callable[..., Any]
-_USUAL: dict[tuple[type, str], Method] = {}
+_ORIGINALS: dict[tuple[type, str], Method] = {}  # a process may read the Snakefile again
 
 
-def instead_of(owner: type, name: str) -> Callable[[Method], None]:
-    """The decorated function gets the usual method, and then that method's arguments."""
-    usual = _USUAL.setdefault((owner, name), getattr(owner, name))
+def patch(owner: type, name: str) -> Callable[[Method], None]:
+    """A decorator. Its function gets the original method, and then that method's arguments."""
+    original = _ORIGINALS.setdefault((owner, name), getattr(owner, name))
 
     def install(function: Method) -> None:
-        setattr(owner, name, lambda *given, **named: function(usual, *given, **named))
+        setattr(owner, name, lambda *args, **kwargs: function(original, *args, **kwargs))
 
     return install

@@ -1,17 +1,16 @@
 """What a run has still to do, in networks and people, and how long that will take."""
 
+import math
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from snakemake.io import is_flagged
-from snakemake.jobs import Job
 
 from relatum.core.effort import Effort, duration
 from relatum.core.errors import listing
-from relatum.workflow.adapters import wired
-from relatum.workflow.patching import Method, instead_of
+from relatum.workflow.adapters import Refusal, wired
 from relatum.workflow.run import Run
 from relatum.workflow.terminal import Terminal
 
@@ -20,7 +19,7 @@ SETTLED = 0.03  # the share of the work after which the run's own pace tells mos
 
 
 def counts(efforts: Iterable[Effort]) -> dict[str, int]:
-    """By unit. A subject counts once, however many jobs it has."""
+    """How many networks or people, by unit. A subject counts once, however many jobs it has."""
     subjects: dict[str, dict[str, int]] = defaultdict(dict)
     for effort in efforts:
         for key, count in effort.subjects.items():
@@ -29,7 +28,7 @@ def counts(efforts: Iterable[Effort]) -> dict[str, int]:
 
 
 def estimate(efforts: Sequence[Effort], cores: int | None) -> str:
-    """`cores` is None on a cluster, whose queue decides."""
+    """The line that gives the work ahead. `cores` is None on a cluster, whose queue decides."""
     seconds = sum(each.seconds_here() for each in efforts)
     what = "".join(f"{count:,} {unit}, " for unit, count in counts(efforts).items())
     total = (
@@ -37,14 +36,15 @@ def estimate(efforts: Sequence[Effort], cores: int | None) -> str:
         if seconds >= 3600
         else f"{duration(seconds)} of one core"
     )
-    text = f"still to do: {what}{'in ' * bool(what)}about {total} on this machine"
+    text = f"still to do: {what}{'in ' if what else ''}about {total} on this machine"
     if cores and cores > 1:
         text += f", or {duration(seconds / cores)} on {cores} cores"
     unknown = dict.fromkeys(each.unknown for each in efforts if each.unknown)
-    return f"{text}." + f" That leaves out {'; '.join(unknown)}." * bool(unknown)
+    return f"{text}. That leaves out {'; '.join(unknown)}." if unknown else f"{text}."
 
 
 def tally(done: Sequence[Effort], left: Sequence[Effort]) -> list[str]:
+    """Phrases such as "3 of 20 networks trained"."""
     every, waiting = counts([*done, *left]), counts(left)
     return [f"{n - waiting.get(unit, 0):,} of {n:,} {unit}" for unit, n in every.items()]
 
@@ -52,6 +52,7 @@ def tally(done: Sequence[Effort], left: Sequence[Effort]) -> list[str]:
 def time_left(
     done: Sequence[Effort], left: Sequence[Effort], elapsed: float, cores: int | None
 ) -> list[str]:
+    """A phrase for the time ahead, or none while that cannot be told."""
     spent, ahead = (sum(each.seconds_here() for each in group) for group in (done, left))
     pace = elapsed / spent if spent > SETTLED * (spent + ahead) else cores and 1 / cores
     least = "at least" if any(each.unknown for each in left) else "about"
@@ -59,22 +60,16 @@ def time_left(
 
 
 class Progress:
+    """Tells the terminal how far a run has come."""
+
     def __init__(self, run: Run, terminal: Terminal) -> None:
-        self.terminal, self.hours, studies = (
-            terminal,
-            run.config.submission_hours,
-            run.studies.values(),
-        )
+        self.terminal, self.hours = terminal, run.config.submission_hours
+        studies = run.studies.values()
         self.estimates = {rule: wired(f) for it in studies for rule, f in it.estimates().items()}
         self.forecasts = {rule: f for it in studies for rule, f in it.forecasts().items()}
         self.workflow: Any = None
         self._efforts: dict[Any, list[Effort]] = {}  # as they were before each job began
         self._blind: set[Any] = set()  # jobs whose people only reading will count
-
-        @instead_of(Job, "log_info")
-        def log_info(usual: Method, job: Any, *given: Any, **named: Any) -> None:
-            if terminal.shows_jobs or not terminal.workflow.dryrun:  # a dry run has no log file
-                usual(job, *given, **named)
 
     def _of(self, job: Any) -> list[Effort]:
         if job not in self._efforts:
@@ -89,57 +84,56 @@ class Progress:
         return self._efforts[job]
 
     def _done(self) -> list[Effort]:
-        return [it for job in self.workflow.dag._finished for it in self._efforts.get(job, ())]
+        finished = filter(self.workflow.dag.finished, self._efforts)
+        return [effort for job in finished for effort in self._efforts[job]]
 
     def _left(self) -> list[Effort]:
         return [effort for job in self.workflow.dag.needrun_jobs() for effort in self._of(job)]
 
     def _cores(self) -> int | None:
-        return (
-            None
-            if self.workflow.non_local_exec or self.workflow.dag._group
-            else self.workflow.cores
-        )
+        """None on a cluster. A dry run shows that only by its groups."""
+        has_groups = self.workflow.dryrun and self.workflow.group_settings.overwrite_groups
+        return None if self.workflow.non_local_exec or has_groups else self.workflow.cores
 
-    def _announce(self) -> Iterator[str]:
-        if left := self._left():
-            yield estimate(left, self._cores())
-        long = [
-            job.rule.name
-            for job in self.workflow.dag.needrun_jobs()
-            if self._cores() is None
-            and self._of(job)
-            and self._of(job)[0].seconds_here() > 3600 * self.hours
-        ]
-        if long:
-            yield (
-                f"{len(long):,} jobs of {listing(sorted(set(long)))} may take longer than the "
-                f"{self.hours:g} hours that `submission_hours` allows. Raise that, or make them "
-                "smaller, as `shard_size` does."
+    def _announce(self, aloud: bool) -> None:
+        if (left := self._left()) and aloud:
+            self.terminal.say(estimate(left, self._cores()))
+        if self._cores() is None:
+            self._refuse_long_jobs()
+
+    def _refuse_long_jobs(self) -> None:
+        """The cluster would end each of their tries, and all that time would be lost."""
+        jobs = filter(self._of, self.workflow.dag.needrun_jobs())
+        hours = {job: self._of(job)[0].seconds_here() / 3600 for job in jobs}
+        if long := [job.rule.name for job in hours if hours[job] > self.hours]:
+            raise Refusal(
+                f"relatum: {len(long):,} jobs of {listing(sorted(set(long)))} would take longer "
+                f"than the {self.hours:g} hours that a submission may ask for. Make them smaller, "
+                "as `shard_size` does, or add this line to the config:\n"
+                f"submission_hours: {math.ceil(2 * max(hours.values()))}"
             )
 
     def begin(self, workflow: Any) -> None:
+        """Give the estimate, once the jobs are known."""
         self.workflow = workflow
-        self.terminal.say(*self._announce())
+        self._announce(aloud=True)
         self.started, self._jobs = time.monotonic(), len(workflow.dag)
-        if workflow.dryrun:
-            self.workflow = None
 
     def advance(self) -> None:
-        if not self.workflow:
+        """Take note that a job has finished."""
+        if not self.workflow or self.workflow.dryrun:
             return
         if len(self.workflow.dag) != self._jobs:  # a checkpoint has added some
             self._jobs, waiting = len(self.workflow.dag), set(self.workflow.dag.needrun_jobs())
             listed, self._blind = self._blind - waiting, self._blind & waiting
-            uncounted = any(not it.seconds for job in listed for it in self._efforts[job])
-            lines = list(self._announce())
-            self.terminal.say(*lines * uncounted)
+            self._announce(any(not it.seconds for job in listed for it in self._efforts[job]))
         if self.terminal.is_due():
             done, left, elapsed = self._done(), self._left(), time.monotonic() - self.started
             if parts := time_left(done, left, elapsed, self._cores()) + tally(done, left):
                 self.terminal.status(", ".join(parts))
 
     def end(self) -> None:
+        """Give the final count."""
         if self.workflow and (parts := tally(self._done(), self._left())):
             self.terminal.say(f"{', '.join(parts)}.")
 

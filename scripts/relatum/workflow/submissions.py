@@ -4,6 +4,7 @@ Snakemake packs by number alone. It also packs again after each checkpoint, and 
 groups, those that are running too.
 """
 
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -11,9 +12,10 @@ from typing import Any, TypeVar
 from snakemake.dag import DAG
 from snakemake.jobs import GroupJob
 from snakemake.resources import GroupResources
+from snakemake.scheduling.job_scheduler import JobScheduler
 
 from relatum.core.sources import reachable
-from relatum.workflow.patching import Method, instead_of
+from relatum.workflow.patching import Method, patch
 
 T = TypeVar("T")
 # The most members of the profile's groups. Snakemake's `--group-components` sets some of these.
@@ -37,7 +39,8 @@ def packed(
             pack, total = [], 0
         pack.append(member)
         total += minutes(member)
-    yield from [pack] * bool(pack)
+    if pack:
+        yield pack
 
 
 def _members(dag: Any, jobs: list[Any]) -> Iterator[set[Any]]:
@@ -45,7 +48,7 @@ def _members(dag: Any, jobs: list[Any]) -> Iterator[set[Any]]:
     left = set(jobs)
 
     def neighbours(job: Any) -> list[Any]:
-        near = (*dag._dependencies[job], *dag.depending[job])
+        near = (*dag.dependencies[job], *dag.depending[job])
         return [each for each in near if each in left and each.group == job.group]
 
     for job in sorted(jobs, key=lambda each: [*each.output]):
@@ -62,7 +65,7 @@ def _minutes(jobs: set[Any]) -> float:
 def pack_groups(hours: float) -> None:
     """A group is filled to half of the hours, so that a retry can double its time."""
 
-    @instead_of(DAG, "update_groups")
+    @patch(DAG, "update_groups")
     def update_groups(_: Method, dag: Any) -> None:
         waiting = set(dag.needrun_jobs())
         # A running group's members stop waiting one by one, as their outputs appear.
@@ -81,9 +84,28 @@ def pack_groups(hours: float) -> None:
                 dag._group |= dict.fromkeys(group.jobs, group)
         dag._check_groups()
 
-    @instead_of(GroupResources, "basic_layered")
-    def resources(usual: Method, *given: Any, **named: Any) -> dict[str, Any]:
-        found = usual(*given, **named)
-        return found | (
-            {"runtime": min(found["runtime"], int(60 * hours))} if "runtime" in found else {}
-        )
+    @patch(GroupResources, "basic_layered")
+    def resources(original: Method, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        found = original(*args, **kwargs)
+        if "runtime" in found:
+            found["runtime"] = min(found["runtime"], int(60 * hours))
+        return found
+
+
+def keep_one_timer() -> None:
+    """Snakemake's limit on submissions starts one more repeating timer whenever a job ends, until
+    the scheduler fills a core. One timer does, and only just after a submission.
+
+    The method is private, but the only other way is to drop a limit that a cluster may demand.
+    """
+    waiting = threading.Lock()
+
+    @patch(JobScheduler, "_schedule_reevalutation")
+    def wake_later(original: Method, scheduler: Any, seconds: float) -> None:
+        def wake() -> None:
+            waiting.release()
+            original(scheduler, 0)
+
+        limit = scheduler.job_rate_limiter
+        if limit.get_free_jobs() < limit.max_jobs and waiting.acquire(blocking=False):
+            threading.Timer(seconds, wake).start()

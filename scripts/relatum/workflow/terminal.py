@@ -11,6 +11,9 @@ from typing import Any
 
 from snakemake.logging import logger
 
+from relatum.workflow.adapters import Refusal
+from relatum.workflow.interrupts import STOPPED
+
 ROUTINE_EVENTS = {
     *("workflow_started", "resources_info", "run_info", "job_info", "group_info"),
     *("job_started", "job_finished", "progress"),
@@ -21,11 +24,17 @@ ROUTINE_LINES = (
     *("Job rate limit", "DAG of jobs will be updated", "Some jobs were triggered by provenance"),
     *("Rules with provenance", "Shutting down, this might", "Complete log(s)"),
 )
+ROUTINE_PARTS = (
+    " has been submitted with SLURM jobid ",
+    " jobs have missing provenance",  # stored results, which go by their names
+)
 MOST_BLOCKS = 30  # jobs that a dry run shows one by one
 PAUSE = 60  # seconds between lines of progress, where they cannot be written over
 
 
 class Terminal(logging.Filter):
+    """Filters Snakemake's console, and writes the line of progress."""
+
     def __init__(self, workflow: Any) -> None:
         super().__init__()
         self.workflow, settings = workflow, workflow.output_settings
@@ -34,34 +43,38 @@ class Terminal(logging.Filter):
         self.is_live = self.is_brief and sys.stderr.isatty()
         self._has_status, self._has_counted, self._shown = False, False, time.monotonic()
         for handler in logger.handlers:
-            if (
-                handler.name == "DefaultStreamHandler"
-                and self.is_brief
-                and workflow.is_main_process
-            ):
+            if handler.name == "DefaultStreamHandler" and workflow.is_main_process:
                 handler.addFilter(self)
 
-    @property
-    def shows_jobs(self) -> bool:
-        return not self.is_brief or (self.workflow.dryrun and len(self.workflow.dag) <= MOST_BLOCKS)
+    def _shows_jobs(self) -> bool:
+        return self.workflow.dryrun and len(self.workflow.dag) <= MOST_BLOCKS
 
     def filter(self, record: logging.LogRecord) -> bool:
+        """Whether to show one of Snakemake's messages. Some get a line of ours in their place."""
         event, text = str(getattr(record, "event", "")), str(record.msg)
-        if event in ("job_info", "group_info"):
-            return self.shows_jobs
+        if text.startswith("Terminating processes") and isinstance(sys.exception(), Refusal):
+            self._clear()  # the scheduler takes a refusal for Ctrl-C, and drops its message
+            print(sys.exception(), file=sys.stderr, flush=True)
+            return False
+        if not self.is_brief:
+            return True
+        if event in ("job_info", "group_info") or text.startswith("Reasons:"):
+            return self._shows_jobs()
         if event == "run_info" and self.workflow.dryrun:  # the count of jobs, which comes twice
             is_first, self._has_counted = not self._has_counted, True
             return is_first
-        if text.startswith("Reasons:"):
-            return self.shows_jobs
-        is_submission = " has been submitted with SLURM jobid " in text
-        if event in ROUTINE_EVENTS or text.startswith(ROUTINE_LINES) or is_submission:
+        is_routine = text.startswith(ROUTINE_LINES) or any(it in text for it in ROUTINE_PARTS)
+        if event in ROUTINE_EVENTS or is_routine:
+            return False
+        if "CalledProcessError" in text and "run_job.py" in text:  # the job has said why
+            if "SIGINT" in text:  # a job may get Ctrl-C before Snakemake does
+                STOPPED.set()
+            return False
+        if STOPPED.is_set() and record.levelno >= logging.ERROR:
             return False
         if event == "job_error":
             fields = vars(record)
             self._write(f"{fields['rule_name']} failed. Its log is {', '.join(fields['log'])}")
-            return False
-        if "CalledProcessError" in text and "run_job.py" in text:  # the job has said why
             return False
         self._clear()
         return True
@@ -76,14 +89,17 @@ class Terminal(logging.Filter):
         print(f"relatum: {line}", file=sys.stderr, flush=True)
 
     def say(self, *lines: str) -> None:
+        """Write lines to the console and to Snakemake's log."""
         for line in lines:
             logger.info(f"relatum: {line}")
 
     def is_due(self) -> bool:
+        """Whether it is time for another line of progress."""
         pause = 0.5 if self.is_live else PAUSE
         return not self.is_silent and time.monotonic() - self._shown >= pause
 
     def status(self, line: str) -> None:
+        """Show a line of progress, over the last one if the console allows."""
         self._shown = time.monotonic()
         if not self.is_live:
             self._write(line)

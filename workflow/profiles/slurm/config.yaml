@@ -4,7 +4,6 @@ executor: slurm
 jobs: 100
 retries: 2
 keep-going: true
-rerun-incomplete: true
 latency-wait: 60
 slurm-status-command: squeue # sacct needs an accounting database
 
