@@ -49,7 +49,7 @@ def test_a_killed_run_with_other_cores_and_shards_gives_the_same_tables(project,
         os.killpg(run.pid, signal.SIGKILL)
     assert not (project.folder / TABLES[0]).exists()
     project.run("--unlock")
-    project.run(*TABLES, "--rerun-incomplete")
+    project.run(*TABLES)
     assert tables(project) == tables(undisturbed)
 
 
