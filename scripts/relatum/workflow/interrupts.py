@@ -1,9 +1,11 @@
 """Ctrl-C stops a run with no traceback, and says how to go on."""
 
 import atexit
+import logging
 import signal
 import sys
 import threading
+import warnings
 
 STOPPED = threading.Event()
 
@@ -18,6 +20,9 @@ def handle_ctrl_c() -> None:
 
 def _stop(*_: object) -> None:
     STOPPED.set()
+    # Both would complain of the tasks that Snakemake now abandons.
+    logging.getLogger("asyncio").disabled = True
+    warnings.simplefilter("ignore")
     sys.exit(128 + signal.SIGINT)
 
 
