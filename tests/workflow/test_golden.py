@@ -93,7 +93,8 @@ def test_other_encoders_and_stimuli():
     short = {"schedule": [0.5, {"to": -0.5, "noise": 0.1}], "pairs": 4, "steps": 3, "test_pairs": 2}
     experiments = {
         "mlp": short
-        | {"encoder": "mlp", "optimiser": "momentum", "stimuli": "images", "features": "grey"},
+        | {"encoder": "mlp", "optimiser": "momentum", "features": "grey", "allow": "rounded_rules"}
+        | {"stimuli": {"images": "images", "hold_out": 0}},
         "frozen": short | {"encoder": "fixed", "learning_rate": 0.05},
     }
     encoders = {"fixed": {"file": "fixed.py", "frozen": True}}
