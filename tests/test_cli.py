@@ -133,6 +133,17 @@ def test_check_goes_on_after_a_refusal(relatum):
     assert "People: 8" in said
 
 
+def test_ctrl_c_says_how_to_go_on(relatum, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(cli, "_show_datasets", interrupt)
+    passed, said = relatum("init", "--from", EXPORT)
+    assert not passed and "stopped. config.yaml is written. To go on: relatum check" in said
+    passed, said = relatum("check")
+    assert not passed and "stopped. To go on, give the same command again." in said
+
+
 def test_the_command_starts_without_pandas():
     code = "import sys, relatum.cli; sys.exit('pandas' in sys.modules)"
     environment = os.environ | {"PYTHONPATH": str(cli.HERE.parent)}

@@ -6,6 +6,7 @@ import argparse
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from importlib.metadata import version
@@ -229,11 +230,18 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _going_on(options: argparse.Namespace) -> str:
+    if options.command == "init" and not options.examples and CONFIG.exists():
+        return f"{CONFIG} is written. To go on: relatum check"
+    return "To go on, give the same command again."
+
+
 def main() -> None:
     if sys.argv[1:2] == ["run"]:
-        os.execv(
-            sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(sys.argv[2:])]
-        )
+        command = [sys.executable, "-m", "snakemake", *snakemake_arguments(sys.argv[2:])]
+        # Ctrl-C waits until the Snakefile can answer it, or Snakemake would give a traceback.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        os.execv(sys.executable, command)
     options = _parser().parse_args()
     try:
         if options.command == "check":
@@ -254,3 +262,6 @@ def main() -> None:
             init(options.paper)
     except (InputError, OSError) as error:
         sys.exit(f"relatum: {_message(error)}")
+    except KeyboardInterrupt:
+        print(f"relatum: stopped. {_going_on(options)}", file=sys.stderr)
+        sys.exit(128 + signal.SIGINT)
