@@ -133,6 +133,16 @@ def test_check_goes_on_after_a_refusal(relatum):
     assert "People: 8" in said
 
 
+def test_a_source_in_the_results_is_neither_drafted_nor_passed(relatum):
+    Path("results").mkdir()
+    Path("results/data.csv").write_bytes(EXPORT.read_bytes())
+    passed, said = relatum("init", "--from", "results/data.csv")
+    assert not passed and "lies in results/" in said and not cli.CONFIG.exists()
+    cli.CONFIG.write_text("alignment: {datasets: {d: {trials: results/data.csv}}}")
+    passed, said = relatum("check")
+    assert not passed and "lies in results/" in said
+
+
 def test_ctrl_c_says_how_to_go_on(relatum, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

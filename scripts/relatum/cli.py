@@ -50,10 +50,11 @@ def init_from(export: Path, name: str | None) -> None:
     from relatum.alignment.drafting.guessing import default_name, draft_config
     from relatum.config import load_config
     from relatum.core.configs import read_config
+    from relatum.workflow.locations import check_locations
 
     _refuse_to_overwrite()
     name = default_name(export) if name is None else name
-    load_config({"alignment": {"datasets": {name: {"trials": str(export)}}}})
+    check_locations(load_config({"alignment": {"datasets": {name: {"trials": str(export)}}}}))
     draft = draft_config(export)
     CONFIG.write_text(draft.text(name), encoding="utf-8")
     print(f"This looks like {draft.program}. Wrote {CONFIG}, with the reason for each line.")
@@ -75,10 +76,12 @@ def _refuse_to_overwrite() -> None:
 def check(path: Path) -> None:
     from relatum.config import load_config
     from relatum.core.configs import read_config
+    from relatum.workflow.locations import check_locations
     from relatum.workflow.run import Run
 
     values = read_config(path)
     config, fault, notices = load_config(values), "", list[str]()
+    check_locations(config)
     try:
         notices = Run(values).studies["adaptation"].notices()
     except InputError as error:
