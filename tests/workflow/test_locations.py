@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from relatum.alignment.data.locations import data_files
 from relatum.config import load_config
 from relatum.core.errors import InputError
 from relatum.workflow.cleaning import clean
@@ -121,6 +122,14 @@ def test_results_may_be_a_link_to_another_disk(here):
 def test_a_source_elsewhere_is_taken(here, source):
     Path("loop").symlink_to("loop")  # which its reader refuses
     Path("report.html").symlink_to(HERS)
+    assert not fault(dataset(trials=source))
+
+
+@pytest.mark.parametrize("source", ["../project", "../link", "data/.."])
+def test_a_folder_that_holds_the_results_is_read_without_them(here, source):
+    Path("../link").symlink_to("project")
+    found = [file.relative_to(source).as_posix() for file in data_files(Path(source))]
+    assert found == ["data/trials.csv", "results-2024/p1.csv"]
     assert not fault(dataset(trials=source))
 
 

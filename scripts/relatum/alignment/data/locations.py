@@ -48,8 +48,10 @@ def data_files(path: Path) -> list[Path]:
     """The file itself, or those below a folder, which may also hold the workflow's own results."""
     if not path.is_dir():
         return [path]
-    own = {RESULTS.absolute(), Path("logs").absolute()}
-    below = files_below(path, lambda it: it.name.startswith(HIDDEN) or it.absolute() in own)
+    own = {os.path.realpath(each) for each in (RESULTS, "logs")}
+    below = files_below(
+        path, lambda it: it.name.startswith(HIDDEN) or (it.is_dir() and os.path.realpath(it) in own)
+    )
     known = (file for file in below if file.suffix.lower() in (*SUFFIXES, *FOREIGN_SUFFIXES))
     found = sorted(islice(known, 2 * limits.MOST_FILES + 1))
     readable = [file for file in found if file.suffix.lower() in SUFFIXES]
