@@ -46,6 +46,12 @@ def test_conda_pins_equal_the_pip_pins():
                 assert version == pins[PIP_NAMES.get(name, name)], path
 
 
+def test_snakemake_is_pinned_to_one_version_everywhere():
+    (pin,) = re.findall(r"^snakemake==(\S+)", (ROOT / "constraints.txt").read_text(), re.MULTILINE)
+    assert f'"snakemake=={pin}"' in (ROOT / "pyproject.toml").read_text()
+    assert f'min_version("{pin}")' in (ROOT / "Snakefile").read_text()
+
+
 def imported(folder):
     files = (ROOT / folder).rglob("*.py")
     return {name for path in files for each in parsed(path).imports for name in each.dotted}
@@ -54,5 +60,7 @@ def imported(folder):
 def test_every_import_is_a_declared_dependency():
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     names = {name.split(".")[0] for name in imported("scripts")} - sys.stdlib_module_names
-    extra = {IMPORT_NAMES.get(name, name) for name in names} - {d.split(">")[0] for d in declared}
+    extra = {IMPORT_NAMES.get(name, name) for name in names} - {
+        re.split("[>=]", d)[0] for d in declared
+    }
     assert extra == {"relatum", "timm", "torch", "limits", "starlette", "uvicorn"}  # of the extras
