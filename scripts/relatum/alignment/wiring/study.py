@@ -265,7 +265,8 @@ class AlignmentWiring(StudyWiring):
         return self.sources.keys()
 
     def notices(self) -> list[str]:
-        return [*self.collection.notices(), *self.fits.doubted()]
+        replaced = self.models.replaced(self.stored())
+        return [*self.collection.notices(), *self.fits.doubted(), *replaced]
 
     def closing(self, outputs: Collection[Path]) -> list[str]:
         found = []
