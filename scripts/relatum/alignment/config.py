@@ -185,7 +185,7 @@ class Dataset(Reading):
     and `exemplar` where there are features. For the paper's design it is `classifier`,
     `regression`, `aligner` and `random`, and for a `fits` source all that it holds."""
     evaluations: int = Field(150, ge=1, le=10_000)
-    """TPE evaluations in a fit. A `DETERMINISTIC` model is searched until its fit has settled."""
+    """TPE evaluations in a fit. A model that never draws from `rng` is searched until settled."""
     fresh_evaluations: int = Field(20, ge=2, le=10_000)
     """Further evaluations of the best parameters, for the luck in a fit and predictive checks."""
     variant: Literal["paper", "authors_code"] = "paper"

@@ -17,6 +17,7 @@ RESULTS = (
     *("model", "k", "nll", "aic", "bic", "status", "entropy", "final_accuracy", "reason"),
     *("accuracy", "distance_error", "correct", "n_choices", "aic_gain", "participant_status"),
     *("fresh_nll", "fresh_nll_se", "fresh_aic", "failed_evaluations", "at_edge", "generator"),
+    "at_bound",
     *("n", "count", "before", "after", "measure", "mean", "sd", "ci_low", "ci_high", "chance"),
     *("chance_accuracy", "chance_distance_error", "factor", "condition", "model_bic"),
     *("model_fresh_aic", "model_without_memory", "file", "row", "option", "choice"),
