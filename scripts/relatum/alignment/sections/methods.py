@@ -150,8 +150,8 @@ def _fitting(results: Results) -> Iterator[str]:
         yield (
             f"We fitted {joined(fitted)} to each participant's choices by maximum "
             f"likelihood, with {dataset.evaluations:,} evaluations of the tree-structured Parzen "
-            "estimator (Bergstra et al., 2011), or by differential evolution for a deterministic "
-            "model."
+            "estimator (Bergstra et al., 2011), or, for a model with no noise, by differential "
+            "evolution until the fit had settled."
         )
         if theirs := [it for it in fitted if it in PAPER_MODELS and it != "random"]:
             yield f"Aho, Roads and Love (2022) define {joined(theirs)}."
@@ -166,7 +166,8 @@ def _fitting(results: Results) -> Iterator[str]:
         yield (
             "Models were compared by AIC (Akaike, 1974), and across participants by "
             "random-effects selection (Stephan et al., 2009). A clear winner needed a protected "
-            "exceedance probability (Rigoux et al., 2014) of .95."
+            "exceedance probability (Rigoux et al., 2014) of .95, and no more than half of its "
+            "fits on a bound that its theory does not set."
         )
 
 
