@@ -23,6 +23,13 @@ class About:
     blocks_in_order: bool = True  # the same for everyone
     generalisation_chance: float | None = None
     planned: tuple[int, int] | None = None  # blocks, and choices in each
+    has_responses: bool = True  # or only whether each answer was right
+    open_answers: bool = False  # a wrong answer need be no option
+
+    @property
+    def has_options(self) -> bool:
+        """Whether each answer is one of a known set, as chance levels and entropy need."""
+        return self.has_responses and not self.open_answers
 
     @property
     def measures(self) -> list[str]:
