@@ -51,7 +51,7 @@ def _entries(results: Path, chapter: Chapter) -> list[Entry]:
     for name, section in sections.items():
         figures = {each.name: each for each in chapter.figures[name] if not section.withheld}
         placed = {it for each in section.questions for it in (*each.figures, *each.more_figures)}
-        if others := [each for each in figures if each not in placed]:
+        if others := [each for each in figures if each not in {*placed, *section.empty_figures}]:
             section.questions.append(Question("What else was drawn?", [], figures=others))
         title = chapter.titles.get(name) or section.title + f" ({name})" * (
             repeats[section.title] > 1

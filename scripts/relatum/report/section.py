@@ -48,6 +48,7 @@ class Section:
     of_the_paper: bool = False  # so the paper's claims apply. Other sections come first
     warnings: list[str] = field(default_factory=list)  # that bear on every answer
     questions: list[Question] = field(default_factory=list)
+    empty_figures: list[str] = field(default_factory=list)  # by name; the page leaves them out
     methods: list[str] = field(default_factory=list)  # paragraphs
     references: list[str] = field(default_factory=list)
     copy: Callable[[str], bytes] | None = None  # of a file for the page, if not the file as it is
