@@ -46,12 +46,3 @@ def anova_sentence(row: Any) -> Markup:
         ),
         f" ({correction} correction)" if correction else "",
     )
-
-
-def chi_square_sentence(
-    subject: str, n: int, df: float, statistic: float, p: float, reason: str
-) -> Markup:
-    if pd.isna(statistic):
-        return Markup("{}: undefined, since {}.").format(subject, reason)
-    form = Markup("{}: χ²({}, <i>N</i> = {}) = {}, {}.")
-    return form.format(subject, degrees(df), n, decimals(statistic), p_phrase(p))

@@ -117,7 +117,7 @@ def _contrasts(own: pd.DataFrame) -> Iterator[Judged]:
         rows = own[own["model"] == model].sort_values("data_share", kind="stable")
         low, high = rows.iloc[0], rows.iloc[-1]
         counts = np.c_[rows["data_wins"], rows["data_n"] - rows["data_wins"]]
-        if high["data_share"] == low["data_share"] or independence(counts).p >= LEVEL:
+        if high["data_share"] == low["data_share"] or independence(counts).p_exact >= LEVEL:
             continue
         real, theirs = (high[name] - low[name] for name in ("data_share", "share"))
         real_ends = difference(high["data_wins"], high["data_n"], low["data_wins"], low["data_n"])

@@ -105,10 +105,22 @@ def _tests(
                 result.df1,
                 result.p,
                 result.reason,
+                result.p_exact,
             )
         )
     return pd.DataFrame(
-        rows, columns=["alignment", "factor", "condition", "n", "statistic", "df", "p", "reason"]
+        rows,
+        columns=[
+            "alignment",
+            "factor",
+            "condition",
+            "n",
+            "statistic",
+            "df",
+            "p",
+            "reason",
+            "p_exact",
+        ],
     )
 
 
