@@ -16,7 +16,7 @@ from relatum.core.tables import read_table
 def main(job: Job, settings: Comparing) -> None:
     folder = job.outputs[0].parents[1]
     about = ABOUT.read(folder / "about.json")
-    people, scores = read_kept(folder, about), read_table(folder / "scores.csv")
+    people, scores = read_kept(folder, about), read_table(folder / "scores.csv").query("in_means")
     kept = set(people["participant"])
     records = [
         it for it in read_evidence(folder, "data", settings.models) if it.participant in kept

@@ -8,6 +8,9 @@ from relatum.core.job import Job
 
 def main(job: Job, timed: bool) -> None:
     given, about = read_inputs(job)
+    if not about.has_responses:
+        write_people(job.outputs[0], [], about)
+        return
     people = fittable_people(given["trials"], timed and about.has_times)
     batches = ([person] for person in people)
     write_people(job.outputs[0], batches, about, new_trials(given["trials"]))

@@ -32,7 +32,7 @@ class EvidenceWiring:
 
     def _make_weighed(self, name: str, model: str) -> Fitted:
         recipe = self.models.name_in_batches(self._settings(name, model), "evidence")
-        return self.models.fitted(model, recipe)
+        return self.context.where_suited(name, self.models.fitted(model, recipe))
 
     def weighed(self, name: str) -> list[Fitted]:
         return [self._weighed(name, model) for model in self.context.dataset(name).to_fit]
