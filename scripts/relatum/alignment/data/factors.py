@@ -139,9 +139,10 @@ def check_within(table: pd.DataFrame, problems: Problems) -> None:
                 moved = ""
             problems.add([f"{key} changes within nobody. Take it out of `within`{moved}"])
     if len(problems.lines) == before and len(names) > 1:
-        _check_crossed(
-            choices.dropna(subset="block"), names, "within", limits.MOST_WITHIN_CELLS, problems
-        )
+        rows = choices.dropna(subset="block")
+        holders = [rows.groupby(name)["participant"].transform("nunique") for name in names]
+        is_usual = np.min(holders, axis=0) > rows["participant"].nunique() / 2  # so no one's extra
+        _check_crossed(rows[is_usual], names, "within", limits.MOST_WITHIN_CELLS, problems)
 
 
 def _check_crossed(
