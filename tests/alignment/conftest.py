@@ -71,7 +71,7 @@ def analysed(tmp_path):
         if isinstance(source, pd.DataFrame):
             source.to_csv(tmp_path / "data.csv", index=False)
             source = tmp_path / "data.csv"
-        return Analysed(source, **{"exclusions": {"entropy_fraction": 0}} | settings)
+        return Analysed(source, **settings)
 
     return analysed
 

@@ -26,6 +26,7 @@ def test_a_sample_is_right_or_names_its_cause(analysed, monkeypatch, name):
     monkeypatch.chdir(folder := SAMPLES / name)
     case = json.loads((folder / "case.json").read_text())
     settings = yaml.safe_load((folder / "config.yaml").read_text())["alignment"]["datasets"]["case"]
+    settings["exclusions"] = {"age_from": 90} | settings.get("exclusions", {})
     if name in REFUSED:
         assert case["must"] == "read_or_name_cause"
         with pytest.raises(InputError, match="|".join(case["cause_words"])):

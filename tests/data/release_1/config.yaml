@@ -28,6 +28,7 @@ alignment:
       trials: trials.csv
       simulated: true
       between: [alignment]
+      exclusions: {age_from: 90, entropy_fraction: 0.1, test_cell_sizes: true} # then the default
       models: [classifier, regression, aligner, random, memory, fading]
       evaluations: 22
       fresh_evaluations: 2
