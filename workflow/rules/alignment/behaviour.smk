@@ -85,12 +85,13 @@ rule follow_up:
 
 
 rule export_tables:
-    """One workbook, and LaTeX."""
+    """One workbook, its copy for the page, and LaTeX."""
     input:
         wired(ALIGNMENT.exported_tables),
     output:
         "results/alignment/{name}/tables.xlsx",
         "results/alignment/{name}/tables.tex",
+        "results/alignment/{name}/page/tables.xlsx",
     log:
         "logs/alignment/{name}/export_tables.log",
     conda:

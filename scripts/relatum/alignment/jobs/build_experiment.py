@@ -6,4 +6,4 @@ from relatum.core.job import Job
 
 
 def main(job: Job, settings: Building) -> None:
-    write_site(job.outputs[0], settings, job.inputs)
+    write_site(job.outputs[0], settings.with_secrets(), job.inputs)

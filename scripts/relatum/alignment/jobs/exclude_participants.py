@@ -4,8 +4,11 @@ from relatum.alignment.behaviour.exclusions import screen
 from relatum.alignment.behaviour.settings import Screening
 from relatum.alignment.jobs.files import read_inputs, write_outputs
 from relatum.core.job import Job
+from relatum.report.labels import with_labels
 
 
 def main(job: Job, settings: Screening) -> None:
     given, about = read_inputs(job)
-    write_outputs(job, screen(given["trials"], about, settings), about.simulated)
+    tables = screen(given["trials"], about, settings)
+    tables["participants"] = with_labels(tables["participants"], given["trials"])
+    write_outputs(job, tables, about.simulated)

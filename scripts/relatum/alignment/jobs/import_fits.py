@@ -10,6 +10,7 @@ from relatum.alignment.data.reading import Source
 from relatum.alignment.estimation.imported import import_fits
 from relatum.alignment.jobs.files import write_outputs
 from relatum.core.job import Job
+from relatum.report.labels import with_labels
 
 
 def main(job: Job, source: Source) -> None:
@@ -17,6 +18,6 @@ def main(job: Job, source: Source) -> None:
         fits, notes = import_fits(path, source.reading, source.models)
     about = describe(fits, source.reading, notes)
     people = fits[["participant", *personal_columns(fits, source.reading)]].drop_duplicates()
-    participants = people.assign(entropy=None, status="kept")
+    participants = with_labels(people.assign(entropy=None, status="kept"), fits)
     write_outputs(job, {"fits": fits, "participants": participants}, about.simulated)
     ABOUT.write(job.output("about.json"), about)

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from relatum.alignment.collection import bundling, gathering
-from relatum.alignment.collection.building import Building, Collected, Sharing
+from relatum.alignment.collection.building import Building, Collected, Sharing, secrets_variable
 from relatum.alignment.collection.protocol import Protocol, list_count
 from relatum.alignment.collection.selection import anyone_finished, entries
 from relatum.alignment.collection.settings import MOST_PARTICIPANTS, Collect
@@ -60,9 +60,11 @@ class CollectionWiring:
         settings = Building(
             name, protocol, collect, max(list_count(collect.participants), last + 1)
         )
-        return order(
-            f"{JOBS}.build_experiment", replace(settings, sources=digest(settings.texts()))
-        )
+        sources = digest(settings.texts(), collect.secrets())
+        return order(f"{JOBS}.build_experiment", replace(settings, sources=sources))
+
+    def secrets(self) -> dict[str, str]:
+        return {secrets_variable(name): self._collect(name).secrets() for name in self.names}
 
     def read_collected(self, name: str) -> Order:
         reading = self.context.dataset(name).reading().model_copy(update={"rt_unit": "ms"})

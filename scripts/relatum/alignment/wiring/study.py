@@ -24,6 +24,7 @@ from relatum.core.errors import InputError
 from relatum.core.job import Order, order
 from relatum.core.records import plain
 from relatum.report.figures import Declared
+from relatum.report.paths import without_credentials
 from relatum.report.study import StudyWiring
 
 CHECKED = (
@@ -43,6 +44,13 @@ WITHOUT_PEOPLE = ("stimuli", "experiment", "power")  # the extras that need no d
 
 def _at_once(checkpoint: str, /, **wildcards: str) -> None:
     """In place of waiting for a checkpoint."""
+
+
+def _without_secrets(dataset: Dataset) -> Dataset:
+    """For a job's command, which is shown, logged and recorded."""
+    addresses = {key: getattr(dataset, key) for key in ("fits", "osf_api")}
+    bare = {key: it and without_credentials(it) for key, it in addresses.items()}
+    return dataset.model_copy(update=bare | {"view_only": None})
 
 
 def traits_of(dataset: Dataset) -> list[str]:
@@ -172,7 +180,7 @@ class AlignmentWiring(StudyWiring):
             return extras
         words = () if dataset.fits else OVERVIEWS
         extras += self.context.files(name, *["generating_parameters.csv"] * bool(dataset.simulate))
-        others = self.context.files(name, "tables.xlsx", "tables.tex", *words)
+        others = self.context.files(name, "tables.xlsx", "tables.tex", "page/tables.xlsx", *words)
         return self.main_tables(name) + others + self.collection.tables(name) + extras
 
     def titles(self) -> dict[str, str]:
@@ -194,7 +202,7 @@ class AlignmentWiring(StudyWiring):
 
     def report_settings(self) -> Alignment:
         datasets = {
-            name: each.model_copy(update={"replication": self._is_judged(name), "view_only": None})
+            name: _without_secrets(each).model_copy(update={"replication": self._is_judged(name)})
             for name, each in self.context.datasets.items()
         }
         with_data = [name for name in datasets if not self.collection.is_waiting(name)]
@@ -262,7 +270,7 @@ class AlignmentWiring(StudyWiring):
         }
 
     def variables(self) -> dict[str, str]:
-        return self.sources.keys()
+        return self.sources.keys() | self.collection.secrets()
 
     def notices(self) -> list[str]:
         replaced = self.models.replaced(self.stored())
