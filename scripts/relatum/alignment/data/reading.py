@@ -218,13 +218,13 @@ class Source:
 
 @dataclass(frozen=True)
 class Node:
-    api: str
+    api_variable: str  # the environment variable with the address, which may be secret
     node: str
     key_variable: str  # the environment variable with the view-only key, if there is one
 
 
 @dataclass(frozen=True)
 class Address:
-    address: str
+    address_variable: str
     sha256: str
     key_variable: str

@@ -8,5 +8,6 @@ from relatum.core.job import Job
 
 
 def main(job: Job, settings: Address) -> None:
-    with connection(settings.address, os.getenv(settings.key_variable)) as session:
-        fetch(session, settings.address, job.outputs[0], f"sha256:{settings.sha256}")
+    address = os.environ[settings.address_variable]
+    with connection(address, os.getenv(settings.key_variable)) as session:
+        fetch(session, address, job.outputs[0], f"sha256:{settings.sha256}")

@@ -12,7 +12,6 @@ from relatum.core.tables import write_table
 
 def main(job: Job, settings: Node) -> None:
     record = job.output("fetched.csv")
-    fetched = fetch_node(
-        settings.api, settings.node, os.getenv(settings.key_variable), record.parent
-    )
+    api, key = os.environ[settings.api_variable], os.getenv(settings.key_variable)
+    fetched = fetch_node(api, settings.node, key, record.parent)
     write_table(record, pd.DataFrame(fetched))

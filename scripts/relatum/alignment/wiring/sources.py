@@ -13,6 +13,10 @@ def _key_variable(name: str) -> str:
     return f"RELATUM_VIEW_ONLY_{digest(name)}"
 
 
+def _address_variable(name: str) -> str:
+    return f"RELATUM_ADDRESS_{digest(name)}"
+
+
 class SourceWiring:
     def __init__(self, context: Context, digests: dict[str, str]) -> None:
         self.context, self.digests = context, digests
@@ -47,14 +51,18 @@ class SourceWiring:
         return order(f"{JOBS}.import_fits", self._source(name))
 
     def fetch_osf(self, name: str, node: str) -> Order:
-        api = self.context.dataset(name).osf_api
-        return order(f"{JOBS}.fetch_osf", Node(api, node, _key_variable(name)))
+        return order(f"{JOBS}.fetch_osf", Node(_address_variable(name), node, _key_variable(name)))
 
     def keys(self) -> dict[str, str]:
         """By environment variable, since commands are shown, logged and recorded."""
         datasets = self.context.datasets.items()
-        return {_key_variable(name): each.view_only for name, each in datasets if each.view_only}
+        keys = {_key_variable(name): each.view_only for name, each in datasets if each.view_only}
+        return keys | {
+            _address_variable(name): each.fits or each.osf_api
+            for name, each in datasets
+            if self.downloaded(name)
+        }
 
     def download_fits(self, name: str, sha256: str) -> Order:
-        address = Address(str(self.context.dataset(name).fits), sha256, _key_variable(name))
+        address = Address(_address_variable(name), sha256, _key_variable(name))
         return order(f"{JOBS}.download_fits", address)

@@ -12,6 +12,7 @@ from urllib3 import Retry
 
 from relatum.core.errors import InputError
 from relatum.reading.limits import MOST_BYTES
+from relatum.report.paths import without_credentials
 
 TIMEOUT = 60
 RETRY = Retry(total=4, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
@@ -30,15 +31,15 @@ def connection(what: str, view_only: str | None = None) -> Iterator[requests.Ses
             message = f"Could not fetch {what}: " * (not isinstance(error, InputError)) + str(error)
             for key in (view_only, quote_plus(view_only)) if view_only else ():
                 message = message.replace(key, "(hidden)")
-            raise InputError(message) from None
+            raise InputError(without_credentials(message)) from None
 
 
 def fetch(session: requests.Session, address: str, path: Path, known_hash: str | None) -> None:
     """A transfer that breaks off, or has the wrong hash, is tried twice more."""
 
-    def downloader(url: str, partial: str, _: object) -> None:
+    def downloader(_logged: str, partial: str, _: object) -> None:
         with (
-            session.get(url, stream=True, timeout=TIMEOUT) as reply,
+            session.get(address, stream=True, timeout=TIMEOUT) as reply,
             Path(partial).open("wb") as file,
         ):
             reply.raise_for_status()
@@ -47,7 +48,8 @@ def fetch(session: requests.Session, address: str, path: Path, known_hash: str |
                 if file.tell() > MOST_BYTES:
                     raise InputError(f"{address} is over the limit of {MOST_BYTES:,} bytes.")
 
-    store = pooch.Pooch(path.parent, "", {path.name: known_hash}, {path.name: address}, 2)
+    logged = {path.name: without_credentials(address)}
+    store = pooch.Pooch(path.parent, "", {path.name: known_hash}, logged, 2)
     try:
         store.fetch(path.name, downloader=downloader)
     except requests.RequestException:
