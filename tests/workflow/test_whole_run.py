@@ -8,6 +8,7 @@ from base64 import b64decode
 import numba
 import numpy as np
 import openpyxl
+import pandas as pd
 import pypdf
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -16,6 +17,7 @@ from browsing import chromium
 from relatum.core.version import VERSION
 from relatum.report.figures import declared
 from support import TINY_EXPERIMENT, TINY_FITS, Project, few_people, typeset
+from unpacking import all_text
 
 pytestmark = pytest.mark.long
 IDS = ["007", "NA", "José K", "a/b", "..", "=1+1", "$(touch hacked)", "p1", "P1", "<img src=x>"]
@@ -209,7 +211,9 @@ def test_the_report_works_offline_fits_the_screen_and_is_accessible(run, browser
     assert len(shrunk) == len(list(run.result("").glob("*/*/figures/*.png")))
     assert min(shrunk) > 0.5  # so text of 8 points has 11 pixels
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.locator("td").get_by_text(IDS[-1], exact=True).count() == 1
+    labels = run.table("alignment/odd/participants.csv").set_index("participant")["report_label"]
+    assert page.locator("td").get_by_text(labels[IDS[-1]], exact=True).count() == 1
+    assert "José K" not in all_text(run.result("report.html").read_text())
     assert len([url for url in page.requests if not url.startswith("data:")]) == 1
     colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert (colour == "rgb(255, 255, 255)") == (theme == "light")
@@ -225,12 +229,18 @@ def test_every_link_leads_to_its_place_or_its_file(run, browser):
         "-".join(path.relative_to(run.result("")).parts[1:]) or "results-replication.csv": path
         for path in run.result("").rglob("*.*")
     }
+    files |= {
+        name.replace("-page-", "-"): it for name, it in files.items() if "page-tables" in name
+    }
     for address, name in links:
-        if name:
+        if name.endswith(".csv") and {"participant", "after"} & set(run.table(files[name])):
+            saved = pd.read_csv(io.BytesIO(b64decode(address.partition(",")[2])))
+            assert len(saved) == len(run.table(files[name])), name  # a copy without ids and ages
+        elif name:
             assert b64decode(address.partition(",")[2]) == files[name].read_bytes(), name
         else:
             assert address[0] == "#" and ids.count(address[1:]) == 1, address
-    wanted = [it for it in files if re.search(r"figures-(?!page)|tables\.(tex|xlsx)", it)]
+    wanted = [it for it in files if re.search(r"figures-(?!page)|(?<!page-)tables\.(tex|xlsx)", it)]
     assert len(wanted) > 100 and set(wanted) <= {name for _, name in links}
     with page.expect_download() as saving:
         page.get_by_role("link", name="xlsx of the tables of Odd").click()

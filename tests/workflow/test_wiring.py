@@ -243,6 +243,16 @@ def test_a_private_link_stays_out_of_the_report():
     assert "0123secret" not in f"{run.report.write_report('')} {run.report.judge_claims('')}"
 
 
+def test_an_address_with_a_token_and_a_completion_code_stay_out_of_commands():
+    signed = {"fits": "https://me:0123secret@example.org/f?token=0123secret", "sha256": "0" * 64}
+    collect = {"participants": 1, "completion_url": "https://example.org/?cc=0123secret"}
+    run = run_with({"alignment.datasets.o": signed, "alignment.datasets.c": {"collect": collect}})
+    study = run.studies["alignment"]
+    orders = study.sources.download_fits("o", "0" * 64), study.collection.build_experiment("c")
+    assert "0123secret" not in f"{orders} {run.report.write_report('')}"
+    assert sum("0123secret" in each for each in study.variables().values()) == 2
+
+
 def test_a_gpu_takes_the_evidence_and_leaves_the_fits_compiled():
     plain, study = (run_with(it).studies["alignment"] for it in ({}, {"alignment.device": "cuda"}))
     assert study.fits.fitted("d") == plain.fits.fitted("d")
