@@ -17,11 +17,7 @@ def test_with_no_true_effect_power_is_the_level(built_in):
     size, count, model = 16, 400, built_in("memory")
     runs = [("memory", experiment(model, DESIGN, {}, 0, i, size)) for i in range(count)]
     hits = power_table(runs, [size], 0.05).set_index("test")["significant"]
-<<<<<<< ours
     exact_level = 2 * 0.5**8  # with 8 people, the exact test rejects only at 0 or 8
-=======
-    exact_level = 2 * 0.5**8  # with 8 people, the binomial test rejects only at 0 or 8
->>>>>>> theirs
     levels = dict.fromkeys(hits.index, 0.05) | {"generalisation_aligned": exact_level}
     for test, level in levels.items():
         assert stats.binomtest(hits[test], count, level).pvalue > 0.001

@@ -28,11 +28,8 @@ OFFERED = "offered_options"
 BY_TRIAL = ("rt", "feedback_x", "feedback_y", OFFERED)
 SUMMARIES = (
     *("block_name", "n_trials", "n_correct", "n_trimmed", "n_people", "mean_accuracy"),
-<<<<<<< ours
-    *("median_rt", "trimmed", "chance_rt", "typed", "sitting", "turn", "restart"),
-=======
     *("median_rt", "trimmed", "chance_rt", "answered", "n_answered", "in_means", "in_anova"),
->>>>>>> theirs
+    *("typed", "sitting", "turn", "restart"),
 )
 
 

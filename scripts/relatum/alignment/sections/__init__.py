@@ -4,19 +4,13 @@ from pathlib import Path
 
 from relatum.alignment.behaviour.overview import NO_FITS
 from relatum.alignment.config import Alignment, Dataset, Design
-from relatum.alignment.data.account import parted
 from relatum.alignment.models.registry import PAPER_MODELS
 from relatum.alignment.sections import behaviour, methods, models, people, planning
 from relatum.alignment.sections.results import Results
-<<<<<<< ours
 from relatum.report import apa
 from relatum.report.display import capital, counted, joined, words
-from relatum.report.section import Question, Section
-=======
-from relatum.report.display import capital, counted, words
 from relatum.report.figures import declared
-from relatum.report.section import Section
->>>>>>> theirs
+from relatum.report.section import Question, Section
 
 OF_FITS = ("fits", "own fits", "evidence")  # the traits of figures that show models
 
@@ -77,21 +71,12 @@ def _section(results: Results) -> Section:
         section.title = "The models' fits" if dataset.fits else "Learning where monsters live"
     described = people.question(results)
     if not dataset.fits:
-<<<<<<< ours
-        of_analysis, _ = parted((results.folder / "exclusions.txt").read_text(encoding="utf-8"))
-        section.questions += behaviour.questions(results, of_analysis)
-    if "fits" in dataset.tables():
-=======
-        texts = ((results.folder / it).read_text(encoding="utf-8") for it in OVERVIEWS)
-        (section.warnings, read), (_, excluded) = map(parted, texts)
-        described.overview = "\n".join([*read, *excluded])
         section.questions += behaviour.questions(results)
     if not about.has_responses:
         described.notes.append(NO_FITS)
         of_fits = (it for it in declared("alignment") if it.shows in OF_FITS)
         section.empty_figures = [it.name for it in of_fits]
     elif "fits" in dataset.tables():
->>>>>>> theirs
         section.questions.append(models.question(results))
     section.questions += [described, *planning.questions(results.folder, dataset.all_extras())]
     if dataset.collect and people.add_sessions(results, section, described):

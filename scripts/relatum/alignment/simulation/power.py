@@ -27,14 +27,8 @@ def p_values(scores: Scores, size: int) -> dict[str, float]:
         for name, values in means.items()
     }
     right = np.array(scores.generalised[:size], bool)[cells["alignment"] == "aligned"]
-<<<<<<< ours
     tail = special.bdtr(min(right.sum(), (~right).sum()), len(right), 0.5)  # the exact test
     return found | {"generalisation_aligned": min(2 * tail, 1)}
-=======
-    return found | {
-        "generalisation_aligned": goodness_of_fit([right.sum(), (~right).sum()]).p_exact
-    }
->>>>>>> theirs
 
 
 def power_table(
