@@ -17,7 +17,7 @@ from relatum.alignment.data.overview import overview
 from relatum.alignment.data.readers.raw_logs import read_raw_logs
 from relatum.alignment.data.readers.trials import read_trials
 from relatum.alignment.estimation.imported import import_fits
-from relatum.core.errors import listing
+from relatum.core.errors import InputError, listing
 
 
 def would_read(dataset: Dataset, name: str = "", seed: int = 0) -> Iterator[str]:
@@ -44,5 +44,7 @@ def would_read(dataset: Dataset, name: str = "", seed: int = 0) -> Iterator[str]
 
 def _described(trials: pd.DataFrame, account: Account, dataset: Dataset) -> Iterator[str]:
     about = describe_trials(trials, dataset.reading(), account)
+    if about.unfittable and dataset.to_fit:
+        raise InputError(about.unfittable)
     yield from overview(trials, about, account).splitlines()
     yield from exclusion_lines(screen(trials, about, dataset.screening())["participants"])

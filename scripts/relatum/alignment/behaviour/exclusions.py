@@ -70,7 +70,7 @@ def _check_settings(trials: pd.DataFrame, about: About, settings: Screening) -> 
         if rules.rt_below or rules.rt_above or any(dict(settings.trim).values()):
             raise InputError(
                 "`exclusions` or `rt_trim` needs response times, and none were read. Name their "
-                "header under `columns`, as in\n      rt: YOUR HEADER"
+                "header under `columns`, as in\n      rt: NEEDED"
             )
         return
     medians = _median_times(trials).dropna()

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from relatum.alignment.behaviour.scores import is_correct
 from relatum.alignment.data import scoring
 from relatum.alignment.data.about import About
 from relatum.stats import classical
@@ -17,7 +16,7 @@ Named = Iterator[tuple[str, Result]]
 def outcomes_by_person(trials: pd.DataFrame, about: About) -> pd.DataFrame:
     tests = trials[trials["kind"] == "generalise"]
     scored = tests[["participant"]].assign(
-        correct=is_correct(tests, about), chance=about.generalisation_chance or np.nan
+        correct=scoring.is_correct(tests), chance=about.generalisation_chance or np.nan
     )
     if len(tests) and about.has_options and not about.generalisation_chance:
         scored["chance"] = scoring.generalisation_chance(trials, scoring.Options(trials))[0]

@@ -27,17 +27,10 @@ def in_order(table: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
     return table.sort_values(factors, key=lambda it: pd.Index(ordered(it)).get_indexer(it))
 
 
-def is_correct(trials: pd.DataFrame, about: About) -> np.ndarray:
-    """By our scoring, or by the file's own where it has no responses."""
-    if about.has_responses:
-        return scoring.is_correct(trials)
-    return trials["correct"].astype("boolean").fillna(False).to_numpy(bool)
-
-
 def scored_choices(trials: pd.DataFrame, about: About, trim: Trim) -> pd.DataFrame:
     """A row for each choice trial. `rt` is that of a correct answer, unless it is trimmed."""
     scored = trials[list(dict.fromkeys(["participant", "block", *about.within]))].assign(
-        accuracy=is_correct(trials, about), option=np.nan, chance_accuracy=np.nan, answered=True
+        accuracy=scoring.is_correct(trials), option=np.nan, chance_accuracy=np.nan, answered=True
     )
     if about.has_options:
         options = scoring.Options(trials)

@@ -24,6 +24,7 @@ class About:
     generalisation_chance: float | None = None
     planned: tuple[int, int] | None = None  # blocks, and choices in each
     has_responses: bool = True  # or only whether each answer was right
+    unfittable: str = ""  # why no model may be fitted until the config says more
     open_answers: bool = False  # a wrong answer need be no option
 
     @property

@@ -67,6 +67,7 @@ def describe_trials(trials: pd.DataFrame, reading: Reading, account: Account) ->
         planned=account.planned,
         has_responses=has_responses,
         open_answers=is_open,
+        unfittable=account.unfittable,
     )
 
 

@@ -12,7 +12,8 @@ from relatum.core.schema import as_list
 WIDTH, INDENT = 100, " " * 6
 GUESSES = (
     f"Read each line with its reason, and replace each {NEEDED}. A line that is commented out is "
-    "for you to decide. `relatum check` shows what would be read, and docs/config.md lists every key."
+    "for you to decide. `relatum check` shows what would be read, and docs/config.md lists "
+    "every key."
 )
 COLUMNS = (
     "participant",

@@ -22,9 +22,9 @@ def draft_config(path: Path) -> Draft:
     found: Draft | InputError = InputError(f"{path} holds no CSV, xlsx, JSON or zip file.")
     for sample in samples(path.expanduser()):
         faults = [file.unusable for file in sample.found.files if file.unusable]
-        if headless := [each for each in faults if isinstance(each, Headless)]:
-            if len(headless) >= len(sample.found.files) / 2:
-                return _without_header(path, headless[0].width)
+        headless = [each for each in faults if isinstance(each, Headless)]
+        if headless and len(headless) >= len(sample.found.files) / 2:
+            return _without_header(path, headless[0].width)
         if len(faults) < len(sample.found.files):
             found = _draft(path, sample)
             if "columns.response" not in found.missing:

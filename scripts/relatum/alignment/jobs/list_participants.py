@@ -3,11 +3,14 @@
 from relatum.alignment.data.people import fittable_people, new_trials
 from relatum.alignment.data.person import write_people
 from relatum.alignment.jobs.files import read_inputs
+from relatum.core.errors import InputError
 from relatum.core.job import Job
 
 
 def main(job: Job, timed: bool) -> None:
     given, about = read_inputs(job)
+    if about.unfittable:
+        raise InputError(about.unfittable)
     if not about.has_responses:
         write_people(job.outputs[0], [], about)
         return
