@@ -68,7 +68,7 @@ def test_a_linked_folder_is_read_once(analysed, plain, tmp_path):
 def test_what_lies_below_a_folder_of_trials_is_asked_about(analysed, plain, tmp_path):
     folder = save(plain.query("participant != 'p03'"), tmp_path / "all")
     save(plain.query("participant == 'p03'"), folder / "late")
-    with pytest.raises(InputError, match="deeper, as in .*late/p03.csv"):
+    with pytest.raises(InputError, match=r"deeper, as in .*late/p03.csv"):
         analysed(folder)
     found = analysed(folder, subfolders=False)
     assert "p03" not in set(found["trials"]["participant"])

@@ -126,7 +126,7 @@ def test_someone_who_took_part_twice_is_asked_about(analysed, plain, tmp_path):
     (folder := tmp_path / "all").mkdir()
     plain.to_csv(folder / "a.csv", index=False)
     plain[24:48].assign(participant="p01").to_csv(folder / "b.csv", index=False)
-    with pytest.raises(InputError, match="'p01' has 2 runs: .*a.csv.*b.csv"):
+    with pytest.raises(InputError, match=r"'p01' has 2 runs: .*a.csv.*b.csv"):
         analysed(folder)
     assert analysed(folder, ignore="b.csv").counts() == true_counts()
 

@@ -201,14 +201,14 @@ def test_feedback_may_be_absent_or_false(analysed, plain, form):
 
 def test_times_rename_nobody_and_must_be_numbers(analysed, plain):
     assert analysed(plain).people == analysed(plain.drop(columns="rt")).people
-    with pytest.raises(InputError, match="(?s)'fast' is not a number.*rt: null"):
+    with pytest.raises(InputError, match=r"(?s)'fast' is not a number.*rt: null"):
         analysed(plain.assign(rt="fast"))
 
 
 def test_options_that_look_missing(analysed, plain):
     assert analysed(plain.replace({"cave": "None"})).counts() == true_counts()
     table = plain.replace({"cave": "na"})
-    with pytest.raises(InputError, match="no right answer.*items are 'bat'"):
+    with pytest.raises(InputError, match=r"no right answer.*items are 'bat'"):
         analysed(table)
     assert analysed(table, options=["na", "barn", "pond", "tree"]).counts() == true_counts()
 
