@@ -8,10 +8,10 @@ PYTEST := $(BIN)/python -m pytest
 ONLY := $(if $(QUICK),and not thorough)
 # pip compiles on one core, and the libraries' own tests too. A few files are for later Pythons.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
-WEB := scripts/relatum/alignment/collection/web
+WEB := scripts/relatum/collect/web
 # The browser code is checked in a copy, so that no node_modules lies in the package.
 NPM := $(BIN)/python -c "import sys; from pathlib import Path; \
-	from relatum.alignment.collection.bundling import npm; npm(Path('.tools/web'), *sys.argv[1:])"
+	from relatum.collect.bundling import npm; npm(Path('.tools/web'), *sys.argv[1:])"
 
 .PHONY: run setup test lint pytest test-thorough test-kernels test-conda test-slurm test-install test-examples
 .PHONY: test-browser lint-web lock bench docs findings no-python
@@ -68,8 +68,8 @@ test-examples: setup
 
 # After an edit to a recipe's code. CORRECTED=study.recipe SINCE="why" gives it a new id instead.
 lock: setup
-	$(if $(CORRECTED),,$(PYTEST) tests/workflow/test_golden.py)
-	$(BIN)/python -m relatum.workflow.lock $(if $(CORRECTED),--corrected $(CORRECTED) --since "$(SINCE)")
+	$(if $(CORRECTED),,$(PYTEST) tests/pipeline/test_golden.py)
+	$(BIN)/python -m relatum.pipeline.lock $(if $(CORRECTED),--corrected $(CORRECTED) --since "$(SINCE)")
 
 bench: setup
 	$(BIN)/python benchmarks/run.py $(PARTS)

@@ -15,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from relatum.alignment.collection.protocol import Protocol
-from relatum.alignment.collection.records import new_home
-from relatum.alignment.collection.selection import entries
+from relatum.collect.protocol import Protocol
+from relatum.collect.records import new_home
+from relatum.collect.selection import entries
 from relatum.alignment.config import Dataset
-from relatum.alignment.data.account import Account
+from relatum.data.import_log import ImportLog
 from relatum.alignment.experiment.design import CELLS
 
 PEOPLE, DROPOUTS = 200, 20
@@ -114,7 +114,7 @@ def a_class_at_once() -> Iterator[str]:
                 taken = 1000 * np.array(asyncio.run(everyone(port, protocol, files)))
             finally:
                 server.terminate()
-        found = entries("a", folder / "collected/a", protocol, Account())
+        found = entries("a", folder / "collected/a", protocol, ImportLog())
     median, slow = np.percentile(taken, [50, 99])
     yield f"{len(taken):,} saves: median {median:.0f} ms, 99% {slow:.0f}, most {taken.max():.0f}"
     stored = sum(len(each.session.shown) + len(each.session.ended) for each in found)

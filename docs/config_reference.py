@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from relatum.alignment.config import SOURCES
-from relatum.config import Config
+from relatum.pipeline.config import Config
 from relatum.core.configs import sections
 
 OPENING = """# Config reference

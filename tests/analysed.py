@@ -7,13 +7,19 @@ from pathlib import Path
 import pandas as pd
 
 from programs.cohort import PEOPLE, expected_counts
-from relatum.alignment.config import BEHAVIOUR, Alignment
-from relatum.alignment.data.about import ABOUT
-from relatum.alignment.data.people import fittable_people
-from relatum.alignment.data.reading import Source
-from relatum.alignment.jobs import analyse_behaviour, exclude_participants, follow_up, read_trials
-from relatum.alignment.sections import behaviour, methods, people
-from relatum.alignment.sections.results import Results
+from relatum.alignment.config import BEHAVIOUR
+from relatum.alignment.config import Alignment
+from relatum.data.info import INFO
+from relatum.modelling.people import fittable_people
+from relatum.data.reading import Source
+from relatum.alignment.jobs import analyse_behaviour
+from relatum.alignment.jobs import exclude_participants
+from relatum.alignment.jobs import follow_up
+from relatum.alignment.jobs import read_trials
+from relatum.behaviour.sections import effects as behaviour
+from relatum.modelling.sections import methods
+from relatum.behaviour.sections import people
+from relatum.behaviour.sections.results import Results
 from relatum.core.job import Job
 from relatum.core.tables import read_table
 from support import dataset
@@ -28,7 +34,7 @@ class Analysed:
         self._scratch = tempfile.TemporaryDirectory()
         self.folder, self.dataset = Path(self._scratch.name), dataset(**settings)
         read_trials.main(self.job("trials"), Source(str(path), None, self.dataset.reading()))
-        self.about = ABOUT.read(self.folder / "about.json")
+        self.about = INFO.read(self.folder / "about.json")
         self.said = (self.folder / "reading.txt").read_text()
 
     def job(self, *inputs):

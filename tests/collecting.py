@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from relatum.alignment.collection.database import Database
-from relatum.alignment.collection.desk import Desk
-from relatum.alignment.collection.records import RECORD, new_home
+from relatum.collect.database import Database
+from relatum.collect.admission import Desk
+from relatum.collect.records import RECORD
+from relatum.collect.records import new_home
 from relatum.alignment.config import Dataset
 
 SHORT = {"blocks": 2, "observation_rounds": 1, "items": 3}

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import yaml
 
-from relatum.config import load_config
-from relatum.workflow.run import wire
+from relatum.pipeline.config import load_config
+from relatum.pipeline.run import wire
 from support import ROOT
 
-FOLDER = ROOT / "tests/data/release_1"
+FOLDER = ROOT / "tests/fixtures/release_1"
 CONFIGS = ("config.yaml", "torch.yaml")
 WRITTEN = 1_700_000_000  # the time that every restored file gets
 # What its recipes were named by.

@@ -21,8 +21,8 @@ from relatum.alignment.config import Dataset
 from relatum.core.tables import read_table
 
 ROOT = Path(__file__).resolve().parents[1]
-REFERENCE = ROOT / "tests/data/reference"
-SYNTHETIC = ROOT / "tests/data/synthetic"
+REFERENCE = ROOT / "tests/fixtures/reference"
+SYNTHETIC = ROOT / "tests/fixtures/synthetic"
 COHORT = SYNTHETIC / "cohort_a"
 
 # Real images and real kernels, but few pairs and steps.
@@ -47,7 +47,7 @@ def outside(name):
     """A file that the project may not hold a copy of."""
     path = Path(os.environ.get("RELATUM_OUTSIDE_DATA", ROOT.parent / "shared/data")) / name
     if not path.exists():
-        pytest.skip(f"{name} is outside data, and is absent (see tests/data/README.md)")
+        pytest.skip(f"{name} is outside data, and is absent (see tests/fixtures/README.md)")
     return path
 
 

@@ -11,7 +11,7 @@ from snakemake.common.configfile import load_configfile
 from relatum import cli
 from relatum.core.configs import read_config
 
-SAMPLES = Path(__file__).parent / "data/exports"
+SAMPLES = Path(__file__).parent / "fixtures/exports"
 EXPORT = SAMPLES / "keep_yes_no/data.csv"
 
 

@@ -1,4 +1,4 @@
 """Two studies of relational learning: `adaptation` and `alignment`.
 
-The public Python interface is `relatum.alignment.interface`, for writing a model.
+The public Python interface is `relatum.modelling.interface`, for writing a model.
 """

@@ -14,13 +14,14 @@ from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING
 
-from relatum.core.errors import InputError, listing
+from relatum.core.errors import InputError
+from relatum.core.errors import listing
 from relatum.core.wiring import RESULTS
 
 if TYPE_CHECKING:
-    from relatum.alignment.collection.protocol import Protocol
-    from relatum.alignment.collection.settings import Collect
-    from relatum.config import Config
+    from relatum.collect.protocol import Protocol
+    from relatum.collect.settings import Collect
+    from relatum.pipeline.config import Config
 
 HERE = Path(__file__).resolve().parent
 # A wheel has its own copy of the workflow. An editable install uses the checkout.
@@ -47,10 +48,11 @@ def copy_examples() -> None:
 
 
 def init_from(export: Path, name: str | None) -> None:
-    from relatum.alignment.drafting.guessing import default_name, draft_config
-    from relatum.config import load_config
+    from relatum.data.drafting.guessing import default_name
+    from relatum.data.drafting.guessing import draft_config
+    from relatum.pipeline.config import load_config
     from relatum.core.configs import read_config
-    from relatum.workflow.locations import check_locations
+    from relatum.pipeline.locations import check_locations
 
     _refuse_to_overwrite()
     name = default_name(export) if name is None else name
@@ -74,10 +76,10 @@ def _refuse_to_overwrite() -> None:
 
 
 def check(path: Path) -> None:
-    from relatum.config import load_config
+    from relatum.pipeline.config import load_config
     from relatum.core.configs import read_config
-    from relatum.workflow.locations import check_locations
-    from relatum.workflow.run import Run
+    from relatum.pipeline.locations import check_locations
+    from relatum.pipeline.run import Run
 
     values = read_config(path)
     config, fault, notices = load_config(values), "", list[str]()
@@ -96,7 +98,7 @@ def check(path: Path) -> None:
 
 
 def _collecting(path: Path, name: str) -> tuple["Protocol", "Collect"]:
-    from relatum.config import load_config
+    from relatum.pipeline.config import load_config
     from relatum.core.configs import read_config
 
     config = load_config(read_config(path))
@@ -112,7 +114,7 @@ def _collecting(path: Path, name: str) -> tuple["Protocol", "Collect"]:
 def serve(path: Path, name: str, host: str, port: int) -> None:
     protocol, collect = _collecting(path, name)
     try:
-        from relatum.alignment.collection import serving
+        from relatum.collect import serving
     except ModuleNotFoundError as error:
         raise InputError(
             f"serving needs {error.name}. Install relatum's `experiment` extra."
@@ -130,19 +132,19 @@ def serve(path: Path, name: str, host: str, port: int) -> None:
 
 
 def people(path: Path, name: str) -> None:
-    from relatum.alignment.collection.roster import write_roster
-    from relatum.alignment.collection.selection import entries
-    from relatum.alignment.data.account import Account
+    from relatum.collect.roster import write_roster
+    from relatum.collect.selection import entries
+    from relatum.data.import_log import ImportLog
 
     protocol, collect = _collecting(path, name)
-    found = entries(name, collect.place(name), protocol, account := Account())
+    found = entries(name, collect.place(name), protocol, account := ImportLog())
     write_roster(found, sys.stdout)
     for warning in account.warnings + [f"Nobody is in {collect.place(name)}."] * (not found):
         print(f"relatum: {warning}", file=sys.stderr)
 
 
 def clean(configs: list[Path], removing: bool) -> None:
-    from relatum.workflow import cleaning
+    from relatum.pipeline import cleaning
 
     for line in cleaning.clean([*filter(Path.exists, [CONFIG]), *configs], removing):
         print(line, flush=True)
@@ -150,7 +152,7 @@ def clean(configs: list[Path], removing: bool) -> None:
 
 def _show_datasets(config: "Config") -> bool:
     """Returns whether all can be read."""
-    from relatum.alignment.check import would_read
+    from relatum.pipeline.check import would_read
 
     all_read = True
     for name, dataset in config.alignment.selected().items():

@@ -10,9 +10,10 @@ import torch
 
 from own import FIXED_ENCODER
 from relatum.adaptation.interface import load_network
-from relatum.adaptation.training.records import SHARD, TrainedShard
+from relatum.adaptation.training.records import SHARD
+from relatum.adaptation.training.records import TrainedShard
 from relatum.core.errors import InputError
-from relatum.workflow.run import Run
+from relatum.pipeline.run import Run
 from support import TINY_EXPERIMENT
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")

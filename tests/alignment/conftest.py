@@ -8,12 +8,13 @@ import yaml
 
 from analysed import Analysed, plain_table
 from relatum.alignment.config import Design
-from relatum.alignment.estimation import fit_table
+from relatum.modelling.estimation import fit_table
 from relatum.alignment.experiment.design import trial_list
-from relatum.alignment.models.model import Model
-from relatum.alignment.models.registry import BUILT_IN
-from relatum.alignment.models.spec import ModelSpec
-from relatum.alignment.simulation.people import simulate, yet_to_answer
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.registry import BUILT_IN
+from relatum.modelling.models.spec import ModelSpec
+from relatum.modelling.simulation.people import simulate
+from relatum.modelling.simulation.people import yet_to_answer
 from relatum.core.errors import InputError
 
 

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from relatum.alignment.claims import CLAIMS, judge
+from relatum.alignment.claims import CLAIMS
+from relatum.alignment.claims import judge
 from relatum.alignment.config import Alignment
-from relatum.alignment.data.about import ABOUT, About
-from relatum.alignment.models.registry import PAPER_MODELS
+from relatum.data.info import INFO
+from relatum.data.info import DatasetInfo
+from relatum.modelling.models.registry import PAPER_MODELS
 from relatum.core.tables import write_table
 
 SIZES = {"aligned": 222, "misaligned": 221}
@@ -85,7 +87,7 @@ def made_up(folder, truth):
     )
     for name, table in tables.items():
         write_table(folder / f"it/{name}.csv", table)
-    ABOUT.write(folder / "it/about.json", About(FACTORS, FACTORS, "alignment", False, []))
+    INFO.write(folder / "it/about.json", DatasetInfo(FACTORS, FACTORS, "alignment", False, []))
     return folder
 
 

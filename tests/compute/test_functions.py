@@ -4,7 +4,8 @@ import numba
 import numpy as np
 import pytest
 
-from relatum.compute.functions import exp, sqrt
+from relatum.compute.functions import exp
+from relatum.compute.functions import sqrt
 from relatum.compute.lanes import by_lane
 
 

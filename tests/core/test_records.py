@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum.core.digests import digest
-from relatum.core.records import optional, plain, restore
+from relatum.core.records import optional
+from relatum.core.records import to_json
+from relatum.core.records import from_json
 from relatum.core.schema import Section
 
 
@@ -47,19 +49,19 @@ VALID = {"count": 1, "kind": "a", "points": [[0.5, "p"]], "ranges": {"r": [1, Tr
 @given(records)
 def test_a_record_comes_back_from_json_as_it_was(record):
     """A repr tells a tuple from a list and 1 from 1.0, and takes NaN as equal to itself."""
-    assert repr(restore(Record, json.loads(json.dumps(plain(record))))) == repr(record)
+    assert repr(from_json(Record, json.loads(json.dumps(to_json(record))))) == repr(record)
 
 
 def test_the_json_form_is_plain():
     record = Record(1, "a", (Point(0.5, "p"),), {"r": (1, True)}, None)
-    assert plain(record) == VALID
-    assert restore(Record, VALID) == record
+    assert to_json(record) == VALID
+    assert from_json(Record, VALID) == record
 
 
 def test_a_config_section_is_checked_by_its_own_rules():
-    assert restore(list[Settings], plain([Settings(level=0.01)])) == [Settings(level=0.01)]
+    assert from_json(list[Settings], to_json([Settings(level=0.01)])) == [Settings(level=0.01)]
     with pytest.raises(ValueError, match="levle"):
-        restore(Settings, {"levle": 0.01})
+        from_json(Settings, {"levle": 0.01})
 
 
 @pytest.mark.parametrize(
@@ -83,21 +85,21 @@ def test_a_config_section_is_checked_by_its_own_rules():
 )
 def test_a_value_of_the_wrong_type_is_refused(wrong):
     with pytest.raises((TypeError, ValueError)):
-        restore(Record, VALID | wrong)
+        from_json(Record, VALID | wrong)
 
 
 def test_a_missing_field_is_refused():
     with pytest.raises(TypeError, match="count"):
-        restore(Record, {key: value for key, value in VALID.items() if key != "count"})
+        from_json(Record, {key: value for key, value in VALID.items() if key != "count"})
 
 
 def test_a_value_with_no_json_form_is_refused():
     with pytest.raises(TypeError, match="no JSON form"):
-        plain({"values": {1, 2}})
+        to_json({"values": {1, 2}})
 
 
 def test_an_optional_field_renames_only_what_uses_it():
     before = make_dataclass("Before", [("seed", int)])
     after = make_dataclass("After", [("seed", int), ("times", list[float] | None, optional(None))])
-    assert digest(plain(after(3))) == digest(plain(before(3))) != digest(plain(after(3, [0.4])))
-    assert restore(after, plain(before(3))) == after(3)
+    assert digest(to_json(after(3))) == digest(to_json(before(3))) != digest(to_json(after(3, [0.4])))
+    assert from_json(after, to_json(before(3))) == after(3)

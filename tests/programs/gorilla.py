@@ -62,7 +62,7 @@ def _common(builder, node, name, person, index):
         "Participant Monitor Size": "1920x1080",
         "Participant Viewport Size": "1920x945",
         "Checkpoint": "",
-        **({} if builder == 1 else {"Room ID": "", "Room Order": 0}),
+        **({} if builder == 1 else {"Room ID": "", "Room JobSpec": 0}),
         "Task Name": name,
         "Task Version": 2,
         RANDOMISER: person.group,

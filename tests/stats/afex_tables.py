@@ -1,4 +1,4 @@
-"""Holds tables against those of R's afex and emmeans, in tests/data/afex."""
+"""Holds tables against those of R's afex and emmeans, in tests/fixtures/afex."""
 
 from pathlib import Path
 

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from relatum.stats.bayesian_selection import exceedance, select
+from relatum.stats.bayesian_selection import exceedance
+from relatum.stats.bayesian_selection import select
 
 
 @given(st.integers(0, 40), st.integers(1, 40))

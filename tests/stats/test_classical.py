@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from relatum.stats import classical, estimates
+from relatum.stats import classical
+from relatum.stats import estimates
 
 
 def test_the_papers_printed_chi_squares():

@@ -6,18 +6,22 @@ SCRIPTS = Path(workflow.basedir) / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 sys.dont_write_bytecode = True
 
-from relatum.workflow.interrupts import handle_ctrl_c
+from relatum.pipeline.interrupts import handle_ctrl_c
 
 handle_ctrl_c()  # before the slow imports
 
 from relatum.core.schema import NAME
-from relatum.core.wiring import env, one_of
-from relatum.workflow import console
-from relatum.workflow.adapters import checked, growing, timing, wired
-from relatum.workflow.environment import uses_conda
-from relatum.workflow.hooks import Hooks
-from relatum.workflow.reruns import named_by_recipe
-from relatum.workflow.run import Run
+from relatum.core.wiring import env
+from relatum.core.wiring import one_of
+from relatum.pipeline import console
+from relatum.pipeline.adapters import checked
+from relatum.pipeline.adapters import growing
+from relatum.pipeline.adapters import timing
+from relatum.pipeline.adapters import from_wildcards
+from relatum.pipeline.environment import uses_conda
+from relatum.pipeline.hooks import Hooks
+from relatum.pipeline.reruns import named_by_recipe
+from relatum.pipeline.run import Run
 
 THIS_RUN = checked(Run, config, uses_conda(workflow))
 REPORT = THIS_RUN.report

@@ -3,7 +3,7 @@
 
 rule draw_figure:
     input:
-        wired(REPORT.figure_tables),
+        from_wildcards(REPORT.figure_tables),
     output:
         report(
             "results/{study}/{name}/figures/{figure}.png",
@@ -26,7 +26,7 @@ rule draw_figure:
         runtime=minutes(5),
     params:
         script=SCRIPT,
-        job=wired(REPORT.draw_figure),
-        caption=wired(REPORT.caption),
+        job=from_wildcards(REPORT.draw_figure),
+        caption=from_wildcards(REPORT.caption),
     shell:
         RUN

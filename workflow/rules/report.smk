@@ -4,7 +4,7 @@
 rule judge_claims:
     """Hold each published claim against this run."""
     input:
-        wired(REPORT.claim_tables),
+        from_wildcards(REPORT.claim_tables),
     output:
         "results/{scope}replication.csv",
     log:
@@ -17,7 +17,7 @@ rule judge_claims:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(REPORT.judge_claims),
+        job=from_wildcards(REPORT.judge_claims),
     shell:
         RUN_GATHER
 
@@ -26,7 +26,7 @@ rule write_report:
     """One page that works offline."""
     input:
         "results/{scope}replication.csv",
-        wired(REPORT.reported_files),
+        from_wildcards(REPORT.reported_files),
     output:
         "results/{scope}report.html",
     log:
@@ -39,6 +39,6 @@ rule write_report:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(REPORT.write_report),
+        job=from_wildcards(REPORT.write_report),
     shell:
         RUN_GATHER

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from relatum.core.digests import digest
-from relatum.core.records import Json, optional, plain
+from relatum.core.records import Json
+from relatum.core.records import optional
+from relatum.core.records import to_json
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class Cell:
 
     def name(self, recipe: str) -> str:
         """Of its stored shards. What the user calls things, and where they lie, is no part."""
-        values: Json = plain(self)
+        values: Json = to_json(self)
         if self.encoder:
             values["encoder"] = self.encoder.identity
         if self.stimuli:

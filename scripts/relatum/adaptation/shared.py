@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from relatum.adaptation.cell import Cell, Encoder, Stimuli
+from relatum.adaptation.cell import Cell
+from relatum.adaptation.cell import Encoder
+from relatum.adaptation.cell import Stimuli
 from relatum.core.dependencies import current
 from relatum.core.digests import digest
 from relatum.core.wiring import RESULTS

@@ -12,19 +12,33 @@ from pydantic import (
     model_validator,
 )
 
-from relatum.alignment.behaviour.settings import Analysing, Exclusions, Screening, Trim
-from relatum.alignment.collection.protocol import Protocol, list_count
-from relatum.alignment.collection.settings import Collect
-from relatum.alignment.data import columns as table
-from relatum.alignment.data import limits
-from relatum.alignment.data.locations import is_address, split_key
-from relatum.alignment.data.reading import Reading
-from relatum.alignment.estimation.evidence_records import MOST_DRAWS
+from relatum.behaviour.settings import Analysing
+from relatum.behaviour.settings import Exclusions
+from relatum.behaviour.settings import Screening
+from relatum.behaviour.settings import Trim
+from relatum.collect.protocol import Protocol
+from relatum.collect.protocol import list_count
+from relatum.collect.settings import Collect
+from relatum.data import columns as table
+from relatum.data import limits
+from relatum.data.locations import is_address
+from relatum.data.locations import split_key
+from relatum.data.reading import Reading
+from relatum.modelling.estimation.evidence_records import MOST_DRAWS
 from relatum.alignment.experiment import design as experiment
 from relatum.alignment.experiment.design import Point
-from relatum.alignment.models.registry import PAPER_MODELS, RIVALS, TAKEN, CustomModel, registry
+from relatum.modelling.models.registry import PAPER_MODELS
+from relatum.modelling.models.registry import RIVALS
+from relatum.modelling.models.registry import TAKEN
+from relatum.modelling.models.registry import CustomModel
+from relatum.modelling.models.registry import registry
 from relatum.core.errors import listing
-from relatum.core.schema import Distinct, Name, Section, Study, Title, as_list
+from relatum.core.schema import Distinct
+from relatum.core.schema import Name
+from relatum.core.schema import Section
+from relatum.core.schema import Study
+from relatum.core.schema import Title
+from relatum.core.schema import as_list
 
 
 def _as_range(value: Any, as_pair: ValidatorFunctionWrapHandler) -> Any:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from relatum.alignment.behaviour.settings import Exclusions
-from relatum.alignment.config import PAPER_EXCLUSIONS, Alignment
-from relatum.alignment.data.about import ABOUT
-from relatum.alignment.data.columns import PAPER_FACTORS
-from relatum.alignment.models.registry import PAPER_MODELS
-from relatum.alignment.selection.winners import winners
+from relatum.behaviour.settings import Exclusions
+from relatum.alignment.config import PAPER_EXCLUSIONS
+from relatum.alignment.config import Alignment
+from relatum.data.info import INFO
+from relatum.data.columns import PAPER_FACTORS
+from relatum.modelling.models.registry import PAPER_MODELS
+from relatum.modelling.selection.winners import winners
 from relatum.core.tables import read_table
 from relatum.stats import estimates
 from relatum.stats.estimates import Estimate
@@ -33,7 +34,7 @@ class Measures:
         for name, dataset in study.datasets.items():
             if not dataset.replication or dataset.keep:
                 continue
-            about = ABOUT.read(folder / name / "about.json")
+            about = INFO.read(folder / name / "about.json")
             if about.simulated or about.condition != "alignment":
                 continue
             if not dataset.fits:

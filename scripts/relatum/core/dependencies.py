@@ -14,11 +14,13 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from relatum.core.digests import contents_digest, digest
+from relatum.core.digests import contents_digest
+from relatum.core.digests import digest
 from relatum.core.errors import InputError
 from relatum.core.importing import locate
 from relatum.core.loading import source_of
-from relatum.core.records import optional, restore
+from relatum.core.records import optional
+from relatum.core.records import from_json
 from relatum.core.sources import parsed
 
 ABSENT = "absent"
@@ -105,6 +107,6 @@ def current(path: Path, own_file: str | None) -> Path:
 
 def recorded(path: Path) -> list[Dependency]:
     try:
-        return restore(list[Dependency], json.loads(path.read_bytes()).get("depends_on", []))
+        return from_json(list[Dependency], json.loads(path.read_bytes()).get("depends_on", []))
     except (FileNotFoundError, ValueError, TypeError, AttributeError):
         return []  # whoever reads a damaged file names it

@@ -13,12 +13,15 @@ from pathlib import Path
 
 from relatum.core import watchdog
 from relatum.core.errors import InputError
-from relatum.core.records import Json, call_by_name, plain, restore
+from relatum.core.records import Json
+from relatum.core.records import call_by_name
+from relatum.core.records import to_json
+from relatum.core.records import from_json
 from relatum.core.sources import library_digest
 
 
 @dataclass(frozen=True)
-class Order:
+class JobSpec:
     """What a rule asks of a module's `main(job, settings)`. When it changes, the job runs again."""
 
     module: str
@@ -32,15 +35,15 @@ def _code(*modules: str) -> str:
     return library_digest(modules)
 
 
-def order(module: str, settings: object = None, by_name: tuple[str, ...] = ()) -> Order:
-    return Order(module, plain(settings), by_name, _code(module, *by_name))
+def job_spec(module: str, settings: object = None, by_name: tuple[str, ...] = ()) -> JobSpec:
+    return JobSpec(module, to_json(settings), by_name, _code(module, *by_name))
 
 
 @dataclass(frozen=True)
 class Job:
     inputs: list[Path]
     outputs: list[Path]
-    order: Order | None = None
+    order: JobSpec | None = None
 
     def confirm(self, *written: Path) -> None:
         """Files from other code than was ordered never stay, whenever that code was loaded."""
@@ -61,7 +64,7 @@ def edited_during_run(what: str) -> InputError:
     return InputError(f"{what} changed during the run, so this job kept nothing. Run again.")
 
 
-def perform(given: Order, job: Job) -> str | None:
+def perform(given: JobSpec, job: Job) -> str | None:
     """Returns what the job has to tell the user at once."""
     job = replace(job, order=given)
     said = call_by_name(given.module, "main", job, settings=given.settings)
@@ -85,7 +88,7 @@ def run() -> None:
         watchdog.enable(console)
         try:
             job = Job(arguments.inputs, arguments.outputs)
-            if said := perform(restore(Order, arguments.order), job):
+            if said := perform(from_json(JobSpec, arguments.order), job):
                 print(f"\nrelatum: {said}\n", file=console)
         except Exception as error:
             mendable = isinstance(error, InputError)

@@ -11,7 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from relatum.core.loading import LIBRARY
-from relatum.core.records import plain, restore
+from relatum.core.records import to_json
+from relatum.core.records import from_json
 from relatum.core.sources import library_digest
 from relatum.core.stored import write_text
 
@@ -41,11 +42,11 @@ def lock_file(study: str) -> Path:
 
 def read_lock(study: str) -> dict[str, Locked]:
     path = lock_file(study)
-    return restore(dict[str, Locked], json.loads(path.read_bytes())) if path.exists() else {}
+    return from_json(dict[str, Locked], json.loads(path.read_bytes())) if path.exists() else {}
 
 
 def write_lock(study: str, lock: dict[str, Locked]) -> None:
-    write_text(lock_file(study), json.dumps(plain(lock), indent=2) + "\n")
+    write_text(lock_file(study), json.dumps(to_json(lock), indent=2) + "\n")
 
 
 class Recipes:

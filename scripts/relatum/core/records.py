@@ -21,7 +21,7 @@ def optional(default: T) -> T:
     return dataclasses.field(default=default, metadata={"optional": True})
 
 
-def plain(value: object) -> Json:
+def to_json(value: object) -> Json:
     if value is None or isinstance(value, str | int | float):
         return value
     if type(value) is list and set(map(type, value)) <= {int, float, bool}:  # most of all data
@@ -30,12 +30,12 @@ def plain(value: object) -> Json:
         defaults = list(getattr(value, "_field_defaults", {}).values())
         while defaults and value[-1] == defaults.pop():  # as for an `optional` field
             value = value[:-1]
-        return [plain(each) for each in value]
+        return [to_json(each) for each in value]
     if isinstance(value, dict):
-        return {key: plain(each) for key, each in value.items()}
+        return {key: to_json(each) for key, each in value.items()}
     if dataclasses.is_dataclass(value):
         return {
-            field.name: plain(getattr(value, field.name))
+            field.name: to_json(getattr(value, field.name))
             for field in dataclasses.fields(value)
             if not field.metadata.get("optional") or getattr(value, field.name) != field.default
         }
@@ -44,7 +44,7 @@ def plain(value: object) -> Json:
     raise TypeError(f"{value!r} has no JSON form")
 
 
-def restore(kind: type[T], value: Json) -> T:
+def from_json(kind: type[T], value: Json) -> T:
     """Raises TypeError or ValueError if the value is not of that kind."""
     return _converter(kind)(value)  # type: ignore[arg-type]
 
@@ -52,7 +52,7 @@ def restore(kind: type[T], value: Json) -> T:
 def call_by_name(module: str, function: str, first: object, settings: Json) -> Any:
     """Call `function(first, settings)`, with the settings in the type that it declares."""
     found, kind = function_and_settings(module, function)
-    return found(first) if kind is None else found(first, restore(kind, settings))
+    return found(first) if kind is None else found(first, from_json(kind, settings))
 
 
 def function_and_settings(module: str, function: str) -> tuple[Callable[..., Any], Any]:

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from relatum.core.errors import InputError
-from relatum.core.records import Json, plain, restore
+from relatum.core.records import Json
+from relatum.core.records import to_json
+from relatum.core.records import from_json
 from relatum.core.version import versions
 
 T = TypeVar("T")
@@ -61,9 +63,9 @@ class Stored(Generic[T]):
         return 1 + len(self.upgrades)
 
     def write(self, path: Path, content: T, depends_on: Sequence[object] = ()) -> None:
-        envelope = {"format": self.format, "content": plain(content), "versions": versions()}
+        envelope = {"format": self.format, "content": to_json(content), "versions": versions()}
         if depends_on:
-            envelope["depends_on"] = plain(depends_on)
+            envelope["depends_on"] = to_json(depends_on)
         write_text(path, json.dumps(envelope))
 
     def read(self, path: Path) -> T:
@@ -77,6 +79,6 @@ class Stored(Generic[T]):
                 )
             for upgrade in self.upgrades[found - 1 :]:
                 content = upgrade(content)
-            return restore(self.kind, content)
+            return from_json(self.kind, content)
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path} is damaged. Delete it and run again to redo it.") from None

@@ -12,13 +12,16 @@ from markupsafe import Markup, escape
 
 from relatum.core.records import call_by_name
 from relatum.core.tables import read_table
-from relatum.report import attachments, tables
+from relatum.report import attachments
+from relatum.report import tables
 from relatum.report.display import joined
 from relatum.report.figures import Declared
 from relatum.report.paths import without_home
 from relatum.report.scorecard import shown_claims
-from relatum.report.section import Question, Section
-from relatum.report.settings import Chapter, Page
+from relatum.report.section import Question
+from relatum.report.section import Section
+from relatum.report.settings import Chapter
+from relatum.report.settings import Page
 
 MOST_ROWS = 400  # of one table; its CSV has all
 EXPORTS = ("tables.xlsx", "tables.tex")

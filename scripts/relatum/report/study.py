@@ -13,10 +13,13 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from relatum.core.effort import Estimates, Forecasts
-from relatum.core.recipes import Modules, Recipes
+from relatum.core.effort import Estimates
+from relatum.core.effort import Forecasts
+from relatum.core.recipes import Modules
+from relatum.core.recipes import Recipes
 from relatum.core.wiring import RESULTS
-from relatum.report.figures import Declared, declared
+from relatum.report.figures import Declared
+from relatum.report.figures import declared
 
 
 class StudyWiring(ABC):

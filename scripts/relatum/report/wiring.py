@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from relatum.core.job import Order, order
-from relatum.core.records import plain
+from relatum.core.job import JobSpec
+from relatum.core.job import job_spec
+from relatum.core.records import to_json
 from relatum.core.sources import bytes_digest
 from relatum.core.version import VERSION
 from relatum.core.wiring import entry
-from relatum.report.figures import Declared, declared
-from relatum.report.settings import Chapter, Drawing, Page
+from relatum.report.figures import Declared
+from relatum.report.figures import declared
+from relatum.report.settings import Chapter
+from relatum.report.settings import Drawing
+from relatum.report.settings import Page
 from relatum.report.study import StudyWiring
 
 JOBS = f"{__package__}.jobs"
@@ -38,10 +42,10 @@ class ReportWiring:
     def caption(self, study: str, figure: str) -> str:
         return self._figure(study, figure).caption
 
-    def draw_figure(self, study: str, name: str, figure: str) -> Order:
+    def draw_figure(self, study: str, name: str, figure: str) -> JobSpec:
         found = self._figure(study, figure)
-        drawing = Drawing(found.module, plain(self.studies[study].figure_settings(name, found)))
-        return order(f"{JOBS}.draw_figure", drawing, (found.module,))
+        drawing = Drawing(found.module, to_json(self.studies[study].figure_settings(name, found)))
+        return job_spec(f"{JOBS}.draw_figure", drawing, (found.module,))
 
     def _within(self, scope: str) -> list[StudyWiring]:
         chosen = (each for name, each in self.studies.items() if scope in ("", f"{name}/"))
@@ -50,21 +54,21 @@ class ReportWiring:
     def claim_tables(self, scope: str) -> list[Path]:
         return [file for study in self._within(scope) for file in study.claim_tables()]
 
-    def judge_claims(self, scope: str) -> Order:
+    def judge_claims(self, scope: str) -> JobSpec:
         settings = {study.name: study.report_settings() for study in self._within(scope)}
         modules = tuple(f"relatum.{name}.claims" for name in settings)
-        return order(f"{JOBS}.judge_claims", settings, modules)
+        return job_spec(f"{JOBS}.judge_claims", settings, modules)
 
     def reported_files(self, scope: str) -> list[Path]:
         return [file for study in self._within(scope) for file in study.results()]
 
-    def write_report(self, scope: str) -> Order:
+    def write_report(self, scope: str) -> JobSpec:
         chapters = [
             Chapter(
                 study.name,
                 study.title,
                 study.citation,
-                plain(study.report_settings()),
+                to_json(study.report_settings()),
                 {name: study.figures(traits) for name, traits in study.traits().items()},
                 study.titles(),
             )
@@ -79,7 +83,7 @@ class ReportWiring:
             template=bytes_digest(sorted(TEMPLATES.iterdir())),
         )
         modules = tuple(f"relatum.{each.study}.sections" for each in chapters)
-        return order(f"{JOBS}.write_report", page, modules)
+        return job_spec(f"{JOBS}.write_report", page, modules)
 
 
 def _installed_versions() -> dict[str, str]:

@@ -5,22 +5,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relatum.adaptation.cell import Phase, Variation
-from relatum.adaptation.design.cautions import departures, refuse_unless_allowed
+from relatum.adaptation.cell import Phase
+from relatum.adaptation.cell import Variation
+from relatum.adaptation.design.cautions import departures
+from relatum.adaptation.design.cautions import refuse_unless_allowed
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.stimuli.source import TEST, TRAIN
+from relatum.adaptation.stimuli.source import TEST
+from relatum.adaptation.stimuli.source import TRAIN
 from relatum.adaptation.stimuli.table import stimulus_table
-from relatum.config import load_config
+from relatum.pipeline.config import load_config
 from relatum.core.errors import InputError
-from relatum.core.records import plain, restore
+from relatum.core.records import to_json
+from relatum.core.records import from_json
 
 
 def cells(schedule, **settings):
     experiment = Experiment(schedule=schedule, **settings)
-    assert restore(Experiment, plain(experiment)) == experiment  # as a job gets it
+    assert from_json(Experiment, to_json(experiment)) == experiment  # as a job gets it
     found = list(Design(experiment, 0).cells())
-    assert all(restore(type(cell), plain(cell)) == cell for _, cell in found)
+    assert all(from_json(type(cell), to_json(cell)) == cell for _, cell in found)
     return found
 
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.training.shards import Plan, Store
+from relatum.adaptation.training.shards import Plan
+from relatum.adaptation.training.shards import Store
 
 
 def store(folder, size, **settings):

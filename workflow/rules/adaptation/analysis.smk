@@ -4,7 +4,7 @@
 rule collect_networks:
     """Each network at the end of each phase."""
     input:
-        wired(SEARCH.shard_files, checkpoints),
+        from_wildcards(SEARCH.shard_files, checkpoints),
     output:
         "results/adaptation/{name}/networks.csv",
     log:
@@ -17,7 +17,7 @@ rule collect_networks:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(ADAPTATION.collect_networks),
+        job=from_wildcards(ADAPTATION.collect_networks),
     shell:
         RUN_GATHER
 
@@ -39,7 +39,7 @@ use rule collect_networks as collect_insides with:
         "logs/adaptation/{name}/collect_insides.log",
     params:
         script=SCRIPT,
-        job=wired(ADAPTATION.collect_insides),
+        job=from_wildcards(ADAPTATION.collect_insides),
 
 
 rule count_pathways:
@@ -58,7 +58,7 @@ rule count_pathways:
         runtime=minutes(5),
     params:
         script=SCRIPT,
-        job=wired(ADAPTATION.count_pathways),
+        job=from_wildcards(ADAPTATION.count_pathways),
     shell:
         RUN
 
@@ -82,7 +82,7 @@ rule fit_thresholds:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(ADAPTATION.fit_thresholds),
+        job=from_wildcards(ADAPTATION.fit_thresholds),
     shell:
         RUN
 
@@ -106,7 +106,7 @@ rule trace_changes:
         runtime=minutes(15),
     params:
         script=SCRIPT,
-        job=wired(ADAPTATION.trace_changes),
+        job=from_wildcards(ADAPTATION.trace_changes),
     shell:
         RUN
 
@@ -127,7 +127,7 @@ rule compare_conditions:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(ADAPTATION.compare_conditions),
+        job=from_wildcards(ADAPTATION.compare_conditions),
     shell:
         RUN
 
@@ -135,7 +135,7 @@ rule compare_conditions:
 rule export_experiment:
     """One workbook, and LaTeX."""
     input:
-        wired(ADAPTATION.summaries),
+        from_wildcards(ADAPTATION.summaries),
     output:
         "results/adaptation/{name}/tables.xlsx",
         "results/adaptation/{name}/tables.tex",
@@ -149,7 +149,7 @@ rule export_experiment:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(ADAPTATION.export_tables),
+        job=from_wildcards(ADAPTATION.export_tables),
     shell:
         RUN
 
@@ -172,6 +172,6 @@ rule solve_simplified_model:
         runtime=minutes(15),
     params:
         script=SCRIPT,
-        job=wired(ADAPTATION.solve_simplified_model),
+        job=from_wildcards(ADAPTATION.solve_simplified_model),
     shell:
         RUN

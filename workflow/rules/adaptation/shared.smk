@@ -17,7 +17,7 @@ rule load_images:
         runtime=minutes(30),
     params:
         script=SCRIPT,
-        job=wired(SHARED.load_images),
+        job=from_wildcards(SHARED.load_images),
     shell:
         RUN
 
@@ -37,7 +37,7 @@ rule fetch_backbone:
         runtime=minutes(30),
     params:
         script=SCRIPT,
-        job=wired(SHARED.fetch_backbone),
+        job=from_wildcards(SHARED.fetch_backbone),
     shell:
         RUN
 
@@ -45,21 +45,21 @@ rule fetch_backbone:
 rule time_encoder:
     """Try an encoder, and say what its networks will cost."""
     input:
-        ancient(wired(SHARED.timing_inputs)),
+        ancient(from_wildcards(SHARED.timing_inputs)),
     output:
         "results/adaptation/_shared/timings/{key}.json",
     log:
         "logs/adaptation/_shared/time_encoder/{key}.log",
     conda:
-        wired(SHARED.env)
+        from_wildcards(SHARED.env)
     threads: 1
     resources:
         mem_mb=growing(SHARED.memory),
         runtime=minutes(10),
-        gpu=wired(SHARED.gpus),
+        gpu=from_wildcards(SHARED.gpus),
     params:
         script=SCRIPT,
-        job=wired(SHARED.time_encoder),
+        job=from_wildcards(SHARED.time_encoder),
     shell:
         RUN
 
@@ -67,21 +67,21 @@ rule time_encoder:
 rule embed_pool:
     """A frozen encoder's view of a part of a fixed pool of images."""
     input:
-        ancient(wired(SHARED.embedding_inputs)),
+        ancient(from_wildcards(SHARED.embedding_inputs)),
     output:
         "results/adaptation/_shared/embeddings/{key}-{first}{revision}.json",
         "results/adaptation/_shared/embeddings/{key}-{first}{revision}.npy",
     log:
         "logs/adaptation/_shared/embed_pool/{key}-{first}{revision}.log",
     conda:
-        wired(SHARED.env)
+        from_wildcards(SHARED.env)
     threads: 1
     resources:
         mem_mb=growing(SHARED.memory),
         runtime=minutes(SHARED.embedding_effort),
-        gpu=wired(SHARED.gpus),
+        gpu=from_wildcards(SHARED.gpus),
     params:
         script=SCRIPT,
-        job=wired(SHARED.embed_pool),
+        job=from_wildcards(SHARED.embed_pool),
     shell:
         RUN

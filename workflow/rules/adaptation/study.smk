@@ -30,9 +30,9 @@ rule adaptation:
 
 rule cost:
     input:
-        wired(SHARED.timings),
+        from_wildcards(SHARED.timings),
 
 
 rule pairs:
     input:
-        wired(ADAPTATION.pairs),
+        from_wildcards(ADAPTATION.pairs),

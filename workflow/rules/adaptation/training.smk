@@ -4,7 +4,7 @@
 rule generate_stimuli:
     """The pairs that one shard will see. --notemp keeps the table."""
     input:
-        ancient(wired(TRAINING.stimulus_inputs)),
+        ancient(from_wildcards(TRAINING.stimulus_inputs)),
     output:
         temp("results/adaptation/{name}/stimuli/{shard}_pairs.npy"),
     log:
@@ -17,7 +17,7 @@ rule generate_stimuli:
         runtime=minutes(1),
     params:
         script=SCRIPT,
-        job=wired(TRAINING.generate_stimuli),
+        job=from_wildcards(TRAINING.generate_stimuli),
     shell:
         RUN
 
@@ -26,21 +26,21 @@ rule train_shard:
     """Train a few seeded networks of one cell."""
     input:
         ancient("results/adaptation/{name}/stimuli/{shard}_pairs.npy"),
-        ancient(wired(TRAINING.inputs)),
+        ancient(from_wildcards(TRAINING.inputs)),
     output:
         "results/adaptation/{name}/shards/{shard}.json",
     log:
         "logs/adaptation/{name}/train_shard/{shard}.log",
     conda:
-        wired(TRAINING.env)
+        from_wildcards(TRAINING.env)
     threads: 1
     resources:
         mem_mb=growing(TRAINING.memory),
         runtime=minutes(TRAINING.minutes),
-        gpu=wired(TRAINING.gpus),
+        gpu=from_wildcards(TRAINING.gpus),
     params:
         script=SCRIPT,
-        job=wired(TRAINING.train_shard),
+        job=from_wildcards(TRAINING.train_shard),
     shell:
         RUN
 
@@ -54,7 +54,7 @@ use rule train_shard as train_and_keep with:
 checkpoint plan_round:
     """Where a search puts its next networks."""
     input:
-        wired(SEARCH.inputs, checkpoints),
+        from_wildcards(SEARCH.inputs, checkpoints),
     output:
         "results/adaptation/{name}/search/{key}-{round}.json",
     log:
@@ -67,7 +67,7 @@ checkpoint plan_round:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(SEARCH.plan_round),
+        job=from_wildcards(SEARCH.plan_round),
     shell:
         RUN_GATHER
 
@@ -75,20 +75,20 @@ checkpoint plan_round:
 rule export_images:
     """The images that some networks of one shard saw."""
     input:
-        wired(TRAINING.export_inputs),
+        from_wildcards(TRAINING.export_inputs),
     output:
         directory("results/adaptation/{name}/pairs/{shard}_{span}"),
     log:
         "logs/adaptation/{name}/export_images/{shard}_{span}.log",
     conda:
-        wired(TRAINING.export_env)
+        from_wildcards(TRAINING.export_env)
     threads: 1
     resources:
         mem_mb=growing(1500),
         runtime=minutes(30),
     params:
         script=SCRIPT,
-        job=wired(TRAINING.export_images),
+        job=from_wildcards(TRAINING.export_images),
     shell:
         RUN
 
@@ -96,7 +96,7 @@ rule export_images:
 rule collect_pairs:
     """The exported pairs, with the networks' choices."""
     input:
-        wired(TRAINING.exported_files, checkpoints),
+        from_wildcards(TRAINING.exported_files, checkpoints),
     output:
         "results/adaptation/{name}/pairs/trials.csv",
     log:
@@ -109,6 +109,6 @@ rule collect_pairs:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(ADAPTATION.collect_pairs),
+        job=from_wildcards(ADAPTATION.collect_pairs),
     shell:
         RUN_GATHER

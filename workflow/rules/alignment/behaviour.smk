@@ -23,7 +23,7 @@ rule exclude_participants:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(ALIGNMENT.exclude_participants),
+        job=from_wildcards(ALIGNMENT.exclude_participants),
     shell:
         RUN
 
@@ -56,7 +56,7 @@ rule analyse_behaviour:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(ALIGNMENT.analyse_behaviour),
+        job=from_wildcards(ALIGNMENT.analyse_behaviour),
     shell:
         RUN
 
@@ -79,7 +79,7 @@ rule follow_up:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(ALIGNMENT.follow_up),
+        job=from_wildcards(ALIGNMENT.follow_up),
     shell:
         RUN
 
@@ -87,7 +87,7 @@ rule follow_up:
 rule export_tables:
     """One workbook, its copy for the page, and LaTeX."""
     input:
-        wired(ALIGNMENT.exported_tables),
+        from_wildcards(ALIGNMENT.exported_tables),
     output:
         "results/alignment/{name}/tables.xlsx",
         "results/alignment/{name}/tables.tex",
@@ -102,6 +102,6 @@ rule export_tables:
         runtime=minutes(20),
     params:
         script=SCRIPT,
-        job=wired(ALIGNMENT.export_tables),
+        job=from_wildcards(ALIGNMENT.export_tables),
     shell:
         RUN

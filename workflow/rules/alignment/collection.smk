@@ -18,7 +18,7 @@ rule bundle_experiment:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(COLLECTION.bundle_experiment),
+        job=from_wildcards(COLLECTION.bundle_experiment),
     shell:
         RUN
 
@@ -26,7 +26,7 @@ rule bundle_experiment:
 rule build_experiment:
     """A static site, and an archive for JATOS."""
     input:
-        wired(COLLECTION.script),
+        from_wildcards(COLLECTION.script),
     output:
         directory("results/alignment/{name}/experiment"),
     log:
@@ -41,7 +41,7 @@ rule build_experiment:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(COLLECTION.build_experiment),
+        job=from_wildcards(COLLECTION.build_experiment),
     shell:
         RUN
 
@@ -68,7 +68,7 @@ rule read_collected:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(COLLECTION.read_collected),
+        job=from_wildcards(COLLECTION.read_collected),
     shell:
         RUN
 
@@ -95,6 +95,6 @@ rule export_psych_ds:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(COLLECTION.export_psych_ds),
+        job=from_wildcards(COLLECTION.export_psych_ds),
     shell:
         RUN

@@ -4,7 +4,7 @@
 rule weigh_network:
     """A network model's evidence for one participant. The file's name has the digests of both."""
     input:
-        ancient(wired(EVIDENCE.jobs.inputs)),
+        ancient(from_wildcards(EVIDENCE.jobs.inputs)),
     output:
         "results/alignment/{name}/weighings/{cohort}/{model}/{key}-{recipe}{revision}.json",
     log:
@@ -12,15 +12,15 @@ rule weigh_network:
     wildcard_constraints:
         model=MODELS.networks,
     conda:
-        wired(EVIDENCE.models.env)
+        from_wildcards(EVIDENCE.models.env)
     threads: 1
     resources:
         mem_mb=growing(EVIDENCE.models.memory),
         runtime=minutes(EVIDENCE.jobs.minutes),
-        gpu=wired(EVIDENCE.models.gpus),
+        gpu=from_wildcards(EVIDENCE.models.gpus),
     params:
         script=SCRIPT,
-        job=wired(EVIDENCE.weigh_model),
+        job=from_wildcards(EVIDENCE.weigh_model),
     shell:
         RUN
 
@@ -36,7 +36,7 @@ rule collect_evidence:
         "results/alignment/{name}/about.json",
         "results/alignment/{name}/participants.csv",
         "results/alignment/{name}/people/data",
-        wired(EVIDENCE.data_weighings, checkpoints),
+        from_wildcards(EVIDENCE.data_weighings, checkpoints),
     output:
         "results/alignment/{name}/evidence.csv",
         "results/alignment/{name}/posteriors.csv",
@@ -50,7 +50,7 @@ rule collect_evidence:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(EVIDENCE.collect_evidence),
+        job=from_wildcards(EVIDENCE.collect_evidence),
     shell:
         RUN_GATHER
 
@@ -64,7 +64,7 @@ rule compare_evidence:
         "results/alignment/{name}/about.json",
         "results/alignment/{name}/participants.csv",
         "results/alignment/{name}/people/data",
-        wired(EVIDENCE.data_weighings, checkpoints),
+        from_wildcards(EVIDENCE.data_weighings, checkpoints),
     output:
         "results/alignment/{name}/evidence/winners.csv",
         "results/alignment/{name}/evidence/shares.csv",
@@ -85,7 +85,7 @@ rule compare_evidence:
         runtime=minutes(30),
     params:
         script=SCRIPT,
-        job=wired(EVIDENCE.compare_evidence),
+        job=from_wildcards(EVIDENCE.compare_evidence),
     shell:
         RUN_GATHER
 
@@ -97,7 +97,7 @@ rule estimate_population:
         "results/alignment/{name}/about.json",
         "results/alignment/{name}/participants.csv",
         "results/alignment/{name}/people/data",
-        wired(EVIDENCE.data_weighings, checkpoints),
+        from_wildcards(EVIDENCE.data_weighings, checkpoints),
     output:
         "results/alignment/{name}/evidence/population.csv",
     log:
@@ -110,6 +110,6 @@ rule estimate_population:
         runtime=minutes(60),
     params:
         script=SCRIPT,
-        job=wired(EVIDENCE.estimate_population),
+        job=from_wildcards(EVIDENCE.estimate_population),
     shell:
         RUN_GATHER

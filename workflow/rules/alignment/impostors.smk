@@ -4,7 +4,7 @@
 checkpoint describe_cohort:
     """What impostors must match in each condition, and whose trials they take."""
     input:
-        wired(IMPOSTORS.cohort_tables),
+        from_wildcards(IMPOSTORS.cohort_tables),
     output:
         "results/alignment/{name}/impostors/conditions.json",
         "results/alignment/{name}/impostors/about.json",
@@ -18,7 +18,7 @@ checkpoint describe_cohort:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(IMPOSTORS.describe_cohort),
+        job=from_wildcards(IMPOSTORS.describe_cohort),
     shell:
         RUN
 
@@ -32,15 +32,15 @@ rule simulate_impostors:
     log:
         "logs/alignment/{name}/simulate_impostors/{model}/{recipe}{revision}.log",
     conda:
-        wired(MODELS.env)
+        from_wildcards(MODELS.env)
     threads: 1
     resources:
         mem_mb=growing(MODELS.memory),
         runtime=minutes(IMPOSTORS.effort, least=60),
-        gpu=wired(MODELS.gpus),
+        gpu=from_wildcards(MODELS.gpus),
     params:
         script=SCRIPT,
-        job=wired(IMPOSTORS.simulate_impostors),
+        job=from_wildcards(IMPOSTORS.simulate_impostors),
     shell:
         RUN
 
@@ -48,7 +48,7 @@ rule simulate_impostors:
 checkpoint list_impostors:
     """A file for every few of them, named by their trials."""
     input:
-        wired(IMPOSTORS.people, checkpoints),
+        from_wildcards(IMPOSTORS.people, checkpoints),
         "results/alignment/{name}/impostors/about.json",
     output:
         directory("results/alignment/{name}/people/as-{model}"),
@@ -62,7 +62,7 @@ checkpoint list_impostors:
         runtime=minutes(5),
     params:
         script=SCRIPT,
-        job=wired(SIMULATION.list_simulated),
+        job=from_wildcards(SIMULATION.list_simulated),
     shell:
         RUN
 
@@ -75,7 +75,7 @@ rule assess_impostors:
         "results/alignment/{name}/fits.csv",
         "results/alignment/{name}/best_models.csv",
         "results/alignment/{name}/selection.csv",
-        wired(IMPOSTORS.results, checkpoints),
+        from_wildcards(IMPOSTORS.results, checkpoints),
     output:
         "results/alignment/{name}/impostors/wins.csv",
         "results/alignment/{name}/impostors/accuracy.csv",
@@ -91,6 +91,6 @@ rule assess_impostors:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(IMPOSTORS.assess_impostors),
+        job=from_wildcards(IMPOSTORS.assess_impostors),
     shell:
         RUN_GATHER

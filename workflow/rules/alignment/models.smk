@@ -18,7 +18,7 @@ checkpoint list_participants:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(FITS.list_participants),
+        job=from_wildcards(FITS.list_participants),
     shell:
         RUN
 
@@ -26,7 +26,7 @@ checkpoint list_participants:
 rule fit_network:
     """Fit a network model to one participant or batch. The file's name has the digests of both."""
     input:
-        ancient(wired(FITS.jobs.inputs)),
+        ancient(from_wildcards(FITS.jobs.inputs)),
     output:
         "results/alignment/{name}/fits/{cohort}/{model}/{key}-{recipe}{revision}.json",
     log:
@@ -34,15 +34,15 @@ rule fit_network:
     wildcard_constraints:
         model=MODELS.networks,
     conda:
-        wired(MODELS.env)
+        from_wildcards(MODELS.env)
     threads: 1
     resources:
         mem_mb=growing(MODELS.memory),
         runtime=minutes(FITS.jobs.minutes),
-        gpu=wired(MODELS.gpus),
+        gpu=from_wildcards(MODELS.gpus),
     params:
         script=SCRIPT,
-        job=wired(FITS.fit_model),
+        job=from_wildcards(FITS.fit_model),
     shell:
         RUN
 
@@ -59,7 +59,7 @@ rule collect_fits:
         "results/alignment/{name}/about.json",
         "results/alignment/{name}/participants.csv",
         "results/alignment/{name}/people/data",
-        wired(FITS.data_fits, checkpoints),
+        from_wildcards(FITS.data_fits, checkpoints),
     output:
         "results/alignment/{name}/fits.csv",
         "results/alignment/{name}/predictions.csv",
@@ -75,7 +75,7 @@ rule collect_fits:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(FITS.collect_fits),
+        job=from_wildcards(FITS.collect_fits),
     shell:
         RUN_GATHER
 
@@ -101,7 +101,7 @@ rule select_models:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(ALIGNMENT.select_models),
+        job=from_wildcards(ALIGNMENT.select_models),
     shell:
         RUN
 
@@ -109,7 +109,7 @@ rule select_models:
 rule check_models:
     """Verdicts on selection, luck, edges and predictions."""
     input:
-        wired(ALIGNMENT.checked_tables),
+        from_wildcards(ALIGNMENT.checked_tables),
     output:
         "results/alignment/{name}/verdicts.csv",
     log:
@@ -122,6 +122,6 @@ rule check_models:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(ALIGNMENT.check_models),
+        job=from_wildcards(ALIGNMENT.check_models),
     shell:
         RUN

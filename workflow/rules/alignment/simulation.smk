@@ -8,15 +8,15 @@ rule simulate_people:
     log:
         "logs/alignment/{name}/simulate_people/{model}/{recipe}{revision}.log",
     conda:
-        wired(MODELS.env)
+        from_wildcards(MODELS.env)
     threads: 1
     resources:
         mem_mb=growing(MODELS.memory),
         runtime=minutes(SIMULATION.cohort_effort, least=30),
-        gpu=wired(MODELS.gpus),
+        gpu=from_wildcards(MODELS.gpus),
     params:
         script=SCRIPT,
-        job=wired(SIMULATION.simulate_people),
+        job=from_wildcards(SIMULATION.simulate_people),
     shell:
         RUN
 
@@ -24,7 +24,7 @@ rule simulate_people:
 rule assemble_cohort:
     """A simulated cohort's trial table."""
     input:
-        wired(SIMULATION.cohort_parts),
+        from_wildcards(SIMULATION.cohort_parts),
     output:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
@@ -42,7 +42,7 @@ rule assemble_cohort:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(SIMULATION.assemble_cohort),
+        job=from_wildcards(SIMULATION.assemble_cohort),
     shell:
         RUN
 
@@ -63,7 +63,7 @@ rule make_stimuli:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(SIMULATION.make_stimuli),
+        job=from_wildcards(SIMULATION.make_stimuli),
     shell:
         RUN
 
@@ -77,15 +77,15 @@ rule simulate_recovery:
     log:
         "logs/alignment/{name}/simulate_recovery/{model}/{recipe}{revision}.log",
     conda:
-        wired(MODELS.env)
+        from_wildcards(MODELS.env)
     threads: 1
     resources:
         mem_mb=growing(MODELS.memory),
         runtime=minutes(SIMULATION.recovery_effort, least=30),
-        gpu=wired(MODELS.gpus),
+        gpu=from_wildcards(MODELS.gpus),
     params:
         script=SCRIPT,
-        job=wired(SIMULATION.simulate_recovery),
+        job=from_wildcards(SIMULATION.simulate_recovery),
     shell:
         RUN
 
@@ -93,7 +93,7 @@ rule simulate_recovery:
 checkpoint list_simulated:
     """A file for every few of them, named by their trials."""
     input:
-        wired(SIMULATION.recovery_people, checkpoints),
+        from_wildcards(SIMULATION.recovery_people, checkpoints),
         "results/alignment/{name}/about.json",
     output:
         directory("results/alignment/{name}/people/from-{model}"),
@@ -107,7 +107,7 @@ checkpoint list_simulated:
         runtime=minutes(5),
     params:
         script=SCRIPT,
-        job=wired(SIMULATION.list_simulated),
+        job=from_wildcards(SIMULATION.list_simulated),
     shell:
         RUN
 
@@ -117,7 +117,7 @@ rule assess_recovery:
     input:
         "results/alignment/{name}/about.json",
         "results/alignment/{name}/people/data",
-        wired(SIMULATION.recovery_fits, checkpoints),
+        from_wildcards(SIMULATION.recovery_fits, checkpoints),
     output:
         "results/alignment/{name}/recovery/fits.csv",
         "results/alignment/{name}/recovery/confusion.csv",
@@ -134,7 +134,7 @@ rule assess_recovery:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(SIMULATION.assess_recovery),
+        job=from_wildcards(SIMULATION.assess_recovery),
     shell:
         RUN_GATHER
 
@@ -144,7 +144,7 @@ rule assess_evidence_recovery:
     input:
         "results/alignment/{name}/about.json",
         "results/alignment/{name}/recovery/confusion.csv",
-        wired(SIMULATION.recovery_weighings, checkpoints),
+        from_wildcards(SIMULATION.recovery_weighings, checkpoints),
     output:
         "results/alignment/{name}/recovery/evidence.csv",
         "results/alignment/{name}/recovery/evidence_confusion.csv",
@@ -160,7 +160,7 @@ rule assess_evidence_recovery:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(SIMULATION.assess_evidence_recovery),
+        job=from_wildcards(SIMULATION.assess_evidence_recovery),
     shell:
         RUN_GATHER
 
@@ -172,15 +172,15 @@ rule simulate_power:
     log:
         "logs/alignment/{name}/simulate_power/{model}/{recipe}_{batch}{revision}.log",
     conda:
-        wired(MODELS.env)
+        from_wildcards(MODELS.env)
     threads: 1
     resources:
         mem_mb=growing(MODELS.memory),
         runtime=minutes(SIMULATION.power_effort, least=60),
-        gpu=wired(MODELS.gpus),
+        gpu=from_wildcards(MODELS.gpus),
     params:
         script=SCRIPT,
-        job=wired(SIMULATION.simulate_power),
+        job=from_wildcards(SIMULATION.simulate_power),
     shell:
         RUN
 
@@ -188,7 +188,7 @@ rule simulate_power:
 rule estimate_power:
     """The share of them that is significant, by sample size."""
     input:
-        wired(SIMULATION.power_batches),
+        from_wildcards(SIMULATION.power_batches),
     output:
         "results/alignment/{name}/power/power.csv",
         "results/alignment/{name}/power/verdicts.csv",
@@ -202,6 +202,6 @@ rule estimate_power:
         runtime=minutes(60),
     params:
         script=SCRIPT,
-        job=wired(SIMULATION.estimate_power),
+        job=from_wildcards(SIMULATION.estimate_power),
     shell:
         RUN

@@ -20,7 +20,7 @@ rule read_trials:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(SOURCES.read_trials),
+        job=from_wildcards(SOURCES.read_trials),
     shell:
         RUN
 
@@ -42,7 +42,7 @@ rule fetch_osf:
         runtime=minutes(30),
     params:
         script=SCRIPT,
-        job=wired(SOURCES.fetch_osf),
+        job=from_wildcards(SOURCES.fetch_osf),
     shell:
         RUN
 
@@ -50,7 +50,7 @@ rule fetch_osf:
 rule import_raw_logs:
     """Read the authors' raw files."""
     input:
-        wired(SOURCES.downloaded),
+        from_wildcards(SOURCES.downloaded),
     output:
         "results/alignment/{name}/trials.csv",
         "results/alignment/{name}/about.json",
@@ -68,7 +68,7 @@ rule import_raw_logs:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(SOURCES.import_raw_logs),
+        job=from_wildcards(SOURCES.import_raw_logs),
     shell:
         RUN
 
@@ -87,7 +87,7 @@ rule download_fits:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(SOURCES.download_fits),
+        job=from_wildcards(SOURCES.download_fits),
     shell:
         RUN
 
@@ -95,7 +95,7 @@ rule download_fits:
 rule import_fits:
     """Read finished fits, ours or the authors'."""
     input:
-        wired(SOURCES.downloaded),
+        from_wildcards(SOURCES.downloaded),
     output:
         "results/alignment/{name}/fits.csv",
         "results/alignment/{name}/participants.csv",
@@ -113,6 +113,6 @@ rule import_fits:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=wired(SOURCES.import_fits),
+        job=from_wildcards(SOURCES.import_fits),
     shell:
         RUN

@@ -41,29 +41,29 @@ rule alignment:
 
 rule stimuli:
     input:
-        wired(lambda: ALIGNMENT.extra("stimuli")),
+        from_wildcards(lambda: ALIGNMENT.extra("stimuli")),
 
 
 rule experiment:
     input:
-        wired(lambda: ALIGNMENT.extra("experiment")),
+        from_wildcards(lambda: ALIGNMENT.extra("experiment")),
 
 
 rule evidence:
     input:
-        wired(lambda: ALIGNMENT.extra("evidence")),
+        from_wildcards(lambda: ALIGNMENT.extra("evidence")),
 
 
 rule impostors:
     input:
-        wired(lambda: ALIGNMENT.extra("impostors")),
+        from_wildcards(lambda: ALIGNMENT.extra("impostors")),
 
 
 rule recovery:
     input:
-        wired(lambda: ALIGNMENT.extra("recovery")),
+        from_wildcards(lambda: ALIGNMENT.extra("recovery")),
 
 
 rule power:
     input:
-        wired(lambda: ALIGNMENT.extra("power")),
+        from_wildcards(lambda: ALIGNMENT.extra("power")),

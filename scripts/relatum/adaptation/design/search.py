@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from relatum.core.schema import Section, shorthand
+from relatum.core.schema import Section
+from relatum.core.schema import shorthand
 
 USUAL_CAP = 1000  # networks for a curve, where the experiment gives no `networks`
 

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from relatum.adaptation.sections.results import MOST_SHOWN, Results
+from relatum.adaptation.sections.results import MOST_SHOWN
+from relatum.adaptation.sections.results import Results
 from relatum.report.section import Question
 
 

@@ -12,11 +12,16 @@ from PIL import Image
 
 from relatum.adaptation.stimuli.folder import VALUES
 from relatum.adaptation.stimuli.holding_out import held_out
-from relatum.core.digests import digest, file_sha256, files_below
-from relatum.core.errors import InputError, listing
-from relatum.reading import numbers, sheets
-from relatum.reading.headers import canonical
-from relatum.reading.text import composed, decoded
+from relatum.core.digests import digest
+from relatum.core.digests import file_sha256
+from relatum.core.digests import files_below
+from relatum.core.errors import InputError
+from relatum.core.errors import listing
+from relatum.data.parsing import numbers
+from relatum.data.parsing import sheets
+from relatum.data.parsing.headers import canonical
+from relatum.data.parsing.text import composed
+from relatum.data.parsing.text import decoded
 
 MOST_IMAGES = 20_000
 MOST_FILES = 200_000  # in the folder

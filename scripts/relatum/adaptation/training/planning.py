@@ -8,8 +8,9 @@ from relatum.adaptation.stimuli.catalogue import Catalogue
 from relatum.adaptation.training.apparatus import engine_module
 from relatum.adaptation.training.shards import Plan
 from relatum.core.digests import digest
-from relatum.core.recipes import Modules, Recipes
-from relatum.core.records import plain
+from relatum.core.recipes import Modules
+from relatum.core.recipes import Recipes
+from relatum.core.records import to_json
 from relatum.core.sources import library_digest
 
 JOBS = "relatum.adaptation.jobs"
@@ -38,5 +39,5 @@ def plan_of(
     }
     plan = Plan(design, config.engine, config.device, by_engine)
     if experiment.search:
-        plan = replace(plan, search=digest(plain(plan), library_digest([f"{JOBS}.plan_round"])))
+        plan = replace(plan, search=digest(to_json(plan), library_digest([f"{JOBS}.plan_round"])))
     return plan, catalogue

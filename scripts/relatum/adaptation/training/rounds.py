@@ -5,7 +5,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from relatum.core.stored import Stored, opens
+from relatum.core.stored import Stored
+from relatum.core.stored import opens
 
 
 @dataclass(frozen=True)

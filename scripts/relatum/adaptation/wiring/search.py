@@ -5,14 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from relatum.adaptation.training.costs import speed_of, work_of
+from relatum.adaptation.training.costs import speed_of
+from relatum.adaptation.training.costs import work_of
 from relatum.adaptation.training.planning import JOBS
-from relatum.adaptation.training.rounds import ROUND, round_file
+from relatum.adaptation.training.rounds import ROUND
+from relatum.adaptation.training.rounds import round_file
 from relatum.adaptation.training.shards import Store
 from relatum.adaptation.wiring.context import Context
 from relatum.core.effort import Effort
-from relatum.core.job import Order, order
-from relatum.core.wiring import WaitFor, outdated
+from relatum.core.job import JobSpec
+from relatum.core.job import job_spec
+from relatum.core.wiring import WaitFor
+from relatum.core.wiring import outdated
 
 # For ± the whole range, on a curve as steep as the paper's. From benchmarks/thresholds.py.
 USUAL_NETWORKS = 0.16
@@ -55,11 +59,11 @@ class SearchWiring:
         shards = self._after(name, number - 1, wait_for).distinct()
         return [self._file(name, number - 1), *(shard.path for shard in shards)]
 
-    def plan_round(self, name: str, key: str, round: str) -> Order:
+    def plan_round(self, name: str, key: str, round: str) -> JobSpec:
         plan = self.context.store(name).plan
         if key != plan.search:
             raise outdated(f"the search {key}")
-        return order(f"{JOBS}.plan_round", (plan, self.context.grid(name), int(round)))
+        return job_spec(f"{JOBS}.plan_round", (plan, self.context.grid(name), int(round)))
 
     def forecast(self, name: str) -> list[Effort]:
         """A guess at the networks of the rounds that are not planned yet."""

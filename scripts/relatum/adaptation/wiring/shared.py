@@ -8,16 +8,24 @@ from pathlib import Path
 
 from relatum.adaptation import shared
 from relatum.adaptation.cell import Cell
-from relatum.adaptation.design.resolving import BACKBONE_FILES, is_on_hub, listed
+from relatum.adaptation.design.resolving import BACKBONE_FILES
+from relatum.adaptation.design.resolving import is_on_hub
+from relatum.adaptation.design.resolving import listed
 from relatum.adaptation.stimuli.catalogue import Loading
 from relatum.adaptation.stimuli.table import pool_size
 from relatum.adaptation.training.apparatus import engine_module
-from relatum.adaptation.training.costs import Timing, Work, speed_of, timed_speed, work_of
-from relatum.adaptation.training.planning import BUILT_IN, JOBS
+from relatum.adaptation.training.costs import Timing
+from relatum.adaptation.training.costs import Work
+from relatum.adaptation.training.costs import speed_of
+from relatum.adaptation.training.costs import timed_speed
+from relatum.adaptation.training.costs import work_of
+from relatum.adaptation.training.planning import BUILT_IN
+from relatum.adaptation.training.planning import JOBS
 from relatum.adaptation.training.records import Embedding
 from relatum.adaptation.wiring.context import Context
 from relatum.core.effort import Effort
-from relatum.core.job import Order, order
+from relatum.core.job import JobSpec
+from relatum.core.job import job_spec
 from relatum.core.wiring import outdated
 
 FIRST_GUESS = 0.5  # seconds for an image, where an encoder has not been timed
@@ -66,7 +74,7 @@ class SharedWiring:
 
     # The user's images
 
-    def load_images(self, key: str) -> Order:
+    def load_images(self, key: str) -> JobSpec:
         for name, catalogue in self.context.catalogues.items():
             design = self.context.store(name).plan.design
             assert design.stimuli and design.experiment.stimuli
@@ -75,7 +83,7 @@ class SharedWiring:
                 feature, features = keys.get(key), design.experiment.all_features()
                 identity = key if feature else catalogue.identity
                 settings = Loading(listed(design.experiment.stimuli), features, feature, identity)
-                return order(f"{JOBS}.load_images", settings)
+                return job_spec(f"{JOBS}.load_images", settings)
         raise outdated(f"the images {key}")
 
     # Backbones
@@ -86,11 +94,11 @@ class SharedWiring:
         is_ours = folder and folder.is_relative_to(shared.SHARED)
         return [folder / file for file in BACKBONE_FILES] if folder and is_ours else []
 
-    def fetch_backbone(self, key: str) -> Order:
+    def fetch_backbone(self, key: str) -> JobSpec:
         for each in self.context.config.encoders().values():
             name = each.backbone
             if name and is_on_hub(name) and shared.backbone_folder(name).name == key:
-                return order(f"{JOBS}.fetch_backbone", name)
+                return job_spec(f"{JOBS}.fetch_backbone", name)
         raise outdated(f"the backbone {key}")
 
     # Timings and embeddings
@@ -126,7 +134,7 @@ class SharedWiring:
     def timing_inputs(self, key: str) -> list[Path]:
         return self.backbone_files(self._owner(key)[1])
 
-    def time_encoder(self, key: str) -> Order:
+    def time_encoder(self, key: str) -> JobSpec:
         cell, waiting = self._owner(key)[1], Work()
         for store in self.context.stores.values():
             for shard in store.waiting:
@@ -134,7 +142,7 @@ class SharedWiring:
                     waiting += work_of(shard.cell, len(shard.networks))
         waiting += Work(looks=self.images_to_embed().get(cell.encoder, 0) // 2)
         settings = Timing(replace(cell, phases=cell.phases[:1]), self.device, waiting)
-        return order(f"{JOBS}.time_encoder", settings, loaded_by_name(cell, "module"))
+        return job_spec(f"{JOBS}.time_encoder", settings, loaded_by_name(cell, "module"))
 
     def timings(self) -> list[Path]:
         return list({path: None for _, cell in self._cells() for path in self.timing_files(cell)})
@@ -143,12 +151,12 @@ class SharedWiring:
         cell = self._owner(key)[1]
         return [*self.timing_files(cell), *self.backbone_files(cell), *pixel_files(cell)]
 
-    def embed_pool(self, key: str, first: str) -> Order:
+    def embed_pool(self, key: str, first: str) -> JobSpec:
         _, cell, feature = self._owner(key)
         settings = Embedding(
             replace(cell, phases=cell.phases[:1]), feature, int(first), self.device
         )
-        return order(f"{JOBS}.embed_pool", settings, loaded_by_name(cell, "module"))
+        return job_spec(f"{JOBS}.embed_pool", settings, loaded_by_name(cell, "module"))
 
     def embedding_effort(self, key: str, first: str) -> Effort:
         _, cell, feature = self._owner(key)

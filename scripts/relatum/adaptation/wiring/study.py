@@ -9,15 +9,19 @@ from relatum.adaptation.cell import Cell
 from relatum.adaptation.config import Adaptation
 from relatum.adaptation.design.cautions import departures
 from relatum.adaptation.reported import Reported
-from relatum.adaptation.training.planning import JOBS, RECIPES
+from relatum.adaptation.training.planning import JOBS
+from relatum.adaptation.training.planning import RECIPES
 from relatum.adaptation.training.shards import Store
 from relatum.adaptation.wiring.context import Context
 from relatum.adaptation.wiring.search import SearchWiring
 from relatum.adaptation.wiring.shared import SharedWiring
 from relatum.adaptation.wiring.training import TrainingWiring
-from relatum.core.effort import Effort, Estimates, Forecasts
+from relatum.core.effort import Effort
+from relatum.core.effort import Estimates
+from relatum.core.effort import Forecasts
 from relatum.core.errors import InputError
-from relatum.core.job import Order, order
+from relatum.core.job import JobSpec
+from relatum.core.job import job_spec
 from relatum.core.wiring import entry
 from relatum.report.figures import Declared
 from relatum.report.study import StudyWiring
@@ -94,39 +98,39 @@ class AdaptationWiring(StudyWiring):
 
     # Analysis
 
-    def _from_shards(self, job: str, name: str) -> Order:
-        return order(f"{JOBS}.{job}", self.context.store(name).plan)
+    def _from_shards(self, job: str, name: str) -> JobSpec:
+        return job_spec(f"{JOBS}.{job}", self.context.store(name).plan)
 
-    def collect_networks(self, name: str) -> Order:
+    def collect_networks(self, name: str) -> JobSpec:
         return self._from_shards("collect_networks", name)
 
-    def collect_insides(self, name: str) -> Order:
+    def collect_insides(self, name: str) -> JobSpec:
         if not entry(self.experiments, name).keep_weights:
             raise InputError(f"to look inside the networks of {name}, set `keep_weights: true`.")
         return self._from_shards("collect_insides", name)
 
-    def collect_pairs(self, name: str) -> Order:
+    def collect_pairs(self, name: str) -> JobSpec:
         return self._from_shards("collect_pairs", name)
 
-    def count_pathways(self, name: str) -> Order:
-        return order(f"{JOBS}.count_pathways", self.context.grid(name))
+    def count_pathways(self, name: str) -> JobSpec:
+        return job_spec(f"{JOBS}.count_pathways", self.context.grid(name))
 
-    def fit_thresholds(self, name: str) -> Order:
-        return order(f"{JOBS}.fit_thresholds", self.context.grid(name))
+    def fit_thresholds(self, name: str) -> JobSpec:
+        return job_spec(f"{JOBS}.fit_thresholds", self.context.grid(name))
 
-    def trace_changes(self, name: str) -> Order:
-        return order(f"{JOBS}.trace_changes", self.context.grid(name))
+    def trace_changes(self, name: str) -> JobSpec:
+        return job_spec(f"{JOBS}.trace_changes", self.context.grid(name))
 
-    def compare_conditions(self, name: str) -> Order:
+    def compare_conditions(self, name: str) -> JobSpec:
         if "conditions" not in self._traits(name):
             raise InputError(f"the experiment {name} has no two `conditions` to compare.")
-        return order(f"{JOBS}.compare_conditions", self.context.grid(name))
+        return job_spec(f"{JOBS}.compare_conditions", self.context.grid(name))
 
-    def export_tables(self, name: str) -> Order:
-        return order(f"{JOBS}.export_tables", self.context.grid(name))
+    def export_tables(self, name: str) -> JobSpec:
+        return job_spec(f"{JOBS}.export_tables", self.context.grid(name))
 
-    def solve_simplified_model(self) -> Order:
-        return order(f"{JOBS}.solve_simplified_model", self._settings_of("simplified_model"))
+    def solve_simplified_model(self) -> JobSpec:
+        return job_spec(f"{JOBS}.solve_simplified_model", self._settings_of("simplified_model"))
 
     def pairs(self) -> list[Path]:
         if not self.experiments:

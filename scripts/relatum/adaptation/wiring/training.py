@@ -3,7 +3,10 @@
 from pathlib import Path
 
 from relatum.adaptation.design import columns
-from relatum.adaptation.training.costs import Speed, speed_of, timed_speed, work_of
+from relatum.adaptation.training.costs import Speed
+from relatum.adaptation.training.costs import speed_of
+from relatum.adaptation.training.costs import timed_speed
+from relatum.adaptation.training.costs import work_of
 from relatum.adaptation.training.planning import JOBS
 from relatum.adaptation.training.shards import Shard
 from relatum.adaptation.wiring import shared
@@ -11,8 +14,10 @@ from relatum.adaptation.wiring.context import Context
 from relatum.adaptation.wiring.search import SearchWiring
 from relatum.core.effort import Effort
 from relatum.core.errors import InputError
-from relatum.core.job import Order, order
-from relatum.core.wiring import WaitFor, env
+from relatum.core.job import JobSpec
+from relatum.core.job import job_spec
+from relatum.core.wiring import WaitFor
+from relatum.core.wiring import env
 
 UNTIMED = Speed(0.2, 0.1, 0.1)  # a generous guess, for a cluster's requests
 MOST_EXPORTED = 200_000  # pairs of one experiment
@@ -25,10 +30,10 @@ class TrainingWiring:
     def _shard(self, name: str, shard: str) -> Shard:
         return self.context.store(name).named(shard)
 
-    def _order(self, job: str, name: str, found: Shard, by_name: bool = False) -> Order:
+    def _order(self, job: str, name: str, found: Shard, by_name: bool = False) -> JobSpec:
         settings = self.context.store(name).plan.settings(found.cell, found.networks)
         modules = shared.loaded_by_name(found.cell, settings.engine) if by_name else ()
-        return order(f"{JOBS}.{job}", settings, modules)
+        return job_spec(f"{JOBS}.{job}", settings, modules)
 
     def _unless_stored(self, found: Shard, files: list[Path]) -> list[Path]:
         """Snakemake would train a stored shard again after making one of its inputs again."""
@@ -38,7 +43,7 @@ class TrainingWiring:
         found = self._shard(name, shard)
         return self._unless_stored(found, shared.value_files(found.cell))
 
-    def generate_stimuli(self, name: str, shard: str) -> Order:
+    def generate_stimuli(self, name: str, shard: str) -> JobSpec:
         return self._order("generate_stimuli", name, self._shard(name, shard))
 
     def inputs(self, name: str, shard: str) -> list[Path]:
@@ -55,7 +60,7 @@ class TrainingWiring:
         ]
         return self._unless_stored(found, list(dict.fromkeys(files)))
 
-    def train_shard(self, name: str, shard: str) -> Order:
+    def train_shard(self, name: str, shard: str) -> JobSpec:
         return self._order("train_shard", name, self._shard(name, shard), by_name=True)
 
     def env(self, name: str, shard: str) -> str:
@@ -95,7 +100,7 @@ class TrainingWiring:
         found = self._shard(name, shard)
         return [found.path, *shared.value_files(found.cell), *shared.pixel_files(found.cell)]
 
-    def export_images(self, name: str, shard: str, span: str) -> Order:
+    def export_images(self, name: str, shard: str, span: str) -> JobSpec:
         return self._order("export_images", name, self._exported(name, shard, span))
 
     def export_env(self, name: str, shard: str) -> str:

@@ -9,9 +9,14 @@ from matplotlib.figure import Figure
 from matplotlib.image import imsave
 
 from relatum.alignment.experiment import monsters
-from relatum.alignment.experiment.design import CELLS, Design, houses, trial_list
+from relatum.alignment.experiment.design import CELLS
+from relatum.alignment.experiment.design import Design
+from relatum.alignment.experiment.design import houses
+from relatum.alignment.experiment.design import trial_list
 from relatum.alignment.experiment.space import unit_scale
 from relatum.core.tables import write_table
+from relatum.alignment.experiment.settings import Lists
+from relatum.core.job import Job
 
 
 def appearance(features: np.ndarray, every_house: np.ndarray, number: int) -> np.ndarray:
@@ -64,3 +69,9 @@ def colour_table() -> pd.DataFrame:
     return table.assign(
         share=shares, srgb=[to_hex(tuple(monsters.body_colour(each))) for each in shares]
     )
+
+
+
+def main(job: Job, settings: Lists) -> None:
+    """Write the monsters, maps and trial lists that an experiment program loads."""
+    write_materials(job.outputs[0], settings.design, settings.seed, settings.participants)

@@ -2,15 +2,25 @@
 
 from pathlib import Path
 
-from relatum.alignment.behaviour.overview import NO_FITS
-from relatum.alignment.config import Alignment, Dataset, Design
-from relatum.alignment.models.registry import PAPER_MODELS
-from relatum.alignment.sections import behaviour, methods, models, people, planning
-from relatum.alignment.sections.results import Results
+from relatum.behaviour.overview import NO_FITS
+from relatum.alignment.config import Alignment
+from relatum.alignment.config import Dataset
+from relatum.alignment.config import Design
+from relatum.modelling.models.registry import PAPER_MODELS
+from relatum.behaviour.sections import effects as behaviour
+from relatum.modelling.sections import methods
+from relatum.modelling.sections import models
+from relatum.behaviour.sections import people
+from relatum.modelling.sections import planning
+from relatum.behaviour.sections.results import Results
 from relatum.report import apa
-from relatum.report.display import capital, counted, joined, words
+from relatum.report.display import capital
+from relatum.report.display import counted
+from relatum.report.display import joined
+from relatum.report.display import words
 from relatum.report.figures import declared
-from relatum.report.section import Question, Section
+from relatum.report.section import Question
+from relatum.report.section import Section
 
 OF_FITS = ("fits", "own fits", "evidence")  # the traits of figures that show models
 

@@ -8,12 +8,19 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from relatum.core.job import Job
-from relatum.core.records import function_and_settings, restore
-from relatum.core.stored import Stored, atomic
-from relatum.core.tables import Tables, read_table, write_table
+from relatum.core.records import function_and_settings
+from relatum.core.records import from_json
+from relatum.core.stored import Stored
+from relatum.core.stored import atomic
+from relatum.core.tables import Tables
+from relatum.core.tables import read_table
+from relatum.core.tables import write_table
 from relatum.report.labels import Key
-from relatum.report.layout import SINGLE, finish, narrow
-from relatum.report.plotting import Drawn, save
+from relatum.report.layout import SINGLE
+from relatum.report.layout import finish
+from relatum.report.layout import narrow
+from relatum.report.plotting import Drawn
+from relatum.report.plotting import save
 from relatum.report.settings import Drawing
 
 SCREEN_DPI = 200
@@ -23,7 +30,7 @@ def main(job: Job, settings: Drawing) -> None:
     png, pdf, csv, wide, stacked = job.outputs
     draw, kind = function_and_settings(settings.module, png.stem)
     stored = [path for path in job.inputs if path.suffix == ".json"]
-    own = kind and (Stored(kind).read(stored[0]) if stored else restore(kind, settings.settings))
+    own = kind and (Stored(kind).read(stored[0]) if stored else from_json(kind, settings.settings))
     text, numbers = (getattr(own, f"{kind}_columns", []) for kind in ("text", "number"))
     csvs = [path for path in job.inputs if path.suffix == ".csv"]
     tables = {path.stem: read_table(path, text, numbers) for path in csvs}

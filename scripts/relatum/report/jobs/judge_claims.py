@@ -3,7 +3,8 @@
 import pandas as pd
 
 from relatum.core.job import Job
-from relatum.core.records import Json, call_by_name
+from relatum.core.records import Json
+from relatum.core.records import call_by_name
 from relatum.core.tables import write_table
 from relatum.core.wiring import RESULTS
 from relatum.report.scorecard import Judged

@@ -1,0 +1,16 @@
+"""A network that learns each item's option by rote, and knows nothing of where options lie."""
+
+import numpy as np
+
+from relatum.modelling.interface import Task
+from relatum.alignment.networks import learners
+
+PARAMETERS = learners.PARAMETERS
+STARTS = 3
+
+
+def predict(
+    task: Task, parameters: dict[str, float], rng: np.random.Generator, **engine: str
+) -> np.ndarray:
+    networks = learners.initial_networks("classifier", task, rng)
+    return learners.learn("classifier", task, parameters, networks, **engine)[0]

@@ -1,0 +1,28 @@
+"""A network that maps an item's features to a location, and prefers the options near it."""
+
+import numpy as np
+
+from relatum.modelling.interface import Task
+from relatum.alignment.networks import learners
+
+PARAMETERS = learners.PARAMETERS
+
+
+def predict(
+    task: Task, parameters: dict[str, float], rng: np.random.Generator, **engine: str
+) -> np.ndarray:
+    networks = learners.initial_networks("regression", task, rng)
+    return learners.learn("regression", task, parameters, networks, **engine)[0]
+
+
+def generalise(
+    task: Task,
+    parameters: dict[str, float],
+    rng: np.random.Generator,
+    features: np.ndarray,
+    options: np.ndarray,
+    **engine: str,
+) -> np.ndarray:
+    networks = learners.initial_networks("regression", task, rng)
+    _, f = learners.learn("regression", task, parameters, networks, **engine)
+    return learners.choose_location(f, features, options, parameters)

@@ -1,0 +1,111 @@
+"""The learners on autograd: the definition, the oracle for tests, and the GPU path."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import linear, relu
+
+from relatum.modelling.interface import Task
+from relatum.alignment.networks.learners import FLOOR
+from relatum.alignment.networks.learners import MIXTURE_SD
+from relatum.alignment.networks.learners import STEPS
+from relatum.alignment.networks.learners import Learning
+from relatum.alignment.networks.learners import Network
+from relatum.compute.devices import torch_device
+
+Weights = Sequence[Tensor]
+
+
+class Trial(NamedTuple):
+    number: int
+    item: int
+    shown: int
+
+
+def outputs(w: Weights, x: Tensor) -> Tensor:
+    return linear(relu(linear(x, w[0], w[1])), w[2], w[3])
+
+
+def mapped(w: Weights, x: Tensor) -> Tensor:
+    return outputs(w, x).sigmoid()
+
+
+def by_distance(w: Weights, x: Tensor, options: Tensor, learning: Learning) -> Tensor:
+    return (-(mapped(w, x) - options).norm(dim=1) / learning.temperature).softmax(0)
+
+
+def supervised_loss(probabilities: Tensor, answer: int | Tensor, learning: Learning) -> Tensor:
+    alpha, right = learning.alpha_in_loss, probabilities[answer].clamp(min=FLOOR)
+    return -(alpha * right + (1 - alpha) / len(probabilities)).log()
+
+
+def mixture_nll(points: Tensor, centres: Tensor) -> Tensor:
+    """Up to a constant."""
+    squares = (points[:, None] - centres).square().sum(2)
+    return -(-squares / (2 * MIXTURE_SD**2)).logsumexp(1).mean()
+
+
+def unsupervised_loss(
+    there: Weights, back: Weights, start: Tensor, end: Tensor, learning: Learning
+) -> Tensor:
+    """One direction's share of the cycle and distribution losses."""
+    image = mapped(there, start)
+    cycle = (mapped(back, image) - start).norm(dim=1).mean() / 2
+    if learning.authors_distribution:
+        distribution = mixture_nll(end, image)
+    else:
+        distribution = mixture_nll(image, end) / 2
+    return learning.lambda_cycle * cycle + learning.lambda_distribution * distribution
+
+
+def choice(kind: str, f: Weights, x: Tensor, options: Tensor, learning: Learning) -> Tensor:
+    if kind == "classifier":
+        return (outputs(f, x) / learning.temperature).softmax(0)
+    return by_distance(f, x, options, learning)
+
+
+def aligner_loss(
+    weights: Weights, x: Tensor, y: Tensor, options: Tensor, trial: Trial, learning: Learning
+) -> Tensor:
+    f, g, item = weights[:4], weights[4:], trial.item
+    there = supervised_loss(by_distance(f, x[item], options, learning), trial.shown, learning)
+    total = (there + supervised_loss(by_distance(g, y[item], x, learning), item, learning)) / 2
+    if trial.number >= len(x):
+        total = total + unsupervised_loss(f, g, x, y, learning)
+        total = total + unsupervised_loss(g, f, y, x, learning)
+    return total
+
+
+def tensors(device: str, *arrays: np.ndarray) -> list[Tensor]:
+    return [torch.tensor(it, dtype=torch.float32, device=torch_device(device)) for it in arrays]
+
+
+def train(
+    kind: str, task: Task, networks: list[Network], learning: Learning, device: str = "cpu"
+) -> tuple[np.ndarray, Network]:
+    x, options, y = tensors(device, task.features, task.options, task.options[task.answers])
+    weights = [each.requires_grad_() for network in networks for each in tensors(device, *network)]
+    f = weights[:4]
+
+    def loss(trial: Trial) -> Tensor:
+        if kind == "aligner":
+            return aligner_loss(weights, x, y, options, trial, learning)
+        chosen = choice(kind, f, x[trial.item], options, learning)
+        return supervised_loss(chosen, trial.shown, learning)
+
+    probabilities = []
+    for number, (item, shown) in enumerate(np.c_[task.items, task.feedback].tolist()):
+        probabilities.append(choice(kind, f, x[item], options, learning).detach())
+        if shown < 0:
+            continue
+        y[item] = options[shown]
+        for _ in range(STEPS):
+            gradients = torch.autograd.grad(loss(Trial(number, item, shown)), weights)
+            with torch.no_grad():
+                for weight, gradient in zip(weights, gradients, strict=True):
+                    weight -= learning.rate * gradient
+    after = Network(*(weight.detach().cpu().numpy() for weight in f))
+    return torch.stack(probabilities).cpu().numpy().astype(float), after

@@ -1,0 +1,71 @@
+"""The main tests with and without exclusions, and whether they disagree."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from relatum.behaviour import generalisation
+from relatum.behaviour.conditions import with_conditions
+from relatum.behaviour.effects import against_chance
+from relatum.behaviour.effects import anova_table
+from relatum.data.info import DatasetInfo
+from relatum.core.errors import listing
+from relatum.report.display import p_relation
+from relatum.report.display import reported
+from relatum.report.display import words
+
+LEVEL = 0.05
+COLUMNS = ("measure", "effect", "sample", "n", "statistic", "df1", "df2", "p")
+WITHOUT = {"everyone": "without exclusions", "no_entropy_rule": "without the entropy rule"}
+
+
+def sensitivity_table(
+    anova: pd.DataFrame,
+    cell_scores: pd.DataFrame,
+    outcomes: pd.DataFrame,
+    participants: pd.DataFrame,
+    about: DatasetInfo,
+    sum_of_squares: int,
+) -> pd.DataFrame:
+    """`everyone` is all who have a score in each cell. Each p is as the report gives it."""
+    people = with_conditions(participants.dropna(subset=about.factors), about)
+    samples = {"kept": people["status"] == "kept", "everyone": people["status"].notna()}
+    spared = people["status"].isin(["kept", "entropy"])
+    if not any(spared.equals(each) for each in samples.values()):
+        samples["no_entropy_rule"] = spared
+    rows = []
+    for sample, chosen in samples.items():
+        is_main = chosen.equals(samples["kept"])
+        own = anova if is_main else anova_table(cell_scores, people[chosen], about, sum_of_squares)
+        for row in own.itertuples():
+            rows.append((row.measure, row.effect, sample, row.n, row.F, *reported(row)[:3]))
+        if above := against_chance(cell_scores, people[chosen], about):
+            rows.append(("accuracy", "the lead over chance", sample, *above[:5]))
+        for condition, group in people[chosen].merge(outcomes).groupby("condition"):
+            found = generalisation.against_chance(group)
+            rows.append(("generalisation", condition, sample, *found[:4], found.deciding_p))
+    table = pd.DataFrame(rows, columns=COLUMNS).astype({"p": float})
+    main = table[table["sample"] == "kept"].set_index(["measure", "effect"])["p"]
+    kept_p = table.join(main.rename("kept"), ["measure", "effect"])["kept"]
+    differs = (table["p"] < LEVEL) != (kept_p < LEVEL)
+    return table.assign(disagrees=differs & table["p"].notna() & kept_p.notna())
+
+
+def disagreements(table: pd.DataFrame) -> Iterator[str]:
+    main = table[table["sample"] == "kept"].set_index(["measure", "effect"])
+    for key, rows in table[table["disagrees"]].groupby(["measure", "effect"], sort=False):
+        measure, effect = words(key[0]), key[1].replace(":", " × ")
+        subject = (
+            f"generalisation ({effect})"
+            if measure == "generalisation"
+            else f"{effect} on {measure}"
+        )
+        others = [f"{_p(row.p, row.n)} {WITHOUT[row.sample]}" for row in rows.itertuples()]
+        yield (
+            f"Exclusions change the test of {subject}: {_p(*main.loc[key, ['p', 'n']])} with them, "
+            f"and {listing(others)}."
+        )
+
+
+def _p(p: float, n: int) -> str:
+    return f"p {p_relation(p)} (n = {n:,.0f})"

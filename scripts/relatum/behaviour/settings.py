@@ -1,0 +1,75 @@
+"""The settings of the exclusions, and of which response times count."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from relatum.data.reading import Labels
+from relatum.core.schema import Section
+
+STATUSES = ("age", "incomplete", "entropy", "kept", "listed", "accuracy", "rt")
+
+
+def _check_order(low: float | None, high: float | None) -> None:
+    if low is not None and high is not None and low >= high:
+        raise ValueError(f"nothing is left between {low:g} and {high:g}")
+
+
+class Exclusions(Section):
+    participants: Labels = Field([])
+    """Exclude these ids. Put those with a leading zero in quotes."""
+    age_from: float | None = None
+    """Exclude people of this age and over. Default: nobody, or 90 for the paper's design."""
+    completeness: float = Field(0.5, ge=0, le=1)
+    """Exclude people who lack part of the usual run, or did less than this share of a block. 0
+    keeps them, as where people were trained to a criterion."""
+    accuracy_below: float | None = Field(None, gt=0, le=1)
+    """Exclude people whose share correct over all choice trials is lower."""
+    rt_below: float | None = Field(None, gt=0)
+    """Exclude people whose median response time is shorter, in the unit of the file."""
+    rt_above: float | None = Field(None, gt=0)
+    """Or longer."""
+    entropy_fraction: float = Field(0, ge=0, lt=1)
+    """Exclude this share of people, those with the lowest response entropy. The default for the
+    paper's design is 0.1."""
+    test_cell_sizes: bool = False
+    """Test the sizes of cells and genders before against after exclusion. The default for the
+    paper's design is true."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_order(self.rt_below, self.rt_above)
+        return self
+
+
+class Trim(Section):
+    below: float | None = Field(None, gt=0)
+    """Leave out shorter times, in the unit of the file."""
+    above: float | None = Field(None, gt=0)
+    """And longer ones."""
+    sd: float | None = Field(None, gt=0)
+    """Then those that lie over so many SDs from a person's mean in that within cell."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_order(self.below, self.above)
+        return self
+
+
+@dataclass(frozen=True)
+class Screening:
+    exclusions: Exclusions
+    trim: Trim
+    block_size: int | None
+    written: dict[str, Any]  # those of the exclusions that the config or the design sets
+    is_fixed: bool  # the run is known to be the same for all, so whoever did less dropped out
+    needs_responses: bool  # the config names models to fit
+
+
+@dataclass(frozen=True)
+class Analysing:
+    sum_of_squares: int
+    trim: Trim
+    tests_entropy: bool
+    tests_cell_sizes: bool

@@ -1,0 +1,147 @@
+"""The study over HTTP: its site, what participants send, and the researcher's page."""
+
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+from pathlib import Path
+from secrets import compare_digest
+from typing import Any, TypeVar
+
+import jinja2
+from limits import RateLimitItemPerMinute, storage, strategies
+from pydantic import BaseModel, Field, ValidationError
+from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from relatum.collect.database import saved_records
+from relatum.collect.admission import STATES
+from relatum.collect.admission import Desk
+from relatum.collect.admission import Known
+from relatum.collect.admission import Refusal
+from relatum.collect.records import Record
+from relatum.collect.records import Start
+from relatum.core.digests import digest
+
+MOST_BYTES = 512_000  # of a request: 40 records with all the clicks that they may hold
+# A class of 500 behind one address arrives within a minute, and then saves 15,000 times a minute.
+PER_ADDRESS, ARRIVALS_PER_ADDRESS = RateLimitItemPerMinute(40_000), RateLimitItemPerMinute(1500)
+PER_PERSON = RateLimitItemPerMinute(600)
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; "
+    "style-src 'self' 'unsafe-inline'; base-uri 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+class Keyed(BaseModel):
+    key: str = Field(pattern=r"^[0-9a-f]{32}$")
+
+
+class Arrival(Keyed):
+    start: Start
+
+
+class Saving(Keyed):
+    records: list[Record] = Field(min_length=1, max_length=100)
+
+
+Body = TypeVar("Body", Arrival, Saving)
+
+
+def _said(status: int, message: str) -> Response:
+    return JSONResponse({"message": message}, status, {"Retry-After": "5"} if status == 429 else {})
+
+
+class Guard:
+    """Limits each address's requests, and sets the headers of every answer."""
+
+    def __init__(self, app: ASGIApp, limiter: strategies.RateLimiter) -> None:
+        self.app, self.limiter = app, limiter
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        is_over = scope["type"] == "http" and not self.limiter.hit(PER_ADDRESS, _address(scope))
+        app = _said(429, "Too many requests.") if is_over else self.app
+        await app(scope, receive, with_headers)
+
+
+def _address(scope: Scope) -> str:
+    return str((scope.get("client") or ("",))[0])
+
+
+def application(name: str, desk: Desk, site: Path) -> Starlette:
+    """Every handler runs on the event loop, so no two use the database at once."""
+    limiter = strategies.FixedWindowRateLimiter(storage.MemoryStorage())
+    template = jinja2.Template(
+        Path(__file__).with_name("progress.html.jinja").read_text(encoding="utf-8"), autoescape=True
+    )
+
+    def api(kind: type[Body], act: Callable[[Any], Known | None]) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            try:
+                body = kind.model_validate_json(await request.body())
+                is_arrival = isinstance(body, Arrival)
+                if not limiter.hit(PER_PERSON, body.key) or (
+                    is_arrival and not limiter.hit(ARRIVALS_PER_ADDRESS, _address(request.scope))
+                ):
+                    return _said(429, "Too many requests.")
+                known = act(body)
+            except (ValidationError, ClientDisconnect):
+                return _said(400, "The server could not read what this page sent.")
+            except Refusal as refusal:
+                return _said(403, str(refusal))
+            return JSONResponse(known and asdict(known))
+
+        return endpoint
+
+    def private(answer: Callable[[], Response]) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            given = request.query_params.get("token", "")
+            if not compare_digest(given.encode(), desk.database.token.encode()):
+                return PlainTextResponse("This page needs the token that the server printed.", 403)
+            return answer()
+
+        return endpoint
+
+    def progress() -> Response:
+        pools = {"People": desk.progress(False), "Simulated participants": desk.progress(True)}
+        wanted, token = desk.collect.participants, desk.database.token
+        return HTMLResponse(
+            template.render(name=name, pools=pools, states=STATES, wanted=wanted, token=token)
+        )
+
+    def download() -> Response:
+        text = "".join(f"{each}\n" for each in saved_records(desk.database.path))
+        disposition = {"Content-Disposition": f'attachment; filename="{name}.jsonl"'}
+        return Response(text, headers=disposition, media_type="application/jsonl")
+
+    settings = {"kind": "server", "store": digest(desk.database.token)}
+    saver = Response(f"var SAVER = {json.dumps(settings)};", media_type="text/javascript")
+    routes = [
+        Route(
+            "/api/arrive", api(Arrival, lambda it: desk.arrive(it.start, it.key)), methods=["POST"]
+        ),
+        Route(
+            "/api/claim", api(Arrival, lambda it: desk.claim(it.start, it.key)), methods=["POST"]
+        ),
+        Route("/api/save", api(Saving, lambda it: desk.save(it.records, it.key)), methods=["POST"]),
+        Route("/progress", private(progress)),
+        Route("/records", private(download)),
+        Route("/saver.js", saver),
+        Mount("/", StaticFiles(directory=site, html=True)),
+    ]
+    middleware = [Middleware(Guard, limiter)]
+    return Starlette(routes=routes, middleware=middleware, max_body_size=MOST_BYTES)

@@ -1,0 +1,178 @@
+"""Collected records as tables. None has a recruitment id, or a time of day."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from relatum.collect.protocol import Protocol
+from relatum.collect.selection import LEFT_OUT
+from relatum.collect.selection import UNFINISHED
+from relatum.collect.selection import Entry
+from relatum.collect.selection import entries
+from relatum.data.import_log import ImportLog
+from relatum.data.problems import Problems
+from relatum.data.trials import from_rows
+from relatum.data.reading import Reading
+from relatum.core.errors import InputError
+from relatum.core.errors import listing
+from relatum.core.tables import Tables
+from relatum.collect.building import Collected
+from relatum.data.import_log import parted
+from relatum.data.description import write_trials
+from relatum.core.job import Job
+from relatum.core.tables import write_table
+
+DURATIONS = ("cue", "monster", "gap", "feedback")
+LATE = 100  # ms by which a display may miss its time before it is counted
+
+
+def read_collected(
+    name: str, folder: Path, protocol: Protocol, reading: Reading
+) -> tuple[Tables, ImportLog]:
+    problems = Problems(f"The data in {folder}", reading)
+    account, problems.is_growing = problems.account, True
+    account.planned = (protocol.design.blocks, protocol.design.items)
+    everyone = entries(name, folder, protocol, account)
+    if not (counted := [each for each in everyone if each.counts]):
+        raise InputError(f"Nobody in {folder} has given an answer yet. Try: relatum serve {name}")
+    counted.sort(key=lambda it: it.session.participant)
+    rows = pd.concat([_trials(each, protocol) for each in counted], ignore_index=True)
+    text = rows.astype(object).map(_as_text).assign(file=str(folder), row=rows["trial"])
+    displays = pd.DataFrame([row for each in counted for row in _displays(each, protocol)])
+    tables = {
+        "trials": from_rows(text, problems),
+        "sessions": pd.DataFrame([_session(each, protocol) for each in everyone]),
+        "displays": displays,
+        "clicks": pd.DataFrame(
+            [row for each in counted for row in _clicks(each, protocol)],
+            columns=["participant", "trial", "stage", "time", "on", "x", "y", "by"],
+        ),
+    }
+    if counted[0].start.simulated:
+        tables |= {key: tables[key].assign(simulated=True) for key in ("displays", "clicks")}
+    _remark(everyone, displays, account)
+    return tables, account
+
+
+def _as_text(value: object) -> str:
+    """A fixed form, in which 1.234 cannot be taken for thousands."""
+    if isinstance(value, float):
+        return "" if np.isnan(value) else f"{value:.17e}"
+    return "" if value is None else str(value)
+
+
+def _places(protocol: Protocol, entry: Entry) -> np.ndarray:
+    return np.vstack([entry.trials.houses, protocol.design.new_houses])
+
+
+def _trials(entry: Entry, protocol: Protocol) -> pd.DataFrame:
+    start, shown = entry.start, [each for _, each in sorted(entry.session.shown.items())]
+    places = np.vstack([_places(protocol, entry), [np.nan, np.nan]])
+    chosen = places[[-1 if each.response is None else each.response for each in shown]]
+    return pd.DataFrame(entry.trials.columns())[: len(shown)].assign(
+        participant=entry.session.participant,
+        age=start.age,
+        gender=start.gender,
+        response_x=chosen[:, 0],
+        response_y=chosen[:, 1],
+        rt=np.array([each.rt for each in shown], float),
+        **({"simulated": True} if start.simulated else {}),
+    )
+
+
+def _displays(entry: Entry, protocol: Protocol) -> Iterator[dict[str, object]]:
+    for number, shown in sorted(entry.session.shown.items()):
+        ended = entry.session.ended.get(number)
+        durations = {str(key): it for key, it in ended.durations.items()} if ended else {}
+        timed = set(durations) - ({"feedback"} if shown.response != shown.home else set())
+        errors = [abs(durations[key] - getattr(protocol.timings, key)) for key in timed]
+        yield {
+            "participant": entry.session.participant,
+            "trial": number,
+            "elapsed": shown.elapsed,
+            **{key: durations.get(key, np.nan) for key in DURATIONS},
+            "timing_error": round(max(errors, default=np.nan), 1),
+            "focus_losses": ended.focus_losses if ended else np.nan,
+            "away": ended.away if ended else np.nan,
+            "interrupted": ended is None,
+            "others": " ".join(str(item + 1) for item in shown.others),
+        }
+
+
+def _clicks(entry: Entry, protocol: Protocol) -> Iterator[tuple[object, ...]]:
+    session, places = entry.session, _places(protocol, entry)
+    for number, shown in sorted(session.shown.items()):
+        later = session.ended[number].clicks if number in session.ended else []
+        stages = ("observe", "observe") if shown.response is None else ("choose", "feedback")
+        for stage, clicks in zip(stages, (shown.clicks, later), strict=True):
+            for click in clicks:
+                house = click.on if isinstance(click.on, int) and click.on < len(places) else None
+                on, place = (click.on, (np.nan,) * 2) if house is None else ("house", places[house])
+                yield session.participant, number, stage, click.time, on, *place, click.by
+
+
+def _session(entry: Entry, protocol: Protocol) -> dict[str, object]:
+    session, start = entry.session, entry.start
+    shown, ended = session.shown.values(), session.ended.values()
+    return {
+        "participant": session.participant,
+        "status": entry.status,
+        "list": start.list + 1,
+        "alignment": entry.trials.alignment,
+        "rotation": entry.trials.rotation,
+        "n_trials": len(shown),
+        "minutes": round(max((each.elapsed for each in shown), default=0) / 60_000, 2),
+        "n_interrupted": len(session.shown.keys() - session.ended.keys()),
+        "focus_losses": sum(each.focus_losses for each in ended),
+        "seconds_away": round(sum(each.away for each in ended) / 1000, 1),
+        "input": " ".join(sorted({click.by for each in shown for click in each.clicks})),
+        "window_width": start.window[0],
+        "window_height": start.window[1],
+        "texts": start.texts,
+        "simulated": start.simulated,
+    }
+
+
+def _remark(everyone: list[Entry], displays: pd.DataFrame, account: ImportLog) -> None:
+    def named(chosen: list[Entry]) -> str:
+        return f"{len(chosen):,} ({listing((each.session.participant for each in chosen), 4)})"
+
+    for status, reason in LEFT_OUT.items():
+        if chosen := [each for each in everyone if each.status == status]:
+            is_routine = status in ("no_answers", "simulated", "other_design")
+            lines = account.notes if is_routine else account.warnings
+            lines.append(f"Left out because they {reason}: {named(chosen)}.")
+    counted = [each for each in everyone if each.counts]
+    if unfinished := [each for each in counted if each.status == UNFINISHED]:
+        account.notes.append(f"Dropped out, or are still at work: {named(unfinished)}.")
+    if doubled := [each for each in counted if each.session.has_conflict]:
+        account.warnings.append(
+            f"Took a trial twice, in two browsers, and the earlier counts: {named(doubled)}."
+        )
+    if (versions := len({each.start.texts for each in counted})) > 1:
+        account.warnings.append(
+            f"People read {versions} versions of the texts: see `texts` in sessions.csv."
+        )
+    others = displays[displays["participant"].duplicated(keep="last")]  # than each one's last
+    if cut := others["interrupted"].sum():
+        account.notes.append(f"Trials whose display or feedback a reload cut short: {cut:,}.")
+    if late := (displays["timing_error"] > LATE).sum():
+        account.warnings.append(
+            f"Trials with a display that was over {LATE} ms off its time, as in a hidden tab: "
+            f"{late:,} of {displays['timing_error'].count():,}. displays.csv has them."
+        )
+
+
+
+def main(job: Job, source: Collected) -> str:
+    """Write what has been collected so far as the trial table, and as tables of sessions and clicks."""
+    tables, account = read_collected(
+        source.name, Path(source.folder), source.protocol, source.reading
+    )
+    said = write_trials(job.outputs[0].parent, tables.pop("trials"), source.reading, account)
+    for name, table in tables.items():
+        write_table(job.output(f"{name}.csv"), table)
+    warnings, _ = parted(said)
+    return "\n  ".join([f"check the data in {source.folder}.", *warnings]) if warnings else ""

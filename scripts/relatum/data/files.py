@@ -1,0 +1,36 @@
+"""A data set's tables as its jobs read and write them."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from relatum.behaviour.conditions import kept_people
+from relatum.data.info import INFO
+from relatum.data.info import DatasetInfo
+from relatum.core.job import Job
+from relatum.core.tables import Tables
+from relatum.core.tables import read_table
+from relatum.core.tables import write_table
+
+
+def read_inputs(job: Job) -> tuple[Tables, DatasetInfo]:
+    about = INFO.read(job.input("about.json"))
+    paths = [path for path in job.inputs if path.suffix == ".csv"]
+    return {path.stem: read_table(path, about.text_columns) for path in paths}, about
+
+
+def read_kept(folder: Path, about: DatasetInfo) -> pd.DataFrame:
+    people = kept_people(read_table(folder / "participants.csv", about.factors), about)
+    return people[["participant", "condition"]]
+
+
+def with_people(table: pd.DataFrame, folder: Path, about: DatasetInfo) -> pd.DataFrame:
+    """With each row's between factors, and whether its participant was kept."""
+    people = read_table(folder / "participants.csv", about.factors).set_index("participant")
+    known = people[about.factors].assign(participant_status=people["status"])
+    return table.astype({"participant": "str"}).join(known, "participant", rsuffix="_factor")
+
+
+def write_outputs(job: Job, tables: Tables, simulated: bool) -> None:
+    for name, table in tables.items():
+        write_table(job.output(f"{name}.csv"), table.assign(simulated=True) if simulated else table)

@@ -1,0 +1,104 @@
+"""What was read, in words: files, rows, people, cells, and accuracy beside chance."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from relatum.data import scoring
+from relatum.data.info import DatasetInfo
+from relatum.data.import_log import NOTE
+from relatum.data.import_log import WARNING
+from relatum.data.import_log import ImportLog
+from relatum.core.errors import listing
+
+MOST_SHOWN = 12  # cells, levels or files
+
+
+def overview(trials: pd.DataFrame, about: DatasetInfo, account: ImportLog) -> str:
+    options = scoring.Options(trials)
+    chance, _ = scoring.guessing(trials, options)
+    scored = trials.assign(correct=scoring.is_correct(trials), chance=chance)
+    choices = scored[trials["kind"] == "choice"]
+    lines = [
+        *_files_and_rows(trials, account),
+        *_people(choices, about),
+        *_task(trials, options, about),
+        *_performance(choices, about),
+        *(NOTE + text for text in account.notes),
+        *(WARNING + text for text in account.warnings),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _short(file: str) -> str:
+    """JATOS gives all its files one name."""
+    parts = PurePath(file).parts
+    return "/".join(parts[-3:] if parts[-1] == "data.txt" else parts[-1:])
+
+
+def _files_and_rows(trials: pd.DataFrame, account: ImportLog) -> Iterator[str]:
+    if account.files:
+        aside = sum(map(len, account.set_aside.values()))
+        yield f"Files: {account.files:,} read for trials" + f", {aside:,} set aside" * bool(aside)
+    for reason, names in account.set_aside.items():
+        yield f"  {reason}: {listing(map(_short, names), MOST_SHOWN)}"
+    kinds = listing(f"{n:,} {kind}" for kind, n in trials["kind"].value_counts().items())
+    of = f" of {account.rows:,}" if account.rows else ""
+    yield f"Rows: {len(trials):,}{of} kept as trials ({kinds})"
+    for reason, count in account.dropped.items():
+        yield f"  {count:,} dropped: {reason}"
+
+
+def _score(rows: pd.DataFrame) -> str:
+    correct, chance = f"{rows['correct'].mean():.1%} correct", rows["chance"].mean()
+    return correct if pd.isna(chance) else f"{correct}, where chance is {chance:.1%}"
+
+
+def _people(choices: pd.DataFrame, about: DatasetInfo) -> Iterator[str]:
+    counts = choices.groupby("participant").size()
+    each = " to ".join(f"{n:,}" for n in sorted({counts.min(), counts.max()}))
+    who = f"{len(counts):,}" + " simulated" * about.simulated
+    yield f"People: {who}, with {each} choice trials each; {_score(choices)}"
+    cells = list(choices.groupby(about.factors, dropna=False)) if about.factors else []
+    for levels, rows in cells[:MOST_SHOWN]:
+        cell = ", ".join(
+            f"{about.name(factor)} = {'(none)' if pd.isna(level) else level}"
+            for factor, level in zip(about.factors, levels, strict=True)
+        )
+        yield f"  {cell}: {rows['participant'].nunique():,}; {_score(rows)}"
+    if len(cells) > MOST_SHOWN:
+        yield f"  and {len(cells) - MOST_SHOWN:,} more cells"
+
+
+def _task(trials: pd.DataFrame, options: scoring.Options, about: DatasetInfo) -> Iterator[str]:
+    if (
+        "session" in trials
+        and (count := trials.groupby("participant")["session"].nunique().max()) > 1
+    ):
+        yield f"Sessions: up to {count} for each person"
+    learning = np.flatnonzero(trials["kind"] != "generalise")
+    if items := sorted(set(trials["item"].iloc[learning].dropna()) - {""}):
+        yield f"Items: {len(items):,} ({listing((each[:40] for each in items), 6)})"
+    if not options.all:
+        return
+    used = [options.all[number] for number in options.of_person(learning)]
+    form, kind = ("{:g}", "places") if about.has_positions else ("{}", "names")
+    names = listing("/".join(map(form.format, option)) for option in used)
+    yield f"Options: {len(used):,} {kind} ({names})"
+    if "feedback_x" in trials:
+        shown = options.feedback[learning]
+        false = (shown >= 0) & (shown != options.target[learning])
+        yield f"Feedback: none on {(shown < 0).sum():,} trials, and false on {false.sum():,}"
+
+
+def _performance(choices: pd.DataFrame, about: DatasetInfo) -> Iterator[str]:
+    for factor in dict.fromkeys(["block", *about.within]):
+        means = choices.groupby(factor)["correct"].mean()
+        scores = (f"{about.label(factor, level)}: {mean:.0%}" for level, mean in means.items())
+        yield f"Correct by {about.name(factor)}: {listing(scores, MOST_SHOWN)}"
+    if 0 < (missed := choices["response_x"].isna().sum()) < len(choices):
+        yield f"No response: {missed:,} choice trials, which count as wrong"
+    if about.has_times:
+        yield f"Median response time: {choices['rt'].median():.4g} {about.rt_unit or ''}".strip()

@@ -1,0 +1,221 @@
+"""A model's evidence for one person: the mean likelihood over its prior and its random starts.
+
+The same weighted draws give the posterior, its predictions, and the score of held-out choices.
+"""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from relatum.modelling.person import NewTrial
+from relatum.modelling.person import Person
+from relatum.modelling.estimation.evidence_records import MILLION
+from relatum.modelling.estimation.evidence_records import Estimate
+from relatum.modelling.estimation.evidence_records import Evidence
+from relatum.modelling.estimation.evidence_records import HeldOut
+from relatum.modelling.estimation.evidence_records import Posterior
+from relatum.modelling.estimation.evidence_records import Predicted
+from relatum.modelling.estimation.likelihood import FLOOR
+from relatum.modelling.estimation.likelihood import Likelihood
+from relatum.modelling.estimation.scores import BlockScores
+from relatum.alignment.experiment.space import unit_scale
+from relatum.modelling.interface import Parameter
+from relatum.modelling.models import ranges
+from relatum.modelling.models.simulate_choices import act
+from relatum.modelling.models.runs import Generalise
+from relatum.modelling.models.runs import runs
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.leakage_check import refuse_peeking
+from relatum.modelling.models.spec import Values
+from relatum.core.seeds import stream
+from relatum.stats import importance
+from relatum.stats.importance import effective_size
+from relatum.stats.importance import log_sum_exp
+from relatum.stats.importance import normalised
+from relatum.stats.importance import resample
+from pathlib import Path
+from relatum.modelling.person import NEW_TRIALS
+from relatum.modelling.person import PEOPLE
+from relatum.modelling.estimation.evidence_records import EVIDENCE
+from relatum.modelling.estimation.evidence_records import Weighing
+from relatum.core.job import Job
+from relatum.modelling.estimation.batches import WeighBatch
+from relatum.modelling.estimation.batches import complete
+
+KEPT = 500  # posterior draws that are stored for the group level
+GENERALISING = 1 / 16  # of the draws, and 200 at least, are resampled for the new trials
+ACTING = 40  # are run again on their own choices, if the model reads choices
+
+
+def weigh(
+    model: Model, person: Person, seed: int, draws: int, new_trials: list[NewTrial] | None = None
+) -> Evidence:
+    rng, scorer = stream(seed, "evidence", person.participant, model.name), _Scorer(model, person)
+    free = {name: each for name, each in model.parameters.items() if ranges.is_free(each)}
+    proposal, left = importance.pilot(partial(scorer.log_likelihoods, rng), len(free), draws, rng)
+    points, as_prior = proposal.draw(left, rng)
+    values = ranges.values_at(model.parameters, points)
+    logs, moments, learners = scorer.run(values, rng)
+    found = Evidence(person.participant, model.name, person.truth, draws, scorer.failures)
+    if np.isinf(logs[:, 0]).all():
+        return found
+    log_weights = as_prior + logs[:, 0]
+    weights = normalised(log_weights)
+    refuse_peeking(model, person.task, values[weights.argmax()])
+    kept = rng.permutation(resample(weights, KEPT, rng))
+    posteriors = {
+        name: _posterior(each, quantiles, np.array([it[name] for it in values]), weights, kept)
+        for (name, each), quantiles in zip(free.items(), points.T, strict=True)
+    }
+    if model.reads_choices:  # the person's own would lead it along
+        own = [_acted(model, person, values[i], rng) for i in kept[:ACTING]]
+        predicted = scorer.predicted(scorer.scores.moments(np.array(own)), np.ones(len(own)))
+    else:
+        predicted = scorer.predicted(moments, weights)
+    found = replace(
+        found,
+        estimate=_mean_weight(log_weights),
+        best_run=float(logs[:, 0].max()),
+        posteriors=posteriors,
+        predicted=predicted,
+    )
+    if logs.shape[1] > 1:
+        last = _ratio(log_weights, as_prior + logs[:, 1])
+        found = replace(found, last_block=HeldOut(*scorer.held_out, last))
+    if new_trials:
+        chosen = [learners[i] for i in resample(weights, max(int(GENERALISING * draws), 200), rng)]
+        found = replace(found, generalisation=_generalisation(person, new_trials, chosen, weights))
+    return found
+
+
+Learner = tuple[Generalise, int]  # its batch's function, and its number there
+
+
+class _Scorer:
+    def __init__(self, model: Model, person: Person) -> None:
+        self.model, self.person, self.failures = model, person, 0
+        self.likelihood, self.scores = Likelihood(model, person), BlockScores(person)
+        answered = self.likelihood.answered
+        blocks = np.array(person.blocks)[answered]
+        others = np.flatnonzero(blocks != blocks[-1])
+        self.earlier = others[-1] + 1 if len(others) else 0  # choices before the last block
+        last = answered[self.earlier :]
+        counts = [len(person.offered[it] if person.offered else person.options) for it in last]
+        self.held_out = len(last), -float(np.log(counts).sum())
+
+    def _logs(self, probabilities: np.ndarray) -> np.ndarray:
+        """By learner, of all the choices, and of those before the last block if there are any."""
+        chosen = probabilities[:, self.likelihood.answered, self.likelihood.choices]
+        logs = np.log(np.maximum(chosen, FLOOR), dtype=float)
+        parts = [logs.sum(1), logs[:, : self.earlier].sum(1)][: 1 + bool(self.earlier)]
+        self.failures += int(np.isnan(parts[0]).sum())
+        return np.where(np.isnan(parts), -np.inf, parts).T
+
+    def log_likelihoods(self, rng: Generator, points: np.ndarray) -> np.ndarray:
+        values = ranges.values_at(self.model.parameters, points)
+        batches = runs(self.model, self.person, values, rng)
+        return np.vstack([self._logs(each.probabilities) for each in batches])
+
+    def run(
+        self, values: list[Values], rng: Generator
+    ) -> tuple[np.ndarray, np.ndarray, list[Learner]]:
+        logs, moments, learners = [], [], []
+        for probabilities, generalise in runs(self.model, self.person, values, rng):
+            logs.append(self._logs(probabilities))
+            moments.append(np.nan_to_num(self.scores.moments(probabilities)))
+            learners += [(generalise, i) for i in range(len(probabilities))]
+        return np.vstack(logs), np.vstack(moments), learners
+
+    def predicted(self, moments: np.ndarray, weights: np.ndarray) -> list[Predicted]:
+        """The variance is that of the choices, and that between the learners."""
+        mean, within = np.average(moments, 0, weights)
+        variance = within + np.average((moments[:, 0] - mean) ** 2, 0, weights)
+        by_block = np.array([mean, variance]).T.tolist()
+        return [
+            Predicted(block, tuple(accuracy), tuple(distance))
+            for block, (accuracy, distance) in zip(
+                self.scores.blocks.tolist(), by_block, strict=True
+            )
+        ]
+
+
+def _acted(model: Model, person: Person, values: Values, rng: Generator) -> np.ndarray:
+    return act(model, person, values, rng, partial(default_rng, rng.integers(2**63)))[1]
+
+
+def _mean_weight(log_weights: np.ndarray) -> Estimate:
+    count, weights = len(log_weights), normalised(log_weights)
+    tail = np.sort(weights)[-math.ceil(3 * math.sqrt(count)) - 1 :]  # all that Pareto's k takes
+    return Estimate(
+        value=float(log_sum_exp(log_weights)) - math.log(count),
+        se=float(np.linalg.norm(weights - 1 / count)),
+        ess=effective_size(weights),
+        count=count,
+        largest=[float(f"{each:.5g}") for each in tail],
+    )
+
+
+def _ratio(above: np.ndarray, below: np.ndarray) -> Estimate:
+    """Of two means over the same draws. The diagnostics are those of the less certain one."""
+    first, second = _mean_weight(above), _mean_weight(below)
+    se = float(np.linalg.norm(normalised(above) - normalised(below)))
+    return replace(
+        min(first, second, key=lambda it: it.ess), value=first.value - second.value, se=se
+    )
+
+
+def _posterior(
+    prior: Parameter,
+    quantiles: np.ndarray,
+    values: np.ndarray,
+    weights: np.ndarray,
+    kept: np.ndarray,
+) -> Posterior:
+    """Narrowing is judged on the prior's own scale, where it is uniform with a variance of 1/12."""
+    variance = weights @ (quantiles - weights @ quantiles) ** 2
+    return Posterior(
+        prior,
+        float(weights @ values),
+        *importance.quantiles(values, weights),
+        narrowing=1 - math.sqrt(12 * variance),
+        quantiles=(quantiles[kept] * MILLION).astype(int).tolist(),
+    )
+
+
+def _generalisation(
+    person: Person, trials: list[NewTrial], learners: list[Learner], weights: np.ndarray
+) -> HeldOut:
+    """The learners were resampled by these weights, whose own error adds to that of their mean."""
+    features, options = np.array(person.features, float), np.array(person.options, float)
+    logs = dict.fromkeys(learners, 0.0)
+    for trial in trials:
+        item = unit_scale(np.array(trial.features, float), features)
+        places = unit_scale(np.array(trial.options, float), options)
+        for generalise, number in logs:
+            chosen = np.nan_to_num(generalise(number, item, places)[trial.choice])
+            logs[generalise, number] += math.log(max(chosen, FLOOR))
+    found, size = _mean_weight(np.array([logs[each] for each in learners])), effective_size(weights)
+    se = found.se * math.sqrt(1 + len(learners) / size)
+    guessing = -sum(math.log(len(each.options)) for each in trials)
+    return HeldOut(len(trials), guessing, replace(found, se=se, ess=min(found.ess, size)))
+
+
+
+def weigh_file(model: Model, settings: Weighing, inputs: list[Path], output: Path) -> None:
+    people, new_trials = PEOPLE.read(inputs[0]), NEW_TRIALS.read(inputs[1]) if inputs[1:] else None
+    found = [weigh(model, each, settings.seed, settings.draws, new_trials) for each in people]
+    model.store(EVIDENCE, output, found)
+
+
+def main(job: Job, settings: Weighing) -> None:
+    """Weigh one model's evidence for the people in one file. A second has one person's new trials."""
+    weigh_file(Model(settings.model), settings, job.inputs, job.outputs[0])
+
+
+
+def weigh_batch(job: Job, batch: WeighBatch) -> None:
+    """Weigh one model's evidence for a batch of a large cohort's people."""
+    complete(job, batch.stems, partial(weigh_file, Model(batch.settings.model), batch.settings))

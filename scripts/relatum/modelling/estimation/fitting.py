@@ -1,0 +1,131 @@
+"""The best fit: by an optimiser, or by the paper's TPE search for a model that has noise."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from relatum.modelling.person import Person
+from relatum.modelling.estimation import tpe
+from relatum.modelling.estimation.likelihood import Likelihood
+from relatum.modelling.estimation.likelihood import Run
+from relatum.modelling.estimation.records import Fit
+from relatum.modelling.models import ranges
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.leakage_check import refuse_peeking
+from relatum.modelling.models.spec import Values
+from relatum.core.seeds import stream
+from pathlib import Path
+from relatum.modelling.person import PEOPLE
+from relatum.modelling.estimation.records import FITS
+from relatum.modelling.estimation.records import Fitting
+from relatum.core.job import Job
+from functools import partial
+from relatum.modelling.estimation.batches import FitBatch
+from relatum.modelling.estimation.batches import complete
+
+
+def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluations: int) -> Fit:
+    likelihood = Likelihood(model, person)
+
+    def streams(purpose: str) -> Generator:
+        return stream(seed, purpose, person.participant, model.name)
+
+    history, is_settled = _search(likelihood, evaluations, streams)
+    nll, best = min(history, key=lambda each: each[0])
+    failures = sum(math.isinf(loss) for loss, _ in history)
+    found = Fit(
+        person.participant, model.name, model.k, len(likelihood.choices), failures, person.truth
+    )
+    if math.isinf(nll):
+        return replace(found, at_bound="")
+    refuse_peeking(model, person.task, best)
+    at_edge, at_bound = (
+        " ".join(name for name, each in model.parameters.items() if is_at(each, best[name]))
+        for is_at in (ranges.at_edge, ranges.at_bound)
+    )
+    found = replace(found, nll=nll, parameters=best, at_edge=at_edge, at_bound=at_bound)
+    found = replace(found, status="ok" if is_settled else "unsettled")
+    fresh_weights = streams("fresh weights")
+    again = [likelihood.best_of_starts(best, fresh_weights) for _ in range(fresh_evaluations)]
+    return _with_fresh(found, [run for run in again if math.isfinite(run.nll)], person)
+
+
+class _NoisyError(Exception):
+    """The model has turned out to have noise, so no search of it can settle."""
+
+
+def _search(
+    likelihood: Likelihood, evaluations: int, streams: Callable[[str], Generator]
+) -> tuple[list[tuple[float, Values]], bool]:
+    """Every loss that was met with its values, and whether the search came to its proper end."""
+    with suppress(_NoisyError):
+        return _until_settled(likelihood, streams("search"), streams("weights"))
+    weights = streams("weights")
+
+    def loss(values: Values) -> float:
+        return likelihood.best_of_starts(values, weights).nll
+
+    return tpe.minimise(loss, likelihood.model.parameters, evaluations, streams("search")), True
+
+
+def _until_settled(
+    likelihood: Likelihood, proposals: Generator, weights: Generator
+) -> tuple[list[tuple[float, Values]], bool]:
+    """A model may draw only at some values, so every evaluation is watched."""
+    model, untouched = likelihood.model, _state(weights)
+
+    def loss(values: Values) -> float:
+        nll = likelihood.run(values, weights).nll
+        if _state(weights) != untouched and not model.says_deterministic:
+            raise _NoisyError
+        return nll
+
+    some = {name: ranges.draw(each, proposals) for name, each in model.parameters.items()}
+    if not math.isclose(first := loss(some), loss(some), rel_tol=1e-9):  # noise from elsewhere
+        if model.says_deterministic:
+            raise model.fault("says that it is DETERMINISTIC, but predicts differently each time")
+        raise _NoisyError
+    if not model.k:
+        return [(first, some)], True
+    from relatum.modelling.estimation import optimiser  # other fits are spared its imports
+
+    return optimiser.minimise(loss, model.parameters, proposals)
+
+
+def _state(rng: Generator) -> object:
+    """It changes with a draw, and with `spawn`."""
+    return rng.bit_generator.state, getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0)
+
+
+def _with_fresh(found: Fit, runs: list[Run], person: Person) -> Fit:
+    if len(runs) < 2:
+        return found
+    losses = np.array([run.nll for run in runs])
+    return replace(
+        found,
+        fresh_nll=losses.mean(),
+        fresh_nll_se=(losses - losses[0]).std(ddof=1) / np.sqrt(len(losses)),
+        predictions=person.performance(np.mean([run.probabilities for run in runs], axis=0)),
+    )
+
+
+
+def fit_file(model: Model, settings: Fitting, inputs: list[Path], output: Path) -> None:
+    counts = settings.evaluations, settings.fresh_evaluations
+    fits = [fit(model, person, settings.seed, *counts) for person in PEOPLE.read(inputs[0])]
+    model.store(FITS, output, fits)
+
+
+def main(job: Job, settings: Fitting) -> None:
+    """Fit one model to the people in one file: one participant, or a few simulated for recovery."""
+    fit_file(Model(settings.model), settings, job.inputs, job.outputs[0])
+
+
+
+def fit_batch(job: Job, batch: FitBatch) -> None:
+    """Fit one model to a batch of a large cohort's people."""
+    complete(job, batch.stems, partial(fit_file, Model(batch.settings.model), batch.settings))

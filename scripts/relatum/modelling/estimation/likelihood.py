@@ -1,0 +1,35 @@
+"""The likelihood of one person's choices under a model, whatever estimates its parameters."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from relatum.modelling.person import NO_ANSWER
+from relatum.modelling.person import Person
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.spec import Values
+
+FLOOR = 1e-30  # under the probability of a choice
+
+
+class Run(NamedTuple):
+    nll: float  # infinite if the model failed
+    probabilities: np.ndarray  # by trial and option
+
+
+class Likelihood:
+    def __init__(self, model: Model, person: Person) -> None:
+        self.model, self.person = model, person
+        choices = np.array(person.choices)
+        self.answered = np.flatnonzero(choices != NO_ANSWER)
+        self.choices = choices[self.answered]
+
+    def run(self, values: Values, rng: np.random.Generator) -> Run:
+        """One learner, with whatever it draws from `rng`."""
+        probabilities = self.person.among_offered(self.model.predict(self.person.task, values, rng))
+        nll = -np.log(np.maximum(probabilities[self.answered, self.choices], FLOOR)).sum()
+        return Run(float(nll) if np.isfinite(nll) else math.inf, probabilities)
+
+    def best_of_starts(self, values: Values, rng: np.random.Generator) -> Run:
+        return min((self.run(values, rng) for _ in range(self.model.starts)), key=lambda it: it.nll)

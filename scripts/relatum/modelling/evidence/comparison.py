@@ -1,0 +1,41 @@
+"""From each person's evidence to the group's winner, and the checks on it."""
+
+from relatum.data.info import INFO
+from relatum.modelling.estimation.fit_files import Comparing
+from relatum.modelling.estimation.fit_files import read_evidence
+from relatum.modelling.evidence import prediction
+from relatum.modelling.evidence.groups import group_tables
+from relatum.modelling.evidence.groups import withhold
+from relatum.modelling.evidence.people import evidence_table
+from relatum.modelling.evidence.people import winners
+from relatum.modelling.evidence.priors import prior_check
+from relatum.modelling.evidence.verdicts import verdict_table
+from relatum.data.files import read_kept
+from relatum.data.files import write_outputs
+from relatum.modelling.selection.bounds import held_by_bounds
+from relatum.core.job import Job
+from relatum.core.tables import read_table
+
+
+def main(job: Job, settings: Comparing) -> None:
+    folder = job.outputs[0].parents[1]
+    about = INFO.read(folder / "about.json")
+    people, scores = read_kept(folder, about), read_table(folder / "scores.csv").query("in_means")
+    kept = set(people["participant"])
+    records = [
+        it for it in read_evidence(folder, "data", settings.models) if it.participant in kept
+    ]
+    evidence = evidence_table(records)
+    won, held_out = people.merge(winners(evidence)), prediction.held_out_table(records, evidence)
+    checks = prior_check(records, evidence, people)
+    tables = withhold(group_tables(evidence, won, settings.seed), checks) | {
+        "winners": won,
+        "prior_check": checks,
+        "held_out": held_out,
+        "prediction": prediction.prediction_table(held_out, people),
+        "predictive": prediction.predictive_table(records, evidence, people, scores, about),
+    }
+    bounded = held_by_bounds(read_table(folder / "fits.csv"), people)
+    write_outputs(
+        job, tables | {"verdicts": verdict_table(evidence, tables, bounded)}, about.simulated
+    )

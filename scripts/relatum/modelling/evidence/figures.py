@@ -1,0 +1,174 @@
+"""What the evidence says of the models and of their parameters, and the checks on that."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from relatum.data.info import DatasetInfo
+from relatum.behaviour.figures import DATA
+from relatum.behaviour.figures import curve_panels
+from relatum.behaviour.style import condition_styles
+from relatum.behaviour.style import model_styles
+from relatum.core.tables import Tables
+from relatum.report.display import words
+from relatum.report.figures import declare
+from relatum.report.layout import panels
+from relatum.report.plotting import GUIDE
+from relatum.report.plotting import Drawn
+from relatum.report.plotting import Style
+from relatum.report.plotting import band
+from relatum.report.plotting import bars
+from relatum.report.plotting import dodge
+from relatum.report.plotting import legend
+from relatum.report.plotting import name_ticks
+from relatum.report.plotting import say_if_empty
+from relatum.report.plotting import unjoined
+
+
+def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Style]) -> None:
+    """Points with intervals, side by side for the conditions. A doubtful one is hollow."""
+    models = list(rows["model"].unique())
+    for i, (condition, style) in enumerate(series.items()):
+        for doubted, own in rows[rows["condition"] == condition].groupby(rows["status"] != "ok"):
+            places = own["model"].map(models.index) + dodge(i, len(series), 0.6)
+            fill = {"markerfacecolor": "white"} if doubted else {}
+            bars(axes, places, own, value, linestyle="none", **style, **fill)
+    name_ticks(axes, models)
+
+
+@declare(
+    shows="evidence",
+    reads=["about.json", "evidence/shares.csv", "evidence/winners.csv"],
+    title="Which model do the data favour?",
+    caption="First, the share of the population that follows each model, with 95% intervals, under "
+    "a prior of 1 a model (dashed). Shares that can be far off are withheld. Second, "
+    "how far each participant's winner leads its runner-up. Below the dashed line, a Bayes factor "
+    "of 3, the lead is weak.",
+)
+def model_shares(tables: Tables, about: DatasetInfo) -> Drawn:
+    table, won = tables["shares"], tables["winners"].dropna(subset="log_bayes_factor")
+    series, models = condition_styles(table["condition"]), list(table["model"].unique())
+    figure, (left, right) = panels(2)
+    _by_model(left, table, "share", series)
+    left.axhline(1 / max(len(models), 1), **GUIDE)
+    left.set(ylabel="Share of the population", ylim=(0, 1.02))
+    say_if_empty(left, table["share"].isna().all(), "The shares are withheld")
+    for i, (condition, style) in enumerate(series.items()):
+        own = won[won["condition"] == condition]
+        spread = (np.arange(len(own)) * 0.618 % 1 - 0.5) * 0.6 + 0.5
+        places = own["model"].map(models.index) + 0.8 * ((i + spread) / len(series) - 0.5)
+        right.plot(places, own["log_bayes_factor"], linestyle="none", alpha=0.6, **style)
+    right.axhline(np.log(3), **GUIDE)
+    right.set_yscale("symlog", linthresh=5, linscale=2)
+    right.set(
+        ylabel="Log Bayes factor of the winner", ylim=(0, 1.2 * max([*won["log_bayes_factor"], 2]))
+    )
+    right.set_yticks([it for it in (0, 1, 2, 3, 5, 10, 30, 100, 1000) if it < right.get_ylim()[1]])
+    right.yaxis.set_major_formatter("{x:g}")
+    name_ticks(right, models)
+    say_if_empty(right, won.empty, "No winner is named")
+    legend(figure, unjoined(series))
+    return figure, table
+
+
+@declare(
+    shows="evidence",
+    reads=["about.json", "evidence/population.csv"],
+    title="Population means of the parameters",
+    caption="From a hierarchical model, with 95% intervals, among those who follow each model. "
+    "Dashed lines are the ends of the range. Left out is any mean that the table withholds.",
+)
+def population(tables: Tables, about: DatasetInfo) -> Drawn:
+    table = tables["population"]
+    series = condition_styles(table["condition"])
+    groups = list(table.dropna(subset="mean").groupby(["model", "parameter"], sort=False))
+    figure, all_axes = panels(len(groups), 4, size=(1.9, 2.0))
+    for axes, ((model, parameter), rows) in zip(all_axes, groups, strict=False):
+        for i, (condition, style) in enumerate(series.items()):
+            own = rows[rows["condition"] == condition]
+            bars(axes, [i] * len(own), own, **style)
+        low, high = rows[["prior_low", "prior_high"]].iloc[0]
+        for end in (low, high):
+            axes.axhline(end, **GUIDE)
+        if 0 < 50 * low < high:
+            axes.set_yscale("log")
+            axes.minorticks_off()
+            axes.yaxis.set_major_formatter("{x:g}")
+        axes.set(xticks=[], xlim=(-0.5, len(series) - 0.5))
+        axes.set_title(f"{model}\n{parameter}")
+    say_if_empty(all_axes[0], not groups, "No parameter to show")
+    legend(figure, unjoined(series))
+    return figure, table
+
+
+@declare(
+    shows="evidence",
+    reads=["about.json", "evidence/prediction.csv"],
+    title="Held-out prediction",
+    caption="How much better than guessing (dashed) each model predicts choices that it was not "
+    "given, from the choices before them. Means over participants, with 95% intervals. A hollow "
+    "point has many unreliable scores.",
+)
+def held_out(tables: Tables, about: DatasetInfo) -> Drawn:
+    table = tables["prediction"]
+    series, groups = condition_styles(table["condition"]), list(table.groupby("trials"))[::-1]
+    figure, all_axes = panels(len(groups))
+    for axes, (trials, rows) in zip(all_axes, groups, strict=False):
+        _by_model(axes, rows, "gain", series)
+        axes.axhline(0, **GUIDE)
+        axes.set(title=words(trials).capitalize(), ylabel="Gain in log probability")
+    say_if_empty(all_axes[0], not groups, "Needs two blocks,\nor generalisation trials")
+    legend(figure, unjoined(series))
+    return figure, table
+
+
+@declare(
+    shows="evidence",
+    reads=["about.json", "evidence/predictive.csv"],
+    title="Posterior predictive bands",
+    caption="Where the cohort's mean would fall, 95 times in 100, if each participant did the task "
+    "again as a learner from that model's posterior. The data are black. A dotted line rests on "
+    "posteriors that do not hold.",
+)
+def posterior_predictive(tables: Tables, about: DatasetInfo) -> Drawn:
+    table = tables["predictive"]
+    series = model_styles(table["model"])
+
+    def draw(axes: Axes, rows: pd.DataFrame) -> None:
+        for model, style in series.items():
+            curve = rows[rows["model"] == model]
+            dotted = {"linestyle": ":"} if (curve["status"] != "ok").any() else {}
+            band(axes, curve["block"], curve, **style, **dotted)
+        data = rows.sort_values(["block", "n"]).drop_duplicates("block", keep="last")
+        axes.plot(data["block"], data["observed"], **DATA)
+
+    figure = curve_panels(table, about, draw)
+    legend(figure, series | {"data": DATA})
+    return figure, table
+
+
+@declare(
+    shows="evidence",
+    reads=["about.json", "evidence/prior_check.csv"],
+    title="Does the leader depend on the ranges?",
+    caption="Each point changes the ranges of the model on the axis: one or all are halved to suit "
+    "it best, or one is doubled at the worst. It shows the share of the model that then leads, in "
+    "that model's colour. The dashed line is the leader's share as declared.",
+)
+def prior_check(tables: Tables, about: DatasetInfo) -> Drawn:
+    table = tables["prior_check"]
+    series, groups = model_styles(table["leader"]), list(table.groupby("condition"))
+    figure, all_axes = panels(len(groups), 2, share=True)
+    for axes, (condition, rows) in zip(all_axes, groups, strict=False):
+        changed = rows[1:].fillna({"model": "every model"})
+        models, within = list(changed["model"].unique()), changed.groupby("model")["share"]
+        offsets = (within.cumcount() + 0.5) / within.transform("size") - 0.5
+        for leader, own in changed.groupby("leader"):
+            places = own["model"].map(models.index) + 0.7 * offsets[own.index]
+            axes.plot(places, own["share"], linestyle="none", **series[leader])
+        axes.axhline(rows["share"].iloc[0], **GUIDE)
+        name_ticks(axes, models)
+        axes.set(title=condition, ylabel="Share of the leader", ylim=(0, 1.02))
+    say_if_empty(all_axes[0], table["model"].isna().all(), "No range to change")
+    legend(figure, unjoined({f"{name} leads": it for name, it in series.items()}))
+    return figure, table

@@ -1,0 +1,217 @@
+"""Plain verdicts on what the evidence says, and on how far that can be trusted."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from relatum.modelling.evidence.diagnostics import advice
+from relatum.modelling.evidence.groups import MOVABLE
+from relatum.modelling.evidence.priors import STEADY
+from relatum.modelling.selection.verdicts import CLOSE
+from relatum.modelling.selection.verdicts import DECISIVE
+from relatum.modelling.selection.verdicts import NO_WINNER
+from relatum.core.errors import listing
+from relatum.core.tables import Tables
+from relatum.report.display import beside
+from relatum.report.display import words
+from relatum.report.section import Verdict
+
+MODERATE = math.log(3)  # a Bayes factor
+ALIKE = 0.3  # the widest gap in a share that conditions which are called alike may have
+Bounded = Mapping[tuple[str, str], str]  # as `held_by_bounds` gives
+
+
+def verdict_table(evidence: pd.DataFrame, tables: Tables, bounded: Bounded) -> pd.DataFrame:
+    """`evidence` is of those who were kept."""
+    shares, checks = tables["shares"], tables["prior_check"]
+    leaders = shares.dropna(subset="worst_exceedance")
+    judged = leaders[
+        [key not in bounded for key in zip(leaders["condition"], leaders["model"], strict=True)]
+    ]
+    compared = checks["condition"].isin(judged.loc[judged["status"] != "unreliable", "condition"])
+    rows = [
+        *_precision(evidence),
+        *_leaders(shares, evidence, checks, bounded),
+        *_conditions(tables["share_test"], tables["share_differences"]),
+        *_priors(checks[compared] if shares["model"].nunique() > 1 else checks[:0]),
+        *_held_out(tables["prediction"], bounded),
+        *_predictive(tables["predictive"]),
+    ]
+    return pd.DataFrame(rows, columns=Verdict._fields)
+
+
+def _remedy(evidence: pd.DataFrame) -> str:
+    doubted = evidence[evidence["status"] == "unreliable"]
+    if doubted.empty:
+        return "See `reason` in evidence.csv."
+    return f"{advice(doubted['draws'].max(), doubted['ess'].median())}."
+
+
+def _precision(evidence: pd.DataFrame) -> Iterator[Verdict]:
+    if evidence.empty:
+        return
+    holds, parts = evidence["status"] == "ok", []
+    if holds.any():
+        parts.append(
+            f"{holds.sum():,} of {len(holds):,} estimates hold, with a Monte Carlo error of "
+            f"{evidence.loc[holds, 'se'].max():.2f} at most."
+        )
+    for status, text in {
+        "outclassed": "Imprecise, but too far behind to win",
+        "unreliable": "Unreliable",
+        "failed": "NaN in every run",
+    }.items():
+        if len(counts := evidence.loc[evidence["status"] == status, "model"].value_counts()):
+            parts.append(f"{text}: {listing([f'{m} ({n})' for m, n in counts.items()], 20)}.")
+    if doubts := evidence["status"].isin(["unreliable", "failed"]).any():
+        parts.append(_remedy(evidence))
+    verdict = "some do not hold" if doubts else "precise enough"
+    yield Verdict("evidence", "estimates", verdict, " ".join(parts))
+
+
+def _leaders(
+    shares: pd.DataFrame, evidence: pd.DataFrame, checks: pd.DataFrame, bounded: Bounded
+) -> Iterator[Verdict]:
+    for condition, rows in shares.groupby("condition", sort=False):
+        if len(rows) < 2:
+            continue
+        top = rows.dropna(subset="worst_exceedance").iloc[0]
+        undecided = f"{top['n_undecided']} of {top['n']} people have evidence that does not hold"
+        is_clear = top["worst_exceedance"] >= DECISIVE
+        hangs_on_them = top["protected_exceedance"] >= DECISIVE and not is_clear
+        if top["status"] == "unreliable" or hangs_on_them:
+            cause = f"{undecided}. {_remedy(evidence)}"
+            if not top["n_undecided"]:
+                cause = "The sampler of the shares did not settle. Compare fewer `models`."
+            yield Verdict("evidence", condition, NO_WINNER, cause)
+            continue
+        if reason := bounded.get((condition, top["model"])):
+            yield Verdict("evidence", condition, NO_WINNER, reason)
+            continue
+        detail = (
+            f"{top['model']} wins {top['wins']} of {top['n']}, with a protected exceedance "
+            f"probability of {beside(top['protected_exceedance'], DECISIVE)}. "
+        )
+        detail += (
+            "Its share is withheld, since it depends on the ranges."
+            if top["status"] == MOVABLE
+            else f"Its share is {top['share']:.2f} [{top['ci_low']:.2f}, {top['ci_high']:.2f}], "
+            "under a prior of 1 a model."
+        )
+        if is_clear and checks.loc[checks["condition"] == condition, "changes_leader"].any():
+            is_clear, detail = False, f"{detail} Another model leads under other ranges."
+        if top["n_undecided"]:
+            detail += f" {undecided}{', which cannot change this' if is_clear else ''}."
+        verdict = f"{top['model']} is the commonest" if is_clear else "no clear winner"
+        yield Verdict("evidence", condition, verdict, detail)
+
+
+def _conditions(test: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Verdict]:
+    """One clear gap is enough to differ, allowing for the number of gaps."""
+    if (test["status"] == MOVABLE).any():
+        detail = "The shares are withheld, since they depend on the ranges."
+        yield Verdict("evidence", "between conditions", "cannot be judged", detail)
+    for row in test[test["status"] == "ok"].itertuples():
+        size, higher = abs(row.log_bayes_factor), differences["probability_higher"]
+        doubt = 2 * np.minimum(higher, 1 - higher).min()
+        gaps = differences.groupby(["condition", "other"]).ngroups * (row.n_models - 1)
+        ends = differences[["ci_low", "ci_high"]].abs().max(axis=None)
+        verdict = "the data do not say"
+        if row.log_bayes_factor >= MODERATE or doubt < 0.05 / gaps:
+            verdict = "the shares differ"
+        elif row.log_bayes_factor <= -MODERATE and doubt > 0.05 and ends < ALIKE:
+            verdict = "the shares are alike"
+        factor = "over 1,000" if size > math.log(1000) else beside(math.exp(size), 3, places=1)
+        widest = differences.loc[differences["difference"].abs().idxmax()]
+        detail = (
+            f"The widest gap is for {widest['model']}, {widest['condition']} minus "
+            f"{widest['other']}: {widest['difference']:z.2f} [{widest['ci_low']:z.2f}, "
+            f"{widest['ci_high']:z.2f}]. Over all the models that have followers, the Bayes factor "
+            f"for {'separate' if row.log_bayes_factor > 0 else 'common'} shares is {factor}."
+        )
+        yield Verdict("evidence", "between conditions", verdict, detail)
+
+
+def _priors(checks: pd.DataFrame) -> Iterator[Verdict]:
+    for condition, rows in checks.groupby("condition", sort=False):
+        if len(rows) < 2:
+            continue
+        leader, changed = rows["leader"].iloc[0], rows[rows["changes_leader"]]
+        verdict = "the leader stays"
+        detail = f"{leader} leads under all {len(rows) - 1} halved and doubled ranges."
+        if len(changed):
+            cases = [f"{it.leader} with {_change(it)}" for it in changed.itertuples()]
+            verdict = "the leader depends on the ranges"
+            detail = f"{leader} leads as declared, but {listing(cases, 4)}."
+        most = max(rows.itertuples(), key=lambda it: abs(it.moved_by))
+        if abs(most.moved_by) > STEADY:
+            verdict += ", but the shares do not" if changed.empty else ""
+            detail += (
+                f" The share of {most.most_moved} moves by {most.moved_by:+.2f} with "
+                f"{_change(most)}, so the shares are withheld. Keep `ranges` to what each theory "
+                "means."
+            )
+        yield Verdict("prior ranges", condition, verdict, detail)
+
+
+def _change(row: Any) -> str:
+    return {
+        "halved": f"{row.model}'s {row.parameter} halved",
+        "all halved": f"all of {row.model}'s ranges halved",
+        "every model halved": "every model's ranges halved",
+        "one doubled": f"one of {row.model}'s ranges doubled",
+    }[row.change]
+
+
+def _held_out(prediction: pd.DataFrame, bounded: Bounded) -> Iterator[Verdict]:
+    for (condition, trials), rows in prediction.groupby(["condition", "trials"], sort=False):
+        best, *others = rows.sort_values("behind", kind="stable").itertuples()
+        close = [each for each in others if not each.behind_low > 0]
+        subject = f"{words(trials)}, {condition}"
+        if doubted := [it.model for it in (best, *others) if it.status == "unreliable"]:
+            detail = f"The scores of {listing(doubted)} do not hold: see evidence/held_out.csv."
+            yield Verdict("held out", subject, NO_WINNER, detail)
+            continue
+        detail = f"{best.model} gains {best.gain:z.2f} in log probability a person over guessing"
+        detail += f" [{best.ci_low:z.2f}, {best.ci_high:z.2f}]." if best.n > 1 else "."
+        if close:
+            detail += f" Not clearly behind it: {listing([each.model for each in close], 20)}."
+        verdict = "no clear best" if close else f"{best.model} predicts best"
+        if not (rows["ci_low"] > 0).any():
+            verdict = "none clearly beats guessing"
+            if best.gain == 0:
+                detail = "On average, no model does better than one that guesses."
+        elif not close and (reason := bounded.get((condition, best.model))):
+            verdict, detail = NO_WINNER, reason
+        yield Verdict("held out", subject, verdict, detail)
+
+
+def _predictive(predictive: pd.DataFrame) -> Iterator[Verdict]:
+    """A miss is a gap that is both large and outside the band, allowing for the number of bands."""
+    for condition, every in predictive.groupby("condition", sort=False):
+        following, misses = [], []
+        doubted = list(every.loc[every["status"] != "ok", "model"].unique())
+        for model, rows in every[every["status"] == "ok"].groupby("model", sort=False):
+            gaps = (rows["mean"] - rows["observed"]).abs()
+            limit = (special.ndtri(1 - 0.025 / len(rows)) * rows["sd"]).clip(lower=CLOSE)
+            if (gaps <= limit).all():
+                following.append(model)
+                continue
+            worst = rows.loc[gaps[gaps > limit].idxmax()]
+            misses.append(
+                f"{model} has {words(worst['measure'])} {worst['mean']:.2f} in block "
+                f"{worst['block']}, against {worst['observed']:.2f}"
+            )
+        verdict = "cannot be judged" if doubted else "every model misses"
+        parts = [f"{'; '.join(misses)}."] * bool(misses)
+        if following:
+            verdict = f"matched by {listing(following, 20)}"
+            parts = parts or ["No block's mean lies far outside a band."]
+        if doubted:
+            parts.append(f"The posteriors of {listing(doubted, 20)} do not hold.")
+        detail = " ".join(parts)
+        yield Verdict("posterior predictive", condition, verdict, detail)

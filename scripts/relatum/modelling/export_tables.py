@@ -1,0 +1,39 @@
+"""Write a data set's tables as a workbook, its copy for the page, and its main ones as LaTeX."""
+
+from relatum.behaviour.display import shown_means
+from relatum.behaviour.display import shown_overall
+from relatum.data.sharing import SharedTables
+from relatum.modelling.evidence.display import SHOWN
+from relatum.data.files import read_inputs
+from relatum.modelling.selection.display import shown_selection
+from relatum.core.job import Job
+from relatum.core.stored import write_text
+from relatum.report import display
+from relatum.report.latex import latex_tables
+from relatum.report.section import Table
+from relatum.report.workbook import write_workbook
+
+FOR_MANUSCRIPTS = {
+    "anova": (display.anova, "Mixed ANOVA"),
+    "follow_ups": (shown_overall, "Pairwise comparisons and trends, with Holm's adjustment"),
+    "selection": (shown_selection, "Model selection"),
+    **SHOWN,
+}
+
+
+def main(job: Job) -> None:
+    workbook, latex, for_the_page = job.outputs
+    tables, about = read_inputs(job)
+    write_workbook(workbook, tables)
+    sharing = SharedTables(tables["participants"], about)
+    tables = {name: sharing.shared(each) for name, each in tables.items()}
+    write_workbook(for_the_page, tables)
+    shown = [
+        Table(title, show(tables[name]), name)
+        for name, (show, title) in FOR_MANUSCRIPTS.items()
+        if len(tables.get(name, ()))
+    ]
+    if "block_means" in tables:
+        shown.append(Table("Means by block", shown_means(tables["block_means"], about), ""))
+    label = "Simulated participants." * about.simulated
+    write_text(latex, latex_tables(shown, label))

@@ -1,0 +1,197 @@
+"""The impostors' winners beside the real ones, and which of the real findings they give too."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from relatum.modelling.person import Person
+from relatum.modelling.impostors.conditions import accuracy_by_block
+from relatum.modelling.impostors.records import Condition
+from relatum.modelling.impostors.settings import CRITERIA
+from relatum.modelling.impostors.settings import OUTCOMES
+from relatum.modelling.selection.verdicts import CLOSE
+from relatum.modelling.selection.verdicts import FEW_UNDECIDED
+from relatum.core.errors import listing
+from relatum.report.section import Verdict
+from relatum.stats.classical import independence
+from relatum.stats.intervals import mean_intervals
+from relatum.stats.proportions import difference
+from relatum.stats.proportions import wilson
+from relatum.data.info import INFO
+from relatum.modelling.estimation.fit_files import fittable
+from relatum.modelling.impostors import selecting
+from relatum.modelling.impostors.records import CONDITIONS
+from relatum.modelling.impostors.settings import Testing
+from relatum.data.files import write_outputs
+from relatum.core.errors import InputError
+from relatum.core.job import Job
+
+LEVEL = 0.05
+KEYS = ["criterion", "condition", "model"]
+
+
+class Finding(NamedTuple):
+    criterion: str
+    finding: str
+    generator: str
+    data_value: float  # a share, or a difference of two
+    value: float
+    outcome: str
+    matched: bool
+
+
+def accuracy_table(
+    cohorts: dict[str, list[Person]], conditions: list[Condition], sizes: pd.Series
+) -> pd.DataFrame:
+    """A block is matched unless its gap is both large and beyond the sampling error of the two
+    cohorts. `sizes` has the real one's, by condition."""
+    rows = []
+    for generator, people in cohorts.items():
+        for each in people:
+            means = accuracy_by_block(each)
+            rows += [(generator, each.truth.condition, *pair) for pair in means.items()]
+    keys = ["generator", "condition", "block"]
+    table = mean_intervals(pd.DataFrame(rows, columns=[*keys, "accuracy"]), keys, "accuracy")
+    targets = [
+        (it.name, *pair) for it in conditions for pair in zip(it.blocks, it.accuracy, strict=True)
+    ]
+    table = table.merge(pd.DataFrame(targets, columns=[*keys[1:], "data_accuracy"]))
+    blocks = table.groupby(keys[:2])["block"].transform("size")
+    sd = np.sqrt((table["sd"] ** 2).groupby([table[key] for key in keys[:2]]).transform("mean"))
+    error = sd.fillna(0) * np.sqrt(1 / table["n"] + 1 / table["condition"].map(sizes))
+    error *= stats.norm.isf(LEVEL / 2 / blocks)
+    matched = (table["mean"] - table["data_accuracy"]).abs() <= np.maximum(error, CLOSE)
+    table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(0, 1)
+    return table.assign(matched=matched).rename(columns={"mean": "accuracy"}).drop(columns="sd")
+
+
+def wins_table(won: pd.DataFrame, real: pd.DataFrame) -> pd.DataFrame:
+    """`won` has each impostor's `model` by criterion, and `real` the data's `wins` and `n`."""
+    groups = ["generator", "criterion", "condition"]
+    sizes = won.assign(open=won["model"].isna()).groupby(groups, sort=False)["open"]
+    sizes = sizes.agg(n="size", n_undecided="sum").reset_index()
+    counts = won.groupby([*groups, "model"]).size().rename("wins").reset_index()
+    table = sizes.merge(real.set_index(KEYS).add_prefix("data_").reset_index())
+    table = table.merge(counts, how="left").fillna({"wins": 0}).astype({"wins": int})
+    low, high = wilson(table["wins"], table["n"])
+    table = table.assign(share=table["wins"] / table["n"], ci_low=low, ci_high=high)
+    table["data_share"] = table["data_wins"] / table["data_n"]
+    both = ["n", "n_undecided", "wins", "share"]
+    return table[["generator", *KEYS, *both, "ci_low", "ci_high", *(f"data_{it}" for it in both)]]
+
+
+def findings_table(wins: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFrame:
+    """A rival that wins for its own people is no impostor, so it has no row under that finding."""
+    matched = accuracy.groupby(["generator", "condition"])["matched"].all()
+    rows: list[Finding] = []
+    for (criterion, generator), own in wins.groupby(["criterion", "generator"], sort=False):
+        for model, finding, conditions, *result in (*_commonest(own), *_contrasts(own)):
+            these = own[own["condition"].isin(conditions)]
+            if any(
+                (these[f"{side}n_undecided"] > FEW_UNDECIDED * these[f"{side}n"]).any()
+                for side in ("", "data_")
+            ):
+                result[-1] = "undecided"
+            if model != generator:
+                fits = bool(matched[generator][conditions].all())
+                rows.append(Finding._make([criterion, finding, generator, *result, fits]))
+    return pd.DataFrame(rows, columns=Finding._fields)
+
+
+Judged = tuple[str, str, list[str], float, float, str]
+
+
+def _leaders(own: pd.DataFrame) -> pd.DataFrame:
+    """The rows of each condition's commonest model in the data, with any that ties."""
+    most = own.groupby("condition")["data_wins"].transform("max")
+    return own[(own["data_wins"] == most) & (most > 0)]
+
+
+def _commonest(own: pd.DataFrame) -> Iterator[Judged]:
+    for row in _leaders(own).itertuples():
+        leads = row.wins == own.loc[own["condition"] == row.condition, "wins"].max() > 0
+        rarer = difference(row.data_wins, row.data_n, row.wins, row.n)[0] > 0
+        outcome = ("less" if rarer else "too") if leads else ("not" if rarer else "unclear")
+        if not leads and row.share >= row.data_share:
+            outcome = "as often"
+        where = "" if row.condition == "all" else f" in {row.condition}"
+        finding = f"{row.model} wins most often{where}"
+        yield row.model, finding, [row.condition], row.data_share, row.share, outcome
+
+
+def _contrasts(own: pd.DataFrame) -> Iterator[Judged]:
+    """Between the conditions in which a leader wins most and least, if the data show that gap."""
+    for model in _leaders(own)["model"].unique():
+        rows = own[own["model"] == model].sort_values("data_share", kind="stable")
+        low, high = rows.iloc[0], rows.iloc[-1]
+        counts = np.c_[rows["data_wins"], rows["data_n"] - rows["data_wins"]]
+        if high["data_share"] == low["data_share"] or independence(counts).p_exact >= LEVEL:
+            continue
+        real, theirs = (high[name] - low[name] for name in ("data_share", "share"))
+        real_ends = difference(high["data_wins"], high["data_n"], low["data_wins"], low["data_n"])
+        ends = difference(high["wins"], high["n"], low["wins"], low["n"])
+        smaller = real - theirs > np.hypot(real - real_ends[0], ends[1] - theirs)
+        outcome = (
+            ("less" if smaller else "too") if ends[0] > 0 else ("not" if smaller else "unclear")
+        )
+        finding = f"{model} wins more often in {high['condition']} than in {low['condition']}"
+        yield model, finding, [low["condition"], high["condition"]], real, theirs, outcome
+
+
+def verdict_table(findings: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFrame:
+    rows = list(_matches(accuracy))
+    for (criterion, finding), own in findings.groupby(["criterion", "finding"], sort=False):
+        fair = own[own["matched"]]
+        outcome = next((each for each in OUTCOMES if each in set(fair["outcome"])), None)
+        shown = [
+            f"{it.generator} {it.value:.2f}{'' if it.matched else ' (not matched)'}"
+            for it in own.itertuples()
+        ]
+        what = "gap in shares" if " than in " in finding else "share"
+        detail = f"The {what} is {own['data_value'].iloc[0]:.2f} in the data. Impostors: "
+        detail += f"{', '.join(shown)}."
+        if outcome == "undecided":
+            detail += " Too many people have no winner, since a fit or the evidence does not hold."
+        if outcome in ("too", "less", "as often"):
+            detail += f" Given by {listing(fair.loc[fair['outcome'] == outcome, 'generator'], 20)}."
+        verdict = OUTCOMES[outcome] if outcome else "no impostor is as accurate as the people"
+        rows.append(Verdict("impostors", f"by {CRITERIA[criterion]}, {finding}", verdict, detail))
+    return pd.DataFrame(rows, columns=Verdict._fields)
+
+
+def _matches(accuracy: pd.DataFrame) -> Iterator[Verdict]:
+    gaps = accuracy.assign(gap=(accuracy["accuracy"] - accuracy["data_accuracy"]).abs())
+    for generator, rows in gaps.groupby("generator", sort=False):
+        missed = rows[~rows["matched"]]
+        worst = (missed if len(missed) else rows).sort_values("gap").iloc[-1]
+        detail = (
+            f"At worst it has {worst['accuracy']:.2f} against {worst['data_accuracy']:.2f}, "
+            f"in block {worst['block']} of {worst['condition']}."
+        )
+        if missed.empty and worst["gap"] > CLOSE:
+            detail += " That is within the sampling error of so few people."
+        verdict = (
+            f"not matched in {listing(missed['condition'].unique())}" if len(missed) else "matched"
+        )
+        yield Verdict("impostors' accuracy", generator, verdict, detail)
+
+
+
+def main(job: Job, settings: Testing) -> None:
+    """Set the impostors' winners beside the real ones, and say which findings they give too."""
+    own, folder = job.outputs[0].parents[:2]
+    about = INFO.read(own / "about.json")
+    rivals = fittable(settings.rivals, about)
+    if not rivals or not fittable(settings.fitted, about):
+        raise InputError(f"Impostors need a rival and a model that suit the data of {folder.name}.")
+    cohorts = {each.model: selecting.read_impostors(folder, each.model) for each in rivals}
+    won = pd.concat(selecting.impostors_winners(folder, it, settings) for it in cohorts.values())
+    wins = wins_table(won, selecting.real_wins(folder, settings))
+    sizes = wins.groupby("condition")["data_n"].max()
+    accuracy = accuracy_table(cohorts, CONDITIONS.read(own / "conditions.json"), sizes)
+    found = findings_table(wins, accuracy)
+    tables = {"wins": wins, "accuracy": accuracy, "findings": found}
+    write_outputs(job, tables | {"verdicts": verdict_table(found, accuracy)}, True)

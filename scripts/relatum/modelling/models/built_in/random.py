@@ -1,0 +1,12 @@
+"""Guessing."""
+
+import numpy as np
+
+from relatum.modelling.interface import Parameter
+from relatum.modelling.interface import Task
+
+PARAMETERS: dict[str, Parameter] = {}
+
+
+def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
+    return np.full((task.n_trials, task.n_options), 1 / task.n_options)

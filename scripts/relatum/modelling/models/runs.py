@@ -1,0 +1,66 @@
+"""Any model's learners at many parameter values, by the quickest way that it has."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from relatum.modelling.person import Person
+from relatum.modelling.interface import Task
+from relatum.alignment.networks.batches import networks
+from relatum.modelling.models.model import Model
+from relatum.alignment.networks.learners import HIDDEN
+from relatum.alignment.networks.learners import Network
+from relatum.alignment.networks.learners import choose_location
+from relatum.modelling.models.spec import Values
+
+NUMBERS = 2_000_000  # in the largest array of a batch
+# A learner's probabilities for a new item: from its number, the item's features and the options.
+Generalise = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
+
+
+class Runs(NamedTuple):
+    probabilities: np.ndarray  # by learner, trial and option; NaN where a learner failed
+    generalise: Generalise
+
+
+def runs(model: Model, person: Person, draws: list[Values], rng: Generator) -> Iterator[Runs]:
+    """One learner for each draw, in batches that fit in memory."""
+    task = person.task
+    widths = task.n_options + task.features.shape[1]
+    each = max(task.n_trials * widths, max(HIDDEN, task.n_items) * (widths + task.n_items))
+    size = 16 * max(NUMBERS // each // 16, 1)
+    run = _networks if "engine" in model.options and not model.file else _others
+    for first in range(0, len(draws), size):
+        probabilities, generalise = run(model, task, draws[first : first + size], rng)
+        probabilities[~np.isfinite(probabilities).all((1, 2))] = np.nan
+        yield Runs(person.among_offered(probabilities), generalise)
+
+
+def _networks(model: Model, task: Task, draws: list[Values], rng: Generator) -> Runs:
+    probabilities, f = networks.learn(model.name, task, draws, rng, **model.options)
+    if not hasattr(model.module, "generalise"):
+        return Runs(probabilities, lambda _, __, options: np.full(len(options), 1 / len(options)))
+
+    def generalise(learner: int, features: np.ndarray, options: np.ndarray) -> np.ndarray:
+        own = Network(*(each[learner] for each in f))
+        return choose_location(own, features, options, draws[learner])
+
+    return Runs(probabilities, generalise)
+
+
+def _others(model: Model, task: Task, draws: list[Values], rng: Generator) -> Runs:
+    seeds = rng.integers(2**63, size=len(draws))
+    if not model.file and getattr(model.module, "BROADCASTS", False):
+        arrays = {name: np.array([each[name] for each in draws]) for name in model.parameters}
+        probabilities = model.module.predict(task, arrays, rng).swapaxes(0, 1)
+    else:
+        pairs = zip(draws, map(default_rng, seeds), strict=True)
+        probabilities = np.array([model.predict(task, *pair) for pair in pairs])
+
+    def generalise(learner: int, features: np.ndarray, options: np.ndarray) -> np.ndarray:
+        same = default_rng(seeds[learner])
+        return model.generalise(task, draws[learner], same, features, options)
+
+    return Runs(probabilities, generalise)

@@ -1,0 +1,201 @@
+"""A data set's methods, from its config and its description, as a paper would give them."""
+
+from collections.abc import Iterator
+
+from relatum.behaviour.overview import levels_left_out
+from relatum.modelling.interface import Parameter
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.registry import PAPER_MODELS
+from relatum.modelling.sections.models import generators
+from relatum.behaviour.sections.people import exclusions
+from relatum.behaviour.sections.results import Results
+from relatum.report import references
+from relatum.report.display import counted
+from relatum.report.display import joined
+from relatum.report.display import words
+
+
+def paragraphs(results: Results) -> tuple[list[str], list[str]]:
+    """With the references that they cite."""
+    parts = [_design(results), _statistics(results), _fitting(results), _evidence(results)]
+    texts = [text for each in parts if (text := " ".join(each))]
+    return texts, references.cited_in(texts)
+
+
+def _design(results: Results) -> Iterator[str]:
+    dataset, about, people = results.dataset, results.about, results["participants"]
+    who = counted(len(people), "simulated participant" if about.simulated else "participant")
+    yield f"We analysed the {'finished model fits' if dataset.fits else 'choices'} of {who}."
+    if dataset.simulate:
+        yield f"Of these, {generators(results)}."
+    if dataset.simulate or dataset.collect:
+        design = dataset.design
+        yield (
+            f"In the task of Aho, Roads and Love (2022), they learnt the houses of {design.items} "
+            f"monsters over {counted(design.blocks, 'block')}, each with "
+            f"{counted(design.observation_rounds, 'round')} of observation and one of choices, "
+            "and then placed a new monster."
+        )
+    between = [
+        f"{about.name(it)} ({joined(sorted(people[it].dropna().unique()), 'or')})"
+        for it in about.between
+    ]
+    if between:
+        yield f"Between participants, the design varied {joined(between)}."
+    if not dataset.fits:
+        sizes = results["cell_means"][about.within].nunique()
+        if within := [f"{about.name(it)} ({n} levels)" for it, n in sizes.items() if n > 1]:
+            yield f"Within participants, it varied {joined(within)}."
+        yield f"We excluded, in this order, {'; '.join(f'anyone {it}' for it in _rules(results))}."
+    yield exclusions(people)
+
+
+def _rules(results: Results) -> Iterator[str]:
+    rules, unit = results.dataset.exclusions, f" {results.about.rt_unit or ''}".rstrip()
+    if rules.participants:
+        yield "on a list of ids"
+    if rules.age_from is not None and "age" in results["participants"]:
+        yield f"aged {rules.age_from:g} or over"
+    yield (
+        f"with no answer in some cell of the usual run or under {rules.completeness:.0%} of a "
+        "block's trials"
+        if rules.completeness
+        else "with no answer at all"
+    )
+    if rules.accuracy_below:
+        yield f"with an accuracy below {rules.accuracy_below:g}"
+    for side, limit in (("below", rules.rt_below), ("above", rules.rt_above)):
+        if limit:
+            yield f"with a median response time {side} {limit:g}{unit}"
+    if rules.entropy_fraction:
+        yield (
+            f"in the lowest {100 * rules.entropy_fraction:g}% of the rest by response entropy, "
+            "with ties kept"
+        )
+
+
+def _statistics(results: Results) -> Iterator[str]:
+    dataset, about = results.dataset, results.about
+    if dataset.fits:
+        return
+    if about.has_times:
+        trim, unit = dataset.rt_trim, f" {about.rt_unit or ''}".rstrip()
+        cuts = [
+            f"{side} {limit:g}{unit}"
+            for side, limit in (("below", trim.below), ("above", trim.above))
+            if limit
+        ]
+        cuts += [f"over {trim.sd:g} SDs from a person's mean in that cell"] if trim.sd else []
+        yield (
+            "Response times are of correct "
+            f"answers{f', without those {joined(cuts)}' * bool(cuts)}."
+        )
+    if results["anova"]["F"].notna().any():
+        yield (
+            f"We tested {joined(map(words, about.measures))} by analysis of variance with type "
+            f"{dataset.sum_of_squares} sums of squares, at the 5% level."
+        )
+        yield from levels_left_out(results["cell_scores"], results["participants"], about)
+        if len(results["not_in_anova"]):
+            yield "Each analysis of variance took those who had a score in all its cells."
+    for prefix, name in (
+        ("hf", "the correction of Huynh and Feldt (1976)"),
+        ("gg", "the Greenhouse-Geisser correction"),
+    ):
+        if results["anova"][f"{prefix}_p"].notna().any():
+            yield f"Effects within participants have {name}."
+            break
+    if results["follow_ups"]["p"].notna().any():
+        yield "Follow-up tests compared estimated marginal means, with Holm's (1979) adjustment."
+    tests = results["tests"].dropna(subset="statistic")
+    kinds = {
+        "chi_square": "an exact binomial test, with the chi-square beside it",
+        "t": "a t test of people's shares",
+        "sign": "a sign test",
+    }
+    names = {f"generalisation_{each}" for each in results["generalisation"]["condition"]}
+    if used := sorted({kinds[it] for it in tests.loc[tests["test"].isin(names), "statistic_name"]}):
+        yield f"Generalisation was held against chance by {joined(used, 'or')}."
+    if (results["participants"]["status"] != "kept").any():
+        yield "The main tests were repeated without the exclusions."
+
+
+def _range(parameter: Parameter) -> str:
+    if parameter.low == parameter.high:
+        return f"fixed at {parameter.low:g}"
+    scale = " on a log scale" * parameter.log + f" in steps of {parameter.step or 0:g}" * bool(
+        parameter.step
+    )
+    return f"{parameter.low:.3g} to {parameter.high:.3g}{scale}"
+
+
+def _ranges(results: Results, model: str) -> str:
+    """A user's model is not loaded here, so only the evidence knows what it declares."""
+    entry, given = results.models[model], results.dataset.ranges.get(model, {})
+    if not entry.custom:
+        found = {name: _range(it) for name, it in Model(entry.spec(given)).parameters.items()}
+        return ", ".join(f"{name} {text}" for name, text in found.items()) or "no parameters"
+    ends = {name: each[:2] for name, each in given.items()}
+    if "evidence" in results.dataset.extras:
+        rows = results["posteriors"][results["posteriors"]["model"] == model]
+        ends = {it.parameter: (it.prior_low, it.prior_high) for it in rows.itertuples()} | ends
+    listed = "".join(f", with {name} {low:.3g} to {high:.3g}" for name, (low, high) in ends.items())
+    return f"as declared in {entry.custom.file}{listed}"
+
+
+def _fitting(results: Results) -> Iterator[str]:
+    dataset = results.dataset
+    if not results.about.has_responses:
+        return
+    fitted = [it for it in dataset.to_fit if it in set(results["fits"]["model"])]
+    if fitted:
+        yield (
+            f"We fitted {joined(fitted)} to each participant's choices by maximum "
+            f"likelihood, with {dataset.evaluations:,} evaluations of the tree-structured Parzen "
+            "estimator (Bergstra et al., 2011), or, for a model with no noise, by differential "
+            "evolution until the fit had settled."
+        )
+        if theirs := [it for it in fitted if it in PAPER_MODELS and it != "random"]:
+            yield f"Aho, Roads and Love (2022) define {joined(theirs)}."
+        yield (f"The ranges were: {'; '.join(f'{it}, {_ranges(results, it)}' for it in fitted)}.")
+        if dataset.variant != "paper":
+            yield "The networks follow the authors' program where it differs from their paper."
+        yield (
+            f"Each fit was evaluated {dataset.fresh_evaluations:,} more times on fresh random "
+            "numbers."
+        )
+    if "fits" in dataset.tables():
+        yield (
+            "Models were compared by AIC (Akaike, 1974), and across participants by "
+            "random-effects selection (Stephan et al., 2009). A clear winner needed a protected "
+            "exceedance probability (Rigoux et al., 2014) of .95, and no more than half of its "
+            "fits on a bound that its theory does not set."
+        )
+
+
+def _evidence(results: Results) -> Iterator[str]:
+    dataset = results.dataset
+    if "evidence" in dataset.extras and results.about.has_responses:
+        yield (
+            "We also estimated each model's evidence for each participant by adaptive importance "
+            f"sampling, with {dataset.evidence.draws:,} draws. The prior of a parameter was "
+            "uniform over its range, on that range's scale and steps, and the prior of the "
+            "models' shares in the population was a flat Dirichlet distribution."
+        )
+    if "impostors" in dataset.extras:
+        wins = results["impostors/wins"]
+        yield (
+            f"As an impostor test, we simulated up to {wins['n'].max():,} people for each "
+            f"condition and rival ({joined(wins['generator'].unique())}), matched to the "
+            "participants' accuracy by block, and put them through the same selection."
+        )
+    if "recovery" in dataset.extras:
+        yield (
+            f"Recovery was tested on {dataset.recovery.participants:,} simulated people for each "
+            "model."
+        )
+    if "power" in dataset.extras:
+        yield (
+            f"Power at the {100 * dataset.power.level:g}% level is from "
+            f"{dataset.power.replicates:,} simulated experiments at each sample size."
+        )

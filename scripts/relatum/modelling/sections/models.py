@@ -1,0 +1,239 @@
+"""Which model wins, and whether to believe it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from relatum.modelling.evidence.display import SHOWN
+from relatum.modelling.impostors.settings import OUTCOMES
+from relatum.modelling.models.registry import PAPER_MODELS
+from relatum.behaviour.sections.results import Results
+from relatum.behaviour.sections.results import verdicts_in
+from relatum.behaviour.sections.sentences import selection_sentence
+from relatum.modelling.selection.display import shown_selection
+from relatum.modelling.selection.verdicts import NO_WINNER
+from relatum.core.errors import listing
+from relatum.report.display import capital
+from relatum.report.display import counted
+from relatum.report.display import joined
+from relatum.report.section import Question
+from relatum.report.section import Table
+from relatum.report.section import Verdict
+
+MEANINGS = {
+    "classifier": "A network that learns each item's option by rote, and knows nothing of space",
+    "regression": "A network that maps an item's features to a place, and prefers options near it",
+    "aligner": "Regression in both directions, which also aligns the items and places as wholes",
+    "random": "Guessing",
+    "memory": "Rote memory with no network: it recalls an item's option, or else guesses",
+    "exemplar": "Fading memories of past trials, which vote by their likeness to the item",
+    "elimination": "Rote memory that guesses only among the options it does not know to be taken",
+    "replay": "Regression that also rehearses earlier trials",
+}
+CLEAR = " is the commonest"
+MORE_FIGURES = (
+    *("selection", "luck", "population", "held_out", "posterior_predictive", "prior_check"),
+    "impostor_accuracy",
+)
+# By check, the verdicts that weaken an answer whichever model they are about.
+DOUBTED = {
+    "evidence": ("some do not hold", NO_WINNER),
+    "selection": ("depends on the criterion", NO_WINNER),
+    "luck": ("selection owes much to luck",),
+    "prior ranges": ("the leader depends on the ranges", "the leader stays, but the shares do not"),
+    "posterior predictive": ("every model misses",),
+}
+
+
+def meaning(results: Results, model: str) -> str:
+    if (entry := results.models.get(model)) and entry.custom:
+        return f"Your model, from {entry.custom.file}."
+    if model not in MEANINGS:
+        return "A model of the table of fits."
+    origin = "From Aho et al. (2022)" if model in PAPER_MODELS else "A rival that relatum adds"
+    return f"{MEANINGS[model]}. {origin}."
+
+
+def generators(results: Results) -> str:
+    counts = results["generating_parameters"]["generator"].value_counts()
+    return joined(
+        f"{count:,} follow{'s' * (count == 1)} {model}" for model, count in counts.items()
+    )
+
+
+def _leaders(table: pd.DataFrame) -> pd.DataFrame:
+    """By condition, from the shares by evidence or the selection by AIC."""
+    ranked = table.sort_values("protected_exceedance", ascending=False, kind="stable")
+    return ranked.drop_duplicates("condition").set_index("condition").sort_index()
+
+
+def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
+    """Of conditions that have the same leader and verdict."""
+    names, model = list(leaders.index), leaders["model"].iloc[0]
+    where = "every condition" if len(names) == every > 1 else joined(names)
+    where = "" if names == ["all"] else f" in {where}"
+    wins = f"{leaders['wins'].sum():,} of {counted(leaders['n'].sum(), 'person', 'people')}"
+    if verdict.endswith(CLEAR):
+        return f"{model} is the commonest model{where}, and wins for {wins}"
+    if verdict == NO_WINNER:
+        return f"no winner can be named{where}"
+    return f"there is no clear winner{where}, though {model} leads with {wins}"
+
+
+def _answer(leaders: pd.DataFrame, verdicts: list[Verdict], check: str) -> str:
+    said = leaders.index.map({it.subject: it.verdict for it in verdicts if it.check == check})
+    groups = leaders.groupby([said, leaders["model"].where(said != NO_WINNER, "")])
+    parts = [_winners(rows, verdict, len(leaders)) for (verdict, _), rows in groups]
+    if not parts:
+        return "There are no two models with fits to compare."
+    first, *others = sorted(parts, key=lambda each: CLEAR not in each)
+    opening = f"By {'their evidence' if check == 'evidence' else 'AIC'}, {first}."
+    return " ".join([opening, *(f"{capital(it) if CLEAR not in it else it}." for it in others)])
+
+
+def _is_doubt(each: Verdict, leaders: pd.Series, criterion: str) -> bool:
+    if each.check == "predictive":
+        is_leader = each.subject in {f"{model}, {name}" for name, model in leaders.items()}
+        return is_leader and each.verdict == "misses the data"
+    if each.check == "edges":
+        return each.subject in set(leaders)
+    if each.check == "impostors":
+        return each.verdict != OUTCOMES["not"] and each.subject.startswith(f"by {criterion}")
+    if each.check == "held out" and each.verdict.endswith(" predicts best"):
+        return each.verdict != f"{leaders.get(each.subject.split(', ', 1)[1])} predicts best"
+    if each.check == "held out":  # one trial a person says little
+        return (
+            each.verdict == "none clearly beats guessing" and "generalisation," not in each.subject
+        )
+    return each.verdict in DOUBTED.get(each.check, ()) and "without memory" not in each.subject
+
+
+def _in_words(each: Verdict) -> str:
+    subject = "" if each.subject in ("all", "estimates") else f" ({each.subject})"
+    if each.verdict == NO_WINNER:
+        criterion = "evidence" if each.check == "evidence" else "AIC"
+        return f"No winner is named by {criterion}{subject}. {each.detail}"
+    opening = {
+        "predictive": f"The leader {each.verdict}{subject}",
+        "edges": f"The fits of {each.subject} are {each.verdict}",
+        "evidence": "Some of the evidence does not hold",
+        "selection": f"The winner {each.verdict}{subject}",
+        "held out": f"On held-out trials{subject}, {each.verdict}",
+        "impostors": f"The finding that {each.subject.partition(', ')[2]}: {each.verdict}",
+    }.get(each.check, f"{capital(each.verdict)}{subject}")
+    return f"{opening}{':' if each.check == 'edges' else '.'} {each.detail}"
+
+
+def _failures(results: Results) -> Iterator[str]:
+    fits, people = results["fits"], results["participants"]
+    for model, rows in fits.groupby("model", sort=False):
+        if len(failed := rows[rows["status"] == "failed"]):
+            yield f"The {model} fit failed for {listing(failed['participant'], 30)}."
+        if len(short := rows[rows["status"] == "unsettled"]):
+            yield f"The {model} search did not settle for {listing(short['participant'], 30)}."
+        if partly := ((rows["status"] != "failed") & (rows["failed_evaluations"] > 0)).sum():
+            yield f"Some evaluations were not finite in {partly:,} {model} fits."
+    unfitted = people[
+        (people["status"] == "kept") & ~people["participant"].isin(fits["participant"])
+    ]
+    if len(unfitted):
+        yield f"No model could be fitted to {listing(unfitted['participant'], 30)}."
+
+
+def _notes(results: Results) -> Iterator[str]:
+    for model, rows in results["edges"].groupby("model", sort=False):
+        counts = listing(f"{row.parameter} ({row.at_edge})" for row in rows.itertuples())
+        yield f"At an edge of its range, in {rows['n'].iloc[0]:,} {model} fits: {counts}."
+    if "evidence" in results.dataset.extras:
+        for model, rows in (
+            results["evidence"].query("failed_runs > 0").groupby("model", sort=False)
+        ):
+            yield (
+                f"{model} gave NaN in up to {(rows['failed_runs'] / rows['draws']).max():.1%} of a "
+                "person's runs. In its evidence those have a likelihood of 0."
+            )
+
+
+def _is_about(subject: str, condition: str) -> bool:
+    ends = (f", {condition}", f" most often in {condition}")
+    return condition in (subject, "all") or subject.endswith(ends)
+
+
+def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str:
+    """The gravest doubts about the clear winners, by condition, in a few words."""
+    grave = {
+        "{} does not behave like the people": ("misses the data", "every model misses"),
+        "{} would have won for an impostor too": (OUTCOMES["too"], OUTCOMES["less"]),
+    }
+    found = []
+    for text, kinds in grave.items():
+        subjects = [each.subject for each in doubted if each.verdict in kinds]
+        hit = winners[[any(_is_about(it, name) for it in subjects) for name in winners.index]]
+        for model, own in hit.groupby(hit):
+            where = f" in {joined(own.index)}" * (len(own) < list(winners).count(model))
+            found.append(text.format(model) + where)
+    if found:
+        return f"But {joined(found)}."
+    return (
+        "Some checks weaken that." if has_doubts else "No check that was run speaks against that."
+    )
+
+
+def question(results: Results) -> Question:
+    extras, selection = results.dataset.extras, results["selection"]
+    files = [
+        f"{it}/verdicts" if it else "verdicts"
+        for it in ("evidence", "", "impostors")
+        if not it or it in extras
+    ]
+    verdicts = [each for name in files for each in verdicts_in(results[name])]
+    leaders = by_aic = _leaders(selection.query("model_set == 'all' and criterion == 'aic'"))
+    answer, figures = [_answer(by_aic, verdicts, "selection")], ["best_models"]
+    tables = (
+        [Table("Model selection by AIC", shown_selection(selection), "selection.csv")]
+        if len(selection)
+        else []
+    )
+    if "evidence" in extras:  # which is to be trusted over AIC
+        leaders = _leaders(results["evidence/shares"])
+        answer.insert(0, _answer(leaders, verdicts, "evidence"))
+        figures.insert(0, "model_shares")
+        tables[:0] = [
+            Table(title, show(results[f"evidence/{it}"]), f"evidence/{it}.csv")
+            for it, (show, title) in SHOWN.items()
+        ]
+    criterion = "evidence" if "evidence" in extras else "AIC"
+    doubted = [each for each in verdicts if _is_doubt(each, leaders["model"], criterion)]
+    doubts = [*_failures(results), *map(_in_words, doubted)]
+    if len(answer) > 1 and leaders["model"].to_dict() != by_aic["model"].to_dict():
+        doubts.append(f"The criteria disagree. {answer[1]}")
+    check = "evidence" if "evidence" in extras else "selection"
+    clear = [it.subject for it in verdicts if it.check == check and it.verdict.endswith(CLEAR)]
+    winners = leaders.loc[leaders.index.isin(clear), "model"]
+    said = [answer[0], *([_belief(doubted, winners, bool(doubts))] if len(winners) else [])]
+    finding = " ".join(said) if len(leaders) and results["fits"]["model"].nunique() > 1 else ""
+    if len(winners) and "impostors" not in extras:
+        said.append("Whether an impostor would have won too was not tested.")
+    if results.dataset.simulate:
+        said.append(f"The truth is known here: of the simulated people, {generators(results)}.")
+    names = [
+        *results["fits"]["model"].unique(),
+        *results.dataset.impostors.rivals * ("impostors" in extras),
+    ]
+    names += list(results["generating_parameters"]["generator"]) if results.dataset.simulate else []
+    return Question(
+        "Which model explains the choices, and does it deserve belief?",
+        said,
+        doubts=doubts,
+        terms={each: meaning(results, each) for each in dict.fromkeys(names)},
+        figures=[figures[0], "predictive_checks", "impostor_wins"],
+        more_figures=[*figures[1:], *MORE_FIGURES],
+        more_sentences=[
+            *answer[1:],
+            *map(selection_sentence, results["selection_tests"].itertuples()),
+        ],
+        verdicts=verdicts,
+        tables=tables,
+        notes=list(_notes(results)),
+        finding=finding,
+    )

@@ -1,0 +1,125 @@
+"""Which model wins, and how firmly: Figure 6 and the checks on it."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from relatum.data.info import DatasetInfo
+from relatum.behaviour.style import condition_styles
+from relatum.behaviour.style import model_styles
+from relatum.core.tables import Tables
+from relatum.report.figures import declare
+from relatum.report.layout import panels
+from relatum.report.plotting import GREYS
+from relatum.report.plotting import GUIDE
+from relatum.report.plotting import Drawn
+from relatum.report.plotting import bars
+from relatum.report.plotting import dodge
+from relatum.report.plotting import grouped_bars
+from relatum.report.plotting import legend
+from relatum.report.plotting import name_ticks
+from relatum.report.plotting import say_if_empty
+from relatum.report.plotting import styles
+from relatum.report.plotting import swatches
+from relatum.stats.intervals import mean_intervals
+
+
+def _wide(rows: pd.DataFrame, series: str, value: str) -> pd.DataFrame:
+    """By model, in the table's order."""
+    return rows.pivot_table(value, "model", series, "sum", sort=False)
+
+
+def _count_axis(axes: Axes, rows: pd.DataFrame) -> None:
+    axes.set_ylabel("Participants best fitted")
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    say_if_empty(axes, rows.empty, "No fits to compare")
+
+
+@declare(
+    shows="fits",
+    reads=["about.json", "best_models.csv", "selection.csv"],
+    title="Best model by AIC",
+    caption="First, how many participants each model fits best. Second, by how much their best "
+    "model beats guessing. In the form of the paper's Figure 6.",
+)
+def best_models(tables: Tables, about: DatasetInfo) -> Drawn:
+    counts = tables["selection"].query("model_set == 'all' and criterion == 'aic'")
+    gains = mean_intervals(tables["best_models"], ["condition", "model"], "aic_gain")
+    table = counts[["condition", "model", "wins"]].merge(gains.drop(columns="n"), how="left")
+    series, models = condition_styles(table["condition"]), list(table["model"].unique())
+    figure, (left, right) = panels(2)
+    grouped_bars(left, _wide(table, "condition", "wins"), series)
+    _count_axis(left, table)
+    for i, (condition, rows) in enumerate(table.groupby("condition")):
+        places = rows["model"].map(models.index) + dodge(i, len(series), 0.6)
+        bars(right, places, rows, linestyle="none", **series[condition])
+    name_ticks(right, models)
+    right.set_ylabel("AIC gain over random\n(among its winners)")
+    say_if_empty(right, table["mean"].isna().all(), "Needs the random model")
+    legend(figure, swatches(series))
+    return figure, table.rename(columns={"mean": "aic_gain"})
+
+
+@declare(
+    shows="fits",
+    reads=["about.json", "selection.csv"],
+    title="Selection beyond counts",
+    caption="The share of participants that each model wins by AIC and by BIC, its mean Akaike "
+    "weight, and its protected exceedance probability, which is the chance that it is the "
+    "commonest model.",
+)
+def selection(tables: Tables, about: DatasetInfo) -> Drawn:
+    table = tables["selection"]
+    views = {
+        "wins by AIC": ("aic", "share"),
+        "wins by BIC": ("bic", "share"),
+        "Akaike weight": ("aic", "mean_weight"),
+        "protected exceedance": ("aic", "protected_exceedance"),
+    }
+    series, groups = (
+        styles(views, GREYS),
+        list(table.groupby(["model_set", "condition"], sort=False)),
+    )
+    columns = int(np.clip(table["condition"].nunique(), 1, 4))
+    figure, all_axes = panels(len(groups), columns, size=(3, 2.6), share=True)
+    for axes, ((model_set, condition), rows) in zip(all_axes, groups, strict=False):
+        heights = {
+            name: rows[rows["criterion"] == criterion].set_index("model")[value]
+            for name, (criterion, value) in views.items()
+        }
+        grouped_bars(axes, pd.DataFrame(heights).reindex(rows["model"].unique()), series)
+        axes.set(title=condition + ("" if model_set == "all" else ", without memory"), ylim=(0, 1))
+    for axes in all_axes[::columns]:
+        axes.set_ylabel("Share or probability")
+    say_if_empty(all_axes[0], not groups, "No fits to compare")
+    legend(figure, swatches(series))
+    return figure, table
+
+
+@declare(
+    shows="own fits",
+    reads=["about.json", "fits.csv", "selection.csv"],
+    title="The luck in a fit",
+    caption="A fit reports the best of many noisy evaluations. First, how much worse the same "
+    "parameters do on fresh weights. Second, the winners by AIC before and after that "
+    "correction.",
+)
+def luck(tables: Tables, about: DatasetInfo) -> Drawn:
+    fits = tables["fits"].query("participant_status == 'kept'")
+    gaps = (fits["fresh_nll"] - fits["nll"]).round(9)  # or the axis would show rounding noise
+    table = mean_intervals(fits.assign(luck=gaps), ["model"], "luck")
+    figure, (left, right) = panels(2)
+    for i, (model, style) in enumerate(model_styles(table["model"]).items()):
+        bars(left, [i], table[table["model"] == model], **style)
+    left.axhline(0, **GUIDE)
+    name_ticks(left, list(table["model"]))
+    left.set_ylabel("Fresh NLL − reported NLL")
+    names = {"aic": "as reported", "fresh_aic": "on fresh weights"}
+    rows = tables["selection"].query("model_set == 'all' and criterion != 'bic'")
+    wins = _wide(rows, "criterion", "wins")
+    series = dict(zip(names.values(), ({"color": "#B0B0B0"}, {"color": "#303030"}), strict=True))
+    grouped_bars(right, wins.rename(columns=names), series)
+    _count_axis(right, rows)
+    legend(figure, swatches(series))
+    return figure, table.join(wins.add_prefix("wins_"), on="model") if len(wins) else table

@@ -1,0 +1,146 @@
+"""Plain verdicts on whether the winning model deserves belief."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from relatum.behaviour.conditions import kept_people
+from relatum.data.info import DatasetInfo
+from relatum.modelling.selection.bounds import held_by_bounds
+from relatum.core.errors import listing
+from relatum.core.tables import Tables
+from relatum.report.display import beside
+from relatum.report.section import Verdict
+from relatum.stats.intervals import mean_intervals
+from relatum.data.files import read_inputs
+from relatum.data.files import write_outputs
+from relatum.core.job import Job
+
+CLOSE = 0.05  # of accuracy, or of the widest axis
+DECISIVE = 0.95
+STABLE = 0.9
+MANY_AT_EDGE = 0.25
+FEW_UNDECIDED = 0.1  # the share of a group whose fits or evidence may be in doubt
+NO_WINNER = "no winner is named"
+
+
+def verdict_table(tables: Tables, about: DatasetInfo) -> pd.DataFrame:
+    people = kept_people(tables["participants"], about)[["participant", "condition"]]
+    fits = tables["fits"][tables["fits"]["participant"].isin(people["participant"])]
+    rows = [
+        *_selection(tables["selection"], fits, people),
+        *_luck(fits, tables["best_models"]),
+        *_edges(tables["edges"]),
+    ]
+    if "predictions" in tables and len(tables["predictions"]):
+        rows += _predictive(people.merge(tables["predictions"]), tables["scores"])
+    return pd.DataFrame(rows, columns=Verdict._fields)
+
+
+def _selection(
+    selection: pd.DataFrame, fits: pd.DataFrame, people: pd.DataFrame
+) -> Iterator[Verdict]:
+    for (model_set, condition), rows in selection.groupby(["model_set", "condition"], sort=False):
+        if rows["model"].nunique() < 2:
+            continue
+        leaders = rows.sort_values("protected_exceedance").groupby("criterion").last()
+        own = people[people["condition"] == condition]
+        theirs = fits[
+            fits["participant"].isin(own["participant"]) & fits["model"].isin(rows["model"])
+        ]
+        bounded = held_by_bounds(theirs, own).get((condition, leaders.loc["aic", "model"]))
+        reason = _unfinished(theirs) or bounded
+        subject = condition + (", without memory" if model_set != "all" else "")
+        yield Verdict("selection", subject, *((NO_WINNER, reason) if reason else _lead(leaders)))
+
+
+def _unfinished(fits: pd.DataFrame) -> str:
+    """Why there is no winner, if too many people lack some model's best fit."""
+    short, everyone = fits[fits["status"] != "ok"], fits["participant"].nunique()
+    if (count := short["participant"].nunique()) <= FEW_UNDECIDED * everyone:
+        return ""
+    return (
+        f"For {count} of {everyone} people a fit of {listing(short['model'].unique())} failed or "
+        "did not settle: see `status` in fits.csv. Narrow its `ranges`, or fix a parameter there."
+    )
+
+
+def _lead(leaders: pd.DataFrame) -> tuple[str, str]:
+    """A verdict and its detail, from the leader by each criterion."""
+    top = leaders.loc["aic"]
+    detail = (
+        f"By AIC {top['model']} wins {top['wins']} of {top['n']}, with a protected exceedance "
+        f"probability of {beside(top['protected_exceedance'], DECISIVE)}."
+    )
+    if "bic" in leaders.index and leaders.loc["bic", "model"] != top["model"]:
+        return "depends on the criterion", f"{detail} By BIC {leaders.loc['bic', 'model']} leads."
+    if top["protected_exceedance"] < DECISIVE:
+        return "no clear winner", detail
+    fresh = leaders.loc["fresh_aic"] if "fresh_aic" in leaders.index else top
+    if fresh["model"] != top["model"] or fresh["protected_exceedance"] < DECISIVE:
+        return "no clear winner", f"{detail} That lead does not hold on fresh weights."
+    return f"{top['model']} is the commonest", detail
+
+
+def _luck(fits: pd.DataFrame, best: pd.DataFrame) -> Iterator[Verdict]:
+    compared = best.dropna(subset="model_fresh_aic")
+    if len(compared) and fits["model"].nunique() > 1:
+        same = int((compared["model"] == compared["model_fresh_aic"]).sum())
+        luck = (fits["fresh_nll"] - fits["nll"]).groupby(fits["model"], sort=False).mean()
+        detail = f"On fresh weights {same} of {len(compared)} keep their winner."
+        if costs := [f"{model} {value:.1f}" for model, value in luck.items() if abs(value) > 1e-9]:
+            detail += f" The mean NLL rises by: {', '.join(costs)}."
+        stable = same >= STABLE * len(compared)
+        yield Verdict(
+            "luck", "all", "selection holds" if stable else "selection owes much to luck", detail
+        )
+
+
+def _edges(edges: pd.DataFrame) -> Iterator[Verdict]:
+    for model, rows in edges[edges["at_bound"] > MANY_AT_EDGE * edges["n"]].groupby(
+        "model", sort=False
+    ):
+        counts = [f"{row.parameter} in {row.at_bound} of {row.n} fits" for row in rows.itertuples()]
+        yield Verdict("edges", model, "often at the edge of its range", "; ".join(counts) + ".")
+
+
+def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Verdict]:
+    """A miss is a gap in some block that is both large and beyond sampling error. The detail
+    gives the widest such gap."""
+    measures = [name for name in ("accuracy", "distance_error") if name in predictions]
+    paired = predictions.merge(scores, on=["participant", "block"], suffixes=("", "_observed"))
+    for (model, condition), rows in paired.groupby(["model", "condition"], sort=False):
+        rows = rows.assign(**{name: rows[name] - rows[f"{name}_observed"] for name in measures})
+        gaps = pd.concat(
+            [mean_intervals(rows, ["block"], name).assign(measure=name) for name in measures],
+            ignore_index=True,
+        )
+        critical = special.stdtrit(gaps["n"] - 1, 1 - 0.025 / len(gaps))  # Bonferroni
+        large = gaps["mean"].abs() > CLOSE
+        certain = gaps["mean"].abs() > critical * gaps["sd"] / np.sqrt(gaps["n"])
+        verdict = (
+            "misses the data"
+            if (large & certain).any()
+            else "too few people to tell"
+            if large.any()
+            else "follows the data"
+        )
+        deciding = gaps[large & certain] if (large & certain).any() else gaps
+        worst = deciding.loc[deciding["mean"].abs().idxmax()]
+        observed = rows.loc[rows["block"] == worst["block"], f"{worst['measure']}_observed"].mean()
+        detail = (
+            f"In block {worst['block']} its {worst['measure'].replace('_', ' ')} is "
+            f"{observed + worst['mean']:.2f}, against {observed:.2f} in the data."
+        )
+        yield Verdict("predictive", f"{model}, {condition}", verdict, detail)
+
+
+
+def main(job: Job) -> None:
+    """Say whether the winning model deserves belief."""
+    given, about = read_inputs(job)
+    if "scores" in given:
+        given["scores"] = given["scores"].query("in_means")
+    write_outputs(job, {"verdicts": verdict_table(given, about)}, about.simulated)

@@ -1,0 +1,151 @@
+"""Which model fits best: by person, by count, and across the group."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from relatum.behaviour.conditions import kept_people
+from relatum.data.info import DatasetInfo
+from relatum.core.tables import Tables
+from relatum.stats import bayesian_selection
+from relatum.stats.classical import goodness_of_fit
+from relatum.data.files import read_inputs
+from relatum.data.files import write_outputs
+from relatum.core.job import Job
+
+CRITERIA = ("aic", "bic", "fresh_aic")
+SELECTION = (
+    *("model_set", "criterion", "condition", "model", "n", "wins", "share", "mean_weight"),
+    *bayesian_selection.Selection._fields,
+)
+
+
+def winners(fits: pd.DataFrame, criterion: str = "aic") -> pd.DataFrame:
+    """Each participant's best fit. A tie goes to the smaller k, and a failed fit never wins."""
+    scored = fits.dropna(subset=criterion)
+    ranked = scored.assign(_rounded=scored[criterion].round(9)).sort_values(
+        ["_rounded", "k", "model"]
+    )
+    return ranked.drop_duplicates("participant").set_index("participant").sort_index()
+
+
+def select_models(fits: pd.DataFrame, participants: pd.DataFrame, about: DatasetInfo) -> Tables:
+    people = kept_people(participants, about).set_index("participant")
+    models = list(fits["model"].unique())
+    fits = fits[fits["participant"].isin(people.index)]
+    fits = fits.assign(condition=people["condition"].reindex(fits["participant"]).to_numpy())
+    model_sets = {"all": fits}
+    if "memory" in models and len(models) > 1:
+        model_sets["without_memory"] = fits[fits["model"] != "memory"]
+
+    best = winners(fits)
+    known = [
+        name for name in dict.fromkeys(["alignment", "rotation", *about.factors]) if name in people
+    ]
+    table = people.loc[best.index, list(dict.fromkeys([*known, "condition"]))].join(
+        best[["model", "aic"]]
+    )
+    guessing = fits[fits["model"] == "random"].set_index("participant")["aic"]
+    table["aic_gain"] = guessing.reindex(best.index) - best["aic"]
+    for criterion in CRITERIA[1:]:
+        table[f"model_{criterion}"] = winners(fits, criterion)["model"].reindex(best.index)
+    if "without_memory" in model_sets:
+        table["model_without_memory"] = winners(model_sets["without_memory"])["model"].reindex(
+            best.index
+        )
+
+    rows = [
+        {"model_set": name, "criterion": criterion} | row
+        for name, chosen in model_sets.items()
+        for criterion in CRITERIA
+        for row in _group_selection(chosen, criterion)
+    ]
+    return {
+        "best_models": table.reset_index(),
+        "selection": pd.DataFrame(rows, columns=SELECTION),
+        "selection_tests": _tests(table, people, models, about.condition),
+        "edges": edge_table(fits),
+    }
+
+
+def _group_selection(fits: pd.DataFrame, criterion: str) -> Iterator[dict[str, object]]:
+    models = list(fits["model"].unique())
+    for condition, own in fits.dropna(subset=criterion).groupby("condition"):
+        scores = own.pivot(index="participant", columns="model", values=criterion)
+        log_evidence = -scores.reindex(columns=models).fillna(np.inf).to_numpy(float) / 2
+        wins = winners(own, criterion)["model"].value_counts().reindex(models, fill_value=0)
+        columns = {
+            "condition": condition,
+            "model": models,
+            "n": len(scores),
+            "wins": wins.to_numpy(),
+        }
+        columns["share"] = wins.to_numpy() / len(scores)
+        columns["mean_weight"] = special.softmax(log_evidence, axis=1).mean(0)
+        yield from pd.DataFrame(
+            columns | bayesian_selection.select(log_evidence)._asdict()
+        ).to_dict("records")
+
+
+def _tests(
+    best: pd.DataFrame, people: pd.DataFrame, models: list[str], factor: str | None
+) -> pd.DataFrame:
+    """Whether the models win equally often in each condition."""
+    rows = []
+    for condition in people["condition"].unique():
+        counts = best.loc[best["condition"] == condition, "model"].value_counts()
+        result = goodness_of_fit(counts.reindex(models, fill_value=0))
+        alignment = condition if factor == "alignment" else None
+        rows.append(
+            (
+                alignment,
+                factor,
+                condition,
+                result.n,
+                result.statistic,
+                result.df1,
+                result.p,
+                result.reason,
+                result.p_exact,
+            )
+        )
+    return pd.DataFrame(
+        rows,
+        columns=[
+            "alignment",
+            "factor",
+            "condition",
+            "n",
+            "statistic",
+            "df",
+            "p",
+            "reason",
+            "p_exact",
+        ],
+    )
+
+
+def names_in(column: pd.Series) -> pd.Series:
+    """The parameters that `at_edge` or `at_bound` lists, each with its row's index."""
+    return column.astype(object).map(str.split, na_action="ignore").explode().dropna()
+
+
+def edge_table(fits: pd.DataFrame) -> pd.DataFrame:
+    """How often each parameter ended at an edge of its range, and at one that only the search
+    sets."""
+    rows = []
+    for model, own in fits[fits["status"] != "failed"].groupby("model", sort=False):
+        edges, bounds = (list(names_in(own[each])) for each in ("at_edge", "at_bound"))
+        rows += [
+            (model, it, len(own), edges.count(it), bounds.count(it)) for it in sorted(set(edges))
+        ]
+    return pd.DataFrame(rows, columns=["model", "parameter", "n", "at_edge", "at_bound"])
+
+
+
+def main(job: Job) -> None:
+    """Select among the fitted models, for the participants who were kept."""
+    given, about = read_inputs(job)
+    write_outputs(job, select_models(**given, about=about), about.simulated)

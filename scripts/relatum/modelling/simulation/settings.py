@@ -1,0 +1,18 @@
+"""What the job that joins a cohort is told."""
+
+from dataclasses import dataclass
+
+from relatum.data.reading import Reading
+from relatum.alignment.experiment.settings import Layout
+
+TOO_FEW = "too few people to tell"
+TESTS = {
+    "alignment_accuracy": "alignment effect on accuracy",
+    "alignment_distance_error": "alignment effect on distance error",
+    "generalisation_aligned": "generalisation when aligned",
+}
+
+
+@dataclass(frozen=True)
+class Assembly(Layout):
+    reading: Reading

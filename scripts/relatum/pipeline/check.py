@@ -1,0 +1,51 @@
+"""What a run would read of each data set, with nothing written."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from relatum.behaviour.exclusions import screen
+from relatum.behaviour.overview import exclusion_lines
+from relatum.collect.selection import anyone_finished
+from relatum.collect.tables import read_collected
+from relatum.alignment.config import Dataset
+from relatum.data.import_log import ImportLog
+from relatum.data.description import describe_trials
+from relatum.data.locations import is_address
+from relatum.data.overview import overview
+from relatum.alignment.raw_logs import read_raw_logs
+from relatum.data.trials import read_trials
+from relatum.modelling.estimation.imported import import_fits
+from relatum.core.errors import InputError
+from relatum.core.errors import listing
+
+
+def would_read(dataset: Dataset, name: str = "", seed: int = 0) -> Iterator[str]:
+    location, reading = getattr(dataset, dataset.source), dataset.reading()
+    if dataset.simulate:
+        yield f"{dataset.simulate.participants:,} people will be simulated."
+    elif dataset.collect:
+        folder, protocol = dataset.collect.place(name), dataset.protocol(seed)
+        if anyone_finished(name, folder, protocol):
+            tables, account = read_collected(name, folder, protocol, reading)
+            yield from _described(tables["trials"], account, dataset)
+        else:
+            yield f"Nobody in {folder} has finished yet."
+    elif dataset.osf or is_address(location):
+        yield f"{location} will be downloaded, and is read only then."
+    elif dataset.fits:
+        fits, notes = import_fits(Path(location).expanduser(), reading, dataset.models)
+        yield f"Fits: {fits['participant'].nunique():,} people, {listing(fits['model'].unique())}"
+        yield from notes
+    else:
+        reader = read_trials if dataset.trials else read_raw_logs
+        yield from _described(*reader(Path(location).expanduser(), reading), dataset)
+
+
+def _described(trials: pd.DataFrame, account: ImportLog, dataset: Dataset) -> Iterator[str]:
+    about = describe_trials(trials, dataset.reading(), account)
+    if about.unfittable and dataset.to_fit:
+        raise InputError(about.unfittable)
+    yield from overview(trials, about, account).splitlines()
+    yield from exclusion_lines(screen(trials, about, dataset.screening())["participants"])

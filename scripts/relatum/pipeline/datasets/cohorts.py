@@ -1,0 +1,136 @@
+"""How the fits or the evidence of a cohort are split into jobs, and what those will take."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from relatum.modelling.estimation.batches import input_files
+from relatum.modelling.estimation.fit_files import Fitted
+from relatum.modelling.estimation.fit_files import fittable
+from relatum.modelling.estimation.fit_files import stems
+from relatum.modelling.estimation.fit_files import stored_files
+from relatum.pipeline.datasets.context import DATA
+from relatum.pipeline.datasets.context import Context
+from relatum.core.digests import digest
+from relatum.core.effort import Effort
+from relatum.core.wiring import outdated
+
+SIMULATED_BATCH = 10  # simulated people in one file
+LARGE, BATCH = 500, 20  # past so many people, a job takes up to about this many
+BATCH_NAME = re.compile("batch[0-9a-f]+")
+Batches = dict[str, list[str]]  # the stems of each one's results
+
+
+def in_batches(names: list[str]) -> Batches:
+    """By the digests that the names begin with, so that an edit moves nobody else."""
+    count, batches = 2 ** math.ceil(math.log2(len(names) / BATCH)), defaultdict(list)
+    for name in sorted(names):
+        batches[int(name[:8], 16) % count].append(name)
+    return {f"batch{digest(each)}": each for each in batches.values()}
+
+
+@dataclass
+class CohortJobs:
+    """A job's `key` is the names of its inputs, or that of its batch."""
+
+    context: Context
+    kind: str  # of its folder
+    verb: str
+    models: Callable[[str, str], list[Fitted]]  # by data set and cohort
+    seconds: Callable[[str, str, int, int], float]  # by data set, model, trials and items
+    _known: dict[tuple[object, ...], Batches] = field(default_factory=dict)
+
+    def _place(self, name: str, cohort: str, model: str) -> Path:
+        return self.context.folder(name) / self.kind / cohort / model
+
+    def files(self, name: str, cohort: str = DATA) -> list[Path]:
+        return stored_files(self.context.folder(name), self.kind, cohort, self.models(name, cohort))
+
+    def stored(self) -> list[Path]:
+        return [file for each in self.context.listed_cohorts() for file in self.files(*each)]
+
+    def _batches(self, name: str, cohort: str, model: str) -> Batches:
+        index = self.context.index(name, cohort)
+        if cohort != DATA or len(index.people) <= LARGE:
+            return {}
+        if (key := (name, model, id(index))) not in self._known:
+            place = self._place(name, cohort, model)
+            found = [it for it in self.models(name, cohort) if it.model == model]
+            names = [stem for it in found for stem in stems(place, self.kind, index, it)]
+            self._known[key] = in_batches(names) if names else {}
+        return self._known[key]
+
+    def outputs(self, name: str, cohort: str = DATA) -> list[Path]:
+        """Of all its jobs."""
+        receipts = [
+            self._place(name, cohort, each.model) / f"{key}-{each.recipe}.json"
+            for each in fittable(self.models(name, cohort), self.context.index(name, cohort))
+            for key in self._batches(name, cohort, each.model)
+        ]
+        return receipts or self.files(name, cohort)
+
+    def batch(self, name: str, cohort: str, model: str, key: str) -> list[str]:
+        """Empty for a job that has a single file."""
+        if not BATCH_NAME.fullmatch(key):
+            return []
+        if key not in (batches := self._batches(name, cohort, model)):
+            raise outdated(f"the {key} of {model}")
+        return batches[key]
+
+    def parts(self, output: Path) -> list[Path]:
+        *_, name, _, cohort, model, file = output.parts
+        found = self.batch(name, cohort, model, file.partition("-")[0])
+        return [output.with_name(f"{stem}.json") for stem in found]
+
+    def inputs(self, name: str, cohort: str, key: str) -> list[Path]:
+        people = self.context.folder(name) / "people" / cohort
+        return [people / "index.json"] if BATCH_NAME.fullmatch(key) else input_files(people, key)
+
+    def _effort(self, name: str, cohort: str, model: str, people: dict[str, int]) -> Effort:
+        """Without the start of a job."""
+        simulated = cohort != DATA or self.context.dataset(name).simulate
+        own = model in self.context.config.custom_models
+        return Effort(
+            sum(people.values()) * self.seconds(name, model, *self.context.size(name)),
+            f"{'simulated ' * bool(simulated)}people {self.verb}",
+            {f"{name} {cohort} {key}": count for key, count in people.items()},
+            unknown=f"the time inside your model `{model}`" * own,
+        )
+
+    def effort(self, name: str, cohort: str, model: str, key: str) -> Effort:
+        place, batch = self._place(name, cohort, model), self.batch(name, cohort, model, key)
+        waiting = [it for it in batch if not (place / f"{it}.json").exists()] if batch else [key]
+        index = self.context.index(name, cohort)
+        people = dict(index.holders.get(it[:16], (it, 1)) for it in waiting)
+        found = self._effort(name, cohort, model, people)
+        return replace(found, seconds=found.seconds + _start(model))
+
+    def minutes(self, name: str, cohort: str, model: str, key: str) -> float:
+        found = self.effort(name, cohort, model, key)
+        return found.minutes(2 + 8 * bool(found.unknown) * max(1, len(found.subjects)))
+
+    def forecast(self, name: str, cohort: str = DATA, people: int | None = None) -> list[Effort]:
+        """For people who are yet to be listed. Results that are stored are taken to be theirs."""
+        efforts = []
+        if people is None and not (people := self.context.dataset(name).known_size()):
+            efforts = [Effort(0, unknown=f"whoever is new in {name}, until its trials are read")]
+            people = len(index.people) if (index := self.context.listed(name)) else 0
+        in_a_file = 1 if cohort == DATA else SIMULATED_BATCH
+        in_a_job = BATCH if cohort == DATA and people > LARGE else in_a_file
+        for each in self.models(name, cohort):
+            files = self._place(name, cohort, each.model).glob(f"*-{each.recipe}.json")
+            if (
+                count := people - in_a_file * sum(not BATCH_NAME.match(it.name) for it in files)
+            ) > 0:
+                found = self._effort(name, cohort, each.model, {"": count})
+                starts = count / in_a_job * _start(each.model)
+                efforts.append(replace(found, seconds=found.seconds + starts))
+        return efforts
+
+
+def _start(model: str) -> float:
+    """Seconds to start Python and load the libraries."""
+    return 0.3 if model == "random" else 0.9

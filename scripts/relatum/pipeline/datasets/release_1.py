@@ -1,0 +1,90 @@
+"""What release 1 stored under names that we no longer give, and when that can still be trusted.
+
+It named a user's model by the bytes of its files, and did not name simulated cohorts at all.
+"""
+
+import base64
+import json
+import re
+import sys
+from contextlib import suppress
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from relatum.modelling.models.names import names_used
+from relatum.modelling.models.spec import ModelSpec
+from relatum.modelling.models.spec import Ranges
+from relatum.modelling.simulation.records import Cohort
+from relatum.core.digests import digest
+from relatum.core.loading import is_installed
+from relatum.core.own_code import imported_beside
+from relatum.core.own_code import modules_named
+from relatum.core.records import to_json
+from relatum.core.sources import EMPTY
+from relatum.core.sources import bytes_digest
+from relatum.core.sources import parsed
+from relatum.core.stored import write_text
+
+# The SHA-256 that its public modules had.
+LIBRARY = {
+    "relatum": "c88cf35a4f5f5a67e5a14e2b57ec35d369222ba89392da5114ca283b2324c9d1",
+    "relatum.alignment": "c5beb4d97dfe7973a7e67601ea0f39714884bfa9087ac9089b078a71c2b6870a",
+    "relatum.modelling.interface": (
+        "9f008e219cff142c92ef93b56a95b8d27be46da98be118a9c6cc575e9064822a"
+    ),
+}
+IMPORTS_BY_HAND = {
+    *("sys.path", ".addsitedir", ".import_module", "__import__", ".spec_from_file_location"),
+    *(".SourceFileLoader", ".load_source", ".run_path", ".run_module", "exec"),
+}
+
+
+def model_code(file: Path) -> str:
+    files = imported_beside(file, packages=False)
+    return bytes_digest(files, [LIBRARY[name] for name in modules_named(files) & set(LIBRARY)])
+
+
+def unwatched(spec: ModelSpec, file: Path) -> str:
+    """What this model may load that release 1 did not watch, so that its results may be stale."""
+    files = imported_beside(file)
+    for path in sorted(files - imported_beside(file, packages=False)):
+        if parsed(path).code != EMPTY:
+            return str(path.relative_to(file.parent))
+    if IMPORTS_BY_HAND & names_used(file):
+        return "the code that it imports from elsewhere"
+    for name in sorted({each.split(".")[0] for each in modules_named(files)} - {"relatum"}):
+        found = None if name in sys.stdlib_module_names else PathFinder.find_spec(name)
+        origin = Path(found.origin).resolve() if found and found.origin else file
+        if origin not in files and not is_installed(origin):
+            return str(origin)
+    return "its data" if spec.data or "DATA_FILES" in names_used(file) else ""
+
+
+def lasting_name(folder: Path, name: str, earlier: str) -> str:
+    """`earlier` if results lie under that name. This is noted, since a comment would change it."""
+    note = folder / "release_1" / name
+    if note.exists() and re.fullmatch("[0-9a-f]{16}", noted := note.read_text(errors="replace")):
+        return noted
+    if next(folder.rglob(f"*{earlier}*.json"), None):
+        write_text(note, earlier)
+        return earlier
+    return name
+
+
+def made_cohort(path: Path, cohort: Cohort, parameters: dict[str, Ranges], recipe: str) -> bool:
+    """Whether Snakemake's record shows that release 1 wrote this file with these settings."""
+    settings = {
+        "model": cohort.model.identity() | {"file": cohort.model.file},
+        "design": to_json(cohort.design),
+        "cohort": {
+            "participants": cohort.participants,
+            "models": cohort.shares,
+            "parameters": parameters,
+        },
+        "seed": cohort.seed,
+    }
+    param = "settings and code " + digest(json.dumps({"job": settings, "code": recipe}))
+    record = Path(".snakemake/metadata", base64.urlsafe_b64encode(bytes(path)).decode())
+    with suppress(OSError, ValueError, KeyError):
+        return path.exists() and param in json.loads(record.read_bytes())["params"]
+    return False

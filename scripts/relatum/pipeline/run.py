@@ -1,0 +1,41 @@
+"""One run: its checked config, and the wiring of every rule."""
+
+import re
+from collections.abc import Mapping
+
+from relatum.adaptation.wiring.study import AdaptationWiring
+from relatum.pipeline.datasets.study import AlignmentWiring
+from relatum.pipeline.config import Config
+from relatum.pipeline.config import load_config
+from relatum.pipeline.config import shown_config
+from relatum.report.study import StudyWiring
+from relatum.report.wiring import ReportWiring
+
+
+def wire(config: Config, ids: Mapping[str, Mapping[str, str]]) -> dict[str, StudyWiring]:
+    """Every study, in the order of the report. `ids` sets the ids of some recipes, by study."""
+    studies = [
+        AdaptationWiring(config.adaptation, config.seed, ids.get("adaptation")),
+        AlignmentWiring(config.alignment, config.seed, ids.get("alignment")),
+    ]
+    return {study.name: study for study in studies}
+
+
+class Run:
+    def __init__(self, values: Mapping[str, object], conda: bool = False) -> None:
+        self.config = load_config(values)
+        self.studies = wire(self.config, {})
+        shown = shown_config(values, self.config)
+        self.report = ReportWiring(self.studies, shown, self.config.seed, conda)
+
+
+def without_secrets(value: object) -> object:
+    """Without OSF's keys, and still a config that can be checked."""
+    if isinstance(value, Mapping):
+        return {
+            key: "(hidden)" if key == "view_only" and each else without_secrets(each)
+            for key, each in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [without_secrets(each) for each in value]
+    return re.sub(r"(?<=view_only=)[^&#]+", "(hidden)", value) if isinstance(value, str) else value

@@ -1,0 +1,199 @@
+"""From records in a folder to tables, and the texts of the site."""
+
+import io
+import json
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from collecting import SHORT, collecting, start, trials
+from relatum.behaviour.exclusions import screen
+from relatum.collect.roster import write_roster
+from relatum.collect.selection import entries
+from relatum.collect.tables import read_collected
+from relatum.collect.wording import PAGE_BREAK
+from relatum.collect.wording import as_html
+from relatum.data.import_log import ImportLog
+from relatum.data.description import describe_trials
+from relatum.data.reading import Reading
+from relatum.pipeline.config import load_config
+from relatum.core.errors import InputError
+from relatum.pipeline.run import Run
+
+PROTOCOL = collecting().protocol(0)
+
+
+def person(number, count=None, protocol=PROTOCOL, **changes):
+    first = start(protocol, number, number, **changes)
+    return [first, *trials(protocol, first, count)]
+
+
+def lines(records):
+    return "".join(json.dumps(each) + "\n" for each in records)
+
+
+def read(folder, *records, protocol=PROTOCOL):
+    if records:
+        (folder / "data.txt").write_text(lines(record for own in records for record in own))
+    return read_collected("pilot", folder, protocol, Reading())
+
+
+def statuses(folder, *records):
+    tables, account = read(folder, *records)
+    return list(tables["sessions"]["status"]), " ".join(account.warnings)
+
+
+@settings(max_examples=8)
+@given(st.randoms(use_true_random=False))
+def test_the_order_the_files_and_repeats_change_nothing(random):
+    records = [*person(1), *person(2, 8)]
+    with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as many:
+        expected, _ = read(Path(one), records)
+        mixed = random.sample(records + records[::3], len(records) + len(records[::3]))
+        cut = random.randrange(1, len(mixed))
+        Path(many, "A.JSON").write_text(json.dumps(mixed[:cut], indent=1), "utf-16")
+        Path(many, "b.txt").write_text("".join(map(json.dumps, mixed[cut:])), "utf-8-sig")
+        Path(many, "notes.csv").write_text("who,paid\nann,[yes")
+        found, account = read(Path(many))
+    assert not account.warnings
+    for name, table in expected.items():
+        pd.testing.assert_frame_equal(found[name], table)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"houses": [[1.234, 5.678], [1000.5, 2.125], [3, 3]], "blocks": 1},
+        {"items": 12, "observation_rounds": 0, "blocks": 2},
+    ],
+)
+def test_any_design_with_an_early_dropout(tmp_path, design):
+    protocol = collecting(design=design).protocol(0)
+    first_choice = int(protocol.list(0).is_choice.argmax()) + 1
+    people = [person(1, protocol=protocol), person(2, first_choice + 1, protocol=protocol)]
+    table = read(tmp_path, *people, protocol=protocol)[0]["trials"]
+    expected = pd.DataFrame(protocol.list(1).columns())
+    own = table[: protocol.trials].astype({"block": float})
+    pd.testing.assert_frame_equal(own[list(expected)], expected, check_dtype=False)
+    assert own["rt"].dropna().tolist() == [it["rt"] for it in people[0] if it.get("rt")]
+
+
+def test_who_counts(tmp_path):
+    ids = {"recruitment": {"PROLIFIC_PID": "abc"}}
+    wrong, gap = person(5), person(6)
+    wrong[1]["home"] += 1
+    del gap[3]
+    found, warned = statuses(
+        tmp_path,
+        person(0, 0, **ids),  # saw nothing, and so may come again
+        person(1, 2, **ids),
+        person(2, **ids),
+        person(3, 4),
+        person(4, simulated=True),
+        wrong,
+        gap,
+        person(7)[1:],
+    )
+    assert found == [
+        *["no_answers"] * 2,
+        "second_visit",
+        "unfinished",
+        "simulated",
+        "not_the_list",
+        "gaps",
+    ]
+    for cause in ("taken part before", "not those of their list", "lack trials", "first record"):
+        assert cause in warned
+
+
+def test_people_at_work_are_held_to_the_design_and_not_to_each_other(tmp_path):
+    tables, account = read(tmp_path, person(0), *(person(number, 10) for number in range(1, 9)))
+    about = describe_trials(tables["trials"], Reading(), account)
+    people = screen(tables["trials"], about, collecting().screening())["participants"]
+    assert list(people["status"]) == ["kept"] + ["incomplete"] * 8
+    assert set(people["reason"][1:]) == {"1 of 3 trials in block 2"}
+
+
+def test_lowering_participants_keeps_the_lists_that_were_handed_out(tmp_path):
+    (tmp_path / "data.txt").write_text(lines(person(70, 2)))
+    (tmp_path / "._study.sqlite").write_text("what macOS leaves on a shared disk")
+    own = {"collect": {"participants": 4, "folder": str(tmp_path)}, "design": SHORT}
+    study = Run({"alignment": {"datasets": {"a": own}}}).studies["alignment"]
+    assert study.collection.build_experiment("a").settings["lists"] == 71
+
+
+def test_what_may_be_wrong_is_said(tmp_path):
+    late, twice = person(1), person(2, texts="edited")
+    late[2]["durations"]["monster"] = 9000
+    twice.append(twice[7] | {"response": (twice[7]["response"] + 1) % 3, "elapsed": 1e9})
+    (tmp_path / "cut.json").write_text(json.dumps(person(3))[:-200])
+    found, warned = statuses(tmp_path, late, twice)
+    assert found == ["finished", "finished", "unfinished"]
+    for cause in ("cut.json is damaged", "2 versions of the texts", "a trial twice", ": 1 of "):
+        assert cause in warned
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        (collecting(design=SHORT | {"blocks": 3}).protocol(0), "`blocks` was 2, and is now 3"),
+        (collecting(timings={"monster": 500}).protocol(0), "`timings.monster` was 3000"),
+        (collecting().protocol(1), "`seed` was 0"),
+        (collecting(design=SHORT | {"houses": [[1, 1], [2, 2], [3, 9]]}).protocol(0), "have moved"),
+    ],
+)
+def test_a_changed_design_is_explained(tmp_path, other, cause):
+    (tmp_path / "robot.txt").write_text(lines(person(1, simulated=True)))
+    assert [it.status for it in entries("pilot", tmp_path, other, ImportLog())] == ["other_design"]
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, person(2, 0), protocol=other)
+    assert collecting(99, consent="other.md").protocol(0).id == PROTOCOL.id
+
+
+def test_the_protocol_of_data_that_were_collected_stays_the_same():
+    """Or an upgrade would refuse everyone's data."""
+    assert collecting(design={}).protocol(0).id == "5f3649006f41a8bb"
+
+
+def test_the_roster_is_inert_in_a_spreadsheet(tmp_path):
+    read(tmp_path, person(1, recruitment={"participant": "=1+1\x1b", "PROLIFIC_PID": "abc"}))
+    write_roster(entries("pilot", tmp_path, PROTOCOL, ImportLog()), said := io.StringIO())
+    assert said.getvalue().endswith(",False,abc,,,'=1+1\n")
+
+
+def test_her_texts_stay_text_and_take_their_pictures_along(tmp_path):
+    Image.new("L", (2, 2)).save(tmp_path / "our logo.png")
+    text = "# Café <script>\r\n{items} {nonsense} ![](our%20logo.png)\r\n---\r\n[Us](https://example.org)"
+    (file := tmp_path / "mine.md").write_text(text, "windows-1252")
+    first, second = as_html(collecting(instructions=str(file)).collect, {"items": 3})[
+        "instructions"
+    ].split(PAGE_BREAK)
+    assert "<h1>Café &lt;script&gt;</h1>" in first and "3 {nonsense}" in first
+    assert 'src="data:image/png;base64,' in first and 'target="_blank"' in second
+    file.write_text("![](https://example.org/logo.png)")
+    with pytest.raises(InputError, match="loads nothing from other hosts"):
+        as_html(collecting(consent=str(file)).collect, {})
+
+
+@pytest.mark.parametrize(
+    ("collect", "cause"),
+    [
+        ({"folder": "results/mine"}, "not safe"),
+        ({"folder": "."}, "collected data alone"),
+        ({"folder": "collected"}, "a `folder` of its own"),
+        ({"completion_url": "javascript:alert(1)"}, "completion_url"),
+        ({"participants": 10**6}, "less than or equal to 5000"),
+    ],
+)
+def test_a_wrong_config(collect, cause):
+    datasets = {
+        "a": {"collect": {"participants": 4} | collect},
+        "b": {"collect": {"participants": 4}},
+    }
+    with pytest.raises(InputError, match=cause):
+        load_config({"alignment": {"datasets": datasets}})

@@ -1,0 +1,65 @@
+"""Collected data in the real workflow."""
+
+import json
+import re
+
+import pytest
+
+from collecting import SHORT, collecting, start, trials
+from relatum.collect.database import Database
+from relatum.collect.admission import Desk
+from relatum.collect.records import RECORD
+from relatum.core.tables import read_table
+from unpacking import all_text
+
+pytestmark = pytest.mark.long
+PID = "5f0c0ffee5f0c0ffee5f0c0f"
+
+
+def test_from_nobody_to_three_pilots_and_one_more(project):
+    own = {"collect": {"participants": 8}, "design": dict(SHORT), "models": ["random"]}
+    project.configure(alignment={"datasets": {"pilot": own}}).run()
+    assert "relatum serve pilot" in project.console
+    assert "Nobody has finished" in project.result("report.html").read_text()
+
+    dataset, database = collecting(), Database(project.folder / "collected/pilot")
+    desk = Desk(database, protocol := dataset.protocol(0), dataset.collect)
+
+    def take_part(number):
+        first = start(protocol, number, recruitment={"PROLIFIC_PID": f"{PID}{number}"})
+        first["list"] = desk.claim(RECORD.validate_python(first), str(number)).list
+        desk.save([RECORD.validate_python(each) for each in trials(protocol, first)], str(number))
+
+    for number in range(3):
+        take_part(number)
+    assert project.run()["fit_model"] == 3  # with the server's connection still open
+    page = project.result("report.html").read_text()
+    assert "3 participants" in page and "must wait" in page and "Each participant" in page
+    written = [path for path in project.folder.glob("[rl]*/**/*") if path.is_file()]
+    assert not [path for path in written if PID.encode() in path.read_bytes()]
+    assert "p-000000000001" in project.result("alignment/pilot/sessions.csv").read_text()
+    assert "p-000000000001" not in all_text(page)
+
+    shared = project.result("alignment/pilot/psych-ds")
+    described = json.loads((shared / "dataset_description.json").read_text())
+    files = sorted((shared / "data").iterdir())
+    assert all(re.fullmatch(r"([a-z]+-[a-zA-Z0-9]+_)+data\.csv", path.name) for path in files)
+    _, people, rows = tables = [read_table(path) for path in files]
+    columns = {column for table in tables for column in table}
+    assert {each["name"] for each in described["variableMeasured"]} == columns
+    assert "report_label" not in columns  # or the shared ages would be linked to the page
+    assert (described["@type"], len(people), len(rows)) == ("Dataset", 3, 3 * 13)
+    accuracy = rows.query("kind == 'choice'").groupby("participant")["correct"].mean()
+    assert accuracy.tolist() == pytest.approx(people["mean_accuracy"].tolist())
+
+    take_part(3)
+    assert project.run("results/alignment/pilot/fits.csv")["fit_model"] == 1
+    database.close()
+    saved = database.path.read_bytes()
+    project.run("results/alignment/pilot/trials.csv", "--forceall")
+    project.run("--delete-all-output")
+    assert database.path.read_bytes() == saved and not project.result("report.html").exists()
+
+    own["design"]["blocks"] = 3
+    refusal = project.configure(alignment={"datasets": {"pilot": own}}).refusal("experiment")
+    assert "`blocks` was 2, and is now 3. People who took the earlier one: 4" in refusal

@@ -1,0 +1,196 @@
+"""Today's code gives the numbers that release 1 stored, for every recipe.
+
+`make lock` runs this before it gives new source an old id. So the ids here are release 1's own,
+and the lock need not be current.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from own import FIXED_ENCODER, write_images
+from relatum.adaptation.interface import load_network
+from relatum.adaptation.training.records import SHARD
+from relatum.modelling.person import PEOPLE
+from relatum.modelling.estimation.evidence import weigh
+from relatum.modelling.estimation.likelihood import Likelihood
+from relatum.modelling.estimation.records import FITS
+from relatum.modelling.impostors.matching import impostors
+from relatum.modelling.impostors.records import Condition
+from relatum.modelling.models import ranges
+from relatum.alignment.networks.batches import networks
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.registry import BUILT_IN
+from relatum.modelling.simulation.records import EXPERIMENTS
+from relatum.modelling.simulation.records import MEMBERS
+from relatum.core.job import Job
+from relatum.core.job import perform
+from relatum.core.records import to_json
+from release_1 import IDS, restore, studies
+
+pytestmark = pytest.mark.kernels
+TOLERANCE = {"rel": 1e-4, "abs": 1e-5, "nan_ok": True}  # short float32 runs, on any CPU
+
+
+@pytest.fixture(autouse=True)
+def _in_place(tmp_path, monkeypatch):
+    monkeypatch.chdir(restore(tmp_path / "hers", records=False))
+    monkeypatch.setattr(sys, "path", [*sys.path])  # a model adds its folder
+
+
+def made(order, *inputs, name="new.json"):
+    perform(order, Job(list(inputs), [Path(name)]))
+    return Path(name)
+
+
+def leaves(value, place=""):
+    if not isinstance(value, dict | list):
+        return {place: value}
+    parts = value.items() if isinstance(value, dict) else enumerate(value)
+    return {k: v for key, each in parts for k, v in leaves(each, f"{place}/{key}").items()}
+
+
+def assert_same(stored, new, golden):
+    found, expected = (
+        {k: v for k, v in leaves(to_json(stored.read(path))).items() if not k.endswith("/at_bound")}
+        for path in (new, golden)
+    )
+    near = {k: pytest.approx(v, **TOLERANCE) for k, v in expected.items() if isinstance(v, float)}
+    assert found == expected | near, golden
+
+
+# The NLL of one short run of each model that came after release 1, at the middle of its ranges.
+LATER = {
+    "model.exemplar": 2.59094,
+    "model.elimination": 2.6474,
+    "model.replay.compiled": 3.29461,
+    "model.replay.torch": 3.29461,
+}
+# Of the recipes that run many learners: the same with fresh weights, and each job's first number.
+BATCHES, EVIDENCE, IMPOSTORS = 1.16503, -2.8362, 0.402621
+
+
+def test_every_recipe_has_golden_values():
+    from_wildcards = studies("config.yaml", IDS)
+    released = {(study, recipe) for study, recipes in IDS.items() for recipe in recipes}
+    recipes = {(name, recipe) for name, study in from_wildcards.items() for recipe in study.recipe_modules}
+    later = (*LATER, "batches.compiled", "batches.torch", "evidence", "impostors")
+    own = ("training.module", "encoder.mlp", "encoder.backbone", "images")
+    assert recipes - released == {("alignment", it) for it in later} | {
+        ("adaptation", it) for it in own
+    }
+
+
+# ΔZ after a short run on the user's images, and through the readout of a frozen pool. The
+# backbone needs timm, so test_conda.py holds it to timm's own output.
+MLP, FROZEN = 0.0945898, 0.00269502
+
+
+def test_other_encoders_and_stimuli():
+    write_images(Path("images"))
+    Path("fixed.py").write_text(FIXED_ENCODER)
+    short = {"schedule": [0.5, {"to": -0.5, "noise": 0.1}], "pairs": 4, "steps": 3, "test_pairs": 2}
+    experiments = {
+        "mlp": short
+        | {"encoder": "mlp", "optimiser": "momentum", "features": "grey", "allow": "rounded_rules"}
+        | {"stimuli": {"images": "images", "hold_out": 0}},
+        "frozen": short | {"encoder": "fixed", "learning_rate": 0.05},
+    }
+    encoders = {"fixed": {"file": "fixed.py", "frozen": True}}
+    config = {"adaptation": {"custom_encoders": encoders, "experiments": experiments}}
+    ends = [load_network(config, name).history.iloc[-1] for name in experiments]
+    assert [each["delta_z"] for each in ends] == pytest.approx([MLP, FROZEN], **TOLERANCE)
+
+
+def someone():
+    return PEOPLE.read(min(Path("results/alignment/dense/people/data").glob("[0-9a-f]*.json")))[0]
+
+
+@pytest.mark.parametrize("engine", ["compiled", "torch"])
+def test_batches(engine):
+    draws = [{"learning_rate": 0.004, "temperature": 0.5, "alpha": 0.9, "rehearsals": 1}] * 2
+    found, _ = networks.learn("replay", someone().task, draws, np.random.default_rng(0), engine)
+    assert -np.log(found[..., 0]).mean() == pytest.approx(BATCHES, **TOLERANCE)
+
+
+def test_evidence_and_impostors():
+    model, person = Model(BUILT_IN["memory"].spec()), someone()
+    assert weigh(model, person, 0, 256).estimate.value == pytest.approx(EVIDENCE, **TOLERANCE)
+    (found,) = impostors(model, [Condition("all", person.blocks[-1:], [0.6], 0.4, [person])], {}, 0)
+    assert found.truth.parameters["rate"] == pytest.approx(IMPOSTORS, **TOLERANCE)
+
+
+@pytest.mark.parametrize("recipe", LATER)
+def test_later_models(recipe):
+    _, name, *engine = recipe.split(".")
+    model = Model(
+        replace(BUILT_IN[name].spec(), options=dict(zip(["engine"], engine, strict=False)))
+    )
+    values = {key: ranges.value_at(it, ranges.span(it) / 2) for key, it in model.parameters.items()}
+    found = Likelihood(model, someone()).run(values | {"rehearsals": 1}, np.random.default_rng(0))
+    assert found.nll == pytest.approx(LATER[recipe], **TOLERANCE)
+
+
+@pytest.mark.parametrize(("config", "count"), [("config.yaml", 13), ("torch.yaml", 1)])
+def test_shards(config, count):
+    study = studies(config, IDS)["adaptation"]
+    files = set(study.stored()["networks"])
+    assert len(files) == count
+    for golden in files:
+        shard = (golden.parents[1].name, golden.stem)
+        stimuli = made(study.training.generate_stimuli(*shard), name="stimuli.npy")
+        assert_same(SHARD, made(study.training.train_shard(*shard), stimuli), golden)
+
+
+@pytest.mark.parametrize(("config", "count"), [("config.yaml", 34), ("torch.yaml", 3)])
+def test_fits(config, count):
+    study = studies(config, IDS)["alignment"]
+    files = study.fits.jobs.stored()
+    assert len(files) == count
+    for needed in files:
+        golden = needed.with_stem(needed.stem.partition(".")[0])
+        name, _, cohort, model, _ = golden.parts[2:]
+        people, recipe = golden.stem.split("-")
+        trials = study.folder(name) / "people" / cohort / f"{people}.json"
+        new = made(study.fits.fit_model(name, cohort, model, people, recipe), trials)
+        assert (needed != golden) == (model in ("memory", "fading"))  # which have no noise
+        if needed == golden:
+            assert_same(FITS, new, golden)
+            continue
+        for settled, brief in zip(FITS.read(new), FITS.read(golden), strict=True):
+            assert settled.nll <= brief.nll + 1e-6, golden
+
+
+@pytest.mark.parametrize(
+    ("config", "name", "model"),
+    [
+        ("config.yaml", "cohort", "regression"),
+        ("config.yaml", "cohort", "fading"),
+        ("torch.yaml", "dense", "memory"),
+    ],
+)
+def test_cohorts(config, name, model):
+    study = studies(config, IDS)["alignment"]
+    (part,) = (each for each in study.simulation.cohort_parts(name) if each.parent.name == model)
+    new = made(study.simulation.simulate_people(name, model, part.stem))
+    assert_same(MEMBERS, new, study.folder(name) / "simulated" / f"{model}.json")
+
+
+@pytest.mark.parametrize("model", ["regression", "fading"])
+def test_recovery_cohorts(model):
+    study = studies("config.yaml", IDS)["alignment"]
+    people = study.folder("cohort") / "people"
+    (named,) = study.simulation.recovery_people("cohort", model, lambda *_, **__: None)
+    new = made(study.simulation.simulate_recovery("cohort", model, named.stem), people / "data")
+    (golden,) = (each for each in (people / f"from-{model}").iterdir() if each.stem != "index")
+    assert_same(PEOPLE, new, golden)
+
+
+def test_power():
+    simulation = studies("config.yaml", IDS)["alignment"].simulation
+    (golden,) = simulation.power_batches("cohort")
+    new = made(simulation.simulate_power("cohort", "fading", *golden.stem.split("_")))
+    assert_same(EXPERIMENTS, new, golden)
