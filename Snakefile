@@ -13,7 +13,7 @@ report: "workflow/report/workflow.rst"
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/adaptation/study.smk"
-include: "workflow/rules/alignment/study.smk"
+include: "workflow/rules/datasets/targets.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 

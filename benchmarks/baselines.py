@@ -16,8 +16,7 @@ from relatum.adaptation.encoders.torch_training import loss as loss_of
 from relatum.adaptation.stimuli.images import render
 from relatum.adaptation.stimuli.pairs import draw_pairs
 from relatum.alignment.networks import torch_engine as learner
-from relatum.alignment.networks.learners import MIXTURE_SD
-from relatum.alignment.networks.learners import initial_network
+from relatum.alignment.networks.learners import MIXTURE_SD, initial_network
 from relatum.compute.devices import torch_device
 
 NETWORK_STEPS = 2 * 80 * 20

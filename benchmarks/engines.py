@@ -12,14 +12,11 @@ import numpy as np
 import torch
 from baselines import NETWORK_STEPS, network_seconds
 
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.cell import Phase
-from relatum.adaptation.cell import Training
+from relatum.adaptation.cell import Cell, Phase, Training
 from relatum.adaptation.encoders.compiled_engine import CompiledEngine
 from relatum.adaptation.encoders.network import initial_weights
 from relatum.adaptation.stimuli.images import render
-from relatum.adaptation.stimuli.pairs import RANGES
-from relatum.adaptation.stimuli.pairs import draw_pairs
+from relatum.adaptation.stimuli.pairs import RANGES, draw_pairs
 from relatum.adaptation.stimuli.table import stimulus_table
 from relatum.adaptation.training.apparatus import Apparatus
 from relatum.adaptation.training.train import train_shard
@@ -27,14 +24,11 @@ from relatum.alignment.config import Design
 from relatum.alignment.experiment.design import trial_list
 from relatum.alignment.interface import Task
 from relatum.alignment.networks.batches.networks import learn
+from relatum.alignment.networks.learners import HIDDEN, STEPS
+from relatum.compute.simd import aligned_zeros, rows_of, store
 from relatum.modelling.models.model import Model
-from relatum.alignment.networks.learners import HIDDEN
-from relatum.alignment.networks.learners import STEPS
 from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.simulation.people import yet_to_answer
-from relatum.compute.simd import aligned_zeros
-from relatum.compute.simd import rows_of
-from relatum.compute.simd import store
 
 PAPER = Training()
 OPTIMISERS = {

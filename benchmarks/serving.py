@@ -15,12 +15,11 @@ from typing import Any
 
 import numpy as np
 
+from relatum.alignment.experiment.design import CELLS
 from relatum.collect.protocol import Protocol
 from relatum.collect.records import new_home
 from relatum.collect.selection import entries
-from relatum.alignment.config import Dataset
 from relatum.data.import_log import ImportLog
-from relatum.alignment.experiment.design import CELLS
 
 PEOPLE, DROPOUTS = 200, 20
 TRIAL_SECONDS = 1.0  # five times the pace of the paper's observation trials

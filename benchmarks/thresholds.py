@@ -7,12 +7,9 @@ import numpy as np
 from scipy import special
 
 from relatum.stats import placement
-from relatum.stats.crossing import NO_FIT
-from relatum.stats.crossing import SEVERAL
-from relatum.stats.crossing import find_crossing
+from relatum.stats.crossing import NO_FIT, SEVERAL, find_crossing
 from relatum.stats.intervals import Z
-from relatum.stats.logistic import Threshold
-from relatum.stats.logistic import fit_threshold
+from relatum.stats.logistic import Threshold, fit_threshold
 from relatum.stats.midpoints import shapes
 
 Chances = Callable[[np.ndarray, float, float], np.ndarray]  # from x, the midpoint and its slope

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from relatum.alignment.config import SOURCES
-from relatum.pipeline.config import Config
+from relatum.alignment.config import AlignmentDataset
 from relatum.core.configs import sections
+from relatum.pipeline.config import Config
 
 OPENING = """# Config reference
 
@@ -28,7 +28,9 @@ def default(field: FieldInfo) -> str:
 
 
 def lines(path: str, section: type[BaseModel]) -> Iterator[str]:
-    sources_first = sorted(section.model_fields.items(), key=lambda it: it[0] not in SOURCES)
+    sources_first = sorted(
+        section.model_fields.items(), key=lambda it: it[0] not in AlignmentDataset.SOURCES
+    )
     fields = {field.alias or name: field for name, field in sources_first}
     yield f"\n## {f'`{path}`' if path else 'Top level'}\n"
     yield "| Key | Default | Meaning |\n|---|---|---|"

@@ -7,21 +7,19 @@ from pathlib import Path
 import pandas as pd
 
 from programs.cohort import PEOPLE, expected_counts
-from relatum.alignment.config import BEHAVIOUR
 from relatum.alignment.config import Alignment
-from relatum.data.info import INFO
-from relatum.modelling.people import fittable_people
-from relatum.data.reading import Source
-from relatum.alignment.jobs import analyse_behaviour
-from relatum.alignment.jobs import exclude_participants
-from relatum.alignment.jobs import follow_up
-from relatum.alignment.jobs import read_trials
+from relatum.behaviour import analysis, exclusions, follow_ups
 from relatum.behaviour.sections import effects as behaviour
-from relatum.modelling.sections import methods
 from relatum.behaviour.sections import people
 from relatum.behaviour.sections.results import Results
+from relatum.behaviour.settings import TABLES
 from relatum.core.job import Job
 from relatum.core.tables import read_table
+from relatum.data import trials
+from relatum.data.info import INFO
+from relatum.data.reading import Source
+from relatum.modelling.people import fittable_people
+from relatum.modelling.sections import methods
 from support import dataset
 
 COUNTS = ["participant", "block", "n_trials", "n_correct"]
@@ -33,21 +31,21 @@ class Analysed:
     def __init__(self, path, **settings):
         self._scratch = tempfile.TemporaryDirectory()
         self.folder, self.dataset = Path(self._scratch.name), dataset(**settings)
-        read_trials.main(self.job("trials"), Source(str(path), None, self.dataset.reading()))
+        trials.main(self.job("trials"), Source(str(path), None, self.dataset.reading()))
         self.about = INFO.read(self.folder / "about.json")
         self.said = (self.folder / "reading.txt").read_text()
 
     def job(self, *inputs):
-        names = [*(f"{name}.csv" for name in BEHAVIOUR), "exclusions.txt"]
+        names = [*(f"{name}.csv" for name in TABLES), "exclusions.txt"]
         given = [self.folder / name for name in ("about.json", *(f"{it}.csv" for it in inputs))]
         return Job(given, [self.folder / name for name in names])
 
     def __getitem__(self, name):
         if not (self.folder / f"{name}.csv").exists():
-            exclude_participants.main(self.job("trials"), self.dataset.screening())
+            exclusions.main(self.job("trials"), self.dataset.screening())
         if not (self.folder / f"{name}.csv").exists():
             job = self.job("trials", "participants", "scores", "cell_scores")
-            analyse_behaviour.main(job, self.dataset.analysing())
+            analysis.main(job, self.dataset.analysing())
         return read_table(self.folder / f"{name}.csv", self.about.text_columns)
 
     @cached_property
@@ -62,7 +60,7 @@ class Analysed:
     def text(self):
         """All that the page says of behaviour, of the people and of the methods."""
         self["anova"]
-        follow_up.main(self.job("participants", "cell_scores"))
+        follow_ups.main(self.job("participants", "cell_scores"))
         results = Results(self.folder, self.dataset.model_copy(update={"models": []}), Alignment())
         asked = [*behaviour.questions(results), people.question(results)]
         parts = ("answer", "sentences", "more_sentences", "doubts", "notes")

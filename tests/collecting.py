@@ -2,18 +2,17 @@
 
 import numpy as np
 
-from relatum.collect.database import Database
+from relatum.alignment.config import AlignmentDataset
 from relatum.collect.admission import Desk
-from relatum.collect.records import RECORD
-from relatum.collect.records import new_home
-from relatum.alignment.config import Dataset
+from relatum.collect.database import Database
+from relatum.collect.records import RECORD, new_home
 
 SHORT = {"blocks": 2, "observation_rounds": 1, "items": 3}
 PILOT = {"collect": {"participants": 8}, "design": SHORT, "models": ["random"]}
 
 
 def collecting(participants=8, design=SHORT, **collect):
-    return Dataset(collect={"participants": participants, **collect}, design=design)
+    return AlignmentDataset(collect={"participants": participants, **collect}, design=design)
 
 
 def collected(folder, people):

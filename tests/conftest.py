@@ -9,6 +9,7 @@ import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402
 
 pytest.register_assert_rewrite("support")
+pytest_plugins = ["study_fixtures"]
 
 from relatum.core import loaded  # noqa: E402
 from relatum.core.loading import Activity  # noqa: E402

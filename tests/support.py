@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from relatum.alignment.config import Dataset
+from relatum.alignment.config import AlignmentDataset
 from relatum.core.tables import read_table
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -61,7 +61,7 @@ def experiment_examples():
 
 
 def dataset(**settings):
-    return Dataset(**{"trials": "unused"} | settings)
+    return AlignmentDataset(**{"trials": "unused"} | settings)
 
 
 def few_people(count):

@@ -3,9 +3,8 @@
 import pytest
 import yaml
 
-from relatum.pipeline.config import load_config
-from relatum.pipeline.config import shown_config
 from relatum.core.errors import InputError
+from relatum.pipeline.config import load_config, shown_config
 from support import ROOT
 
 

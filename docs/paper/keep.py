@@ -8,8 +8,7 @@ from pathlib import Path
 import pandas as pd
 from published import PAPER, TABLES
 
-from relatum.core.tables import read_table
-from relatum.core.tables import write_table
+from relatum.core.tables import read_table, write_table
 
 RESULTS = Path("results/adaptation")
 # By experiment and table, the rows and further columns that a claim or a finding needs.

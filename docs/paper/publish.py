@@ -18,13 +18,8 @@ from relatum.adaptation.measures import Measures
 from relatum.adaptation.reported import Reported
 from relatum.report.layout import finish
 from relatum.report.plotting import Drawn
-from relatum.report.scorecard import UNDECIDED
-from relatum.report.scorecard import Judged
-from relatum.report.scorecard import judge_all
-from relatum.report.scorecard import shown_claims
-from relatum.report.tables import Columns
-from relatum.report.tables import shown
-from relatum.report.tables import with_interval
+from relatum.report.scorecard import UNDECIDED, Judged, judge_all, shown_claims
+from relatum.report.tables import Columns, shown, with_interval
 from relatum.stats import estimates
 from relatum.stats.estimates import Estimate
 

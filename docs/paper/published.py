@@ -7,10 +7,9 @@ import pandas as pd
 from relatum.adaptation.analysis import thresholds
 from relatum.adaptation.analysis.pathways import LEARNT
 from relatum.adaptation.analysis.settings import grid_of
-from relatum.pipeline.config import load_config
 from relatum.core.configs import read_config
-from relatum.core.tables import Tables
-from relatum.core.tables import read_table
+from relatum.core.tables import Tables, read_table
+from relatum.pipeline.config import load_config
 
 DOCS = Path(__file__).resolve().parents[1]
 TABLES = DOCS / "paper/tables"

@@ -10,12 +10,9 @@ import numpy as np
 import pandas as pd
 
 from relatum.adaptation.analysis.changes import by_signs
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.cell import Phase
-from relatum.adaptation.cell import Training
+from relatum.adaptation.cell import Cell, Phase, Training
 from relatum.adaptation.encoders import kernels
-from relatum.adaptation.encoders.compiled_engine import Batch
-from relatum.adaptation.encoders.compiled_engine import CompiledEngine
+from relatum.adaptation.encoders.compiled_engine import Batch, CompiledEngine
 from relatum.adaptation.stimuli.images import render
 from relatum.adaptation.stimuli.pairs import draw_pairs
 from relatum.adaptation.stimuli.table import stimulus_table

@@ -14,8 +14,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING
 
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
+from relatum.core.errors import InputError, listing
 from relatum.core.wiring import RESULTS
 
 if TYPE_CHECKING:
@@ -48,15 +47,14 @@ def copy_examples() -> None:
 
 
 def init_from(export: Path, name: str | None) -> None:
-    from relatum.data.drafting.guessing import default_name
-    from relatum.data.drafting.guessing import draft_config
-    from relatum.pipeline.config import load_config
     from relatum.core.configs import read_config
+    from relatum.data.drafting.guessing import default_name, draft_config
+    from relatum.pipeline.config import load_config
     from relatum.pipeline.locations import check_locations
 
     _refuse_to_overwrite()
     name = default_name(export) if name is None else name
-    check_locations(load_config({"alignment": {"datasets": {name: {"trials": str(export)}}}}))
+    check_locations(load_config({"datasets": {name: {"trials": str(export)}}}))
     draft = draft_config(export)
     CONFIG.write_text(draft.text(name), encoding="utf-8")
     print(f"This looks like {draft.program}. Wrote {CONFIG}, with the reason for each line.")
@@ -76,8 +74,8 @@ def _refuse_to_overwrite() -> None:
 
 
 def check(path: Path) -> None:
-    from relatum.pipeline.config import load_config
     from relatum.core.configs import read_config
+    from relatum.pipeline.config import load_config
     from relatum.pipeline.locations import check_locations
     from relatum.pipeline.run import Run
 
@@ -90,7 +88,7 @@ def check(path: Path) -> None:
         fault = str(error)
     if names := [*config.adaptation.selected(), *config.adaptation.extras()]:
         print(f"Adaptation would run: {listing(names, 20)}", *notices, sep="\n  ")
-    elif not config.alignment.selected():
+    elif not config.selected():
         print(f"{path} has nothing to run.")
     if not _show_datasets(config) or fault:
         raise InputError(fault or f"a run would stop. Edit {path} as this says.")
@@ -98,8 +96,8 @@ def check(path: Path) -> None:
 
 
 def _collecting(path: Path, name: str) -> tuple["Protocol", "Collect"]:
-    from relatum.pipeline.config import load_config
     from relatum.core.configs import read_config
+    from relatum.pipeline.config import load_config
 
     config = load_config(read_config(path))
     found = {key: each for key, each in config.alignment.datasets.items() if each.collect}
@@ -155,7 +153,7 @@ def _show_datasets(config: "Config") -> bool:
     from relatum.pipeline.check import would_read
 
     all_read = True
-    for name, dataset in config.alignment.selected().items():
+    for name, dataset in config.selected().items():
         print(f"Data set {name}", flush=True)
         try:
             text = "\n".join(would_read(dataset, name, config.seed))

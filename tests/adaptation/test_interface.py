@@ -10,8 +10,7 @@ import torch
 
 from own import FIXED_ENCODER
 from relatum.adaptation.interface import load_network
-from relatum.adaptation.training.records import SHARD
-from relatum.adaptation.training.records import TrainedShard
+from relatum.adaptation.training.records import SHARD, TrainedShard
 from relatum.core.errors import InputError
 from relatum.pipeline.run import Run
 from support import TINY_EXPERIMENT

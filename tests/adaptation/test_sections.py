@@ -9,9 +9,7 @@ from relatum.adaptation.analysis import thresholds
 from relatum.adaptation.analysis.pathways import pathway_table
 from relatum.adaptation.analysis.settings import grid_of
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.sections import comparisons
-from relatum.adaptation.sections import learning
-from relatum.adaptation.sections import pathways
+from relatum.adaptation.sections import comparisons, learning, pathways
 from relatum.adaptation.sections.results import Results
 from relatum.core.tables import write_table
 from relatum.stats.proportions import wilson

@@ -4,13 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from relatum.alignment.claims import CLAIMS
-from relatum.alignment.claims import judge
+from relatum.alignment.claims import CLAIMS, judge
 from relatum.alignment.config import Alignment
-from relatum.data.info import INFO
-from relatum.data.info import DatasetInfo
-from relatum.modelling.models.registry import PAPER_MODELS
 from relatum.core.tables import write_table
+from relatum.data.info import INFO, DatasetInfo
+from relatum.modelling.models.registry import PAPER_MODELS
 
 SIZES = {"aligned": 222, "misaligned": 221}
 FACTORS = ["alignment", "rotation"]

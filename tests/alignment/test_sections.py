@@ -5,9 +5,7 @@ import pytest
 
 from relatum.modelling.impostors.settings import OUTCOMES
 from relatum.modelling.models.registry import BUILT_IN
-from relatum.modelling.sections.models import MEANINGS
-from relatum.modelling.sections.models import _belief
-from relatum.modelling.sections.models import _is_doubt
+from relatum.modelling.sections.models import MEANINGS, _belief, _is_doubt
 from relatum.report.section import Verdict
 
 LEADERS = pd.Series({"aligned": "aligner", "misaligned": "regression"})

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from relatum.alignment.raw_logs import read_raw_logs
 from relatum.behaviour import exclusions
 from relatum.behaviour.analysis import analyse
-from relatum.data.import_log import ImportLog
 from relatum.data.description import describe_trials
-from relatum.alignment.raw_logs import read_raw_logs
+from relatum.data.import_log import ImportLog
 from relatum.data.trials import read_trials
 from support import COHORT, SYNTHETIC, assert_matches_r, dataset, few_people
 

@@ -5,21 +5,20 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from relatum.behaviour.conditions import kept_people
+from relatum.behaviour.display import shown_follow_ups, shown_sensitivity
 from relatum.behaviour.follow_ups import follow_up_table
-from relatum.behaviour.display import shown_follow_ups
-from relatum.behaviour.display import shown_sensitivity
-from relatum.alignment.jobs import follow_up
+from relatum.behaviour.follow_ups import main as follow_up
 from relatum.behaviour.sections.sentences import test_sentence as sentence
 from relatum.core.errors import InputError
 from relatum.core.tables import read_table
+from relatum.data.files import kept_people
 from stats.afex_tables import STUDY, assert_anova_equals_r, assert_follow_ups_equal_r
 
 
 def test_from_trials_to_afex_and_emmeans_on_unbalanced_groups(analysed):
     found = analysed(STUDY / "trials.csv", between=["group"], within=["block", "difficulty"])
     anova = found["anova"]
-    follow_up.main(found.job("participants", "cell_scores"))
+    follow_up(found.job("participants", "cell_scores"))
     follow_ups = read_table(found.folder / "follow_ups.csv")
     for measure in ("accuracy", "rt"):
         own = f"measure == '{measure}'"

@@ -1,10 +1,9 @@
 import pandas as pd
 
+from relatum.behaviour.figures import predictive_checks
+from relatum.core.tables import read_table, write_table
 from relatum.data.info import DatasetInfo
 from relatum.modelling.estimation.fit_table import predictions
-from relatum.behaviour.figures import predictive_checks
-from relatum.core.tables import read_table
-from relatum.core.tables import write_table
 
 
 def test_the_data_are_drawn_alone_if_every_fit_failed(tmp_path):

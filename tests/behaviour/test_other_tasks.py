@@ -8,10 +8,10 @@ from scipy import stats
 
 from relatum.behaviour.analysis import analyse
 from relatum.behaviour.exclusions import screen
-from relatum.data.import_log import ImportLog
-from relatum.data.description import describe_trials
 from relatum.behaviour.figures import learning_curves
 from relatum.core.errors import InputError
+from relatum.data.description import describe_trials
+from relatum.data.import_log import ImportLog
 from support import dataset
 
 

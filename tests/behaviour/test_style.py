@@ -4,15 +4,11 @@ import pytest
 from colorspacious import cspace_convert
 from scipy.spatial.distance import pdist
 
-from relatum.modelling.simulation.figures import power
-from relatum.behaviour.style import PALETTE
-from relatum.behaviour.style import condition_styles
-from relatum.behaviour.style import model_styles
+from relatum.behaviour.style import PALETTE, condition_styles, model_styles
+from relatum.core.tables import read_table, write_table
 from relatum.modelling.models.registry import BUILT_IN
-from relatum.core.tables import read_table
-from relatum.core.tables import write_table
-from relatum.report.plotting import GREYS
-from relatum.report.plotting import GROUPS
+from relatum.modelling.simulation.figures import power
+from relatum.report.plotting import GREYS, GROUPS
 
 
 @pytest.mark.parametrize("own", [2, 12])

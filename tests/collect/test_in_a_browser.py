@@ -15,9 +15,9 @@ import yaml
 
 from browsing import Files, Robot, Server, chromium, stand_in
 from collecting import SHORT
+from relatum.alignment.config import AlignmentDataset
 from relatum.collect.records import new_home
 from relatum.collect.tables import read_collected
-from relatum.alignment.config import Dataset
 from relatum.data.reading import Reading
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
@@ -103,7 +103,7 @@ def lab(tmp_path_factory):
 
 
 def protocol_of(lab, name):
-    return Dataset(**lab.datasets[name]).protocol(0)
+    return AlignmentDataset(**lab.datasets[name]).protocol(0)
 
 
 def as_memory(protocol):

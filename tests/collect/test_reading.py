@@ -16,13 +16,12 @@ from relatum.behaviour.exclusions import screen
 from relatum.collect.roster import write_roster
 from relatum.collect.selection import entries
 from relatum.collect.tables import read_collected
-from relatum.collect.wording import PAGE_BREAK
-from relatum.collect.wording import as_html
-from relatum.data.import_log import ImportLog
+from relatum.collect.wording import PAGE_BREAK, as_html
+from relatum.core.errors import InputError
 from relatum.data.description import describe_trials
+from relatum.data.import_log import ImportLog
 from relatum.data.reading import Reading
 from relatum.pipeline.config import load_config
-from relatum.core.errors import InputError
 from relatum.pipeline.run import Run
 
 PROTOCOL = collecting().protocol(0)

@@ -11,10 +11,9 @@ from starlette.testclient import TestClient
 
 from collecting import collecting, start, trials
 from relatum.collect import server
-from relatum.collect.balance import next_list
-from relatum.collect.database import Database
-from relatum.collect.database import saved_records
 from relatum.collect.admission import Desk
+from relatum.collect.balance import next_list
+from relatum.collect.database import Database, saved_records
 from relatum.core.errors import InputError
 
 DATASET = collecting(4, completion_url="https://example.org/done")

@@ -4,8 +4,7 @@ import numba
 import numpy as np
 import pytest
 
-from relatum.compute.functions import exp
-from relatum.compute.functions import sqrt
+from relatum.compute.functions import exp, sqrt
 from relatum.compute.lanes import by_lane
 
 

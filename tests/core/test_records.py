@@ -9,9 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum.core.digests import digest
-from relatum.core.records import optional
-from relatum.core.records import to_json
-from relatum.core.records import from_json
+from relatum.core.records import from_json, optional, to_json
 from relatum.core.schema import Section
 
 
@@ -101,5 +99,7 @@ def test_a_value_with_no_json_form_is_refused():
 def test_an_optional_field_renames_only_what_uses_it():
     before = make_dataclass("Before", [("seed", int)])
     after = make_dataclass("After", [("seed", int), ("times", list[float] | None, optional(None))])
-    assert digest(to_json(after(3))) == digest(to_json(before(3))) != digest(to_json(after(3, [0.4])))
+    assert (
+        digest(to_json(after(3))) == digest(to_json(before(3))) != digest(to_json(after(3, [0.4])))
+    )
     assert from_json(after, to_json(before(3))) == after(3)

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from relatum.core.errors import InputError
-from relatum.core.stored import Stored
-from relatum.core.stored import atomic
+from relatum.core.stored import Stored, atomic
 from relatum.core.version import VERSION
 
 FIRST = Stored(int)

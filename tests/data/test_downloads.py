@@ -10,10 +10,10 @@ from urllib.parse import parse_qs, urlparse
 
 import pytest
 
-from relatum.data.locations import RAW_FILES
-from relatum.data import download
 from relatum.alignment.osf import fetch_node
 from relatum.core.errors import InputError
+from relatum.data import download
+from relatum.data.locations import RAW_FILES
 from support import SYNTHETIC
 
 KEY = "0123secret"

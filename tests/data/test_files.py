@@ -7,10 +7,10 @@ import zipfile
 import pytest
 
 from analysed import true_counts
-from relatum.data import limits
-from relatum.data.formats.gathering import Gatherer
-from relatum.data.drafting.guessing import draft_config
 from relatum.core.errors import InputError
+from relatum.data import limits
+from relatum.data.drafting.guessing import draft_config
+from relatum.data.formats.gathering import Gatherer
 
 
 def save(table, folder, name="{}.csv", ids=True):
@@ -159,7 +159,7 @@ def test_files_that_were_joined_with_their_columns_in_another_order(analysed, pl
 def test_a_test_phase_in_a_file_of_its_own_is_not_set_aside(analysed, plain, tmp_path):
     folder = save(plain[plain["block"] < 3], tmp_path / "all")
     save(plain[plain["block"] == 3].rename(columns={"response": "test.keys"}), folder, "{}b.csv")
-    with pytest.raises(InputError, match="p01b.csv has no column response"):
+    with pytest.raises(InputError, match=r"p01b.csv has no column response"):
         analysed(folder)
     assert (
         analysed(folder, columns={"response": ["response", "test.keys"]}).counts() == true_counts()

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from relatum.data.trials import read_trials
-from relatum.data.reading import Reading
 from relatum.core.errors import InputError
+from relatum.data.reading import Reading
+from relatum.data.trials import read_trials
 
 ITEMS = {"ice: cream": "f", "Ärmel": "j", "a,b": "f", 'say "x"': "j"}
 TRIAL = st.tuples(st.sampled_from(list(ITEMS)), st.sampled_from("fj"), st.integers(200, 3000))

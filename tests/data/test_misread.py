@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from relatum.data.drafting.guessing import draft_config
 from relatum.core.errors import InputError
+from relatum.data.drafting.guessing import draft_config
 from support import ROOT, outside
 
 SAMPLES = ROOT / "tests/fixtures/misread"

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from relatum.data import limits
-from relatum.data.trials import read_trials
 from relatum.core.errors import InputError
+from relatum.data import limits
 from relatum.data.parsing import numbers
+from relatum.data.trials import read_trials
 from support import dataset, few_people
 
 

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from collecting import SHORT, collecting, start, trials
-from relatum.collect.database import Database
 from relatum.collect.admission import Desk
+from relatum.collect.database import Database
 from relatum.collect.records import RECORD
 from relatum.core.tables import read_table
 from unpacking import all_text

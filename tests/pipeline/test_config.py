@@ -4,9 +4,9 @@ import pytest
 import torch
 import yaml
 
-from relatum.pipeline.config import load_config
 from relatum.core.errors import InputError
 from relatum.data.parsing.limits import MOST_BYTES
+from relatum.pipeline.config import load_config
 from relatum.pipeline.run import Run
 from support import ROOT, TINY_EXPERIMENT
 

@@ -15,8 +15,7 @@ from dataclasses import dataclass
 import pytest
 
 from relatum.core.errors import InputError
-from relatum.core.stored import Stored
-from relatum.core.stored import atomic
+from relatum.core.stored import Stored, atomic
 from support import TINY_EXPERIMENT, TINY_FITS, Project, few_people
 
 TABLES = ["results/adaptation/a/networks.csv", "results/alignment/d/fits.csv"]

@@ -14,21 +14,19 @@ import pytest
 from own import FIXED_ENCODER, write_images
 from relatum.adaptation.interface import load_network
 from relatum.adaptation.training.records import SHARD
-from relatum.modelling.person import PEOPLE
+from relatum.alignment.networks.batches import networks
+from relatum.core.job import Job, perform
+from relatum.core.records import to_json
 from relatum.modelling.estimation.evidence import weigh
 from relatum.modelling.estimation.likelihood import Likelihood
 from relatum.modelling.estimation.records import FITS
 from relatum.modelling.impostors.matching import impostors
 from relatum.modelling.impostors.records import Condition
 from relatum.modelling.models import ranges
-from relatum.alignment.networks.batches import networks
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
-from relatum.modelling.simulation.records import EXPERIMENTS
-from relatum.modelling.simulation.records import MEMBERS
-from relatum.core.job import Job
-from relatum.core.job import perform
-from relatum.core.records import to_json
+from relatum.modelling.person import PEOPLE
+from relatum.modelling.simulation.records import EXPERIMENTS, MEMBERS
 from release_1 import IDS, restore, studies
 
 pytestmark = pytest.mark.kernels
@@ -76,7 +74,9 @@ BATCHES, EVIDENCE, IMPOSTORS = 1.16503, -2.8362, 0.402621
 def test_every_recipe_has_golden_values():
     from_wildcards = studies("config.yaml", IDS)
     released = {(study, recipe) for study, recipes in IDS.items() for recipe in recipes}
-    recipes = {(name, recipe) for name, study in from_wildcards.items() for recipe in study.recipe_modules}
+    recipes = {
+        (name, recipe) for name, study in from_wildcards.items() for recipe in study.recipe_modules
+    }
     later = (*LATER, "batches.compiled", "batches.torch", "evidence", "impostors")
     own = ("training.module", "encoder.mlp", "encoder.backbone", "images")
     assert recipes - released == {("alignment", it) for it in later} | {

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from relatum.data.locations import data_files
-from relatum.pipeline.config import load_config
 from relatum.core.errors import InputError
+from relatum.data.locations import data_files
 from relatum.pipeline.cleaning import clean
+from relatum.pipeline.config import load_config
 from relatum.pipeline.locations import check_locations
 from support import TINY_EXPERIMENT, Project, few_people
 

@@ -4,21 +4,20 @@ import shutil
 
 import pytest
 
-from relatum.pipeline.config import Config
 from relatum.core import recipes
 from relatum.pipeline import console
+from relatum.pipeline.config import Config
 from relatum.pipeline.lock import relock
-from relatum.pipeline.run import Run
-from relatum.pipeline.run import wire
+from relatum.pipeline.run import Run, wire
 from support import TINY_EXPERIMENT
 
-STUDIES = wire(Config(), {})
+STUDIES = {it.recipes.package: it.recipes for it in wire(Config(), {}).values()}
 CONFIG = {"adaptation": {"experiments": {"a": TINY_EXPERIMENT}}}
 
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_the_lock_is_current(study):
-    modules = STUDIES[study].recipe_modules
+    modules = STUDIES[study].modules
     locked = {name: each.source for name, each in recipes.read_lock(study).items()}
     sources = {name: recipes.source_digest(each) for name, each in modules.items()}
     assert locked == sources, "a recipe's code has changed: run `make lock`"

@@ -6,9 +6,7 @@ import pytest
 
 from relatum.core import effort
 from relatum.core.effort import Effort
-from relatum.pipeline.progress import estimate
-from relatum.pipeline.progress import tally
-from relatum.pipeline.progress import time_left
+from relatum.pipeline.progress import estimate, tally, time_left
 from support import TINY_EXPERIMENT, TINY_FITS, few_people
 
 

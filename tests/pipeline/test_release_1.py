@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from relatum.core.tables import read_table
 from relatum.modelling.estimation import earlier
 from relatum.modelling.estimation.fit_files import read_fits
 from relatum.modelling.models.spec import ModelSpec
 from relatum.pipeline.datasets.release_1 import unwatched
-from relatum.core.tables import read_table
 from release_1 import CONFIGS, FOLDER, IDS, WRITTEN, restore, studies
 from support import Project
 

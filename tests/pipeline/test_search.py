@@ -9,8 +9,8 @@ from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.lattice import lattice
 from relatum.adaptation.interface import load_network
-from relatum.pipeline.config import load_config
 from relatum.core.errors import InputError
+from relatum.pipeline.config import load_config
 
 QUICK = {"schedule": ["alpha", "-alpha"], "grid": {"alpha": [0.1, 1]}, "test_pairs": 4}
 QUICK |= {"pairs": 16, "steps": 5, "learning_rate": 0.05, "rate_ratio": 0.5}

@@ -15,10 +15,13 @@ from axe_playwright_python.sync_playwright import Axe
 
 from browsing import chromium
 from relatum.core.version import VERSION
+from relatum.pipeline.config import Config
+from relatum.pipeline.run import wire
 from relatum.report.figures import declared
 from support import TINY_EXPERIMENT, TINY_FITS, Project, few_people, typeset
 from unpacking import all_text
 
+STUDIES = wire(Config(), {})
 pytestmark = pytest.mark.long
 IDS = ["007", "NA", "José K", "a/b", "..", "=1+1", "$(touch hacked)", "p1", "P1", "<img src=x>"]
 LEVELS = ["参加者 50% & $up_<b>", "=A1 " + "a level with a very long name, " * 5 + "_" * 60]
@@ -126,7 +129,11 @@ def test_every_figure_is_drawn_with_its_table(run):
     for study in ("adaptation", "alignment"):
         for suffix in ("png", "pdf", "csv"):
             drawn = {path.stem for path in run.result(study).glob(f"*/figures/*.{suffix}")}
-            assert drawn == {figure.name for figure in declared(study)} != set()
+            assert (
+                drawn
+                == {figure.name for figure in declared(STUDIES[study].figure_packages)}
+                != set()
+            )
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,8 @@ import numpy as np
 import pytest
 
 from relatum.core.errors import InputError
-from relatum.core.job import Job
-from relatum.core.job import perform
-from relatum.pipeline.adapters import growing
-from relatum.pipeline.adapters import from_wildcards
+from relatum.core.job import Job, perform
+from relatum.pipeline.adapters import from_wildcards, growing
 from relatum.pipeline.run import Run
 from support import GUESSING, TINY_EXPERIMENT, TINY_FITS, few_people, with_one_answer_corrected
 
@@ -269,7 +267,9 @@ def test_rules_get_functions_of_wildcards():
     assert from_wildcards(study.search.shard_files, object())(wildcards) == list(
         map(str, study.search.shard_files("a", None))
     )
-    assert json.loads(from_wildcards(study.training.train_shard)(wildcards))["settings"]["networks"] == [
+    assert json.loads(from_wildcards(study.training.train_shard)(wildcards))["settings"][
+        "networks"
+    ] == [
         0,
         2,
     ]

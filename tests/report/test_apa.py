@@ -3,8 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from relatum.report import apa
-from relatum.report import display
+from relatum.report import apa, display
 
 BLOCK = {
     **{"measure": "accuracy", "effect": "block", "F": 134.9, "partial_eta_sq": 0.2351},

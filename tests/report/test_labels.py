@@ -8,11 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relatum.report.labels import LABEL
-from relatum.report.labels import Key
-from relatum.report.labels import with_labels
-from relatum.report.paths import without_credentials
-from relatum.report.paths import without_home
+from relatum.report.labels import LABEL, Key, with_labels
+from relatum.report.paths import without_credentials, without_home
 
 
 def labelled(ids, data=(0,)):

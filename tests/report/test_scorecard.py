@@ -6,14 +6,11 @@ from pathlib import Path
 import pytest
 
 from relatum.alignment.claims import CLAIMS
-from relatum.core.job import Job
-from relatum.core.job import perform
+from relatum.core.job import Job, perform
 from relatum.core.tables import read_table
-from relatum.report.scorecard import UNDECIDED
-from relatum.report.scorecard import Claim
-from relatum.report.scorecard import verdict_on
-from relatum.stats.estimates import Estimate
 from relatum.pipeline.run import Run
+from relatum.report.scorecard import UNDECIDED, Claim, verdict_on
+from relatum.stats.estimates import Estimate
 from support import COHORT, outside
 
 PUBLISHED = {"published": 10, "interval": (7, 13)}

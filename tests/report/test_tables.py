@@ -9,13 +9,9 @@ from hypothesis import strategies as st
 
 from relatum.report import display
 from relatum.report.latex import latex_tables
-from relatum.report.lettering import breadth
-from relatum.report.lettering import readable
-from relatum.report.lettering import wrapped
+from relatum.report.lettering import breadth, readable, wrapped
 from relatum.report.section import Table
-from relatum.report.tables import levels
-from relatum.report.tables import numbers
-from relatum.report.tables import shown
+from relatum.report.tables import levels, numbers, shown
 from support import typeset
 
 AWKWARD = [

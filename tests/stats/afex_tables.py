@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-AFEX = Path(__file__).resolve().parents[1] / "data/afex"
+AFEX = Path(__file__).resolve().parents[1] / "fixtures/afex"
 STUDY = AFEX / "study"
 CASES = sorted(folder.name for folder in AFEX.glob("within*"))
 LABELS = ["kind", "factor", "contrast", "by", "level"]

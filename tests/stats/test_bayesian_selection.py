@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from relatum.stats.bayesian_selection import exceedance
-from relatum.stats.bayesian_selection import select
+from relatum.stats.bayesian_selection import exceedance, select
 
 
 @given(st.integers(0, 40), st.integers(1, 40))

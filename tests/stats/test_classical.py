@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from relatum.stats import classical
-from relatum.stats import estimates
+from relatum.stats import classical, estimates
 
 
 def test_the_papers_printed_chi_squares():

@@ -8,10 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special
 
-from relatum.stats.follow_ups import COLUMNS
-from relatum.stats.follow_ups import follow_ups
-from relatum.stats.noncentral import f_limits
-from relatum.stats.noncentral import t_limits
+from relatum.stats.follow_ups import COLUMNS, follow_ups
+from relatum.stats.noncentral import f_limits, t_limits
 from stats.afex_tables import AFEX, CASES, STUDY, assert_follow_ups_equal_r, read_scores
 
 

@@ -7,9 +7,7 @@ from hypothesis import strategies as st
 from numpy.random import default_rng
 from scipy import integrate, special, stats
 
-from relatum.stats import hierarchy
-from relatum.stats import importance
-from relatum.stats import shares
+from relatum.stats import hierarchy, importance, shares
 
 GRID = (np.arange(4000) + 0.5) / 4000
 

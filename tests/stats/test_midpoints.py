@@ -6,11 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special
 
-from relatum.stats import midpoints
-from relatum.stats import placement
-from relatum.stats.midpoints import Counts
-from relatum.stats.midpoints import Midpoint
-from relatum.stats.midpoints import fit_midpoint
+from relatum.stats import midpoints, placement
+from relatum.stats.midpoints import Counts, Midpoint, fit_midpoint
 
 X = np.linspace(0.05, 1, 12)
 

@@ -11,13 +11,10 @@ from relatum.pipeline.interrupts import handle_ctrl_c
 handle_ctrl_c()  # before the slow imports
 
 from relatum.core.schema import NAME
-from relatum.core.wiring import env
-from relatum.core.wiring import one_of
+from relatum.core.wiring import env, one_of
 from relatum.pipeline import console
-from relatum.pipeline.adapters import checked
-from relatum.pipeline.adapters import growing
-from relatum.pipeline.adapters import timing
-from relatum.pipeline.adapters import from_wildcards
+from relatum.pipeline.adapters import checked, from_wildcards, growing, timing
+from relatum.pipeline.datasets.chapters import extra_files
 from relatum.pipeline.environment import uses_conda
 from relatum.pipeline.hooks import Hooks
 from relatum.pipeline.reruns import named_by_recipe
@@ -43,3 +40,21 @@ wildcard_constraints:
     key="(?:batch)?[0-9a-f_]+",
     recipe="[0-9a-f]+",
     revision=r"|\.[0-9a-f]+",
+
+
+def own(*files):
+    """These files of a data set. Its `home` is `datasets`, or the paper under which it stands."""
+    return [f"results/{{home}}/{{name}}/{file}" for file in files]
+
+
+def log_of(job):
+    return f"logs/{{home}}/{{name}}/{job}.log"
+
+
+def job_of(module, settings=""):
+    """The job of a module's `main`, which is told this attribute of the data set's config."""
+    return from_wildcards(DATASETS.step(module, settings))
+
+
+def extra(name):
+    return from_wildcards(lambda: extra_files(THIS_RUN.studies.values(), name))

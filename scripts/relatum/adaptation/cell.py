@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from relatum.core.digests import digest
-from relatum.core.records import Json
-from relatum.core.records import optional
-from relatum.core.records import to_json
+from relatum.core.records import Json, optional, to_json
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,7 @@ from pathlib import Path
 
 from relatum.adaptation.measures import Measures
 from relatum.adaptation.reported import Reported
-from relatum.report.scorecard import UNDECIDED
-from relatum.report.scorecard import Claim
-from relatum.report.scorecard import Judged
-from relatum.report.scorecard import Remedy
-from relatum.report.scorecard import judge_all
+from relatum.report.scorecard import UNDECIDED, Claim, Judged, Remedy, judge_all
 
 LEARNING, COURSE, REVERSAL, TWO_RULES, INTERMEDIATE, SIMPLIFIED = (
     Remedy(f"{lacking} at the paper's settings", "adaptation", entry)

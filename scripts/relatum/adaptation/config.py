@@ -6,13 +6,9 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.design.own import PAPER
-from relatum.adaptation.design.own import SHIPPED
-from relatum.adaptation.design.own import CustomEncoder
+from relatum.adaptation.design.own import PAPER, SHIPPED, CustomEncoder
 from relatum.core.errors import listing
-from relatum.core.schema import Name
-from relatum.core.schema import Section
-from relatum.core.schema import Study
+from relatum.core.schema import Name, Section, Study
 from relatum.core.wiring import MOST_JOBS
 
 EXTRAS = ("example_pairs", "simplified_model")

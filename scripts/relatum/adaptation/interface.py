@@ -18,10 +18,8 @@ import pandas as pd
 
 from relatum.adaptation import encoders
 from relatum.adaptation.analysis.networks import course_table
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.cell import Phase
-from relatum.adaptation.design.cautions import refuse_unless_allowed
-from relatum.adaptation.design.cautions import rounding
+from relatum.adaptation.cell import Cell, Phase
+from relatum.adaptation.design.cautions import refuse_unless_allowed, rounding
 from relatum.adaptation.design.experiment import MOST_NETWORKS
 from relatum.adaptation.design.schedule import Continuation
 from relatum.adaptation.stimuli.fitting import check_pairs
@@ -30,14 +28,12 @@ from relatum.adaptation.stimuli.pairs import RANGES
 from relatum.adaptation.stimuli.source import TEST
 from relatum.adaptation.stimuli.table import stimulus_table
 from relatum.adaptation.training.apparatus import Apparatus
-from relatum.adaptation.training.checkpoints import load_state
-from relatum.adaptation.training.checkpoints import weights_file
+from relatum.adaptation.training.checkpoints import load_state, weights_file
 from relatum.adaptation.training.load_cell import Opened
 from relatum.adaptation.training.records import Measurement
 from relatum.adaptation.training.schedule import Trainer
 from relatum.core.configs import checked
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
+from relatum.core.errors import InputError, listing
 from relatum.core.seeds import stream
 
 __all__ = ["Network", "load_network"]

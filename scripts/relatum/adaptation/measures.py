@@ -7,14 +7,10 @@ import numpy as np
 import pandas as pd
 
 from relatum.adaptation.analysis.thresholds import realised
-from relatum.adaptation.config import Adaptation
-from relatum.adaptation.config import SimplifiedModel
-from relatum.adaptation.design.paper import CRITERION
-from relatum.adaptation.design.paper import PAIRS
-from relatum.adaptation.design.paper import rules_as_in_paper
+from relatum.adaptation.config import Adaptation, SimplifiedModel
+from relatum.adaptation.design.paper import CRITERION, PAIRS, rules_as_in_paper
 from relatum.core.tables import read_table
-from relatum.stats import estimates
-from relatum.stats import placement
+from relatum.stats import estimates, placement
 from relatum.stats.crossing import find_crossing
 from relatum.stats.estimates import Estimate
 from relatum.stats.logistic import fit_threshold

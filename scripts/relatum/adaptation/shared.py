@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.cell import Encoder
-from relatum.adaptation.cell import Stimuli
+from relatum.adaptation.cell import Cell, Encoder, Stimuli
 from relatum.core.dependencies import current
 from relatum.core.digests import digest
 from relatum.core.wiring import RESULTS

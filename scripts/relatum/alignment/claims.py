@@ -5,10 +5,7 @@ from pathlib import Path
 
 from relatum.alignment.config import Alignment
 from relatum.alignment.measures import Measures
-from relatum.report.scorecard import Claim
-from relatum.report.scorecard import Judged
-from relatum.report.scorecard import Remedy
-from relatum.report.scorecard import judge_all
+from relatum.report.scorecard import Claim, Judged, Remedy, judge_all
 from relatum.stats.estimates import ETA_LEVEL
 
 TRIALS = Remedy(

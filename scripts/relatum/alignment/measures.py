@@ -5,14 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from relatum.alignment.config import PAPER_EXCLUSIONS, Alignment
 from relatum.behaviour.settings import Exclusions
-from relatum.alignment.config import PAPER_EXCLUSIONS
-from relatum.alignment.config import Alignment
-from relatum.data.info import INFO
+from relatum.core.tables import read_table
 from relatum.data.columns import PAPER_FACTORS
+from relatum.data.info import INFO
 from relatum.modelling.models.registry import PAPER_MODELS
 from relatum.modelling.selection.winners import winners
-from relatum.core.tables import read_table
 from relatum.stats import estimates
 from relatum.stats.estimates import Estimate
 

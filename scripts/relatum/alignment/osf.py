@@ -1,24 +1,19 @@
 """Fetch the raw logs from a project or registration on OSF."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
 import requests
 
-from relatum.data.locations import PAPER_NODES
-from relatum.data.locations import RAW_FILES
-from relatum.data.locations import split_key
-from relatum.data.download import TIMEOUT
-from relatum.data.download import connection
-from relatum.data.download import fetch
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-import os
-import pandas as pd
-from relatum.data.reading import Node
+from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
 from relatum.core.tables import write_table
+from relatum.data.download import TIMEOUT, connection, fetch
+from relatum.data.locations import PAPER_NODES, RAW_FILES, split_key
+from relatum.data.reading import Node
 
 AUTHORS_README = "https://github.com/kaarinaaho/learning_alignment"
 PAPER_ADVICE = (
@@ -142,7 +137,6 @@ def _listing(session: requests.Session, first: str, sort: str) -> list[Record]:
     if total is not None and total != len(entries):
         raise InputError(f"OSF listed {len(entries)} of the {total} entries at {first}. Try again.")
     return list(entries.values())
-
 
 
 def main(job: Job, settings: Node) -> None:

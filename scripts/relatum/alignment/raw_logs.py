@@ -8,24 +8,20 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from relatum.data import limits
-from relatum.data.import_log import ImportLog
-from relatum.data.columns import LOCATIONS
-from relatum.data.locations import RAW_FILES
-from relatum.data.locations import raw_files
-from relatum.data.problems import Problems
-from relatum.data.trials import from_rows
-from relatum.data.reading import Reading
-from relatum.data.rows.labels import relabel
 from relatum.core.errors import listing
-from relatum.data.parsing import numbers
-from relatum.data.parsing.sheets import SEPARATORS
-from relatum.data.parsing.sheets import split_rows
-from relatum.data.parsing.text import decoded
-from relatum.data.description import write_trials
-from relatum.data.locations import unchanged
-from relatum.data.reading import Source
 from relatum.core.job import Job
+from relatum.data import limits
+from relatum.data.columns import LOCATIONS
+from relatum.data.description import write_trials
+from relatum.data.import_log import ImportLog
+from relatum.data.locations import RAW_FILES, raw_files, unchanged
+from relatum.data.parsing import numbers
+from relatum.data.parsing.sheets import SEPARATORS, split_rows
+from relatum.data.parsing.text import decoded
+from relatum.data.problems import Problems
+from relatum.data.reading import Reading, Source
+from relatum.data.rows.labels import relabel
+from relatum.data.trials import from_rows
 
 FIELDS = dict(zip(RAW_FILES, (17, 6, 9), strict=True))
 ROUNDS_OBSERVED = 2
@@ -214,7 +210,6 @@ class _Reader:
         if not agreeing:
             self.note(submit, f"the log says `{submit.detail}`, but the last click does not agree")
         return (agreeing or last)[0]
-
 
 
 def main(job: Job, source: Source) -> None:

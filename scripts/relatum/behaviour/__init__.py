@@ -1,1 +1,1 @@
-"""Scores, exclusions, and the statistics of what participants did."""
+"""Stage 3: measures, exclusions and the statistics of what people did."""

@@ -4,32 +4,26 @@ import numpy as np
 import pandas as pd
 
 from relatum.behaviour import generalisation
-from relatum.behaviour.conditions import kept_people
-from relatum.behaviour.effects import against_chance
-from relatum.behaviour.effects import anova_table
-from relatum.behaviour.effects import not_in_anova
-from relatum.behaviour.effects import stack_measures
+from relatum.behaviour.effects import against_chance, anova_table, not_in_anova, stack_measures
 from relatum.behaviour.generalisation import Named
-from relatum.behaviour.scores import curve_factors
-from relatum.behaviour.scores import in_order
-from relatum.behaviour.scores import scored_choices
-from relatum.behaviour.scores import scores_by
-from relatum.behaviour.scores import with_block_names
-from relatum.behaviour.sensitivity import sensitivity_table
-from relatum.behaviour.settings import Analysing
-from relatum.behaviour.settings import Trim
-from relatum.data.info import DatasetInfo
-from relatum.core.tables import Tables
-from relatum.stats import classical
-from relatum.stats.classical import Result
-from relatum.stats.intervals import POSITIVE
-from relatum.stats.intervals import SHARE
-from relatum.stats.intervals import mean_intervals
 from relatum.behaviour.overview import analysis_lines
-from relatum.data.files import read_inputs
-from relatum.data.files import write_outputs
+from relatum.behaviour.scores import (
+    curve_factors,
+    in_order,
+    scored_choices,
+    scores_by,
+    with_block_names,
+)
+from relatum.behaviour.sensitivity import sensitivity_table
+from relatum.behaviour.settings import Analysing, Trim
 from relatum.core.job import Job
 from relatum.core.stored import write_text
+from relatum.core.tables import Tables
+from relatum.data.files import kept_people, read_inputs, write_outputs
+from relatum.data.info import DatasetInfo
+from relatum.stats import classical
+from relatum.stats.classical import Result
+from relatum.stats.intervals import POSITIVE, SHARE, mean_intervals
 
 
 def analyse(given: Tables, about: DatasetInfo, settings: Analysing) -> Tables:
@@ -137,7 +131,6 @@ def _before_and_after(everyone: pd.DataFrame, kept: pd.DataFrame, by: list[str])
     if found.reason:
         return found
     return found._replace(p_exact=classical.exact_independence([after, before - after]))
-
 
 
 def main(job: Job, settings: Analysing) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from relatum.behaviour.usual_run import UsualRun
-from relatum.data.info import DatasetInfo
 from relatum.core.errors import listing
+from relatum.data.info import DatasetInfo
 from relatum.stats.classical import one_sample
 
 OF_THE_MEDIAN = 0.4  # stands for a block's usual length, where people's lengths differ
@@ -55,7 +55,9 @@ def why_not_dropouts(
     return None
 
 
-def cut_short(scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo, share: float) -> pd.Series:
+def cut_short(
+    scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo, share: float
+) -> pd.Series:
     """By participant, a block of which they did too little, as a reason or "". Its usual length is
     that of most people in the same cell, or else of most people, or the design's if known."""
     if about.planned:

@@ -5,15 +5,8 @@ import pandas as pd
 from relatum.behaviour.scores import curve_factors
 from relatum.behaviour.sensitivity import WITHOUT
 from relatum.data.info import DatasetInfo
-from relatum.report.display import capital
-from relatum.report.display import decimals
-from relatum.report.display import degrees
-from relatum.report.display import effect_name
-from relatum.report.display import p_value
-from relatum.report.display import words
-from relatum.report.tables import Columns
-from relatum.report.tables import shown
-from relatum.report.tables import with_interval
+from relatum.report.display import capital, decimals, degrees, effect_name, p_value, words
+from relatum.report.tables import Columns, shown, with_interval
 
 SYMBOLS = {"partial_eta_sq": "η²ₚ"}
 

@@ -10,10 +10,8 @@ import pandas as pd
 from relatum.behaviour.completeness import cell_names
 from relatum.behaviour.scores import ordered
 from relatum.data.info import DatasetInfo
-from relatum.stats.anova import COLUMNS
-from relatum.stats.anova import mixed_anova
-from relatum.stats.classical import Result
-from relatum.stats.classical import one_sample
+from relatum.stats.anova import COLUMNS, mixed_anova
+from relatum.stats.classical import Result, one_sample
 
 NO_FACTOR = (
     "no factor has two levels, so there is nothing to compare. Map `block` under `columns`, or set "
@@ -37,7 +35,9 @@ def anova_levels(cell_scores: pd.DataFrame, about: DatasetInfo) -> dict[str, lis
     return {name: ordered(cell_scores.loc[cell_scores["in_anova"], name]) for name in about.within}
 
 
-def designs(cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo) -> Iterator[Design]:
+def designs(
+    cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo
+) -> Iterator[Design]:
     levels = anova_levels(cell_scores, about)
     within = {
         about.name(name): [about.label(name, level) for level in each]
@@ -93,7 +93,9 @@ def stack_measures(parts: list[pd.DataFrame]) -> pd.DataFrame:
     return table[["measure", *table.columns.drop("measure")]]
 
 
-def against_chance(cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo) -> Result | None:
+def against_chance(
+    cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo
+) -> Result | None:
     """Where there is no factor, this is all that is left to ask."""
     cells = cell_scores[cell_scores["in_anova"]]
     if about.between or cells["participant"].duplicated().any() or not about.has_options:

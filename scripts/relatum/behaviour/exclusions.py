@@ -4,31 +4,19 @@ import math
 
 import pandas as pd
 
-from relatum.behaviour.completeness import cut_short
-from relatum.behaviour.completeness import why_not_dropouts
-from relatum.behaviour.completeness import without_answers
-from relatum.behaviour.scores import curve_factors
-from relatum.behaviour.scores import in_order
-from relatum.behaviour.scores import scored_choices
-from relatum.behaviour.scores import scores_by
-from relatum.behaviour.settings import STATUSES
-from relatum.behaviour.settings import Exclusions
-from relatum.behaviour.settings import Screening
-from relatum.behaviour.usual_run import UsualRun
-from relatum.behaviour.usual_run import is_due
-from relatum.behaviour.usual_run import usual_runs
-from relatum.data.info import DatasetInfo
-from relatum.data.advice import added
-from relatum.data.advice import line
+from relatum.behaviour.completeness import cut_short, why_not_dropouts, without_answers
+from relatum.behaviour.scores import curve_factors, in_order, scored_choices, scores_by
+from relatum.behaviour.settings import STATUSES, Exclusions, Screening
+from relatum.behaviour.usual_run import UsualRun, is_due, usual_runs
+from relatum.core.errors import InputError, listing
+from relatum.core.job import Job
+from relatum.core.tables import Tables
+from relatum.data.advice import added, line
 from relatum.data.cells import whole
 from relatum.data.columns import PAPER_FACTORS
+from relatum.data.files import read_inputs, write_outputs
+from relatum.data.info import DatasetInfo
 from relatum.data.rows.labels import unmatched
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.core.tables import Tables
-from relatum.data.files import read_inputs
-from relatum.data.files import write_outputs
-from relatum.core.job import Job
 from relatum.report.labels import with_labels
 
 
@@ -218,7 +206,6 @@ def summary(people: pd.DataFrame) -> pd.DataFrame:
     counts = {f"n_{status}": (people["status"] == status).sum() for status in STATUSES}
     cut = {"entropy_cut": kept.min(), "n_at_cut": (kept == kept.min()).sum()}
     return pd.DataFrame([{"n_total": len(people)} | counts | cut])
-
 
 
 def main(job: Job, settings: Screening) -> None:

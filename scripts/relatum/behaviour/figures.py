@@ -9,35 +9,32 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from relatum.behaviour.conditions import kept_people
-from relatum.behaviour.scores import curve_factors
-from relatum.behaviour.scores import in_order
-from relatum.behaviour.scores import ordered
+from relatum.behaviour.scores import curve_factors, in_order, ordered
 from relatum.behaviour.settings import STATUSES
-from relatum.data.info import DatasetInfo
-from relatum.behaviour.style import condition_styles
-from relatum.behaviour.style import model_styles
+from relatum.behaviour.style import condition_styles, model_styles
 from relatum.core.tables import Tables
+from relatum.data.files import kept_people
+from relatum.data.info import DatasetInfo
 from relatum.report.display import capital
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import GREY
-from relatum.report.plotting import GROUPS
-from relatum.report.plotting import GUIDE
-from relatum.report.plotting import SLANTED
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import Style
-from relatum.report.plotting import band
-from relatum.report.plotting import bars
-from relatum.report.plotting import dodge
-from relatum.report.plotting import legend
-from relatum.report.plotting import name_ticks
-from relatum.report.plotting import say_if_empty
-from relatum.report.plotting import styles
-from relatum.report.plotting import tick_labels
-from relatum.stats.intervals import POSITIVE
-from relatum.stats.intervals import SHARE
-from relatum.stats.intervals import mean_intervals
+from relatum.report.plotting import (
+    GREY,
+    GROUPS,
+    GUIDE,
+    SLANTED,
+    Drawn,
+    Style,
+    band,
+    bars,
+    dodge,
+    legend,
+    name_ticks,
+    say_if_empty,
+    styles,
+    tick_labels,
+)
+from relatum.stats.intervals import POSITIVE, SHARE, mean_intervals
 
 LABELS = {
     "accuracy": "Proportion correct",

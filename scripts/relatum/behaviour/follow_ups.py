@@ -3,18 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from relatum.behaviour.effects import anova_levels
-from relatum.behaviour.effects import designs
-from relatum.behaviour.effects import stack_measures
+from relatum.behaviour.effects import anova_levels, designs, stack_measures
+from relatum.core.job import Job
+from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
 from relatum.stats.follow_ups import follow_ups
-from relatum.behaviour.conditions import kept_people
-from relatum.data.files import read_inputs
-from relatum.data.files import write_outputs
-from relatum.core.job import Job
 
 
-def follow_up_table(cell_scores: pd.DataFrame, kept: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
+def follow_up_table(
+    cell_scores: pd.DataFrame, kept: pd.DataFrame, about: DatasetInfo
+) -> pd.DataFrame:
     """Blocks have a trend only if everyone met them in the same order, and in equal steps."""
     trend = None
     if "block" in about.within and about.blocks_in_order:
@@ -26,7 +24,6 @@ def follow_up_table(cell_scores: pd.DataFrame, kept: pd.DataFrame, about: Datase
         for measure, scores, between, within in designs(cell_scores, kept, about)
     ]
     return stack_measures(parts)
-
 
 
 def main(job: Job) -> None:

@@ -7,12 +7,11 @@ import pandas as pd
 from relatum.behaviour.effects import anova_levels
 from relatum.behaviour.scores import ordered
 from relatum.behaviour.sensitivity import disagreements
-from relatum.data.info import DatasetInfo
-from relatum.data.import_log import NOTE
 from relatum.core.errors import listing
 from relatum.core.tables import Tables
-from relatum.report.display import counted
-from relatum.report.display import words
+from relatum.data.import_log import NOTE
+from relatum.data.info import DatasetInfo
+from relatum.report.display import counted, words
 
 NO_FITS = "No model was fitted, since the files say only whether each answer was right."
 
@@ -47,7 +46,9 @@ def analysis_lines(tables: Tables, about: DatasetInfo) -> Iterator[str]:
     yield from (NOTE + each for each in notes)
 
 
-def levels_left_out(cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo) -> Iterator[str]:
+def levels_left_out(
+    cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo
+) -> Iterator[str]:
     """Of those that some of the people who were kept did."""
     kept = people.loc[people["status"] == "kept", "participant"]
     own = cell_scores[cell_scores["participant"].isin(kept) & (cell_scores["n_answered"] > 0)]

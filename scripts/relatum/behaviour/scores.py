@@ -6,8 +6,8 @@ from scipy import special
 
 from relatum.behaviour.settings import Trim
 from relatum.data import scoring
-from relatum.data.info import DatasetInfo
 from relatum.data.columns import axes_of
+from relatum.data.info import DatasetInfo
 
 
 def curve_factors(about: DatasetInfo) -> list[str]:

@@ -5,14 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from relatum.behaviour import generalisation
-from relatum.behaviour.conditions import with_conditions
-from relatum.behaviour.effects import against_chance
-from relatum.behaviour.effects import anova_table
-from relatum.data.info import DatasetInfo
+from relatum.behaviour.effects import against_chance, anova_table
 from relatum.core.errors import listing
-from relatum.report.display import p_relation
-from relatum.report.display import reported
-from relatum.report.display import words
+from relatum.data.files import with_conditions
+from relatum.data.info import DatasetInfo
+from relatum.report.display import p_relation, reported, words
 
 LEVEL = 0.05
 COLUMNS = ("measure", "effect", "sample", "n", "statistic", "df1", "df2", "p")

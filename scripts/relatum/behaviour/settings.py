@@ -5,9 +5,13 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from relatum.data.reading import Labels
-from relatum.core.schema import Section
+from relatum.core.schema import Section, Title
+from relatum.data.reading import Labels, Reading
 
+TABLES = (
+    *("participants", "exclusions", "scores", "cell_scores", "anova", "follow_ups", "sensitivity"),
+    *("tests", "block_means", "cell_means", "cells", "generalisation", "not_in_anova"),
+)
 STATUSES = ("age", "incomplete", "entropy", "kept", "listed", "accuracy", "rt")
 
 
@@ -73,3 +77,31 @@ class Analysing:
     trim: Trim
     tests_entropy: bool
     tests_cell_sizes: bool
+
+
+class BehaviourKeys(Reading):
+    """The keys of a data set that say how to read it and to analyse its behaviour."""
+
+    title: Title = None
+    """Its heading in the report. Default: its name."""
+    exclusions: Exclusions = Exclusions()
+    """Who is left out of the statistics and of model selection."""
+    rt_trim: Trim = Trim()
+    """Which times of correct answers are left out of the measure `rt`. Default: none."""
+    sum_of_squares: int = Field(3, ge=2, le=3)
+    """The ANOVA's type of sums of squares, 2 or 3."""
+
+    def screening(self) -> Screening:
+        return Screening(
+            exclusions=self.exclusions,
+            trim=self.rt_trim,
+            block_size=self.block_size,
+            written=self.exclusions.model_dump(exclude_unset=True),
+            is_fixed=False,
+            needs_responses=False,
+        )
+
+    def analysing(self) -> Analysing:
+        rules = self.exclusions
+        tests_entropy = rules.entropy_fraction > 0
+        return Analysing(self.sum_of_squares, self.rt_trim, tests_entropy, rules.test_cell_sizes)

@@ -7,9 +7,7 @@ import matplotlib as mpl
 import numpy as np
 
 from relatum.modelling.models.registry import BUILT_IN
-from relatum.report.plotting import COLOURS
-from relatum.report.plotting import Style
-from relatum.report.plotting import styles
+from relatum.report.plotting import COLOURS, Style, styles
 
 # Okabe and Ito's, and then those of Paul Tol's that lie furthest from them.
 PALETTE = (*COLOURS, "#332288", "#882255", "#999933", "#AA4499", "#88CCAA", "#8C510A")

@@ -1,1 +1,1 @@
-"""The experiment in a browser: its site, its server, and the way back to the trial table."""
+"""Stage 1: a study in the browser, and the records that it saves."""

@@ -7,17 +7,12 @@ from functools import lru_cache
 from hashlib import sha256
 from secrets import compare_digest
 
-from relatum.collect.balance import next_list
-from relatum.collect.database import Database
-from relatum.collect.database import Run
-from relatum.collect.protocol import Protocol
-from relatum.collect.protocol import list_count
-from relatum.collect.records import Ended
-from relatum.collect.records import Shown
-from relatum.collect.records import Start
-from relatum.collect.records import fits
-from relatum.collect.settings import Collect
 from relatum.alignment.experiment.design import CELLS
+from relatum.collect.balance import next_list
+from relatum.collect.database import Database, Run
+from relatum.collect.protocol import Protocol, list_count
+from relatum.collect.records import Ended, Shown, Start, fits
+from relatum.collect.settings import Collect
 
 STATES = ("finished", "at work", "dropped out")
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from relatum.collect.protocol import Protocol
 from relatum.collect.settings import Collect
 from relatum.collect.wording import as_html
-from relatum.data.reading import Reading
 from relatum.core.digests import digest
+from relatum.data.reading import Reading
 
 
 def secrets_variable(name: str) -> str:

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from relatum.core.digests import contents_digest
 from relatum.core.errors import InputError
+from relatum.core.job import Job, edited_during_run
 from relatum.core.stored import atomic
-from relatum.core.job import Job
-from relatum.core.job import edited_during_run
 
 WEB = Path(__file__).with_name("web")
 BUILT = ("experiment.js", "experiment.css", "LICENSES.txt")
@@ -77,7 +76,6 @@ def _licences(folder: Path) -> str:
                 )
             )
     return f"\n\n{'-' * 79}\n\n".join(parts) + "\n"
-
 
 
 def main(job: Job) -> None:

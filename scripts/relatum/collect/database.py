@@ -7,9 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from relatum.collect.records import Ended
-from relatum.collect.records import Shown
-from relatum.collect.records import Start
+from relatum.collect.records import Ended, Shown, Start
 from relatum.core.errors import InputError
 
 FILE = "study.sqlite"

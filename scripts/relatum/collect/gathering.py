@@ -11,22 +11,14 @@ from pydantic import ValidationError
 
 from relatum.collect import database
 from relatum.collect.protocol import Protocol
-from relatum.collect.records import FORMAT
-from relatum.collect.records import RECORD
-from relatum.collect.records import Ended
-from relatum.collect.records import Shown
-from relatum.collect.records import Start
-from relatum.data import limits
-from relatum.data.import_log import ImportLog
-from relatum.data.formats.documents import on_disk
-from relatum.data.formats.documents import unpacked
-from relatum.data.locations import data_files
-from relatum.data.locations import files_digest
+from relatum.collect.records import FORMAT, RECORD, Ended, Shown, Start
 from relatum.core.digests import digest
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.data.parsing.text import Unusable
-from relatum.data.parsing.text import decoded
+from relatum.core.errors import InputError, listing
+from relatum.data import limits
+from relatum.data.formats.documents import on_disk, unpacked
+from relatum.data.import_log import ImportLog
+from relatum.data.locations import data_files, files_digest
+from relatum.data.parsing.text import Unusable, decoded
 
 OPENING = re.compile(r"[\[{]")
 

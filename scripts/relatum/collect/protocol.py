@@ -3,16 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from relatum.alignment.experiment.design import CELLS, Design, TrialList, houses, trial_list
 from relatum.collect.settings import Timings
-from relatum.alignment.experiment.design import CELLS
-from relatum.alignment.experiment.design import Design
-from relatum.alignment.experiment.design import TrialList
-from relatum.alignment.experiment.design import houses
-from relatum.alignment.experiment.design import trial_list
 from relatum.core.digests import digest
 from relatum.core.errors import InputError
-from relatum.core.records import Json
-from relatum.core.records import to_json
+from relatum.core.records import Json, to_json
 
 FULL_TURN = 16 * len(CELLS)  # lists after which the cells, new houses and looks have all come round
 

@@ -7,14 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from relatum.collect.building import Sharing
-from relatum.data.scoring import is_correct
-from relatum.core.stored import write_text
-from relatum.core.tables import Tables
-from relatum.core.tables import read_table
-from relatum.core.tables import write_table
-from relatum.core.version import VERSION
-from relatum.report.labels import LABEL
 from relatum.core.job import Job
+from relatum.core.stored import write_text
+from relatum.core.tables import Tables, read_table, write_table
+from relatum.core.version import VERSION
+from relatum.data.scoring import is_correct
+from relatum.report.labels import LABEL
 
 PAPER = (
     "Aho, Roads and Love (2022), System alignment supports cross-domain learning and zero-shot "
@@ -88,7 +86,6 @@ def _codebook(tables: Tables) -> pd.DataFrame:
     names = list(dict.fromkeys(column for table in tables.values() for column in table))
     within = [" ".join(key for key, table in tables.items() if name in table) for name in names]
     return known.loc[names].assign(tables=within).reset_index()
-
 
 
 def main(job: Job, settings: Sharing) -> None:

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from relatum.collect.protocol import Protocol
 from relatum.alignment.experiment.design import TrialList
+from relatum.collect.protocol import Protocol
 
 FORMAT = 1
 Index = Annotated[int, Field(ge=0, le=10_000_000)]

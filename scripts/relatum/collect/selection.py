@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from relatum.collect.gathering import Session
-from relatum.collect.gathering import check_unchanged
-from relatum.collect.gathering import gather
-from relatum.collect.protocol import Protocol
-from relatum.collect.records import Start
-from relatum.collect.records import fits
-from relatum.data.import_log import ImportLog
 from relatum.alignment.experiment.design import TrialList
+from relatum.collect.gathering import Session, check_unchanged, gather
+from relatum.collect.protocol import Protocol
+from relatum.collect.records import Start, fits
+from relatum.data.import_log import ImportLog
 
 FINISHED, UNFINISHED = "finished", "unfinished"
 LEFT_OUT = {

@@ -19,13 +19,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from relatum.collect.admission import STATES, Desk, Known, Refusal
 from relatum.collect.database import saved_records
-from relatum.collect.admission import STATES
-from relatum.collect.admission import Desk
-from relatum.collect.admission import Known
-from relatum.collect.admission import Refusal
-from relatum.collect.records import Record
-from relatum.collect.records import Start
+from relatum.collect.records import Record, Start
 from relatum.core.digests import digest
 
 MOST_BYTES = 512_000  # of a request: 40 records with all the clicks that they may hold

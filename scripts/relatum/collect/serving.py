@@ -9,8 +9,8 @@ from pathlib import Path
 
 import uvicorn
 
-from relatum.collect.database import Database
 from relatum.collect.admission import Desk
+from relatum.collect.database import Database
 from relatum.collect.protocol import Protocol
 from relatum.collect.server import application
 from relatum.collect.settings import Collect

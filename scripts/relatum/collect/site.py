@@ -10,15 +10,15 @@ import jinja2
 import numpy as np
 from PIL import Image
 
-from relatum.collect.building import Building
-from relatum.collect.records import new_home
-from relatum.collect.wording import PAGE_BREAK
 from relatum.alignment.experiment import monsters
 from relatum.alignment.experiment.design import CELLS
 from relatum.alignment.experiment.materials import appearance
+from relatum.collect.building import Building
+from relatum.collect.records import new_home
+from relatum.collect.wording import PAGE_BREAK
 from relatum.core.digests import digest
-from relatum.core.records import Json
 from relatum.core.job import Job
+from relatum.core.records import Json
 
 LOOKS, FRAMES = 8, 6
 ROTATIONS = ("unrotated", "rotated")
@@ -139,7 +139,6 @@ def _write_jzip(site: Path, settings: Building, own: dict[str, str]) -> None:
         for path in files:
             inner = path.relative_to(site).as_posix()
             archive.writestr(f"{folder}/{inner}", own.get(inner) or path.read_bytes())
-
 
 
 def main(job: Job, settings: Building) -> None:

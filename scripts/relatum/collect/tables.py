@@ -6,23 +6,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relatum.collect.protocol import Protocol
-from relatum.collect.selection import LEFT_OUT
-from relatum.collect.selection import UNFINISHED
-from relatum.collect.selection import Entry
-from relatum.collect.selection import entries
-from relatum.data.import_log import ImportLog
-from relatum.data.problems import Problems
-from relatum.data.trials import from_rows
-from relatum.data.reading import Reading
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.core.tables import Tables
 from relatum.collect.building import Collected
-from relatum.data.import_log import parted
-from relatum.data.description import write_trials
+from relatum.collect.protocol import Protocol
+from relatum.collect.selection import LEFT_OUT, UNFINISHED, Entry, entries
+from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
-from relatum.core.tables import write_table
+from relatum.core.tables import Tables, write_table
+from relatum.data.description import write_trials
+from relatum.data.import_log import ImportLog, parted
+from relatum.data.problems import Problems
+from relatum.data.reading import Reading
+from relatum.data.trials import from_rows
 
 DURATIONS = ("cue", "monster", "gap", "feedback")
 LATE = 100  # ms by which a display may miss its time before it is counted
@@ -165,9 +159,8 @@ def _remark(everyone: list[Entry], displays: pd.DataFrame, account: ImportLog) -
         )
 
 
-
 def main(job: Job, source: Collected) -> str:
-    """Write what has been collected so far as the trial table, and as tables of sessions and clicks."""
+    """Write what has been collected so far as tables of trials, sessions and clicks."""
     tables, account = read_collected(
         source.name, Path(source.folder), source.protocol, source.reading
     )

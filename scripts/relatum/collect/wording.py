@@ -6,8 +6,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from relatum.collect.settings import TEXTS
-from relatum.collect.settings import Collect
+from relatum.collect.settings import TEXTS, Collect
 from relatum.core.errors import InputError
 from relatum.data.parsing.text import decoded
 

@@ -8,8 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from relatum.compute.jit import routine
-from relatum.compute.simd import INT
-from relatum.compute.simd import where_greater
+from relatum.compute.simd import INT, where_greater
 
 ROUNDER = 1.5 * 2**23  # a float32 of this size has no bits for a fraction
 LN2_HIGH = 0.693359375  # so few bits that its multiples are exact

@@ -15,8 +15,7 @@ from numba.core.caching import FunctionCache, UserProvidedCacheLocator
 from relatum.core.digests import digest
 from relatum.core.errors import InputError
 from relatum.core.loading import GIVEN_NUMBA_CACHE
-from relatum.core.sources import bytes_digest
-from relatum.core.sources import library_files
+from relatum.core.sources import bytes_digest, library_files
 
 P = ParamSpec("P")
 R = TypeVar("R")

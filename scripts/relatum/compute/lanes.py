@@ -25,8 +25,7 @@ from numba.extending import (
     unbox,
 )
 
-from relatum.compute.simd import Vector
-from relatum.compute.simd import aligned_zeros
+from relatum.compute.simd import Vector, aligned_zeros
 
 
 @cache

@@ -30,7 +30,7 @@ def read_config(path: Path) -> dict[str, object]:
     except (yaml.YAMLError, yte.exceptions.YteError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML in UTF-8.\n{error}") from None
     if not isinstance(values, dict):
-        raise InputError(f"{path} must have keys at its top level, such as `alignment:`.")
+        raise InputError(f"{path} must have keys at its top level, such as `datasets:`.")
     return values
 
 
@@ -63,7 +63,7 @@ def _explain(kind: type[BaseModel], problem: Mapping[str, Any]) -> str:
     if problem["type"] == "missing":
         return f"{key}: this key is required."
     if problem["type"] == "value_error":
-        return f"{key}: {problem['ctx']['error']}."
+        return f"{key}: {problem['ctx']['error']}.".removeprefix(": ")
     given = "" if _may_be_secret(parts, problem["input"]) else f", not {problem['input']!r}"
     if problem["type"] == "model_type":
         return f"{key}: expected keys and their values{given}."

@@ -14,13 +14,11 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from relatum.core.digests import contents_digest
-from relatum.core.digests import digest
+from relatum.core.digests import contents_digest, digest
 from relatum.core.errors import InputError
 from relatum.core.importing import locate
 from relatum.core.loading import source_of
-from relatum.core.records import optional
-from relatum.core.records import from_json
+from relatum.core.records import from_json, optional
 from relatum.core.sources import parsed
 
 ABSENT = "absent"

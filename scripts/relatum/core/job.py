@@ -13,18 +13,16 @@ from pathlib import Path
 
 from relatum.core import watchdog
 from relatum.core.errors import InputError
-from relatum.core.records import Json
-from relatum.core.records import call_by_name
-from relatum.core.records import to_json
-from relatum.core.records import from_json
+from relatum.core.records import Json, call_by_name, from_json, to_json
 from relatum.core.sources import library_digest
 
 
 @dataclass(frozen=True)
 class JobSpec:
-    """What a rule asks of a module's `main(job, settings)`. When it changes, the job runs again."""
+    """What a rule asks of a `function(job, settings)`. When it changes, the job runs again."""
 
     module: str
+    function: str
     settings: Json
     by_name: tuple[str, ...]  # modules that the job loads without an import statement
     code: str
@@ -35,8 +33,10 @@ def _code(*modules: str) -> str:
     return library_digest(modules)
 
 
-def job_spec(module: str, settings: object = None, by_name: tuple[str, ...] = ()) -> JobSpec:
-    return JobSpec(module, to_json(settings), by_name, _code(module, *by_name))
+def job_spec(step: str, settings: object = None, by_name: tuple[str, ...] = ()) -> JobSpec:
+    """`step` is a module with a `main`, or `module:function`."""
+    module, _, function = step.partition(":")
+    return JobSpec(module, function or "main", to_json(settings), by_name, _code(module, *by_name))
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def edited_during_run(what: str) -> InputError:
 def perform(given: JobSpec, job: Job) -> str | None:
     """Returns what the job has to tell the user at once."""
     job = replace(job, order=given)
-    said = call_by_name(given.module, "main", job, settings=given.settings)
+    said = call_by_name(given.module, given.function, job, settings=given.settings)
     job.confirm(*job.outputs)
     return said
 

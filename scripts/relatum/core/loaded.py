@@ -10,26 +10,27 @@ from importlib import util
 from pathlib import Path
 from types import ModuleType
 
-from relatum.core.dependencies import Dependency
-from relatum.core.dependencies import dependency
+from relatum.core.dependencies import Dependency, dependency
 from relatum.core.digests import files_below
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.core.importing import is_in_conda_job
-from relatum.core.importing import locate
+from relatum.core.errors import InputError, listing
+from relatum.core.importing import is_in_conda_job, locate
 from relatum.core.job import edited_during_run
-from relatum.core.loading import LIBRARY
-from relatum.core.loading import activity
-from relatum.core.loading import is_installed
-from relatum.core.loading import isolate_numba_cache
-from relatum.core.loading import own_code_running
-from relatum.core.loading import package_of
-from relatum.core.loading import source_of
-from relatum.core.own_code import OPAQUE_READERS
-from relatum.core.own_code import data_digests
-from relatum.core.own_code import imported_beside
-from relatum.core.own_code import own_digest
-from relatum.core.own_code import packages_named
+from relatum.core.loading import (
+    LIBRARY,
+    activity,
+    is_installed,
+    isolate_numba_cache,
+    own_code_running,
+    package_of,
+    source_of,
+)
+from relatum.core.own_code import (
+    OPAQUE_READERS,
+    data_digests,
+    imported_beside,
+    own_digest,
+    packages_named,
+)
 from relatum.core.version import NUMERIC
 from relatum.core.watchdog import timed
 

@@ -5,16 +5,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from relatum.core.digests import contents_digest
-from relatum.core.digests import digest
+from relatum.core.digests import contents_digest, digest
 from relatum.core.errors import InputError
 from relatum.core.recipes import is_mathematics
-from relatum.core.sources import EMPTY
-from relatum.core.sources import files_of
-from relatum.core.sources import library_digest
-from relatum.core.sources import module_files
-from relatum.core.sources import parsed
-from relatum.core.sources import reachable
+from relatum.core.sources import EMPTY, files_of, library_digest, module_files, parsed, reachable
 
 # These open files in compiled code, where Python does not see it.
 OPAQUE_READERS = frozenset(

@@ -1,6 +1,6 @@
 """A recipe is the mathematics behind one kind of stored result, and its id goes into their names.
 
-A study's `recipes.json` gives the id of each recipe's released source. So the id outlives a
+A package's `recipes.json` gives the id of each recipe's released source. So the id outlives a
 refactoring, and source that the lock does not know gets an id of its own.
 """
 
@@ -11,8 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from relatum.core.loading import LIBRARY
-from relatum.core.records import to_json
-from relatum.core.records import from_json
+from relatum.core.records import from_json, to_json
 from relatum.core.sources import library_digest
 from relatum.core.stored import write_text
 
@@ -36,26 +35,26 @@ def source_digest(modules: Modules) -> str:
     return library_digest(modules, is_mathematics)
 
 
-def lock_file(study: str) -> Path:
-    return LIBRARY / study / "recipes.json"
+def lock_file(package: str) -> Path:
+    return LIBRARY / package / "recipes.json"
 
 
-def read_lock(study: str) -> dict[str, Locked]:
-    path = lock_file(study)
+def read_lock(package: str) -> dict[str, Locked]:
+    path = lock_file(package)
     return from_json(dict[str, Locked], json.loads(path.read_bytes())) if path.exists() else {}
 
 
-def write_lock(study: str, lock: dict[str, Locked]) -> None:
-    write_text(lock_file(study), json.dumps(to_json(lock), indent=2) + "\n")
+def write_lock(package: str, lock: dict[str, Locked]) -> None:
+    write_text(lock_file(package), json.dumps(to_json(lock), indent=2) + "\n")
 
 
 class Recipes:
-    """The ids of one study's recipes. `instead` sets some, to ask what they named before."""
+    """The ids of one package's recipes. `instead` sets some, to ask what they named before."""
 
     def __init__(
-        self, study: str, modules: Mapping[str, Modules], instead: Mapping[str, str] | None = None
+        self, package: str, modules: Mapping[str, Modules], instead: Mapping[str, str] | None = None
     ) -> None:
-        self.modules, self.lock = modules, read_lock(study)
+        self.package, self.modules, self.lock = package, modules, read_lock(package)
         self.ids = dict(instead or {})
 
     def __getitem__(self, name: str) -> str:

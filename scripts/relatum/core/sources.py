@@ -13,8 +13,7 @@ from typing import NamedTuple, TypeVar
 
 from relatum.core.digests import digest
 from relatum.core.errors import InputError
-from relatum.core.loading import LIBRARY
-from relatum.core.loading import source_of
+from relatum.core.loading import LIBRARY, source_of
 
 T = TypeVar("T")
 NOT_CODE = frozenset(("ctx", "kind", "type_comment", "type_ignores"))

@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from relatum.core.errors import InputError
-from relatum.core.records import Json
-from relatum.core.records import to_json
-from relatum.core.records import from_json
+from relatum.core.records import Json, from_json, to_json
 from relatum.core.version import versions
 
 T = TypeVar("T")

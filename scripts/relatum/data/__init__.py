@@ -1,1 +1,1 @@
-"""The trial table, and the checks on files that users bring."""
+"""Stage 2: from any export to one trial table."""

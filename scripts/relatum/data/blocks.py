@@ -5,14 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from relatum.data.cells import one_spelling
-from relatum.data.cells import recoded
-from relatum.data.cells import respelt
+from relatum.core.errors import listing
+from relatum.data.cells import one_spelling, recoded, respelt
+from relatum.data.parsing.numbers import MISSING, is_number
 from relatum.data.rows.export import Export
 from relatum.data.rows.repeats import advice_on_clashes
-from relatum.core.errors import listing
-from relatum.data.parsing.numbers import MISSING
-from relatum.data.parsing.numbers import is_number
 
 
 def number_named_blocks(table: pd.DataFrame) -> None:

@@ -5,17 +5,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data.advice import line
-from relatum.data.cells import APART
-from relatum.data.cells import is_absent
-from relatum.data.cells import listed
-from relatum.data.cells import recoded
-from relatum.data.cells import where
+from relatum.data.cells import APART, is_absent, listed, recoded, where
 from relatum.data.columns import OFFERED
+from relatum.data.parsing import numbers
 from relatum.data.problems import Problems
 from relatum.data.reading import NEEDED
-from relatum.core.errors import listing
-from relatum.data.parsing import numbers
 
 Buttons = tuple[str, ...]  # in their order on the screen
 

@@ -2,14 +2,13 @@
 
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data import limits
 from relatum.data.advice import line
 from relatum.data.cells import where
-from relatum.data.columns import axes_of
-from relatum.data.columns import features_in
+from relatum.data.columns import axes_of, features_in
 from relatum.data.problems import Problems
 from relatum.data.rows.export import Export
-from relatum.core.errors import listing
 
 OFTEN = 0.25  # of an item's showings bring a new answer
 

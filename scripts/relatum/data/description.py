@@ -5,17 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from relatum.core.stored import write_text
+from relatum.core.tables import write_table
 from relatum.data import factors
-from relatum.data.info import INFO
-from relatum.data.info import DatasetInfo
+from relatum.data.columns import axes_of, features_in
 from relatum.data.import_log import ImportLog
-from relatum.data.columns import axes_of
-from relatum.data.columns import features_in
+from relatum.data.info import INFO, DatasetInfo
 from relatum.data.overview import overview
 from relatum.data.reading import Reading
 from relatum.data.scoring import has_positions
-from relatum.core.stored import write_text
-from relatum.core.tables import write_table
 
 
 def describe(table: pd.DataFrame, reading: Reading, notes: list[str]) -> DatasetInfo:

@@ -1,5 +1,6 @@
 """Fetch a file by its address."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,11 +12,10 @@ from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
 from relatum.core.errors import InputError
-from relatum.data.parsing.limits import MOST_BYTES
-from relatum.report.paths import without_credentials
-import os
-from relatum.data.reading import Address
 from relatum.core.job import Job
+from relatum.data.parsing.limits import MOST_BYTES
+from relatum.data.reading import Address
+from relatum.report.paths import without_credentials
 
 TIMEOUT = 60
 RETRY = Retry(total=4, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
@@ -59,7 +59,6 @@ def fetch(session: requests.Session, address: str, path: Path, known_hash: str |
         raise
     except ValueError as error:
         raise InputError(f"{address} does not have the expected hash. {error}") from None
-
 
 
 def main(job: Job, settings: Address) -> None:

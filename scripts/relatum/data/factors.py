@@ -5,21 +5,14 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data import limits
 from relatum.data.advice import line
-from relatum.data.cells import NO
-from relatum.data.cells import YES
-from relatum.data.cells import folded
-from relatum.data.cells import is_absent
-from relatum.data.cells import one_spelling
-from relatum.data.cells import recoded
-from relatum.data.cells import respelt
+from relatum.data.cells import NO, YES, folded, is_absent, one_spelling, recoded, respelt
 from relatum.data.columns import PAPER_FACTORS
+from relatum.data.parsing.numbers import MISSING, is_number
 from relatum.data.problems import Problems
 from relatum.data.reading import Reading
-from relatum.core.errors import listing
-from relatum.data.parsing.numbers import MISSING
-from relatum.data.parsing.numbers import is_number
 
 SYNONYMS = {
     "alignment": {"aligned": "aligned", "misaligned": "misaligned"},

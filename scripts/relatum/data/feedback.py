@@ -5,15 +5,11 @@ import pandas as pd
 
 from relatum.data import names
 from relatum.data.advice import line
-from relatum.data.cells import NO
-from relatum.data.cells import YES
-from relatum.data.cells import folded
-from relatum.data.cells import recoded
+from relatum.data.cells import NO, YES, folded, recoded
 from relatum.data.columns import axes_of
+from relatum.data.parsing.numbers import MISSING, is_number
 from relatum.data.problems import Problems
 from relatum.data.reading import NEEDED
-from relatum.data.parsing.numbers import MISSING
-from relatum.data.parsing.numbers import is_number
 
 
 def resolve(text: pd.DataFrame, problems: Problems) -> None:

@@ -4,19 +4,25 @@ from pathlib import Path
 
 import pandas as pd
 
-from relatum.behaviour.conditions import kept_people
-from relatum.data.info import INFO
-from relatum.data.info import DatasetInfo
 from relatum.core.job import Job
-from relatum.core.tables import Tables
-from relatum.core.tables import read_table
-from relatum.core.tables import write_table
+from relatum.core.tables import Tables, read_table, write_table
+from relatum.data.info import INFO, DatasetInfo
 
 
 def read_inputs(job: Job) -> tuple[Tables, DatasetInfo]:
     about = INFO.read(job.input("about.json"))
     paths = [path for path in job.inputs if path.suffix == ".csv"]
     return {path.stem: read_table(path, about.text_columns) for path in paths}, about
+
+
+def with_conditions(people: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
+    people = people.assign(condition=people[about.condition] if about.condition else "all")
+    return people.sort_values(["condition", "participant"])
+
+
+def kept_people(participants: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
+    """Those who were not excluded, each with their `condition`."""
+    return with_conditions(participants[participants["status"] == "kept"], about)
 
 
 def read_kept(folder: Path, about: DatasetInfo) -> pd.DataFrame:

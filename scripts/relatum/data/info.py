@@ -7,6 +7,8 @@ from relatum.core.stored import Stored
 
 @dataclass(frozen=True)
 class DatasetInfo:
+    """A data set's design, and which columns its trial table has."""
+
     between: list[str]  # the factors that vary
     factors: list[str]
     condition: str | None  # the factor that splits curves and model selection
@@ -24,6 +26,17 @@ class DatasetInfo:
     generalisation_chance: float | None = None
     planned: tuple[int, int] | None = None  # blocks, and choices in each
     has_responses: bool = True  # or only whether each answer was right
+    has_items: bool = True
+    has_targets: bool = True  # on some choice trials at least, or the files' own scores
+    has_unscored: bool = False  # some choices have no right answer
+    has_rewards: bool = False
+    has_resets: bool = False
+    has_outcomes: bool = False  # each option's reward or its probability, so any choice has one
+    curves: list[str] = field(default_factory=list)  # columns, as are the next three
+    covariates: list[str] = field(default_factory=list)
+    further: list[str] = field(default_factory=list)  # those that a model lists
+    preset_factors: list[str] = field(default_factory=list)  # known to be no personal detail
+    words: list[str] = field(default_factory=list)  # the `curves` and `further` that are no numbers
     unfittable: str = ""  # why no model may be fitted until the config says more
     open_answers: bool = False  # a wrong answer need be no option
 
@@ -34,14 +47,21 @@ class DatasetInfo:
 
     @property
     def measures(self) -> list[str]:
-        return ["accuracy", *["distance_error"] * self.has_positions, *["rt"] * self.has_times]
+        present = {
+            "accuracy": self.has_targets,
+            "distance_error": self.has_targets and self.has_positions,
+            "reward": self.has_rewards,
+            "rt": self.has_times,
+        }
+        return [name for name, is_present in present.items() if is_present]
 
     @property
     def text_columns(self) -> list[str]:
         """Those that hold names, even when these look like numbers."""
         options = [f"{each}_x" for each in ("target", "response", "foil", "feedback")]
         within = [name for name in self.within if name != "block"]
-        return [*self.factors, *within, "block_name", *([] if self.has_positions else options)]
+        named = [*self.factors, *within, *self.words, "block_name", "typed"]
+        return named if self.has_positions else named + options
 
     def name(self, factor: str) -> str:
         return self.names.get(factor, factor).replace(":", "")  # which marks an interaction

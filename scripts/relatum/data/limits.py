@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.data.parsing.limits import MOST_BYTES
-from relatum.data.parsing.limits import MOST_WORKBOOK_BYTES
+from relatum.core.errors import InputError, listing
+from relatum.data.parsing.limits import MOST_BYTES, MOST_WORKBOOK_BYTES
 
 MOST_EXPORT_BYTES = 2_000_000_000  # of all files, with archives unpacked
 MOST_COMPRESSION = 200  # of a large file in an archive. Trials shrink to a fiftieth at best

@@ -8,14 +8,12 @@ from itertools import islice
 from pathlib import Path, PurePath
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from relatum.data import limits
-from relatum.data.reading import Reading
-from relatum.core.digests import digest
-from relatum.core.digests import file_sha256
-from relatum.core.digests import files_below
+from relatum.core.digests import digest, file_sha256, files_below
 from relatum.core.errors import InputError
 from relatum.core.job import edited_during_run
 from relatum.core.wiring import RESULTS
+from relatum.data import limits
+from relatum.data.reading import Reading
 
 PAPER_NODES = ("95md4", "v8adf")  # on OSF: as the paper cites it, and as its README links it
 RAW_FILES = ("all_assignments.csv", "all_events.csv", "all_maps.csv")

@@ -4,17 +4,11 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from relatum.data import buttons
-from relatum.data import feedback
-from relatum.data.cells import folded
-from relatum.data.cells import is_absent
-from relatum.data.cells import plain_number
-from relatum.data.cells import recoded
-from relatum.data.cells import where
-from relatum.data.cells import without_html
+from relatum.data import buttons, feedback
+from relatum.data.cells import folded, is_absent, plain_number, recoded, where, without_html
 from relatum.data.columns import OTHER
-from relatum.data.rows.export import Export
 from relatum.data.parsing import numbers
+from relatum.data.rows.export import Export
 
 CHOSEN = ("target_x", "response_x", "foil_x")
 

@@ -6,12 +6,10 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
-from relatum.data import scoring
-from relatum.data.info import DatasetInfo
-from relatum.data.import_log import NOTE
-from relatum.data.import_log import WARNING
-from relatum.data.import_log import ImportLog
 from relatum.core.errors import listing
+from relatum.data import scoring
+from relatum.data.import_log import NOTE, WARNING, ImportLog
+from relatum.data.info import DatasetInfo
 
 MOST_SHOWN = 12  # cells, levels or files
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from relatum.core.errors import listing
 from relatum.data import scoring
 from relatum.data.advice import line
 from relatum.data.problems import Problems
 from relatum.data.rows.repeats import usual_count
-from relatum.core.errors import listing
 
 NO_LEARNING = 0.05  # accuracy above chance
 

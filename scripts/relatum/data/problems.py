@@ -5,15 +5,12 @@ from typing import NoReturn
 
 import pandas as pd
 
-from relatum.data import names
-from relatum.data.import_log import ImportLog
-from relatum.data.advice import added
-from relatum.data.advice import line
-from relatum.data.reading import NEEDED
-from relatum.data.reading import Doubt
-from relatum.data.reading import Reading
 from relatum.core.errors import InputError
+from relatum.data import names
+from relatum.data.advice import added, line
+from relatum.data.import_log import ImportLog
 from relatum.data.parsing import numbers
+from relatum.data.reading import NEEDED, Doubt, Reading
 
 SHOWN = 5  # of each kind
 MOST_LINES = 100

@@ -6,12 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from relatum.data import columns as table
 from relatum.core.errors import listing
-from relatum.core.schema import Distinct
-from relatum.core.schema import Section
-from relatum.core.schema import as_list
-from relatum.core.schema import shorthand
+from relatum.core.schema import Distinct, Section, as_list, shorthand
+from relatum.data import columns as table
 from relatum.data.parsing.headers import canonical
 
 # What users call a column of the trial table. The first three say that options have no position.

@@ -8,12 +8,11 @@ import pandas as pd
 from relatum.data.advice import line
 from relatum.data.buttons import to_order
 from relatum.data.cells import plain_number
-from relatum.data.columns import OFFERED
-from relatum.data.columns import axes_of
+from relatum.data.columns import OFFERED, axes_of
+from relatum.data.parsing.headers import canonical
 from relatum.data.reading import NEEDED
 from relatum.data.rows.export import Export
 from relatum.data.scoring import Options
-from relatum.data.parsing.headers import canonical
 
 MOST_LURES = 12
 LISTS_BUTTONS = re.compile(r"choices|options|buttons|(button|option|choice)_?(order|labels)")

@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from relatum.data.columns import OFFERED
-from relatum.data.columns import axes_of
+from relatum.data.columns import OFFERED, axes_of
 
 Option = tuple[float | str, ...]  # a place by axis, or a name alone
 CHOOSING = ("target", "response", "feedback")

@@ -4,8 +4,8 @@ import re
 
 import pandas as pd
 
-from relatum.data.info import DatasetInfo
 from relatum.data.columns import PAPER_FACTORS
+from relatum.data.info import DatasetInfo
 from relatum.report.labels import Key
 from relatum.report.paths import without_home
 

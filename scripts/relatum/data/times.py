@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from relatum.data.advice import line
-from relatum.data.problems import Problems
-from relatum.data.problems import parse_numbers
+from relatum.data.problems import Problems, parse_numbers
 
 LONGEST_SECONDS, SHORTEST_MS = 30, 100  # of all but a stray time
 

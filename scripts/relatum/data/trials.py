@@ -5,45 +5,30 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relatum.data import blocks
-from relatum.data import columns
-from relatum.data import consistency
-from relatum.data import factors
-from relatum.data import limits
-from relatum.data import options
-from relatum.data import plausibility
-from relatum.data import responses
+from relatum.core.errors import listing
+from relatum.core.job import Job
+from relatum.data import (
+    blocks,
+    columns,
+    consistency,
+    factors,
+    limits,
+    options,
+    plausibility,
+    responses,
+)
+from relatum.data.cells import one_spelling, recoded, respelt, whole, without_html
+from relatum.data.columns import KINDS, LOCATIONS, OFFERED, features_in
+from relatum.data.description import write_trials
 from relatum.data.import_log import ImportLog
-from relatum.data.cells import one_spelling
-from relatum.data.cells import recoded
-from relatum.data.cells import respelt
-from relatum.data.cells import whole
-from relatum.data.cells import without_html
-from relatum.data.columns import KINDS
-from relatum.data.columns import LOCATIONS
-from relatum.data.columns import OFFERED
-from relatum.data.columns import features_in
-from relatum.data.problems import Problems
-from relatum.data.problems import parse_numbers
-from relatum.data.reading import ALIASES
-from relatum.data.reading import NEEDED
-from relatum.data.reading import OURS
-from relatum.data.reading import Reading
-from relatum.data.rows import clicks
-from relatum.data.rows import repeats
-from relatum.data.rows import scores
-from relatum.data.rows import screens
-from relatum.data.rows import sessions
+from relatum.data.locations import source_files, unchanged
+from relatum.data.parsing.numbers import MISSING
+from relatum.data.problems import Problems, parse_numbers
+from relatum.data.reading import ALIASES, NEEDED, OURS, Reading, Source
+from relatum.data.rows import clicks, repeats, scores, screens, sessions
 from relatum.data.rows.export import Export
 from relatum.data.rows.selection import read_export
 from relatum.data.times import parse_times
-from relatum.core.errors import listing
-from relatum.data.parsing.numbers import MISSING
-from relatum.data.description import write_trials
-from relatum.data.locations import source_files
-from relatum.data.locations import unchanged
-from relatum.data.reading import Source
-from relatum.core.job import Job
 
 KIND_SYNONYMS = {kind: kind for kind in KINDS} | {
     **{"": "choice", "observation": "observe"},
@@ -211,7 +196,6 @@ def _fill_defaults(table: pd.DataFrame, problems: Problems) -> None:
         table.loc[answered, given] = np.nan
     if ("target_y" in table) != ("response_y" in table):
         problems.refuse("`target_y` and `response_y` go together, and only one has values")
-
 
 
 def main(job: Job, source: Source) -> None:

@@ -1,13 +1,12 @@
 """Write a data set's tables as a workbook, its copy for the page, and its main ones as LaTeX."""
 
-from relatum.behaviour.display import shown_means
-from relatum.behaviour.display import shown_overall
-from relatum.data.sharing import SharedTables
-from relatum.modelling.evidence.display import SHOWN
-from relatum.data.files import read_inputs
-from relatum.modelling.selection.display import shown_selection
+from relatum.behaviour.display import shown_means, shown_overall
 from relatum.core.job import Job
 from relatum.core.stored import write_text
+from relatum.data.files import read_inputs
+from relatum.data.sharing import SharedTables
+from relatum.modelling.evidence.display import SHOWN
+from relatum.modelling.selection.display import shown_selection
 from relatum.report import display
 from relatum.report.latex import latex_tables
 from relatum.report.section import Table

@@ -5,15 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from relatum.data.columns import features_in
-from relatum.modelling.person import NO_ANSWER
-from relatum.modelling.person import NewTrial
-from relatum.modelling.person import Person
-from relatum.data.scoring import Options
-from relatum.modelling.person import write_people
-from relatum.data.files import read_inputs
 from relatum.core.errors import InputError
 from relatum.core.job import Job
+from relatum.data.columns import features_in
+from relatum.data.files import read_inputs
+from relatum.data.scoring import Options
+from relatum.modelling.person import NO_ANSWER, NewTrial, Person, write_people
 
 
 def fittable_people(trials: pd.DataFrame, timed: bool = False) -> Iterator[Person]:
@@ -80,7 +77,6 @@ def new_trials(trials: pd.DataFrame) -> dict[str, list[NewTrial]]:
             trial = NewTrial(features[row].tolist(), places.tolist(), choice)
             found.setdefault(participant, []).append(trial)
     return found
-
 
 
 def main(job: Job, timed: bool) -> None:

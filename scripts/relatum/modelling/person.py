@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from relatum.data.info import DatasetInfo
 from relatum.alignment.experiment.space import unit_scale
-from relatum.modelling.interface import Task
 from relatum.core.digests import digest
-from relatum.core.records import optional
-from relatum.core.records import to_json
+from relatum.core.records import optional, to_json
 from relatum.core.stored import Stored
+from relatum.data.info import DatasetInfo
+from relatum.modelling.interface import Task
 
 NO_ANSWER = -1
 

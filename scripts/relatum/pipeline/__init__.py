@@ -1,1 +1,1 @@
-"""Where the studies meet each other, and Snakemake."""
+"""The config, and all that touches Snakemake."""

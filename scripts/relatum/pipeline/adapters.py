@@ -35,15 +35,20 @@ class JobSpecText(str):
         return f"settings and code {digest(self)}"
 
 
-def from_wildcards(function: Callable[..., object], checkpoints: Any = None) -> Callable[[Wildcards], Any]:
+def from_wildcards(
+    function: Callable[..., object], checkpoints: Any = None
+) -> Callable[[Wildcards], Any]:
     """Each parameter gets the wildcard of its name, and `wait_for` a way to await a checkpoint."""
     names = [name for name in inspect.signature(function).parameters if name != "wait_for"]
-    given = {}
-    if checkpoints is not None:
-        given["wait_for"] = lambda rule, **wildcards: getattr(checkpoints, rule).get(**wildcards)
 
     def of_wildcards(wildcards: Wildcards) -> Any:
-        found = checked(function, **{name: getattr(wildcards, name) for name in names}, **given)
+        def wait_for(rule: str, **named: str) -> None:
+            getattr(checkpoints, rule).get(home=wildcards.get("home"), **named)
+
+        given = {name: getattr(wildcards, name) for name in names}
+        found = checked(
+            function, **given, **({} if checkpoints is None else {"wait_for": wait_for})
+        )
         if isinstance(found, JobSpec):
             return JobSpecText(json.dumps(to_json(found)))
         return list(map(str, found)) if isinstance(found, list) else found

@@ -5,34 +5,34 @@ from pathlib import Path
 
 import pandas as pd
 
+from relatum.alignment.config import AlignmentDataset
+from relatum.alignment.raw_logs import read_raw_logs
 from relatum.behaviour.exclusions import screen
 from relatum.behaviour.overview import exclusion_lines
 from relatum.collect.selection import anyone_finished
 from relatum.collect.tables import read_collected
-from relatum.alignment.config import Dataset
-from relatum.data.import_log import ImportLog
+from relatum.core.errors import InputError, listing
 from relatum.data.description import describe_trials
+from relatum.data.import_log import ImportLog
 from relatum.data.locations import is_address
 from relatum.data.overview import overview
-from relatum.alignment.raw_logs import read_raw_logs
 from relatum.data.trials import read_trials
 from relatum.modelling.estimation.imported import import_fits
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
+from relatum.modelling.settings import Dataset
 
 
 def would_read(dataset: Dataset, name: str = "", seed: int = 0) -> Iterator[str]:
     location, reading = getattr(dataset, dataset.source), dataset.reading()
-    if dataset.simulate:
-        yield f"{dataset.simulate.participants:,} people will be simulated."
-    elif dataset.collect:
+    if dataset.source == "simulate":
+        yield f"{dataset.known_size():,} people will be simulated."
+    elif isinstance(dataset, AlignmentDataset) and dataset.collect:
         folder, protocol = dataset.collect.place(name), dataset.protocol(seed)
         if anyone_finished(name, folder, protocol):
             tables, account = read_collected(name, folder, protocol, reading)
             yield from _described(tables["trials"], account, dataset)
         else:
             yield f"Nobody in {folder} has finished yet."
-    elif dataset.osf or is_address(location):
+    elif dataset.source == "osf" or is_address(location):
         yield f"{location} will be downloaded, and is read only then."
     elif dataset.fits:
         fits, notes = import_fits(Path(location).expanduser(), reading, dataset.models)

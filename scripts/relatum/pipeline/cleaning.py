@@ -11,17 +11,12 @@ from typing import Any, NamedTuple
 from snakemake.utils import update_config
 
 from relatum.core.configs import read_config
-from relatum.core.digests import digest
-from relatum.core.digests import files_below
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.core.stored import remove
-from relatum.core.stored import write_text
-from relatum.core.wiring import OUTDATED
-from relatum.core.wiring import RESULTS
+from relatum.core.digests import digest, files_below
+from relatum.core.errors import InputError, listing
+from relatum.core.stored import remove, write_text
+from relatum.core.wiring import OUTDATED, RESULTS
 from relatum.pipeline.locations import check_locations
-from relatum.pipeline.run import Run
-from relatum.pipeline.run import without_secrets
+from relatum.pipeline.run import Run, without_secrets
 
 USED_HERE = Path(".snakemake/relatum/configs")
 LISTED = Path(".snakemake/relatum/listed")

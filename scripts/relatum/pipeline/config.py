@@ -1,17 +1,19 @@
 """The one definition of the config, its check, and its copy for the report."""
 
 from collections.abc import Mapping
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 import yaml
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from relatum.adaptation.config import Adaptation
 from relatum.alignment.config import Alignment
-from relatum.data.reading import Joined
 from relatum.core.configs import checked
-from relatum.core.schema import HIDDEN
-from relatum.core.schema import Seeded
+from relatum.core.errors import listing
+from relatum.core.schema import HIDDEN, Seeded, distinct
+from relatum.data.reading import Joined
+from relatum.modelling.models.registry import TAKEN, CustomModel, registry
+from relatum.modelling.settings import Dataset, Datasets
 
 # Keys whose text names a model, a factor, a column or the user's code. Any other text may be a
 # secret, an id, a personal value or a file that is named after someone, so a new key starts hidden.
@@ -22,7 +24,7 @@ PUBLIC_TEXT = (
 )
 
 
-class Config(Seeded):
+class Config(Datasets, Seeded):
     timeout_minutes: float = Field(10, gt=0)
     """A call of your own model, encoder or stimuli that takes longer is named and ended."""
     submission_hours: float = Field(12, ge=0.1)
@@ -32,10 +34,39 @@ class Config(Seeded):
     alignment: Alignment = Alignment()
     """Study 2. Left out, it runs nothing."""
 
-    @field_validator("adaptation", "alignment", mode="before")
+    @field_validator("adaptation", "alignment", "datasets", "custom_models", mode="before")
     @classmethod
     def _empty_is_absent(cls, value: Any) -> Any:
         return {} if value is None else value
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        """Data sets and models have one name each, wherever they stand."""
+        distinct([name.lower() for name in (*self.datasets, *self.alignment.datasets)])
+        named = [*TAKEN, *self.custom_models, *self.alignment.custom_models]
+        if len({name.lower() for name in named}) < len(named):
+            raise ValueError(f"each of custom_models needs a new name; there is {listing(named)}")
+        known = list(registry(self.all_models()))
+        for name, dataset in (self.datasets | self.alignment.datasets).items():
+            for key, models in dataset.models_by_key().items():
+                if unknown := [model for model in models if model not in known]:
+                    raise ValueError(
+                        f"{self.key_of(name)}.{key} names {listing(unknown)}; "
+                        f"the models are {listing(known, 50)}"
+                    )
+        return self
+
+    def selected(self) -> dict[str, Dataset]:
+        """All the data sets that are to run."""
+        return self.datasets | self.alignment.selected()
+
+    def all_models(self) -> dict[str, CustomModel]:
+        """The user's own."""
+        return self.custom_models | self.alignment.custom_models
+
+    def key_of(self, name: str) -> str:
+        """Where a data set stands in the config."""
+        return f"datasets.{name}" if name in self.datasets else f"alignment.datasets.{name}"
 
 
 def load_config(values: Mapping[str, Any]) -> Config:

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from relatum.core.wiring import RESULTS
-from relatum.pipeline.run import Run
-from relatum.pipeline.run import wire
+from relatum.pipeline.run import Run, wire
 
 
 def opening(run: Run) -> list[str]:
     """The lines that come before Snakemake plans the jobs."""
     notices = [line for study in run.studies.values() for line in study.notices()]
-    return [f"relatum: {line}" for line in (*redone(run), *notices)]
+    return [f"relatum: {line}" for line in dict.fromkeys((*redone(run), *notices))]
 
 
 def redone(run: Run) -> Iterator[str]:

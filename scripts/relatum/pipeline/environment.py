@@ -11,8 +11,7 @@ from snakemake.deployment.conda import Conda
 from relatum.core import watchdog
 from relatum.core.errors import InputError
 from relatum.core.wiring import RESULTS
-from relatum.pipeline.patching import Method
-from relatum.pipeline.patching import patch
+from relatum.pipeline.patching import Method, patch
 from relatum.pipeline.run import Run
 
 SPARE_CACHES = Path(".snakemake/relatum/caches")

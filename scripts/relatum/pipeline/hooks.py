@@ -5,17 +5,12 @@ from typing import Any
 from snakemake.dag import DAG
 from snakemake.scheduling.job_scheduler import JobScheduler
 
-from relatum.pipeline import console
-from relatum.pipeline import reruns
-from relatum.pipeline import submissions
-from relatum.pipeline.cleaning import remember
-from relatum.pipeline.cleaning import remember_lists
-from relatum.pipeline.environment import prepare_jobs
-from relatum.pipeline.environment import uses_conda
+from relatum.pipeline import console, reruns, submissions
+from relatum.pipeline.cleaning import remember, remember_lists
+from relatum.pipeline.environment import prepare_jobs, uses_conda
 from relatum.pipeline.locations import check_locations
 from relatum.pipeline.outdated import Sweep
-from relatum.pipeline.patching import Method
-from relatum.pipeline.patching import patch
+from relatum.pipeline.patching import Method, patch
 from relatum.pipeline.progress import Progress
 from relatum.pipeline.run import Run
 from relatum.pipeline.terminal import Terminal

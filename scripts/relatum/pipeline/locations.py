@@ -8,14 +8,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from relatum.data.locations import data_files
-from relatum.pipeline.config import Config
 from relatum.core.configs import unusable
 from relatum.core.digests import files_below
 from relatum.core.errors import InputError
 from relatum.core.schema import Study
 from relatum.core.sources import reachable
 from relatum.core.wiring import RESULTS
+from relatum.data.locations import data_files
+from relatum.pipeline.config import Config
 
 # The keys that name a file or a folder, in whichever section of the config.
 PATH_KEYS = {
@@ -27,7 +27,7 @@ MOST_FILES = 200_000  # to look at below one folder
 
 def check_locations(config: Config) -> None:
     """Refuse each path that leads into our folders, also of an entry that is not to run."""
-    ours = _our_folders(name for name, section in config if isinstance(section, Study))
+    ours = _our_folders(["datasets", *(name for name, it in config if isinstance(it, Study))])
     faults = []
     for keys, text in _paths(config, ()):
         with suppress(InputError, OSError, RuntimeError, ValueError):  # its reader will say why

@@ -15,11 +15,9 @@ from snakemake.io import IOFile, is_flagged
 
 from relatum.core.errors import listing
 from relatum.core.stored import remove
-from relatum.core.wiring import OUTDATED
-from relatum.core.wiring import RESULTS
+from relatum.core.wiring import OUTDATED, RESULTS
 from relatum.pipeline.adapters import Refusal
-from relatum.pipeline.reruns import NAMED_BY_RECIPE
-from relatum.pipeline.reruns import Ledger
+from relatum.pipeline.reruns import NAMED_BY_RECIPE, Ledger
 from relatum.pipeline.run import Run
 
 PAGES = ("report.html", "replication.csv")

@@ -8,11 +8,9 @@ from typing import Any
 
 from snakemake.io import is_flagged
 
-from relatum.core.effort import Effort
-from relatum.core.effort import duration
+from relatum.core.effort import Effort, duration
 from relatum.core.errors import listing
-from relatum.pipeline.adapters import Refusal
-from relatum.pipeline.adapters import from_wildcards
+from relatum.pipeline.adapters import Refusal, from_wildcards
 from relatum.pipeline.run import Run
 from relatum.pipeline.terminal import Terminal
 
@@ -67,7 +65,9 @@ class Progress:
     def __init__(self, run: Run, terminal: Terminal) -> None:
         self.terminal, self.hours = terminal, run.config.submission_hours
         studies = run.studies.values()
-        self.estimates = {rule: from_wildcards(f) for it in studies for rule, f in it.estimates().items()}
+        self.estimates = {
+            rule: from_wildcards(f) for it in studies for rule, f in it.estimates().items()
+        }
         self.forecasts = {rule: f for it in studies for rule, f in it.forecasts().items()}
         self.workflow: Any = None
         self._efforts: dict[Any, list[Effort]] = {}  # as they were before each job began

@@ -13,13 +13,10 @@ from snakemake.dag import DAG
 from snakemake.io import is_flagged
 from snakemake.persistence import PersistenceBase
 
-from relatum.core.digests import digest
-from relatum.core.digests import files_below
+from relatum.core.digests import digest, files_below
 from relatum.core.errors import listing
-from relatum.core.stored import opens
-from relatum.core.stored import write_text
-from relatum.pipeline.patching import Method
-from relatum.pipeline.patching import patch
+from relatum.core.stored import opens, write_text
+from relatum.pipeline.patching import Method, patch
 from relatum.pipeline.run import Run
 
 NAMED_BY_RECIPE: set[str] = set()  # rules

@@ -4,19 +4,20 @@ import re
 from collections.abc import Mapping
 
 from relatum.adaptation.wiring.study import AdaptationWiring
-from relatum.pipeline.datasets.study import AlignmentWiring
-from relatum.pipeline.config import Config
-from relatum.pipeline.config import load_config
-from relatum.pipeline.config import shown_config
+from relatum.pipeline.config import Config, load_config, shown_config
+from relatum.pipeline.datasets.chapters import AlignmentChapter, DatasetChapter
+from relatum.pipeline.datasets.rules import DatasetRules
 from relatum.report.study import StudyWiring
 from relatum.report.wiring import ReportWiring
 
 
 def wire(config: Config, ids: Mapping[str, Mapping[str, str]]) -> dict[str, StudyWiring]:
     """Every study, in the order of the report. `ids` sets the ids of some recipes, by study."""
+    rules = DatasetRules(config, ids.get("datasets") or ids.get("alignment"))
     studies = [
+        DatasetChapter(rules),
         AdaptationWiring(config.adaptation, config.seed, ids.get("adaptation")),
-        AlignmentWiring(config.alignment, config.seed, ids.get("alignment")),
+        AlignmentChapter(rules),
     ]
     return {study.name: study for study in studies}
 

@@ -15,8 +15,7 @@ from snakemake.resources import GroupResources
 from snakemake.scheduling.job_scheduler import JobScheduler
 
 from relatum.core.sources import reachable
-from relatum.pipeline.patching import Method
-from relatum.pipeline.patching import patch
+from relatum.pipeline.patching import Method, patch
 
 T = TypeVar("T")
 # The most members of the profile's groups. Snakemake's `--group-components` sets some of these.

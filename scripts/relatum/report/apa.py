@@ -5,13 +5,15 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from relatum.report.display import decimals
-from relatum.report.display import degrees
-from relatum.report.display import effect_name
-from relatum.report.display import no_zero
-from relatum.report.display import p_relation
-from relatum.report.display import reported
-from relatum.report.display import words
+from relatum.report.display import (
+    decimals,
+    degrees,
+    effect_name,
+    no_zero,
+    p_relation,
+    reported,
+    words,
+)
 from relatum.report.tables import with_interval
 
 

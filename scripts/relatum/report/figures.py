@@ -12,7 +12,7 @@ F = TypeVar("F")
 
 
 def declare(*, shows: str, title: str, caption: str, reads: Sequence[str] = ()) -> Callable[[F], F]:
-    """Declare `function(tables, settings) -> Drawn`, in a study's `figures/`, with plain literals.
+    """Declare `function(tables, settings) -> Drawn`, with plain literals.
 
     It is drawn for each entry with the trait that it `shows`, from the files that it `reads` in
     that entry's folder. `settings` is the JSON file among those, or else what the study's wiring
@@ -34,15 +34,16 @@ class Declared:
 
 
 @cache
-def declared(study: str) -> list[Declared]:
+def declared(packages: tuple[str, ...]) -> list[Declared]:
     """Read from the source, so that Snakemake starts without importing matplotlib and SciPy."""
     found = []
-    for path in sorted((LIBRARY / study / "figures").glob("*.py")):
+    paths = (it for package in packages for it in sorted((LIBRARY / package).rglob("*.py")))
+    for path in (each for each in paths if b"@declare(" in each.read_bytes()):
         for node in ast.parse(path.read_bytes()).body:
             match node:
                 case ast.FunctionDef(decorator_list=[ast.Call(func=ast.Name("declare")) as call]):
                     given = {str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
                     reads = list(given.pop("reads", []))
-                    module = f"relatum.{study}.figures.{path.stem}"
+                    module = ".".join(path.relative_to(LIBRARY.parent).with_suffix("").parts)
                     found.append(Declared(module, node.name, reads=reads, **given))
     return found

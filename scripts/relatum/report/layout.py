@@ -8,10 +8,7 @@ from contextvars import ContextVar
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from relatum.report.lettering import LETTERS_AN_INCH
-from relatum.report.lettering import breadth
-from relatum.report.lettering import choose_fonts
-from relatum.report.lettering import wrapped
+from relatum.report.lettering import LETTERS_AN_INCH, breadth, choose_fonts, wrapped
 
 SINGLE, DOUBLE = 3.5, 7.2  # inches: 89 and 183 mm
 LINE = 0.135  # inches, of text

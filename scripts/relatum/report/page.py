@@ -12,16 +12,13 @@ from markupsafe import Markup, escape
 
 from relatum.core.records import call_by_name
 from relatum.core.tables import read_table
-from relatum.report import attachments
-from relatum.report import tables
+from relatum.report import attachments, tables
 from relatum.report.display import joined
 from relatum.report.figures import Declared
 from relatum.report.paths import without_home
 from relatum.report.scorecard import shown_claims
-from relatum.report.section import Question
-from relatum.report.section import Section
-from relatum.report.settings import Chapter
-from relatum.report.settings import Page
+from relatum.report.section import Question, Section
+from relatum.report.settings import Chapter, Page
 
 MOST_ROWS = 400  # of one table; its CSV has all
 EXPORTS = ("tables.xlsx", "tables.tex")
@@ -48,8 +45,9 @@ class Entry:
 
 def _entries(results: Path, chapter: Chapter) -> list[Entry]:
     folder, found = results / chapter.study, []
-    module = f"relatum.{chapter.study}.sections"
-    sections: dict[str, Section] = call_by_name(module, "sections", folder, chapter.settings)
+    sections: dict[str, Section] = call_by_name(
+        chapter.sections, "sections", folder, chapter.settings
+    )
     repeats = Counter(each.title for each in sections.values())
     for name, section in sections.items():
         figures = {each.name: each for each in chapter.figures[name] if not section.withheld}
@@ -119,6 +117,8 @@ def render(results: Path, scorecard: Path, page: Page) -> str:
         of_the_papers=[each for each in every if each.section.of_the_paper],
         cards=cards,
         scorecard=scorecard,
-        references=sorted({*references, *(each.citation for each in page.chapters), SNAKEMAKE}),
+        references=sorted(
+            {*references, *(each.citation for each in page.chapters), SNAKEMAKE} - {""}
+        ),
         python=platform.python_version(),
     )

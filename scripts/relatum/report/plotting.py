@@ -14,14 +14,8 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from relatum.core.stored import atomic
-from relatum.report.layout import LINE
-from relatum.report.layout import grow
-from relatum.report.layout import letters_across
-from relatum.report.lettering import FONT
-from relatum.report.lettering import LETTERS_AN_INCH
-from relatum.report.lettering import breadth
-from relatum.report.lettering import readable
-from relatum.report.lettering import wrapped
+from relatum.report.layout import LINE, grow, letters_across
+from relatum.report.lettering import FONT, LETTERS_AN_INCH, breadth, readable, wrapped
 
 Drawn = tuple[Figure, pd.DataFrame]  # a figure and the table that it shows
 Style = dict[str, Any]  # keyword arguments for matplotlib

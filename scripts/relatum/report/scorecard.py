@@ -13,8 +13,7 @@ import pandas as pd
 from scipy import special
 
 from relatum.report import tables
-from relatum.report.display import capital
-from relatum.report.display import joined
+from relatum.report.display import capital, joined
 from relatum.stats.estimates import Estimate
 
 M = TypeVar("M")

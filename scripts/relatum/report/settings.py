@@ -19,6 +19,7 @@ class Chapter:
     study: str
     title: str
     citation: str
+    sections: str  # the module that writes them
     settings: Json
     figures: dict[str, list[Declared]]  # by entry, as are the titles that the config gives
     titles: dict[str, str]

@@ -1,11 +1,11 @@
-"""What a study gives the workflow and the report.
+"""What a part of the config gives the workflow and the report: the data sets, or a paper's study.
 
-Beside its wiring it has two modules, which jobs load by name, and a folder of figures:
+Beside its wiring it names two modules, which jobs load, and the packages that declare its figures:
 
     claims       judge(folder: Path, settings) -> list[Judged]
     sections     sections(folder: Path, settings) -> dict[str, Section]
 
-Both get the study's folder of results, and its `report_settings()`.
+Both get its folder of results, and its `report_settings()`.
 """
 
 from abc import ABC, abstractmethod
@@ -13,25 +13,24 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from relatum.core.effort import Estimates
-from relatum.core.effort import Forecasts
-from relatum.core.recipes import Modules
+from relatum.core.effort import Estimates, Forecasts
 from relatum.core.recipes import Recipes
 from relatum.core.wiring import RESULTS
-from relatum.report.figures import Declared
-from relatum.report.figures import declared
+from relatum.report.figures import Declared, declared
 
 
 class StudyWiring(ABC):
-    name: ClassVar[str]  # of its package, its config section and its folder of results
+    name: ClassVar[str]  # of its config section and its folder of results
     title: ClassVar[str]
-    citation: ClassVar[str]
-    recipe_modules: ClassVar[Mapping[str, Modules]] = {}
+    citation: ClassVar[str] = ""
+    sections: ClassVar[str]
+    claims: ClassVar[str] = ""
+    figure_packages: ClassVar[tuple[str, ...]]
     stores: ClassVar[Mapping[str, str]] = {}  # a pattern for each kind of costly result
     lasting: ClassVar[tuple[str, ...]] = ()  # an entry's folders that hold no tables or figures
 
-    def __init__(self, ids: Mapping[str, str] | None = None) -> None:
-        self.recipes = Recipes(self.name, self.recipe_modules, ids)
+    def __init__(self, recipes: Recipes) -> None:
+        self.recipes = recipes
 
     @abstractmethod
     def traits(self) -> dict[str, list[str]]:
@@ -99,7 +98,8 @@ class StudyWiring(ABC):
         return RESULTS / self.name / name
 
     def figures(self, traits: list[str]) -> list[Declared]:
-        return [each for trait in traits for each in declared(self.name) if each.shows == trait]
+        every = declared(self.figure_packages)
+        return [each for trait in traits for each in every if each.shows == trait]
 
     def figure_files(self, name: str, traits: list[str]) -> list[Path]:
         return [

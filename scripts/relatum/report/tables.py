@@ -7,9 +7,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from relatum.report.display import capital
-from relatum.report.display import p_value
-from relatum.report.display import words
+from relatum.report.display import capital, p_value, words
 
 Columns = Mapping[str | tuple[str, str, str], str]  # headings, by the names of what they show
 NUMBER = re.compile(r"([<>] )?-?[\d,]*\.?\d+(e-?\d+)?%?( [\[(].*|(, | of | to )-?[\d.,]+)?|–?")

@@ -5,17 +5,13 @@ from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
+from relatum.core.job import JobSpec, job_spec
 from relatum.core.records import to_json
 from relatum.core.sources import bytes_digest
 from relatum.core.version import VERSION
 from relatum.core.wiring import entry
-from relatum.report.figures import Declared
-from relatum.report.figures import declared
-from relatum.report.settings import Chapter
-from relatum.report.settings import Drawing
-from relatum.report.settings import Page
+from relatum.report.figures import Declared, declared
+from relatum.report.settings import Chapter, Drawing, Page
 from relatum.report.study import StudyWiring
 
 JOBS = f"{__package__}.jobs"
@@ -33,7 +29,8 @@ class ReportWiring:
     conda: bool
 
     def _figure(self, study: str, figure: str) -> Declared:
-        return entry({each.name: each for each in declared(study)}, figure)
+        every = declared(self.studies[study].figure_packages)
+        return entry({each.name: each for each in every}, figure)
 
     def figure_tables(self, study: str, name: str, figure: str) -> list[Path]:
         folder = self.studies[study].folder(name)
@@ -55,9 +52,9 @@ class ReportWiring:
         return [file for study in self._within(scope) for file in study.claim_tables()]
 
     def judge_claims(self, scope: str) -> JobSpec:
-        settings = {study.name: study.report_settings() for study in self._within(scope)}
-        modules = tuple(f"relatum.{name}.claims" for name in settings)
-        return job_spec(f"{JOBS}.judge_claims", settings, modules)
+        judged = [study for study in self._within(scope) if study.claims]
+        settings = {it.name: (it.claims, it.report_settings()) for it in judged}
+        return job_spec(f"{JOBS}.judge_claims", settings, tuple(it.claims for it in judged))
 
     def reported_files(self, scope: str) -> list[Path]:
         return [file for study in self._within(scope) for file in study.results()]
@@ -68,6 +65,7 @@ class ReportWiring:
                 study.name,
                 study.title,
                 study.citation,
+                study.sections,
                 to_json(study.report_settings()),
                 {name: study.figures(traits) for name, traits in study.traits().items()},
                 study.titles(),
@@ -82,7 +80,7 @@ class ReportWiring:
             conda=self.conda,
             template=bytes_digest(sorted(TEMPLATES.iterdir())),
         )
-        modules = tuple(f"relatum.{each.study}.sections" for each in chapters)
+        modules = tuple(each.sections for each in chapters)
         return job_spec(f"{JOBS}.write_report", page, modules)
 
 

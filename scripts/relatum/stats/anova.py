@@ -9,10 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, special
 
-from relatum.stats.cells import NO_VARIANCE
-from relatum.stats.cells import SINGULAR
-from relatum.stats.cells import Cells
-from relatum.stats.cells import Groups
+from relatum.stats.cells import NO_VARIANCE, SINGULAR, Cells, Groups
 
 Term = tuple[int, ...]  # the positions of an effect's factors; the intercept has none
 Row = dict[str, float | str]

@@ -7,12 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from relatum.stats.midpoints import REJECTED
-from relatum.stats.midpoints import Midpoint
-from relatum.stats.midpoints import Shape
-from relatum.stats.midpoints import fit_midpoint
-from relatum.stats.midpoints import separation
-from relatum.stats.midpoints import shapes
+from relatum.stats.midpoints import REJECTED, Midpoint, Shape, fit_midpoint, separation, shapes
 
 FITS = 0.05  # below this p of the test of fit, a narrower range is tried
 FITS_WELL = 0.25  # which must reach this, since the first to pass .05 is still bent by its ends

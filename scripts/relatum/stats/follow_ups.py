@@ -12,13 +12,8 @@ import numpy as np
 import pandas as pd
 import pingouin
 
-from relatum.stats.cells import Cells
-from relatum.stats.cells import Groups
-from relatum.stats.marginal_means import Columns
-from relatum.stats.marginal_means import combine
-from relatum.stats.marginal_means import f_tests
-from relatum.stats.marginal_means import margin
-from relatum.stats.marginal_means import t_tests
+from relatum.stats.cells import Cells, Groups
+from relatum.stats.marginal_means import Columns, combine, f_tests, margin, t_tests
 
 LABELS = ("kind", "factor", "contrast", "by", "level")
 COLUMNS = (

@@ -7,12 +7,8 @@ from math import nan
 import numpy as np
 from scipy import optimize, special
 
-from relatum.stats.crossing import NO_CROSSING
-from relatum.stats.crossing import TOO_FEW
-from relatum.stats.crossing import Crossing
-from relatum.stats.crossing import find_crossing
-from relatum.stats.midpoints import Counts
-from relatum.stats.midpoints import separation
+from relatum.stats.crossing import NO_CROSSING, TOO_FEW, Crossing, find_crossing
+from relatum.stats.midpoints import Counts, separation
 
 
 @dataclass

@@ -9,11 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, special
 
-from relatum.stats.cells import NO_VARIANCE
-from relatum.stats.cells import SINGULAR
-from relatum.stats.cells import Cells
-from relatum.stats.noncentral import f_limits
-from relatum.stats.noncentral import t_limits
+from relatum.stats.cells import NO_VARIANCE, SINGULAR, Cells
+from relatum.stats.noncentral import f_limits, t_limits
 
 Columns = dict[str, np.ndarray | float | str]
 

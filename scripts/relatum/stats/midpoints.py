@@ -16,10 +16,7 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 from relatum.stats.intervals import Z
-from relatum.stats.scales import Scale
-from relatum.stats.scales import derivative
-from relatum.stats.scales import raised
-from relatum.stats.scales import scales
+from relatum.stats.scales import Scale, derivative, raised, scales
 
 PENALTY = 0.4  # that power, from the simulation in benchmarks/thresholds.py. Firth's is 1
 TIE = 1.0  # scales this near to the best in χ² count as its equals in an interval

@@ -11,9 +11,7 @@ from scipy import special
 
 from relatum.stats.intervals import Z
 from relatum.stats.logistic import Threshold
-from relatum.stats.midpoints import PENALTY
-from relatum.stats.midpoints import Counts
-from relatum.stats.midpoints import shapes
+from relatum.stats.midpoints import PENALTY, Counts, shapes
 
 GROWTH = 0.2  # of a curve's trials, in each round
 SMALLEST_ROUND = 18

@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from relatum.adaptation.analysis import changes
-from relatum.adaptation.analysis import networks
-from relatum.adaptation.analysis import pathways
+from relatum.adaptation.analysis import changes, networks, pathways
 from relatum.adaptation.analysis.settings import Grid
 from relatum.stats.intervals import mean_intervals
 from relatum.stats.proportions import paired

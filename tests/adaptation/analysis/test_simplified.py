@@ -6,11 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 
-from relatum.adaptation.analysis.simplified import Flow
-from relatum.adaptation.analysis.simplified import pathway
-from relatum.adaptation.analysis.simplified import phase_diagram
-from relatum.adaptation.analysis.two_weights import TwoWeights
-from relatum.adaptation.analysis.two_weights import threshold
+from relatum.adaptation.analysis.simplified import Flow, pathway, phase_diagram
+from relatum.adaptation.analysis.two_weights import TwoWeights, threshold
 
 rules = st.floats(0.2, 3)
 

@@ -5,19 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relatum.adaptation.cell import Phase
-from relatum.adaptation.cell import Variation
-from relatum.adaptation.design.cautions import departures
-from relatum.adaptation.design.cautions import refuse_unless_allowed
+from relatum.adaptation.cell import Phase, Variation
+from relatum.adaptation.design.cautions import departures, refuse_unless_allowed
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.stimuli.source import TEST
-from relatum.adaptation.stimuli.source import TRAIN
+from relatum.adaptation.stimuli.source import TEST, TRAIN
 from relatum.adaptation.stimuli.table import stimulus_table
-from relatum.pipeline.config import load_config
 from relatum.core.errors import InputError
-from relatum.core.records import to_json
-from relatum.core.records import from_json
+from relatum.core.records import from_json, to_json
+from relatum.pipeline.config import load_config
 
 
 def cells(schedule, **settings):

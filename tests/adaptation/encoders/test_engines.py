@@ -10,11 +10,8 @@ from relatum.adaptation.cell import Training
 from relatum.adaptation.encoders.compiled_engine import CompiledEngine
 from relatum.adaptation.encoders.network import initial_weights
 from relatum.adaptation.encoders.torch_engine import TorchEngine
-from relatum.adaptation.stimuli.images import Images
-from relatum.adaptation.stimuli.images import render
-from relatum.adaptation.stimuli.pairs import RANGES
-from relatum.adaptation.stimuli.pairs import SHAPES
-from relatum.adaptation.stimuli.pairs import draw_pairs
+from relatum.adaptation.stimuli.images import Images, render
+from relatum.adaptation.stimuli.pairs import RANGES, SHAPES, draw_pairs
 from support import REFERENCE
 
 pytestmark = pytest.mark.long

@@ -5,14 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.cell import Phase
-from relatum.adaptation.stimuli.images import CENTRES
-from relatum.adaptation.stimuli.images import render
-from relatum.adaptation.stimuli.pairs import RANGES
-from relatum.adaptation.stimuli.pairs import SHAPES
-from relatum.adaptation.stimuli.pairs import draw_pairs
-from relatum.adaptation.stimuli.pairs import realised_step
+from relatum.adaptation.cell import Cell, Phase
+from relatum.adaptation.stimuli.images import CENTRES, render
+from relatum.adaptation.stimuli.pairs import RANGES, SHAPES, draw_pairs, realised_step
 from relatum.adaptation.stimuli.table import stimulus_table
 
 

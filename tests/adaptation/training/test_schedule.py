@@ -4,10 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.cell import Phase
-from relatum.adaptation.cell import Training
-from relatum.adaptation.cell import Variation
+from relatum.adaptation.cell import Cell, Phase, Training, Variation
 from relatum.adaptation.encoders.compiled_engine import CompiledEngine
 from relatum.adaptation.encoders.network import initial_weights
 from relatum.adaptation.encoders.torch_engine import TorchEngine

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.training.shards import Plan
-from relatum.adaptation.training.shards import Store
+from relatum.adaptation.training.shards import Plan, Store
 
 
 def store(folder, size, **settings):

@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from relatum.alignment.config import Design
 from relatum.alignment.experiment import monsters
 from relatum.alignment.experiment.design import trial_list
-from relatum.alignment.experiment.materials import colour_table
-from relatum.alignment.experiment.materials import write_materials
+from relatum.alignment.experiment.materials import colour_table, write_materials
 
 DESIGN = Design().resolved()
 

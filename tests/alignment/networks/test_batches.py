@@ -10,14 +10,13 @@ import pytest
 import torch
 
 from relatum.alignment.interface import Task
-from relatum.modelling.models import ranges
-from relatum.alignment.networks.batches import compiled_engine
-from relatum.alignment.networks.batches import networks
-from relatum.modelling.models.runs import runs
-from relatum.alignment.networks.replay import with_rehearsals
-from relatum.modelling.models.model import Model
 from relatum.alignment.networks import learners
+from relatum.alignment.networks.batches import compiled_engine, networks
+from relatum.alignment.networks.replay import with_rehearsals
+from relatum.modelling.models import ranges
+from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
+from relatum.modelling.models.runs import runs
 
 pytestmark = pytest.mark.long
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")

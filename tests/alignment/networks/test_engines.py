@@ -7,9 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relatum.alignment.interface import Task
-from relatum.alignment.networks.learners import Network
-from relatum.alignment.networks.learners import initial_networks
-from relatum.alignment.networks.learners import learn
+from relatum.alignment.networks.learners import Network, initial_networks, learn
 from support import REFERENCE
 
 NETWORKS = ["classifier", "regression", "aligner"]

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import pytest
 import yaml
 
-from relatum.alignment.config import Dataset
-from relatum.data.trials import read_trials
-from relatum.data.scoring import is_correct
 from relatum.data.drafting.guessing import draft_config
+from relatum.data.scoring import is_correct
+from relatum.data.trials import read_trials
+from relatum.modelling.settings import Dataset
 
 
 class Drafted(NamedTuple):
@@ -36,7 +36,7 @@ def drafted():
     def of(path):
         draft = draft_config(path)
         text = draft.text("mine")
-        return Drafted(draft, text, yaml.safe_load(text)["alignment"]["datasets"]["mine"])
+        return Drafted(draft, text, yaml.safe_load(text)["datasets"]["mine"])
 
     return of
 

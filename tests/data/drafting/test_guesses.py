@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from programs.cohort import KEYS, OPTIONS, PEOPLE, expected_counts
-from relatum.data.drafting import sample
 from relatum.core.errors import InputError
+from relatum.data.drafting import sample
 from relatum.data.parsing.headers import canonical
 
 TRUTH = {
@@ -165,4 +165,4 @@ def test_any_text_stays_text_in_the_draft(drafted, saved, headers, odd):
         path.write_text(json.dumps(rows))
     found = drafted(path)
     assert found.counts() == TRUTH
-    assert list(yaml.safe_load(found.text)) == ["alignment"]
+    assert list(yaml.safe_load(found.text)) == ["datasets"]

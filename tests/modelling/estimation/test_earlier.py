@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from relatum.modelling.person import Truth
+from relatum.core.dependencies import ALL_READS
+from relatum.core.records import to_json
 from relatum.modelling.estimation import earlier
 from relatum.modelling.estimation.records import Fit
 from relatum.modelling.models.spec import ModelSpec
-from relatum.core.dependencies import ALL_READS
-from relatum.core.records import to_json
+from relatum.modelling.person import Truth
 
 NOISY, QUIET = (
     "def predict(task, parameters, rng): learn(rng)",

@@ -7,20 +7,18 @@ import pytest
 from scipy import special, stats
 
 from relatum.alignment.config import Design
-from relatum.modelling.people import new_trials
-from relatum.modelling.person import NewTrial
-from relatum.modelling.person import Person
+from relatum.alignment.experiment.design import trial_list
+from relatum.core.errors import InputError
 from relatum.modelling.estimation.evidence import weigh
 from relatum.modelling.evidence.diagnostics import diagnosed
 from relatum.modelling.evidence.population import places
-from relatum.alignment.experiment.design import trial_list
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.simulation.people import simulate_at
-from relatum.modelling.simulation.people import yet_to_answer
-from relatum.core.errors import InputError
+from relatum.modelling.people import new_trials
+from relatum.modelling.person import NewTrial, Person
+from relatum.modelling.simulation.people import simulate_at, yet_to_answer
 from support import few_people
 
 pytestmark = pytest.mark.long

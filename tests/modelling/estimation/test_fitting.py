@@ -5,11 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from relatum.modelling.estimation import fit_table
-from relatum.modelling.estimation import optimiser
+from relatum.alignment.interface import Parameter
+from relatum.modelling.estimation import fit_table, optimiser
 from relatum.modelling.estimation.fitting import fit
 from relatum.modelling.estimation.likelihood import Likelihood
-from relatum.alignment.interface import Parameter
 from relatum.modelling.models import ranges
 
 RIGHT = "np.eye(6)[task.answers[task.items]]"

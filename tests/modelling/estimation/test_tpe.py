@@ -6,8 +6,8 @@ import sys
 
 import numpy as np
 
-from relatum.modelling.estimation.tpe import minimise
 from relatum.alignment.interface import Parameter
+from relatum.modelling.estimation.tpe import minimise
 
 PLAIN = """
 import json, hyperopt, numpy

@@ -7,23 +7,23 @@ import pandas as pd
 import pytest
 from scipy import special
 
+from relatum.alignment.interface import Parameter
 from relatum.data.info import DatasetInfo
-from relatum.modelling.person import Truth
-from relatum.modelling.estimation.evidence_records import MILLION
-from relatum.modelling.estimation.evidence_records import Estimate
-from relatum.modelling.estimation.evidence_records import Evidence
-from relatum.modelling.estimation.evidence_records import HeldOut
-from relatum.modelling.estimation.evidence_records import Posterior
-from relatum.modelling.estimation.evidence_records import Predicted
+from relatum.modelling.estimation.evidence_records import (
+    MILLION,
+    Estimate,
+    Evidence,
+    HeldOut,
+    Posterior,
+    Predicted,
+)
 from relatum.modelling.evidence import prediction
-from relatum.modelling.evidence.groups import group_tables
-from relatum.modelling.evidence.groups import withhold
-from relatum.modelling.evidence.people import evidence_table
-from relatum.modelling.evidence.people import winners
+from relatum.modelling.evidence.groups import group_tables, withhold
+from relatum.modelling.evidence.people import evidence_table, winners
 from relatum.modelling.evidence.population import population_table
 from relatum.modelling.evidence.priors import prior_check
 from relatum.modelling.evidence.verdicts import verdict_table
-from relatum.alignment.interface import Parameter
+from relatum.modelling.person import Truth
 from relatum.modelling.simulation.evidence_recovery import recovery_tables
 
 INFO = DatasetInfo([], [], None, True, [], has_positions=False)

@@ -8,14 +8,12 @@ import pytest
 from scipy import stats
 
 from relatum.alignment.config import Design
+from relatum.core.errors import InputError
 from relatum.modelling.impostors import findings
-from relatum.modelling.impostors.conditions import of_design
-from relatum.modelling.impostors.conditions import of_trials
-from relatum.modelling.impostors.matching import impostors
-from relatum.modelling.impostors.matching import tilted
+from relatum.modelling.impostors.conditions import of_design, of_trials
+from relatum.modelling.impostors.matching import impostors, tilted
 from relatum.modelling.impostors.records import Describing
 from relatum.pipeline.datasets.published import PAPER_ACCURACY
-from relatum.core.errors import InputError
 from support import few_people
 
 DESIGN = Design().resolved()

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relatum.modelling.estimation.fitting import fit
 from relatum.alignment.interface import Parameter, Task
+from relatum.core.errors import InputError
+from relatum.modelling.estimation.fitting import fit
 from relatum.modelling.models import ranges
 from relatum.modelling.models.registry import BUILT_IN
-from relatum.core.errors import InputError
 
 
 def test_k_is_counted_from_the_declarations(built_in):

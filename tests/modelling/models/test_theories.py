@@ -6,20 +6,18 @@ import numpy as np
 import pytest
 
 from relatum.alignment.config import Alignment
-from relatum.modelling.people import fittable_people
-from relatum.modelling.person import INDEX
-from relatum.modelling.person import write_people
-from relatum.modelling.estimation.fit_files import Fitted
-from relatum.modelling.estimation.fit_files import stored_files
-from relatum.modelling.estimation.fitting import fit
-from relatum.modelling.estimation.likelihood import Likelihood
 from relatum.alignment.interface import Task
-from relatum.modelling.models import ranges
 from relatum.alignment.networks.replay import with_rehearsals
-from relatum.modelling.models.registry import registry
-from relatum.modelling.simulation.people import simulate
 from relatum.core.errors import InputError
 from relatum.core.seeds import stream
+from relatum.modelling.estimation.fit_files import Fitted, stored_files
+from relatum.modelling.estimation.fitting import fit
+from relatum.modelling.estimation.likelihood import Likelihood
+from relatum.modelling.models import ranges
+from relatum.modelling.models.registry import registry
+from relatum.modelling.people import fittable_people
+from relatum.modelling.person import INDEX, write_people
+from relatum.modelling.simulation.people import simulate
 
 # It repeats the choice of `lag` trials ago with the probability x.
 STICKY = (

@@ -3,13 +3,12 @@
 import numpy as np
 import pytest
 
-from relatum.data.info import DatasetInfo
 from relatum.data.description import describe
+from relatum.data.info import DatasetInfo
 from relatum.data.reading import Reading
 from relatum.modelling.estimation.imported import import_fits
 from relatum.modelling.selection import verdicts
-from relatum.modelling.selection.winners import select_models
-from relatum.modelling.selection.winners import winners
+from relatum.modelling.selection.winners import select_models, winners
 from support import outside
 
 INFO = DatasetInfo(between=[], factors=[], condition=None, simulated=False, notes=[])
@@ -61,9 +60,7 @@ def test_selection_is_given_with_and_without_memory(fits_of):
     ],
 )
 def test_verdicts_on_selection_and_luck(fits_of, people, rival, selection, luck):
-    table = verdicts.verdict_table(
-        selected(fits_of(people, random=(0, 50, 50), rival=rival)), INFO
-    )
+    table = verdicts.verdict_table(selected(fits_of(people, random=(0, 50, 50), rival=rival)), INFO)
     assert dict(table[["check", "verdict"]].to_numpy()) == {"selection": selection, "luck": luck}
 
 

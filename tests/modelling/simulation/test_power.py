@@ -7,8 +7,7 @@ from scipy import stats
 from relatum.alignment.config import Design
 from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.simulation.people import experiment
-from relatum.modelling.simulation.power import power_table
-from relatum.modelling.simulation.power import power_verdicts
+from relatum.modelling.simulation.power import power_table, power_verdicts
 
 DESIGN = Design().resolved()
 

@@ -2,15 +2,13 @@
 
 import pandas as pd
 
-from relatum.adaptation.analysis.pathways import among_learners
-from relatum.adaptation.analysis.pathways import reversals
+from relatum.adaptation.analysis.pathways import among_learners, reversals
 from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.design.columns import symbol
 from relatum.core.tables import Tables
 from relatum.report.display import capital
 from relatum.report.section import Table
-from relatum.report.tables import Columns
-from relatum.report.tables import shown
+from relatum.report.tables import Columns, shown
 
 INTERVAL = ("ci_low", "ci_high")
 COUNTS: Columns = {

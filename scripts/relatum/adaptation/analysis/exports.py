@@ -5,8 +5,7 @@ import pandas as pd
 
 from relatum.adaptation.stimuli.table import source_of
 from relatum.adaptation.training.shards import Store
-from relatum.adaptation.training.trials import SIDES
-from relatum.adaptation.training.trials import trials_of
+from relatum.adaptation.training.trials import SIDES, trials_of
 
 
 def trial_table(store: Store, originals: list[str]) -> pd.DataFrame:

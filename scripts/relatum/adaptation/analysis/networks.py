@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.cell import Phase
+from relatum.adaptation.cell import Cell, Phase
 from relatum.adaptation.design.experiment import Labels
 from relatum.adaptation.training.checkpoints import weights_file
 from relatum.adaptation.training.records import Measurement

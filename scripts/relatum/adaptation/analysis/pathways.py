@@ -6,11 +6,13 @@ from itertools import combinations
 import pandas as pd
 
 from relatum.adaptation.analysis import changes
-from relatum.adaptation.analysis.changes import EXCLUDED
-from relatum.adaptation.analysis.changes import NO_REVERSAL
-from relatum.adaptation.analysis.changes import NOT_LEARNT
-from relatum.adaptation.analysis.changes import RELATIONAL
-from relatum.adaptation.analysis.changes import REPRESENTATIONAL
+from relatum.adaptation.analysis.changes import (
+    EXCLUDED,
+    NO_REVERSAL,
+    NOT_LEARNT,
+    RELATIONAL,
+    REPRESENTATIONAL,
+)
 from relatum.adaptation.analysis.settings import Grid
 from relatum.stats import proportions
 

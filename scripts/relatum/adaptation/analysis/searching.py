@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from relatum.adaptation.analysis.networks import phase_ends
-from relatum.adaptation.analysis.networks import stored_course
-from relatum.adaptation.analysis.pathways import counted_networks
-from relatum.adaptation.analysis.pathways import pathway_table
+from relatum.adaptation.analysis.networks import phase_ends, stored_course
+from relatum.adaptation.analysis.pathways import counted_networks, pathway_table
 from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.analysis.thresholds import curves
 from relatum.adaptation.design.cells import Design

@@ -14,19 +14,13 @@ from relatum.adaptation.analysis.changes import RELATIONAL
 from relatum.adaptation.analysis.pathways import among_learners
 from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.design.columns import symbol
-from relatum.adaptation.stimuli.pairs import RANGES
-from relatum.adaptation.stimuli.pairs import realised_step
+from relatum.adaptation.stimuli.pairs import RANGES, realised_step
 from relatum.core.tables import Tables
 from relatum.report.display import label
-from relatum.stats import midpoints
-from relatum.stats import placement
-from relatum.stats.crossing import Crossing
-from relatum.stats.crossing import find_crossing
-from relatum.stats.logistic import Threshold
-from relatum.stats.logistic import least_squares
-from relatum.stats.midpoints import Difference
-from relatum.stats.midpoints import Midpoint
-from relatum.stats.midpoints import PowerLaw
+from relatum.stats import midpoints, placement
+from relatum.stats.crossing import Crossing, find_crossing
+from relatum.stats.logistic import Threshold, least_squares
+from relatum.stats.midpoints import Difference, Midpoint, PowerLaw
 
 MOST_LEVELS = 24  # of which each two are compared; past that, only neighbours are
 

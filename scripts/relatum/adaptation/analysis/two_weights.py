@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize
 
-from relatum.adaptation.analysis.simplified import Flow
-from relatum.adaptation.analysis.simplified import pathway
+from relatum.adaptation.analysis.simplified import Flow, pathway
 from relatum.adaptation.cell import Training
 from relatum.core.tables import Tables
 

@@ -10,13 +10,11 @@ import numpy as np
 
 from relatum.adaptation.cell import Cell
 from relatum.adaptation.design.cells import Design
-from relatum.adaptation.design.experiment import Allowance
-from relatum.adaptation.design.experiment import Experiment
+from relatum.adaptation.design.experiment import Allowance, Experiment
 from relatum.adaptation.stimuli.catalogue import Catalogue
 from relatum.adaptation.stimuli.fitting import coarseness
 from relatum.adaptation.stimuli.images import SIDE
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
+from relatum.core.errors import InputError, listing
 
 
 class Departure(NamedTuple):

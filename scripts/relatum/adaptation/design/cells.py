@@ -4,12 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.cell import Encoder
-from relatum.adaptation.cell import Stimuli
-from relatum.adaptation.cell import Training
-from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.design.experiment import Labels
+from relatum.adaptation.cell import Cell, Encoder, Stimuli, Training
+from relatum.adaptation.design.experiment import Experiment, Labels
 
 
 @dataclass(frozen=True)

@@ -20,23 +20,12 @@ from relatum.adaptation import cell
 from relatum.adaptation.cell import Training
 from relatum.adaptation.design import columns
 from relatum.adaptation.design.amounts import name_in
-from relatum.adaptation.design.own import PAPER
-from relatum.adaptation.design.own import OwnStimuli
-from relatum.adaptation.design.own import Pool
-from relatum.adaptation.design.schedule import MOST_PAIRS
-from relatum.adaptation.design.schedule import Entry
-from relatum.adaptation.design.schedule import parts_of
-from relatum.adaptation.design.schedule import phases_at
-from relatum.adaptation.design.search import USUAL_CAP
-from relatum.adaptation.design.search import Search
+from relatum.adaptation.design.own import PAPER, OwnStimuli, Pool
+from relatum.adaptation.design.schedule import MOST_PAIRS, Entry, parts_of, phases_at
+from relatum.adaptation.design.search import USUAL_CAP, Search
 from relatum.adaptation.stimuli.pairs import RANGES
 from relatum.core.errors import listing
-from relatum.core.schema import Distinct
-from relatum.core.schema import Name
-from relatum.core.schema import Section
-from relatum.core.schema import Title
-from relatum.core.schema import as_list
-from relatum.core.schema import distinct
+from relatum.core.schema import Distinct, Name, Section, Title, as_list, distinct
 
 MOST_NETWORKS = 500_000
 MOST_RECORDS = 3_000_000

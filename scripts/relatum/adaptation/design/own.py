@@ -5,9 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
-from relatum.core.schema import Section
-from relatum.core.schema import as_list
-from relatum.core.schema import shorthand
+from relatum.core.schema import Section, as_list, shorthand
 
 PAPER = "cnn"
 

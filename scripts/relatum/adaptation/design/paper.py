@@ -1,10 +1,8 @@
 """Which cells of an experiment are the paper's own."""
 
-from relatum.adaptation.cell import Phase
-from relatum.adaptation.cell import Training
+from relatum.adaptation.cell import Phase, Training
 from relatum.adaptation.design.cells import Design
-from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.design.experiment import Labels
+from relatum.adaptation.design.experiment import Experiment, Labels
 from relatum.adaptation.design.own import PAPER
 
 PAIRS, TEST_PAIRS, CRITERION = 160, 32, 0.8

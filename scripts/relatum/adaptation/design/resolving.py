@@ -8,26 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from relatum.adaptation import shared
-from relatum.adaptation.cell import Encoder
-from relatum.adaptation.cell import OwnFile
-from relatum.adaptation.cell import Stimuli
-from relatum.adaptation.design.cautions import departures
-from relatum.adaptation.design.cautions import refuse_unless_allowed
+from relatum.adaptation.cell import Encoder, OwnFile, Stimuli
+from relatum.adaptation.design.cautions import departures, refuse_unless_allowed
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.design.own import PAPER
-from relatum.adaptation.design.own import CustomEncoder
-from relatum.adaptation.design.own import OwnStimuli
-from relatum.adaptation.stimuli.catalogue import Catalogue
-from relatum.adaptation.stimuli.catalogue import Listed
+from relatum.adaptation.design.own import PAPER, CustomEncoder, OwnStimuli
+from relatum.adaptation.stimuli.catalogue import Catalogue, Listed
 from relatum.adaptation.stimuli.fitting import check_pairs
 from relatum.core.configs import unusable
-from relatum.core.digests import digest
-from relatum.core.digests import file_sha256
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.core.own_code import missing_files
-from relatum.core.own_code import own_digest
+from relatum.core.digests import digest, file_sha256
+from relatum.core.errors import InputError, listing
+from relatum.core.own_code import missing_files, own_digest
 from relatum.core.recipes import Recipes
 from relatum.core.records import to_json
 

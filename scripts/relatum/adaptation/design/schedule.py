@@ -6,14 +6,9 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from relatum.adaptation import cell
-from relatum.adaptation.design.amounts import Amount
-from relatum.adaptation.design.amounts import name_in
-from relatum.adaptation.design.amounts import shown
-from relatum.adaptation.design.amounts import value_of
+from relatum.adaptation.design.amounts import Amount, name_in, shown, value_of
 from relatum.core.errors import InputError
-from relatum.core.schema import Section
-from relatum.core.schema import as_list
-from relatum.core.schema import shorthand
+from relatum.core.schema import Section, as_list, shorthand
 
 MOST_PHASES, MOST_PAIRS = 1000, 100_000
 KINDS = ("rule", "to", "mix", "interleave")

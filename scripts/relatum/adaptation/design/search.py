@@ -2,8 +2,7 @@
 
 from pydantic import Field
 
-from relatum.core.schema import Section
-from relatum.core.schema import shorthand
+from relatum.core.schema import Section, shorthand
 
 USUAL_CAP = 1000  # networks for a curve, where the experiment gives no `networks`
 

@@ -11,8 +11,7 @@ from relatum.adaptation.encoders.blueprint import IMAGES_AT_ONCE
 from relatum.adaptation.encoders.module_engine import ModuleEngine
 from relatum.adaptation.encoders.network import Engine
 from relatum.adaptation.encoders.torch_training import as_array
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
+from relatum.core.errors import InputError, listing
 
 
 def activations(

@@ -6,11 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from relatum.adaptation.cell import Training
-from relatum.adaptation.encoders import kernels
-from relatum.adaptation.encoders import optimisers
+from relatum.adaptation.encoders import kernels, optimisers
 from relatum.adaptation.encoders.kernels import Activity
-from relatum.adaptation.encoders.labelling import Labels
-from relatum.adaptation.encoders.labelling import label
+from relatum.adaptation.encoders.labelling import Labels, label
 from relatum.adaptation.encoders.network import Weights
 from relatum.adaptation.encoders.packing import Packed
 from relatum.adaptation.stimuli.images import Images

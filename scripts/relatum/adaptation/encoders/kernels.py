@@ -9,17 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from relatum.adaptation.encoders.labelling import Labels
-from relatum.compute.jit import kernel
-from relatum.compute.jit import routine
-from relatum.compute.simd import add_to
-from relatum.compute.simd import lowest_lane
-from relatum.compute.simd import nonzero
-from relatum.compute.simd import relu
-from relatum.compute.simd import rows_of
-from relatum.compute.simd import store
-from relatum.compute.simd import total
-from relatum.compute.simd import where_equal
-from relatum.compute.simd import where_greater
+from relatum.compute.jit import kernel, routine
+from relatum.compute.simd import (
+    add_to,
+    lowest_lane,
+    nonzero,
+    relu,
+    rows_of,
+    store,
+    total,
+    where_equal,
+    where_greater,
+)
 
 load16, full16 = rows_of(16)
 load, full = rows_of(32)

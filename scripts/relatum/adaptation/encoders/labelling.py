@@ -11,10 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relatum.adaptation.stimuli.images import SIDE
-from relatum.adaptation.stimuli.images import Images
-from relatum.compute.jit import kernel
-from relatum.compute.jit import routine
+from relatum.adaptation.stimuli.images import SIDE, Images
+from relatum.compute.jit import kernel, routine
 from relatum.compute.simd import bit_count
 
 POOL1, POOL2 = 4, 6  # window sides

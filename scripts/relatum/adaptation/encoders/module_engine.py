@@ -7,18 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from relatum.adaptation.cell import Training
-from relatum.adaptation.encoders.blueprint import IMAGES_AT_ONCE
-from relatum.adaptation.encoders.blueprint import Blueprint
-from relatum.adaptation.encoders.blueprint import seeded
-from relatum.adaptation.encoders.network import STATE
-from relatum.adaptation.encoders.network import Weights
-from relatum.adaptation.encoders.torch_training import Optimiser
-from relatum.adaptation.encoders.torch_training import as_array
-from relatum.adaptation.encoders.torch_training import loss
-from relatum.adaptation.stimuli.images import SIDE
-from relatum.adaptation.stimuli.images import Embedded
-from relatum.adaptation.stimuli.images import Images
-from relatum.adaptation.stimuli.images import Pictures
+from relatum.adaptation.encoders.blueprint import IMAGES_AT_ONCE, Blueprint, seeded
+from relatum.adaptation.encoders.network import STATE, Weights
+from relatum.adaptation.encoders.torch_training import Optimiser, as_array, loss
+from relatum.adaptation.stimuli.images import SIDE, Embedded, Images, Pictures
 from relatum.core.seeds import stream
 
 __all__ = ["Blueprint", "ModuleEngine"]

@@ -4,15 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relatum.adaptation.encoders.kernels import Activity
-from relatum.adaptation.encoders.kernels import Parameters
-from relatum.adaptation.encoders.kernels import copy_filters
-from relatum.adaptation.encoders.kernels import descend
+from relatum.adaptation.encoders.kernels import Activity, Parameters, copy_filters, descend
 from relatum.adaptation.encoders.labelling import Labels
-from relatum.adaptation.encoders.network import ADAM_BETAS
-from relatum.adaptation.encoders.network import ADAM_EPSILON
-from relatum.compute.jit import kernel
-from relatum.compute.jit import routine
+from relatum.adaptation.encoders.network import ADAM_BETAS, ADAM_EPSILON
+from relatum.compute.jit import kernel, routine
 
 CONV1 = 4 * 16  # weights for each of the three input channels, with which a flat array begins
 THETA = 16  # it ends with one cache line for θ

@@ -6,13 +6,9 @@ import numpy as np
 
 from relatum.adaptation.cell import Training
 from relatum.adaptation.encoders.kernels import Parameters
-from relatum.adaptation.encoders.network import LAYERS
-from relatum.adaptation.encoders.network import STATE
-from relatum.adaptation.encoders.network import Weights
-from relatum.adaptation.encoders.network import moments_of
+from relatum.adaptation.encoders.network import LAYERS, STATE, Weights, moments_of
 from relatum.adaptation.encoders.optimisers import Flat
-from relatum.compute.simd import LANES
-from relatum.compute.simd import aligned_zeros
+from relatum.compute.simd import LANES, aligned_zeros
 
 # Each weight's shape in a flat array, and which of those axes are torch's, in torch's order.
 LAYOUT = {

@@ -8,13 +8,9 @@ from torch import Tensor
 from torch.nn.functional import conv2d, linear, max_pool2d, relu
 
 from relatum.adaptation.cell import Training
-from relatum.adaptation.encoders.network import STATE
-from relatum.adaptation.encoders.network import Weights
-from relatum.adaptation.encoders.torch_training import Optimiser
-from relatum.adaptation.encoders.torch_training import as_array
-from relatum.adaptation.encoders.torch_training import loss
-from relatum.adaptation.stimuli.images import Images
-from relatum.adaptation.stimuli.images import Pictures
+from relatum.adaptation.encoders.network import STATE, Weights
+from relatum.adaptation.encoders.torch_training import Optimiser, as_array, loss
+from relatum.adaptation.stimuli.images import Images, Pictures
 from relatum.compute.devices import torch_device
 
 PAIRS_AT_ONCE = 2  # when measuring, so that it needs no more memory than training

@@ -7,10 +7,7 @@ from torch.optim.adam import adam
 from torch.optim.sgd import sgd
 
 from relatum.adaptation.cell import Training
-from relatum.adaptation.encoders.network import ADAM_BETAS
-from relatum.adaptation.encoders.network import ADAM_EPSILON
-from relatum.adaptation.encoders.network import STATE
-from relatum.adaptation.encoders.network import moments_of
+from relatum.adaptation.encoders.network import ADAM_BETAS, ADAM_EPSILON, STATE, moments_of
 
 
 def loss(difference: Tensor, theta: Tensor, training: Training) -> Tensor:

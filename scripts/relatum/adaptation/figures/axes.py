@@ -10,8 +10,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.design.experiment import Experiment
 from relatum.report.display import capital
-from relatum.report.plotting import dodge
-from relatum.report.plotting import name_ticks
+from relatum.report.plotting import dodge, name_ticks
 
 MOST_PHASES = 6  # as series or panels; more go along an axis
 

@@ -7,26 +7,21 @@ from matplotlib.figure import Figure
 from relatum.adaptation.analysis.pathways import reversals
 from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.figures.axes import MOST_PHASES
-from relatum.adaptation.figures.axes import along
-from relatum.adaptation.figures.axes import describe
-from relatum.adaptation.figures.axes import is_scale
-from relatum.adaptation.figures.axes import layout
-from relatum.adaptation.figures.axes import set_grid_axis
-from relatum.adaptation.figures.axes import split
-from relatum.adaptation.figures.axes import varied
-from relatum.adaptation.figures.pathways import FRACTION
-from relatum.adaptation.figures.pathways import by_likelihood
-from relatum.adaptation.figures.pathways import fraction_curves
+from relatum.adaptation.figures.axes import (
+    MOST_PHASES,
+    along,
+    describe,
+    is_scale,
+    layout,
+    set_grid_axis,
+    split,
+    varied,
+)
+from relatum.adaptation.figures.pathways import FRACTION, by_likelihood, fraction_curves
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import GUIDE
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import bars
-from relatum.report.plotting import legend
-from relatum.report.plotting import say_if_empty
-from relatum.report.plotting import styles
+from relatum.report.plotting import GUIDE, Drawn, bars, legend, say_if_empty, styles
 
 
 @declare(

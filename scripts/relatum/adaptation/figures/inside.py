@@ -6,22 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from relatum.adaptation.analysis.changes import NO_REVERSAL
-from relatum.adaptation.analysis.changes import RELATIONAL
-from relatum.adaptation.analysis.changes import REPRESENTATIONAL
+from relatum.adaptation.analysis.changes import NO_REVERSAL, RELATIONAL, REPRESENTATIONAL
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.figures.axes import describe
-from relatum.adaptation.figures.axes import varied
+from relatum.adaptation.figures.axes import describe, varied
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.lettering import readable
-from relatum.report.lettering import wrapped
-from relatum.report.plotting import COLOURS
-from relatum.report.plotting import GREY
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import legend
-from relatum.report.plotting import say_if_empty
+from relatum.report.lettering import readable, wrapped
+from relatum.report.plotting import COLOURS, GREY, Drawn, legend, say_if_empty
 
 MOST_ROWS, MOST_LINES, MOST_LABELS = 6, 12, 14
 EVERY = "all networks"

@@ -8,29 +8,32 @@ from matplotlib.axes import Axes
 
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.figures.axes import MOST_PHASES
-from relatum.adaptation.figures.axes import along
-from relatum.adaptation.figures.axes import describe
-from relatum.adaptation.figures.axes import is_scale
-from relatum.adaptation.figures.axes import layout
-from relatum.adaptation.figures.axes import set_grid_axis
-from relatum.adaptation.figures.axes import split
-from relatum.adaptation.figures.axes import varied
+from relatum.adaptation.figures.axes import (
+    MOST_PHASES,
+    along,
+    describe,
+    is_scale,
+    layout,
+    set_grid_axis,
+    split,
+    varied,
+)
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import COLOURS
-from relatum.report.plotting import GREYS
-from relatum.report.plotting import GUIDE
-from relatum.report.plotting import MARKERS
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import Style
-from relatum.report.plotting import band
-from relatum.report.plotting import bars
-from relatum.report.plotting import legend
-from relatum.report.plotting import styles
-from relatum.stats.intervals import SHARE
-from relatum.stats.intervals import mean_intervals
+from relatum.report.plotting import (
+    COLOURS,
+    GREYS,
+    GUIDE,
+    MARKERS,
+    Drawn,
+    Style,
+    band,
+    bars,
+    legend,
+    styles,
+)
+from relatum.stats.intervals import SHARE, mean_intervals
 
 MOST_TRACES = 6
 

@@ -9,25 +9,22 @@ from relatum.adaptation.analysis.settings import grid_of
 from relatum.adaptation.analysis.thresholds import realised
 from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.design.experiment import Experiment
-from relatum.adaptation.figures.axes import along
-from relatum.adaptation.figures.axes import describe
-from relatum.adaptation.figures.axes import is_scale
-from relatum.adaptation.figures.axes import layout
-from relatum.adaptation.figures.axes import set_grid_axis
-from relatum.adaptation.figures.axes import split
+from relatum.adaptation.figures.axes import along, describe, is_scale, layout, set_grid_axis, split
 from relatum.core.tables import Tables
 from relatum.report.apa import estimate
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import GREY
-from relatum.report.plotting import GUIDE
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import Style
-from relatum.report.plotting import bars
-from relatum.report.plotting import legend
-from relatum.report.plotting import say_if_empty
-from relatum.report.plotting import styles
-from relatum.report.plotting import tick_labels
+from relatum.report.plotting import (
+    GREY,
+    GUIDE,
+    Drawn,
+    Style,
+    bars,
+    legend,
+    say_if_empty,
+    styles,
+    tick_labels,
+)
 from relatum.stats import midpoints
 
 PUBLISHED_THRESHOLD = 0.34

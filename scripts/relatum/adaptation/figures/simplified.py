@@ -9,13 +9,7 @@ from relatum.adaptation.config import SimplifiedModel
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import COLOURS
-from relatum.report.plotting import GREY
-from relatum.report.plotting import GUIDE
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import Style
-from relatum.report.plotting import legend
-from relatum.report.plotting import styles
+from relatum.report.plotting import COLOURS, GREY, GUIDE, Drawn, Style, legend, styles
 
 PATHWAYS = {"relational": COLOURS[0], "representational": COLOURS[1], "neither": GREY}
 NULLCLINES = {"delta_z": COLOURS[4], "theta": COLOURS[5]}  # paler kinds of their pathways'

@@ -5,9 +5,7 @@ from typing import Any
 import pandas as pd
 
 from relatum.adaptation.stimuli.images import render
-from relatum.adaptation.stimuli.pairs import RANGES
-from relatum.adaptation.stimuli.pairs import SHAPES
-from relatum.adaptation.stimuli.pairs import draw_pairs
+from relatum.adaptation.stimuli.pairs import RANGES, SHAPES, draw_pairs
 from relatum.core.seeds import stream
 from relatum.core.tables import Tables
 from relatum.report.figures import declare

@@ -1,8 +1,7 @@
 """List an experiment's kept weights, its representations, and how far each layer moved."""
 
 from relatum.adaptation.analysis.networks import inside_tables
-from relatum.adaptation.training.shards import Plan
-from relatum.adaptation.training.shards import Store
+from relatum.adaptation.training.shards import Plan, Store
 from relatum.core.job import Job
 from relatum.core.tables import write_table
 

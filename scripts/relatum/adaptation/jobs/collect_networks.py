@@ -1,10 +1,7 @@
 """Join an experiment's shards into `networks.csv`, or into its course and learning times."""
 
-from relatum.adaptation.analysis.networks import learning_times
-from relatum.adaptation.analysis.networks import phase_ends
-from relatum.adaptation.analysis.networks import stored_course
-from relatum.adaptation.training.shards import Plan
-from relatum.adaptation.training.shards import Store
+from relatum.adaptation.analysis.networks import learning_times, phase_ends, stored_course
+from relatum.adaptation.training.shards import Plan, Store
 from relatum.core.job import Job
 from relatum.core.tables import write_table
 

@@ -1,11 +1,9 @@
 """List the exported pairs, with the networks' choices."""
 
-from relatum.adaptation.analysis.exports import strayed
-from relatum.adaptation.analysis.exports import trial_table
+from relatum.adaptation.analysis.exports import strayed, trial_table
 from relatum.adaptation.design.resolving import listed
 from relatum.adaptation.stimuli.catalogue import Catalogue
-from relatum.adaptation.training.shards import Plan
-from relatum.adaptation.training.shards import Store
+from relatum.adaptation.training.shards import Plan, Store
 from relatum.core.errors import InputError
 from relatum.core.job import Job
 from relatum.core.tables import write_table

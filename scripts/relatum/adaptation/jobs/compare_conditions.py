@@ -3,8 +3,7 @@
 from relatum.adaptation.analysis.pathways import condition_table
 from relatum.adaptation.analysis.settings import Grid
 from relatum.core.job import Job
-from relatum.core.tables import read_table
-from relatum.core.tables import write_table
+from relatum.core.tables import read_table, write_table
 
 
 def main(job: Job, settings: Grid) -> None:

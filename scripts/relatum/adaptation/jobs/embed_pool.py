@@ -4,8 +4,7 @@ import numpy as np
 
 from relatum.adaptation.shared import PART
 from relatum.adaptation.training.apparatus import Apparatus
-from relatum.adaptation.training.records import EMBEDDED
-from relatum.adaptation.training.records import Embedding
+from relatum.adaptation.training.records import EMBEDDED, Embedding
 from relatum.adaptation.training.watching import Watch
 from relatum.core.job import Job
 from relatum.core.stored import atomic

@@ -2,8 +2,7 @@
 
 from relatum.adaptation.stimuli.files import write_image
 from relatum.adaptation.stimuli.table import source_of
-from relatum.adaptation.training.records import SHARD
-from relatum.adaptation.training.records import ShardSettings
+from relatum.adaptation.training.records import SHARD, ShardSettings
 from relatum.adaptation.training.trials import trials_of
 from relatum.core.job import Job
 

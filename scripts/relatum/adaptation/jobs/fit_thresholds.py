@@ -4,8 +4,7 @@ from relatum.adaptation.analysis import thresholds
 from relatum.adaptation.analysis.pathways import counted_networks
 from relatum.adaptation.analysis.settings import Grid
 from relatum.core.job import Job
-from relatum.core.tables import read_table
-from relatum.core.tables import write_table
+from relatum.core.tables import read_table, write_table
 
 
 def main(job: Job, settings: Grid) -> None:

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from relatum.adaptation.stimuli.catalogue import Catalogue
-from relatum.adaptation.stimuli.catalogue import Loading
+from relatum.adaptation.stimuli.catalogue import Catalogue, Loading
 from relatum.adaptation.stimuli.files import read_image
 from relatum.adaptation.stimuli.images import SIDE
-from relatum.core.job import Job
-from relatum.core.job import edited_during_run
+from relatum.core.job import Job, edited_during_run
 from relatum.core.stored import atomic
 
 

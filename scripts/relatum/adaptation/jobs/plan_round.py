@@ -2,11 +2,8 @@
 
 from relatum.adaptation.analysis.searching import next_round
 from relatum.adaptation.analysis.settings import Grid
-from relatum.adaptation.training.rounds import ROUND
-from relatum.adaptation.training.rounds import Round
-from relatum.adaptation.training.rounds import round_file
-from relatum.adaptation.training.shards import Plan
-from relatum.adaptation.training.shards import Store
+from relatum.adaptation.training.rounds import ROUND, Round, round_file
+from relatum.adaptation.training.shards import Plan, Store
 from relatum.core.job import Job
 
 

@@ -1,7 +1,6 @@
 """Solve the simplified models: for Figures 7 and 8, the phase diagram, and their thresholds."""
 
-from relatum.adaptation.analysis.simplified import phase_diagram
-from relatum.adaptation.analysis.simplified import phase_planes
+from relatum.adaptation.analysis.simplified import phase_diagram, phase_planes
 from relatum.adaptation.analysis.two_weights import boundaries
 from relatum.adaptation.config import SimplifiedModel
 from relatum.core.job import Job

@@ -9,9 +9,7 @@ import numpy as np
 from relatum.adaptation.stimuli.shapes import Shapes
 from relatum.adaptation.stimuli.source import TRAIN
 from relatum.adaptation.training.apparatus import Apparatus
-from relatum.adaptation.training.costs import SPEED
-from relatum.adaptation.training.costs import Speed
-from relatum.adaptation.training.costs import Timing
+from relatum.adaptation.training.costs import SPEED, Speed, Timing
 from relatum.core.effort import duration
 from relatum.core.job import Job
 

@@ -3,16 +3,11 @@
 from dataclasses import replace
 
 from relatum.adaptation.analysis.changes import change_table
-from relatum.adaptation.analysis.pathways import BOTH
-from relatum.adaptation.analysis.pathways import change_pathway_table
-from relatum.adaptation.analysis.pathways import reversals
+from relatum.adaptation.analysis.pathways import BOTH, change_pathway_table, reversals
 from relatum.adaptation.analysis.settings import Grid
-from relatum.adaptation.analysis.thresholds import curves
-from relatum.adaptation.analysis.thresholds import difference_table
-from relatum.adaptation.analysis.thresholds import threshold_table
+from relatum.adaptation.analysis.thresholds import curves, difference_table, threshold_table
 from relatum.core.job import Job
-from relatum.core.tables import read_table
-from relatum.core.tables import write_table
+from relatum.core.tables import read_table, write_table
 
 
 def main(job: Job, settings: Grid) -> None:

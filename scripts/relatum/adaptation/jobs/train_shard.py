@@ -3,8 +3,7 @@
 import numpy as np
 
 from relatum.adaptation.training.apparatus import Apparatus
-from relatum.adaptation.training.records import SHARD
-from relatum.adaptation.training.records import ShardSettings
+from relatum.adaptation.training.records import SHARD, ShardSettings
 from relatum.adaptation.training.train import train_shard
 from relatum.adaptation.training.watching import Watch
 from relatum.core.job import Job

@@ -7,18 +7,11 @@ from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER
 from relatum.adaptation.design.paper import is_of_the_paper
 from relatum.adaptation.reported import Reported
-from relatum.adaptation.sections import comparisons
-from relatum.adaptation.sections import extras
-from relatum.adaptation.sections import learning
-from relatum.adaptation.sections import methods
-from relatum.adaptation.sections import pathways
+from relatum.adaptation.sections import comparisons, extras, learning, methods, pathways
 from relatum.adaptation.sections.results import Results
 from relatum.core.errors import listing
-from relatum.report.display import capital
-from relatum.report.display import counted
-from relatum.report.display import words
-from relatum.report.section import Question
-from relatum.report.section import Section
+from relatum.report.display import capital, counted, words
+from relatum.report.section import Question, Section
 
 TITLES = {
     "reversal": "A reversal of the rule",

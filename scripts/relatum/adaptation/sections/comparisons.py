@@ -6,14 +6,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from relatum.adaptation.design.columns import symbol
-from relatum.adaptation.sections.results import LEVEL
-from relatum.adaptation.sections.results import Results
-from relatum.adaptation.sections.results import add_sentences
+from relatum.adaptation.sections.results import LEVEL, Results, add_sentences
 from relatum.core.errors import listing
-from relatum.report.apa import estimate
-from relatum.report.apa import p_phrase
-from relatum.report.display import counted
-from relatum.report.display import p_relation
+from relatum.report.apa import estimate, p_phrase
+from relatum.report.display import counted, p_relation
 from relatum.report.section import Question
 
 

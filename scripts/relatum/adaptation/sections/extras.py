@@ -5,9 +5,7 @@ from pathlib import Path
 from relatum.adaptation.analysis.two_weights import RING_WEIGHT
 from relatum.adaptation.config import Adaptation
 from relatum.core.tables import read_table
-from relatum.report.section import Question
-from relatum.report.section import Section
-from relatum.report.section import Table
+from relatum.report.section import Question, Section, Table
 from relatum.report.tables import shown
 
 

@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from relatum.adaptation.sections.results import MOST_SHOWN
-from relatum.adaptation.sections.results import Results
+from relatum.adaptation.sections.results import MOST_SHOWN, Results
 from relatum.report.section import Question
 
 

@@ -4,18 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from relatum.adaptation.cell import Training
-from relatum.adaptation.design.columns import SYMBOLS
-from relatum.adaptation.design.columns import symbol
+from relatum.adaptation.design.columns import SYMBOLS, symbol
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER
-from relatum.adaptation.design.schedule import Entry
-from relatum.adaptation.design.schedule import in_words
-from relatum.adaptation.design.schedule import parts_of
+from relatum.adaptation.design.schedule import Entry, in_words, parts_of
 from relatum.adaptation.sections.results import Results
 from relatum.report import references
-from relatum.report.display import counted
-from relatum.report.display import joined
-from relatum.report.display import label
+from relatum.report.display import counted, joined, label
 from relatum.stats.intervals import Z
 from relatum.stats.midpoints import PENALTY
 from relatum.stats.placement import WIDENING

@@ -5,12 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 from markupsafe import Markup
 
-from relatum.adaptation.analysis.pathways import among_learners
-from relatum.adaptation.analysis.pathways import reversals
+from relatum.adaptation.analysis.pathways import among_learners, reversals
 from relatum.adaptation.sections.comparisons import clearest_gaps
-from relatum.adaptation.sections.results import MOST_SHOWN
-from relatum.adaptation.sections.results import Results
-from relatum.adaptation.sections.results import add_sentences
+from relatum.adaptation.sections.results import MOST_SHOWN, Results, add_sentences
 from relatum.core.errors import listing
 from relatum.report.apa import estimate
 from relatum.report.section import Question

@@ -12,8 +12,7 @@ from relatum.adaptation.analysis.thresholds import place
 from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.design.experiment import Experiment
 from relatum.core.tables import read_table
-from relatum.report.section import Question
-from relatum.report.section import Table
+from relatum.report.section import Question, Table
 
 LEVEL = 0.05
 MOST_SHOWN = 4  # sentences of one kind. Further ones are folded, up to MOST_FOLDED

@@ -12,16 +12,11 @@ from PIL import Image
 
 from relatum.adaptation.stimuli.folder import VALUES
 from relatum.adaptation.stimuli.holding_out import held_out
-from relatum.core.digests import digest
-from relatum.core.digests import file_sha256
-from relatum.core.digests import files_below
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.data.parsing import numbers
-from relatum.data.parsing import sheets
+from relatum.core.digests import digest, file_sha256, files_below
+from relatum.core.errors import InputError, listing
+from relatum.data.parsing import numbers, sheets
 from relatum.data.parsing.headers import canonical
-from relatum.data.parsing.text import composed
-from relatum.data.parsing.text import decoded
+from relatum.data.parsing.text import composed, decoded
 
 MOST_IMAGES = 20_000
 MOST_FILES = 200_000  # in the folder

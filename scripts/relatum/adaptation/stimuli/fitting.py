@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.cell import Phase
+from relatum.adaptation.cell import Cell, Phase
 from relatum.adaptation.stimuli.catalogue import Catalogue
 from relatum.adaptation.stimuli.folder import Pairing
-from relatum.adaptation.stimuli.source import TEST
-from relatum.adaptation.stimuli.source import TRAIN
+from relatum.adaptation.stimuli.source import TEST, TRAIN
 from relatum.adaptation.stimuli.table import training_rules
 from relatum.core.errors import InputError
 

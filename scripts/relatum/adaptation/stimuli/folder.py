@@ -7,11 +7,7 @@ import numpy as np
 
 from relatum.adaptation.stimuli.images import Pictures
 from relatum.adaptation.stimuli.pairs import Rules
-from relatum.adaptation.stimuli.source import PROFILE_CONTEXTS
-from relatum.adaptation.stimuli.source import PROFILE_LEVELS
-from relatum.adaptation.stimuli.source import ROW
-from relatum.adaptation.stimuli.source import TRAIN
-from relatum.adaptation.stimuli.source import Source
+from relatum.adaptation.stimuli.source import PROFILE_CONTEXTS, PROFILE_LEVELS, ROW, TRAIN, Source
 
 # One row for each image. Its value is NaN where the table gives none.
 VALUES = np.dtype([("value", "f8"), ("group", "u4"), ("train", "?"), ("test", "?")])

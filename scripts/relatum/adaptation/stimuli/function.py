@@ -7,14 +7,9 @@ from types import ModuleType
 import numpy as np
 
 from relatum.adaptation.cell import OwnFile
-from relatum.adaptation.stimuli.images import SIDE
-from relatum.adaptation.stimuli.images import Pictures
-from relatum.adaptation.stimuli.images import as_channels
+from relatum.adaptation.stimuli.images import SIDE, Pictures, as_channels
 from relatum.adaptation.stimuli.pairs import Rules
-from relatum.adaptation.stimuli.source import PROFILE_CONTEXTS
-from relatum.adaptation.stimuli.source import PROFILE_LEVELS
-from relatum.adaptation.stimuli.source import ROW
-from relatum.adaptation.stimuli.source import Source
+from relatum.adaptation.stimuli.source import PROFILE_CONTEXTS, PROFILE_LEVELS, ROW, Source
 from relatum.core.loaded import OwnCode
 
 

@@ -2,17 +2,9 @@
 
 import numpy as np
 
-from relatum.adaptation.stimuli.images import Images
-from relatum.adaptation.stimuli.images import render
-from relatum.adaptation.stimuli.pairs import RANGES
-from relatum.adaptation.stimuli.pairs import Rules
-from relatum.adaptation.stimuli.pairs import draw_pairs
-from relatum.adaptation.stimuli.pairs import realised_step
-from relatum.adaptation.stimuli.source import PROFILE_CONTEXTS
-from relatum.adaptation.stimuli.source import PROFILE_LEVELS
-from relatum.adaptation.stimuli.source import ROW
-from relatum.adaptation.stimuli.source import TRAIN
-from relatum.adaptation.stimuli.source import Source
+from relatum.adaptation.stimuli.images import Images, render
+from relatum.adaptation.stimuli.pairs import RANGES, Rules, draw_pairs, realised_step
+from relatum.adaptation.stimuli.source import PROFILE_CONTEXTS, PROFILE_LEVELS, ROW, TRAIN, Source
 from relatum.core.seeds import stream
 
 HELD_OUT = 4  # one in so many of a pool's contexts is never trained on

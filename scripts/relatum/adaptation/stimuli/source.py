@@ -4,10 +4,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from relatum.adaptation.stimuli.images import Images
-from relatum.adaptation.stimuli.images import Pictures
-from relatum.adaptation.stimuli.pairs import PAIR
-from relatum.adaptation.stimuli.pairs import Rules
+from relatum.adaptation.stimuli.images import Images, Pictures
+from relatum.adaptation.stimuli.pairs import PAIR, Rules
 
 TRAIN, TEST, PROBE = range(3)
 ROW = np.dtype(

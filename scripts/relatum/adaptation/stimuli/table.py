@@ -5,18 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from relatum.adaptation import shared
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.cell import Phase
+from relatum.adaptation.cell import Cell, Phase
 from relatum.adaptation.stimuli.folder import Folder
 from relatum.adaptation.stimuli.function import Function
 from relatum.adaptation.stimuli.pairs import Rules
-from relatum.adaptation.stimuli.shapes import ShapePool
-from relatum.adaptation.stimuli.shapes import Shapes
-from relatum.adaptation.stimuli.shapes import pool_levels
-from relatum.adaptation.stimuli.source import PROBE
-from relatum.adaptation.stimuli.source import TEST
-from relatum.adaptation.stimuli.source import TRAIN
-from relatum.adaptation.stimuli.source import Source
+from relatum.adaptation.stimuli.shapes import ShapePool, Shapes, pool_levels
+from relatum.adaptation.stimuli.source import PROBE, TEST, TRAIN, Source
 from relatum.core.seeds import stream
 
 

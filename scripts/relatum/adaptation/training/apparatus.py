@@ -8,19 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from relatum.adaptation import encoders
-from relatum.adaptation import shared
+from relatum.adaptation import encoders, shared
 from relatum.adaptation.cell import Cell
-from relatum.adaptation.encoders.network import Engine
-from relatum.adaptation.encoders.network import Weights
-from relatum.adaptation.encoders.network import initial_weights
+from relatum.adaptation.encoders.network import Engine, Weights, initial_weights
 from relatum.adaptation.stimuli.function import Function
-from relatum.adaptation.stimuli.images import Embedded
-from relatum.adaptation.stimuli.images import Images
-from relatum.adaptation.stimuli.images import Pictures
+from relatum.adaptation.stimuli.images import Embedded, Images, Pictures
 from relatum.adaptation.stimuli.source import Source
-from relatum.adaptation.stimuli.table import pool_size
-from relatum.adaptation.stimuli.table import source_of
+from relatum.adaptation.stimuli.table import pool_size, source_of
 from relatum.core.seeds import stream
 
 

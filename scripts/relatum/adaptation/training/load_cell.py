@@ -12,8 +12,7 @@ import numpy as np
 from relatum.adaptation import shared
 from relatum.adaptation.cell import Cell
 from relatum.adaptation.config import Adaptation
-from relatum.adaptation.design.experiment import Labels
-from relatum.adaptation.design.experiment import Value
+from relatum.adaptation.design.experiment import Labels, Value
 from relatum.adaptation.design.resolving import BACKBONE_FILES
 from relatum.adaptation.encoders.hub import fetch
 from relatum.adaptation.stimuli.catalogue import Catalogue
@@ -21,14 +20,11 @@ from relatum.adaptation.stimuli.files import read_image
 from relatum.adaptation.stimuli.folder import Folder
 from relatum.adaptation.stimuli.source import Source
 from relatum.adaptation.stimuli.table import source_of
-from relatum.adaptation.training.planning import RECIPES
-from relatum.adaptation.training.planning import plan_of
+from relatum.adaptation.training.planning import RECIPES, plan_of
 from relatum.adaptation.training.shards import Store
-from relatum.core.configs import checked
-from relatum.core.configs import read_config
+from relatum.core.configs import checked, read_config
 from relatum.core.dependencies import forget_fingerprints
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
+from relatum.core.errors import InputError, listing
 from relatum.core.own_code import imported_beside
 from relatum.core.recipes import Recipes
 from relatum.core.schema import Seeded

@@ -8,8 +8,7 @@ from relatum.adaptation.stimuli.catalogue import Catalogue
 from relatum.adaptation.training.apparatus import engine_module
 from relatum.adaptation.training.shards import Plan
 from relatum.core.digests import digest
-from relatum.core.recipes import Modules
-from relatum.core.recipes import Recipes
+from relatum.core.recipes import Modules, Recipes
 from relatum.core.records import to_json
 from relatum.core.sources import library_digest
 

@@ -5,8 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from relatum.core.stored import Stored
-from relatum.core.stored import opens
+from relatum.core.stored import Stored, opens
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relatum.adaptation.encoders.network import Engine
-from relatum.adaptation.stimuli.source import PROBE
-from relatum.adaptation.stimuli.source import TEST
-from relatum.adaptation.stimuli.source import TRAIN
+from relatum.adaptation.stimuli.source import PROBE, TEST, TRAIN
 from relatum.adaptation.training.apparatus import Apparatus
-from relatum.adaptation.training.records import Choices
-from relatum.adaptation.training.records import Measurement
+from relatum.adaptation.training.records import Choices, Measurement
 
 
 class Measures(NamedTuple):

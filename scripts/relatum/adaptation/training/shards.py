@@ -10,14 +10,9 @@ from typing import NamedTuple
 from relatum.adaptation.cell import Cell
 from relatum.adaptation.design.cells import Design
 from relatum.adaptation.design.experiment import Labels
-from relatum.adaptation.training.records import SHARD
-from relatum.adaptation.training.records import ShardSettings
-from relatum.adaptation.training.records import TrainedShard
-from relatum.adaptation.training.rounds import Round
-from relatum.adaptation.training.rounds import latest_round
-from relatum.adaptation.training.rounds import rounds_of_release_2
-from relatum.core.dependencies import current_name
-from relatum.core.dependencies import edits_since
+from relatum.adaptation.training.records import SHARD, ShardSettings, TrainedShard
+from relatum.adaptation.training.rounds import Round, latest_round, rounds_of_release_2
+from relatum.core.dependencies import current_name, edits_since
 from relatum.core.records import optional
 from relatum.core.wiring import outdated
 

@@ -7,16 +7,15 @@ from typing import TypeVar
 import numpy as np
 
 from relatum.adaptation.training.apparatus import Apparatus
-from relatum.adaptation.training.checkpoints import insides
-from relatum.adaptation.training.checkpoints import load_state
-from relatum.adaptation.training.checkpoints import save_state
-from relatum.adaptation.training.checkpoints import weights_file
-from relatum.adaptation.training.records import SHARD
-from relatum.adaptation.training.records import Choices
-from relatum.adaptation.training.records import Inside
-from relatum.adaptation.training.records import Measurement
-from relatum.adaptation.training.records import ShardSettings
-from relatum.adaptation.training.records import TrainedShard
+from relatum.adaptation.training.checkpoints import insides, load_state, save_state, weights_file
+from relatum.adaptation.training.records import (
+    SHARD,
+    Choices,
+    Inside,
+    Measurement,
+    ShardSettings,
+    TrainedShard,
+)
 from relatum.adaptation.training.schedule import Trainer
 
 R = TypeVar("R", Measurement, Choices, Inside)

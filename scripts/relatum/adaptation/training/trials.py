@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from relatum.adaptation.cell import Cell
-from relatum.adaptation.stimuli.source import TRAIN
-from relatum.adaptation.stimuli.source import Source
+from relatum.adaptation.stimuli.source import TRAIN, Source
 from relatum.adaptation.stimuli.table import pairs_of
-from relatum.adaptation.training.records import Choices
-from relatum.adaptation.training.records import TrainedShard
+from relatum.adaptation.training.records import Choices, TrainedShard
 
 SIDES = ("left", "right")
 

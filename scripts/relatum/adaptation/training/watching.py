@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from relatum.adaptation.training.apparatus import Apparatus
-from relatum.core.dependencies import Dependency
-from relatum.core.dependencies import recorded
+from relatum.core.dependencies import Dependency, recorded
 from relatum.core.loaded import Loaded
 
 

@@ -2,17 +2,13 @@
 
 from pathlib import Path
 
-from relatum.adaptation.analysis.settings import Grid
-from relatum.adaptation.analysis.settings import grid_of
+from relatum.adaptation.analysis.settings import Grid, grid_of
 from relatum.adaptation.cell import Cell
 from relatum.adaptation.config import Adaptation
 from relatum.adaptation.training.planning import plan_of
 from relatum.adaptation.training.shards import Store
 from relatum.core.recipes import Recipes
-from relatum.core.wiring import RESULTS
-from relatum.core.wiring import engine_env
-from relatum.core.wiring import entry
-from relatum.core.wiring import env
+from relatum.core.wiring import RESULTS, engine_env, entry, env
 
 
 class Context:

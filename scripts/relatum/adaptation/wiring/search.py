@@ -5,18 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from relatum.adaptation.training.costs import speed_of
-from relatum.adaptation.training.costs import work_of
+from relatum.adaptation.training.costs import speed_of, work_of
 from relatum.adaptation.training.planning import JOBS
-from relatum.adaptation.training.rounds import ROUND
-from relatum.adaptation.training.rounds import round_file
+from relatum.adaptation.training.rounds import ROUND, round_file
 from relatum.adaptation.training.shards import Store
 from relatum.adaptation.wiring.context import Context
 from relatum.core.effort import Effort
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
-from relatum.core.wiring import WaitFor
-from relatum.core.wiring import outdated
+from relatum.core.job import JobSpec, job_spec
+from relatum.core.wiring import WaitFor, outdated
 
 # For ± the whole range, on a curve as steep as the paper's. From benchmarks/thresholds.py.
 USUAL_NETWORKS = 0.16

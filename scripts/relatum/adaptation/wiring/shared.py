@@ -8,24 +8,16 @@ from pathlib import Path
 
 from relatum.adaptation import shared
 from relatum.adaptation.cell import Cell
-from relatum.adaptation.design.resolving import BACKBONE_FILES
-from relatum.adaptation.design.resolving import is_on_hub
-from relatum.adaptation.design.resolving import listed
+from relatum.adaptation.design.resolving import BACKBONE_FILES, is_on_hub, listed
 from relatum.adaptation.stimuli.catalogue import Loading
 from relatum.adaptation.stimuli.table import pool_size
 from relatum.adaptation.training.apparatus import engine_module
-from relatum.adaptation.training.costs import Timing
-from relatum.adaptation.training.costs import Work
-from relatum.adaptation.training.costs import speed_of
-from relatum.adaptation.training.costs import timed_speed
-from relatum.adaptation.training.costs import work_of
-from relatum.adaptation.training.planning import BUILT_IN
-from relatum.adaptation.training.planning import JOBS
+from relatum.adaptation.training.costs import Timing, Work, speed_of, timed_speed, work_of
+from relatum.adaptation.training.planning import BUILT_IN, JOBS
 from relatum.adaptation.training.records import Embedding
 from relatum.adaptation.wiring.context import Context
 from relatum.core.effort import Effort
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
+from relatum.core.job import JobSpec, job_spec
 from relatum.core.wiring import outdated
 
 FIRST_GUESS = 0.5  # seconds for an image, where an encoder has not been timed

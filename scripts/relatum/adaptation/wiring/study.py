@@ -9,19 +9,16 @@ from relatum.adaptation.cell import Cell
 from relatum.adaptation.config import Adaptation
 from relatum.adaptation.design.cautions import departures
 from relatum.adaptation.reported import Reported
-from relatum.adaptation.training.planning import JOBS
-from relatum.adaptation.training.planning import RECIPES
+from relatum.adaptation.training.planning import JOBS, RECIPES
 from relatum.adaptation.training.shards import Store
 from relatum.adaptation.wiring.context import Context
 from relatum.adaptation.wiring.search import SearchWiring
 from relatum.adaptation.wiring.shared import SharedWiring
 from relatum.adaptation.wiring.training import TrainingWiring
-from relatum.core.effort import Effort
-from relatum.core.effort import Estimates
-from relatum.core.effort import Forecasts
+from relatum.core.effort import Effort, Estimates, Forecasts
 from relatum.core.errors import InputError
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
+from relatum.core.job import JobSpec, job_spec
+from relatum.core.recipes import Recipes
 from relatum.core.wiring import entry
 from relatum.report.figures import Declared
 from relatum.report.study import StudyWiring
@@ -76,7 +73,9 @@ class AdaptationWiring(StudyWiring):
         "Barak, T., & Loewenstein, Y. (2024). Two pathways to resolve relational inconsistencies. "
         "arXiv:2411.05809."
     )
-    recipe_modules = RECIPES
+    sections = "relatum.adaptation.sections"
+    claims = "relatum.adaptation.claims"
+    figure_packages = ("adaptation",)
     stores = {  # noqa: RUF012
         "shards": "*/shards/*.json",
         "shards with weights": "*/weights/*",
@@ -88,7 +87,7 @@ class AdaptationWiring(StudyWiring):
     lasting = ("shards", "weights", "stimuli", "search")
 
     def __init__(self, config: Adaptation, seed: int, ids: Mapping[str, str] | None = None) -> None:
-        super().__init__(ids)
+        super().__init__(Recipes(self.name, RECIPES, ids))
         self.config, self.seed, self.experiments = config, seed, config.selected()
         self.context = Context(config, seed, self.recipes)
         self.shared = SharedWiring(self.context)

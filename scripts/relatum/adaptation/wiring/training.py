@@ -3,10 +3,7 @@
 from pathlib import Path
 
 from relatum.adaptation.design import columns
-from relatum.adaptation.training.costs import Speed
-from relatum.adaptation.training.costs import speed_of
-from relatum.adaptation.training.costs import timed_speed
-from relatum.adaptation.training.costs import work_of
+from relatum.adaptation.training.costs import Speed, speed_of, timed_speed, work_of
 from relatum.adaptation.training.planning import JOBS
 from relatum.adaptation.training.shards import Shard
 from relatum.adaptation.wiring import shared
@@ -14,10 +11,8 @@ from relatum.adaptation.wiring.context import Context
 from relatum.adaptation.wiring.search import SearchWiring
 from relatum.core.effort import Effort
 from relatum.core.errors import InputError
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
-from relatum.core.wiring import WaitFor
-from relatum.core.wiring import env
+from relatum.core.job import JobSpec, job_spec
+from relatum.core.wiring import WaitFor, env
 
 UNTIMED = Speed(0.2, 0.1, 0.1)  # a generous guess, for a cluster's requests
 MOST_EXPORTED = 200_000  # pairs of one experiment

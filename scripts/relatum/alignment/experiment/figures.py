@@ -7,9 +7,7 @@ from scipy import special
 from scipy.spatial.distance import cdist
 
 from relatum.alignment.experiment import monsters
-from relatum.alignment.experiment.design import CELLS
-from relatum.alignment.experiment.design import houses
-from relatum.alignment.experiment.design import trial_list
+from relatum.alignment.experiment.design import CELLS, houses, trial_list
 from relatum.alignment.experiment.materials import appearance
 from relatum.alignment.experiment.settings import Layout
 from relatum.alignment.experiment.space import unit_scale
@@ -18,8 +16,7 @@ from relatum.core.seeds import stream
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import COLOURS
-from relatum.report.plotting import Drawn
+from relatum.report.plotting import COLOURS, Drawn
 
 
 @declare(

@@ -9,14 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.image import imsave
 
 from relatum.alignment.experiment import monsters
-from relatum.alignment.experiment.design import CELLS
-from relatum.alignment.experiment.design import Design
-from relatum.alignment.experiment.design import houses
-from relatum.alignment.experiment.design import trial_list
-from relatum.alignment.experiment.space import unit_scale
-from relatum.core.tables import write_table
+from relatum.alignment.experiment.design import CELLS, Design, houses, trial_list
 from relatum.alignment.experiment.settings import Lists
+from relatum.alignment.experiment.space import unit_scale
 from relatum.core.job import Job
+from relatum.core.tables import write_table
 
 
 def appearance(features: np.ndarray, every_house: np.ndarray, number: int) -> np.ndarray:
@@ -69,7 +66,6 @@ def colour_table() -> pd.DataFrame:
     return table.assign(
         share=shares, srgb=[to_hex(tuple(monsters.body_colour(each))) for each in shares]
     )
-
 
 
 def main(job: Job, settings: Lists) -> None:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from relatum.modelling.interface import Parameter
-from relatum.modelling.interface import Task
 from relatum.alignment.networks import learners
+from relatum.modelling.interface import Parameter, Task
 
 PARAMETERS = learners.PARAMETERS | {
     "lambda_cycle": Parameter(0.6, 2),

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from relatum.modelling.interface import Task
 from relatum.alignment.networks import learners
+from relatum.modelling.interface import Task
 
 PARAMETERS = learners.PARAMETERS
 STARTS = 3

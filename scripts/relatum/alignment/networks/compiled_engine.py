@@ -2,17 +2,12 @@
 
 import numpy as np
 
-from relatum.modelling.interface import Task
 from relatum.alignment.networks import kernels
-from relatum.alignment.networks.kernels import WIDTH
-from relatum.alignment.networks.kernels import Direction
-from relatum.alignment.networks.kernels import Pass
-from relatum.alignment.networks.kernels import Weights
-from relatum.alignment.networks.learners import HIDDEN
-from relatum.alignment.networks.learners import Learning
-from relatum.alignment.networks.learners import Network
+from relatum.alignment.networks.kernels import WIDTH, Direction, Pass, Weights
+from relatum.alignment.networks.learners import HIDDEN, Learning, Network
 from relatum.compute.jit import numba_setting
 from relatum.compute.simd import aligned_zeros
+from relatum.modelling.interface import Task
 
 
 def _zeros(inputs: int, outputs: int) -> Weights:

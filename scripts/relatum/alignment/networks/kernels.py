@@ -9,19 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relatum.alignment.networks.learners import FLOOR
-from relatum.alignment.networks.learners import HIDDEN
-from relatum.alignment.networks.learners import MIXTURE_SD
-from relatum.alignment.networks.learners import STEPS
-from relatum.alignment.networks.learners import Learning
-from relatum.compute.jit import kernel
-from relatum.compute.jit import routine
-from relatum.compute.simd import add_to
-from relatum.compute.simd import relu
-from relatum.compute.simd import rows_of
-from relatum.compute.simd import store
-from relatum.compute.simd import total
-from relatum.compute.simd import where_greater
+from relatum.alignment.networks.learners import FLOOR, HIDDEN, MIXTURE_SD, STEPS, Learning
+from relatum.compute.jit import kernel, routine
+from relatum.compute.simd import add_to, relu, rows_of, store, total, where_greater
 
 WIDTH = 2 ** math.ceil(math.log2(HIDDEN))  # LLVM splits other widths into single numbers
 load, full = rows_of(WIDTH)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relatum.modelling.interface import Parameter
-from relatum.modelling.interface import Task
+from relatum.modelling.interface import Parameter, Task
 
 HIDDEN = 100
 STEPS = 30  # of SGD, on each trial

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from relatum.modelling.interface import Parameter
-from relatum.modelling.interface import Task
 from relatum.alignment.networks import learners
+from relatum.modelling.interface import Parameter, Task
 
 PARAMETERS = learners.PARAMETERS | {"rehearsals": Parameter(1, 5, step=1)}
 

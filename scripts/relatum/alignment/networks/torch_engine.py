@@ -8,13 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear, relu
 
-from relatum.modelling.interface import Task
-from relatum.alignment.networks.learners import FLOOR
-from relatum.alignment.networks.learners import MIXTURE_SD
-from relatum.alignment.networks.learners import STEPS
-from relatum.alignment.networks.learners import Learning
-from relatum.alignment.networks.learners import Network
+from relatum.alignment.networks.learners import FLOOR, MIXTURE_SD, STEPS, Learning, Network
 from relatum.compute.devices import torch_device
+from relatum.modelling.interface import Task
 
 Weights = Sequence[Tensor]
 

@@ -2,25 +2,17 @@
 
 from pathlib import Path
 
+from relatum.alignment.config import Alignment, AlignmentDataset, Design
 from relatum.behaviour.overview import NO_FITS
-from relatum.alignment.config import Alignment
-from relatum.alignment.config import Dataset
-from relatum.alignment.config import Design
-from relatum.modelling.models.registry import PAPER_MODELS
 from relatum.behaviour.sections import effects as behaviour
-from relatum.modelling.sections import methods
-from relatum.modelling.sections import models
 from relatum.behaviour.sections import people
-from relatum.modelling.sections import planning
 from relatum.behaviour.sections.results import Results
+from relatum.modelling.models.registry import PAPER_MODELS
+from relatum.modelling.sections import methods, models, planning
 from relatum.report import apa
-from relatum.report.display import capital
-from relatum.report.display import counted
-from relatum.report.display import joined
-from relatum.report.display import words
+from relatum.report.display import capital, counted, joined, words
 from relatum.report.figures import declared
-from relatum.report.section import Question
-from relatum.report.section import Section
+from relatum.report.section import Question, Section
 
 OF_FITS = ("fits", "own fits", "evidence")  # the traits of figures that show models
 
@@ -35,14 +27,14 @@ def sections(folder: Path, settings: Alignment) -> dict[str, Section]:
     }
 
 
-def _before_anyone(folder: Path, dataset: Dataset) -> Section:
+def _before_anyone(folder: Path, dataset: AlignmentDataset) -> Section:
     summary = f"Nobody has finished the experiment yet. To start, run: relatum serve {folder.name}."
     extras = [each for each in dataset.extras if each in ("power", "stimuli")]
     questions = planning.questions(folder, extras)
     return Section(capital(words(folder.name)), summary, questions=questions)
 
 
-def _is_of_the_paper(dataset: Dataset) -> bool:
+def _is_of_the_paper(dataset: AlignmentDataset) -> bool:
     """A replication, or a simulation of the paper's study with its models."""
     is_alike = dataset.design == Design() and set(PAPER_MODELS) <= set(dataset.to_fit)
     return bool(dataset.replication or (dataset.simulate and is_alike))
@@ -84,7 +76,7 @@ def _section(results: Results) -> Section:
         section.questions += behaviour.questions(results)
     if not about.has_responses:
         described.notes.append(NO_FITS)
-        of_fits = (it for it in declared("alignment") if it.shows in OF_FITS)
+        of_fits = (it for it in declared(("modelling",)) if it.shows in OF_FITS)
         section.empty_figures = [it.name for it in of_fits]
     elif "fits" in dataset.tables():
         section.questions.append(models.question(results))

@@ -6,22 +6,15 @@ import pandas as pd
 
 from relatum.behaviour import display as tables
 from relatum.behaviour.effects import NEEDED
-from relatum.behaviour.overview import levels_left_out
-from relatum.behaviour.overview import undefined
-from relatum.behaviour.scores import curve_factors
-from relatum.behaviour.scores import in_order
-from relatum.behaviour.sensitivity import disagreements
+from relatum.behaviour.overview import levels_left_out, undefined
+from relatum.behaviour.scores import curve_factors, in_order
 from relatum.behaviour.sections.results import Results
 from relatum.behaviour.sections.sentences import test_sentence
+from relatum.behaviour.sensitivity import disagreements
 from relatum.core.errors import listing
-from relatum.report import apa
-from relatum.report import display
-from relatum.report.display import counted
-from relatum.report.display import effect_name
-from relatum.report.display import joined
-from relatum.report.display import words
-from relatum.report.section import Question
-from relatum.report.section import Table
+from relatum.report import apa, display
+from relatum.report.display import counted, effect_name, joined, words
+from relatum.report.section import Question, Table
 
 LEVEL = 0.05
 MOST_NAMED = 4  # conditions in a sentence

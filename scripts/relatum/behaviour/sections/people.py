@@ -2,21 +2,17 @@
 
 import pandas as pd
 
-from relatum.behaviour.display import shown_cells
-from relatum.data.columns import PAPER_FACTORS
-from relatum.data.sharing import FEWEST
 from relatum.alignment.experiment.design import CELLS
+from relatum.behaviour.display import shown_cells
 from relatum.behaviour.sections import reading
 from relatum.behaviour.sections.results import Results
 from relatum.behaviour.sections.sentences import test_sentence
-from relatum.report.display import counted
-from relatum.report.display import joined
+from relatum.data.columns import PAPER_FACTORS
+from relatum.data.sharing import FEWEST
+from relatum.report.display import counted, joined
 from relatum.report.labels import LABEL
-from relatum.report.section import Question
-from relatum.report.section import Section
-from relatum.report.section import Table
-from relatum.report.tables import Columns
-from relatum.report.tables import shown
+from relatum.report.section import Question, Section, Table
+from relatum.report.tables import Columns, shown
 
 MOST_LISTED = 30
 WHY = {

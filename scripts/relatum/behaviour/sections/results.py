@@ -5,20 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from relatum.alignment.config import Alignment
-from relatum.alignment.config import Dataset
-from relatum.data.info import INFO
-from relatum.data.sharing import WORKBOOK
-from relatum.data.sharing import SharedTables
-from relatum.modelling.models.registry import registry
+from relatum.alignment.config import Alignment, AlignmentDataset
 from relatum.core.tables import read_table
+from relatum.data.info import INFO
+from relatum.data.sharing import WORKBOOK, SharedTables
+from relatum.modelling.models.registry import registry
 from relatum.report.section import Verdict
 
 TO_COUNT_FROM = ("participants", "sessions")
 
 
 class Results:
-    def __init__(self, folder: Path, dataset: Dataset, study: Alignment) -> None:
+    def __init__(self, folder: Path, dataset: AlignmentDataset, study: Alignment) -> None:
         self.folder, self.dataset, self.models = folder, dataset, registry(study.custom_models)
         self.about = about = INFO.read(folder / "about.json")
         text = [*about.text_columns, "texts"]

@@ -6,9 +6,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from relatum.report.apa import p_phrase
-from relatum.report.display import decimals
-from relatum.report.display import degrees
-from relatum.report.display import no_zero
+from relatum.report.display import decimals, degrees, no_zero
 
 
 def _subject(test: str) -> str:

@@ -3,22 +3,16 @@
 import pandas as pd
 
 from relatum.data import names
-from relatum.data.cells import listed
-from relatum.data.cells import where
-from relatum.data.cells import without_html
-from relatum.data.reading import NEEDED
-from relatum.data.responses import LISTS_BUTTONS
-from relatum.data.rows.episodes import NAMES_A_SCREEN
-from relatum.data.rows.episodes import NAMES_SCREENS
-from relatum.data.rows.scores import truth
-from relatum.data.times import LONGEST_SECONDS
-from relatum.data.drafting.draft import Draft
-from relatum.data.drafting.draft import some
-from relatum.data.drafting.sample import Sample
-from relatum.data.drafting.sample import are_alike
-from relatum.data.drafting.sample import varies_within
+from relatum.data.cells import listed, where, without_html
+from relatum.data.drafting.draft import Draft, some
+from relatum.data.drafting.sample import Sample, are_alike, varies_within
 from relatum.data.parsing.headers import canonical
 from relatum.data.parsing.numbers import is_number
+from relatum.data.reading import NEEDED
+from relatum.data.responses import LISTS_BUTTONS
+from relatum.data.rows.episodes import NAMES_A_SCREEN, NAMES_SCREENS
+from relatum.data.rows.scores import truth
+from relatum.data.times import LONGEST_SECONDS
 
 MOST_KEYS = 12
 

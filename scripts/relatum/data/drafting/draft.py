@@ -4,13 +4,12 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from relatum.data.advice import flow
-from relatum.data.reading import NEEDED
-from relatum.data.reading import unsettled
 from relatum.core.errors import listing
 from relatum.core.schema import as_list
+from relatum.data.advice import flow
+from relatum.data.reading import NEEDED, unsettled
 
-WIDTH, INDENT = 100, " " * 6
+WIDTH, INDENT = 100, " " * 4
 GUESSES = (
     f"Read each line with its reason, and replace each {NEEDED}. A line that is commented out is "
     "for you to decide. `relatum check` shows what would be read, and docs/config.md lists "
@@ -87,7 +86,7 @@ class Draft:
         groups["columns"].sort(key=lambda it: _place(it.key.removesuffix("_x")))
         body = [text for lines in groups.values() if lines for text in _group(lines)]
         heading = f"Drafted from {self.program}. {GUESSES}"
-        top = [*_comment(heading, ""), "alignment:", "  datasets:", f"    {flow(name)}:"]
+        top = [*_comment(heading, ""), "datasets:", f"  {flow(name)}:"]
         return "\n".join([*top, *body]) + "\n"
 
 

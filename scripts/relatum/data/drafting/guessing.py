@@ -4,21 +4,17 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from relatum.core.errors import InputError
 from relatum.data import names
-from relatum.data.formats.gathering import Headless
-from relatum.data.trials import read_trials
-from relatum.data.reading import NEEDED
-from relatum.data.reading import Reading
-from relatum.data.rows.practice import Practice
 from relatum.data.drafting.answers import Answers
 from relatum.data.drafting.draft import Draft
-from relatum.data.drafting.order import draft_order
-from relatum.data.drafting.order import offer_the_rest
-from relatum.data.drafting.people import draft_details
-from relatum.data.drafting.people import draft_participant
-from relatum.data.drafting.sample import Sample
-from relatum.data.drafting.sample import samples
-from relatum.core.errors import InputError
+from relatum.data.drafting.order import draft_order, offer_the_rest
+from relatum.data.drafting.people import draft_details, draft_participant
+from relatum.data.drafting.sample import Sample, samples
+from relatum.data.formats.gathering import Headless
+from relatum.data.reading import NEEDED, Reading
+from relatum.data.rows.practice import Practice
+from relatum.data.trials import read_trials
 
 
 def draft_config(path: Path) -> Draft:

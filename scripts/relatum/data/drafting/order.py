@@ -3,18 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from relatum.data import limits
-from relatum.data import names
-from relatum.data.columns import FEATURE
-from relatum.data.columns import LOCATIONS
-from relatum.data.trials import KIND_SYNONYMS
-from relatum.data.drafting.draft import Draft
-from relatum.data.drafting.sample import Sample
-from relatum.data.drafting.sample import are_alike
-from relatum.data.drafting.sample import varies_within
 from relatum.core.schema import as_list
+from relatum.data import limits, names
+from relatum.data.columns import FEATURE, LOCATIONS
+from relatum.data.drafting.draft import Draft
+from relatum.data.drafting.sample import Sample, are_alike, varies_within
 from relatum.data.parsing.headers import canonical
 from relatum.data.parsing.numbers import is_number
+from relatum.data.trials import KIND_SYNONYMS
 
 SHORTEST_BLOCK, MOST_OFFERED = 3, 5
 

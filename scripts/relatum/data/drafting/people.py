@@ -5,21 +5,16 @@ from math import prod
 
 import pandas as pd
 
-from relatum.data import names
-from relatum.data.columns import FEATURE
-from relatum.data.columns import PAPER_FACTORS
-from relatum.data.formats import foreign
-from relatum.data.reading import ALIASES
-from relatum.data.reading import OURS
-from relatum.data.rows.participants import for_each_row
-from relatum.data.rows.participants import runs_in_files
-from relatum.data.drafting.draft import Draft
-from relatum.data.drafting.sample import Sample
-from relatum.data.drafting.sample import are_alike
-from relatum.data.drafting.sample import varies_within
 from relatum.core.errors import InputError
+from relatum.data import names
+from relatum.data.columns import FEATURE, PAPER_FACTORS
+from relatum.data.drafting.draft import Draft
+from relatum.data.drafting.sample import Sample, are_alike, varies_within
+from relatum.data.formats import foreign
 from relatum.data.parsing.headers import canonical
 from relatum.data.parsing.numbers import is_number
+from relatum.data.reading import ALIASES, OURS
+from relatum.data.rows.participants import for_each_row, runs_in_files
 
 FEWEST_ROWS = 3  # of a person
 MOST_LEVELS, MOST_FACTORS, MOST_OFFERED = 8, 3, 5

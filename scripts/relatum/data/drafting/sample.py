@@ -9,22 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relatum.data.cells import folded
-from relatum.data.cells import listed
-from relatum.data.cells import recoded
-from relatum.data.formats.documents import JATOS_RESULT
-from relatum.data.formats.documents import Document
-from relatum.data.formats.documents import on_disk
-from relatum.data.formats.documents import unpacked
-from relatum.data.formats.gathering import SPACE_BAR
-from relatum.data.formats.gathering import Gathered
-from relatum.data.formats.gathering import Gatherer
-from relatum.data.formats.gathering import Headers
-from relatum.data.rows.files import json_twins
 from relatum.core.errors import InputError
+from relatum.data.cells import folded, listed, recoded
+from relatum.data.formats.documents import JATOS_RESULT, Document, on_disk, unpacked
+from relatum.data.formats.gathering import SPACE_BAR, Gathered, Gatherer, Headers
 from relatum.data.parsing.headers import canonical
-from relatum.data.parsing.numbers import MISSING
-from relatum.data.parsing.numbers import is_number
+from relatum.data.parsing.numbers import MISSING, is_number
+from relatum.data.rows.files import json_twins
 
 MOST_OWNERS, STRETCHES = 60, 12
 LONGEST_HEADER = 120

@@ -10,11 +10,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from relatum.data import limits
-from relatum.data.locations import ARCHIVE_SUFFIXES
-from relatum.data.locations import data_files
-from relatum.data.locations import is_data
 from relatum.core.errors import InputError
+from relatum.data import limits
+from relatum.data.locations import ARCHIVE_SUFFIXES, data_files, is_data
 from relatum.data.parsing.limits import MOST_BYTES
 
 JATOS_RESULT = re.compile(r"study_result_\d+")

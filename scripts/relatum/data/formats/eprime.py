@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from relatum.data.formats.json_rows import Record
-from relatum.data.formats.json_rows import as_rows
+from relatum.data.formats.json_rows import Record, as_rows
 from relatum.data.parsing.sheets import Rows
 from relatum.data.parsing.text import Unusable
 

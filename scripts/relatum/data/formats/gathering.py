@@ -12,21 +12,16 @@ import pandas as pd
 
 from relatum.data import names
 from relatum.data.advice import line
-from relatum.data.formats import eprime
-from relatum.data.formats import foreign
-from relatum.data.formats import programs
+from relatum.data.formats import eprime, foreign, programs
 from relatum.data.formats.documents import Document
-from relatum.data.formats.json_rows import is_json
-from relatum.data.formats.json_rows import json_parts
-from relatum.data.formats.json_rows import stretches
+from relatum.data.formats.json_rows import is_json, json_parts, stretches
 from relatum.data.locations import JSON_SUFFIXES
-from relatum.data.reading import NEEDED
 from relatum.data.parsing import sheets
 from relatum.data.parsing.headers import canonical
 from relatum.data.parsing.numbers import is_number
 from relatum.data.parsing.sheets import Rows
-from relatum.data.parsing.text import Unusable
-from relatum.data.parsing.text import decoded
+from relatum.data.parsing.text import Unusable, decoded
+from relatum.data.reading import NEEDED
 
 CHUNK = 20_000  # rows
 MOST_LEVELS = 60  # of a column that may tell kinds of rows apart

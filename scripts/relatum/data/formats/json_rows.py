@@ -6,11 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, count, groupby
 from typing import Any
 
-from relatum.data.parsing.sheets import Rows
-from relatum.data.parsing.sheets import check_length
-from relatum.data.parsing.sheets import decimal_text
-from relatum.data.parsing.text import Unusable
-from relatum.data.parsing.text import composed
+from relatum.data.parsing.sheets import Rows, check_length, decimal_text
+from relatum.data.parsing.text import Unusable, composed
 
 Record = dict[str, Any]
 

@@ -10,12 +10,10 @@ from statistics import mode
 
 import openpyxl
 
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
+from relatum.core.errors import InputError, listing
 from relatum.data.parsing import limits
 from relatum.data.parsing.headers import canonical
-from relatum.data.parsing.text import Unusable
-from relatum.data.parsing.text import composed
+from relatum.data.parsing.text import Unusable, composed
 
 Rows = Iterator[tuple[int, list[str]]]  # each with its number in the file; the header is first
 Wanted = Callable[[str], bool]  # of a header

@@ -2,14 +2,12 @@
 
 import pandas as pd
 
-from relatum.data import names
-from relatum.data.cells import recoded
-from relatum.data.cells import where
-from relatum.data.rows.episodes import NAMES_A_SCREEN
-from relatum.data.rows.episodes import screen_columns
-from relatum.data.rows.export import Export
 from relatum.core.errors import listing
+from relatum.data import names
+from relatum.data.cells import recoded, where
 from relatum.data.parsing.numbers import MISSING
+from relatum.data.rows.episodes import NAMES_A_SCREEN, screen_columns
+from relatum.data.rows.export import Export
 
 FEWEST = 4  # answers of one person, where a consent form or a question of age gives fewer
 MEANT = "If they are no trials"

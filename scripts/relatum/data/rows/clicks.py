@@ -3,12 +3,10 @@
 import pandas as pd
 
 from relatum.data.advice import line
-from relatum.data.cells import listed
-from relatum.data.cells import recoded
-from relatum.data.cells import where
+from relatum.data.cells import listed, recoded, where
 from relatum.data.formats.gathering import SPACE_BAR
-from relatum.data.rows.export import Export
 from relatum.data.parsing.numbers import is_number
+from relatum.data.rows.export import Export
 
 RESPONSES = ("response_x", "response_y")
 ADVICE = (

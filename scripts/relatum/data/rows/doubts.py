@@ -2,13 +2,12 @@
 
 import pandas as pd
 
-from relatum.data.advice import line
-from relatum.data.rows import practice
-from relatum.data.rows.episodes import Episodes
-from relatum.data.rows.episodes import screen_columns
-from relatum.data.rows.export import Export
 from relatum.core.errors import listing
+from relatum.data.advice import line
 from relatum.data.parsing.headers import canonical
+from relatum.data.rows import practice
+from relatum.data.rows.episodes import Episodes, screen_columns
+from relatum.data.rows.export import Export
 
 MANY_MISSED, MANY_BLANK = 0.1, 0.45  # of the choice trials, and of typed ones
 UNANSWERED = line("unanswered", "drop", "or wrong, if they are missed trials")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from relatum.data.rows.export import Export
 from relatum.data.parsing.headers import canonical
+from relatum.data.rows.export import Export
 
 NAMES_SCREENS = re.compile(
     r"(trial|sender|zone|response|event|screen|row)_?type|(test|trial|exp|experiment)_?(part|stage)"

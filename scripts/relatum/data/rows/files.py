@@ -6,20 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data import names
 from relatum.data.advice import line
-from relatum.data.formats.documents import Document
-from relatum.data.formats.documents import on_disk
-from relatum.data.formats.documents import unpacked
-from relatum.data.formats.gathering import File
-from relatum.data.formats.gathering import Gathered
-from relatum.data.formats.gathering import Gatherer
-from relatum.data.formats.gathering import Headers
-from relatum.data.locations import JSON_SUFFIXES
-from relatum.data.locations import TABLE_SUFFIXES
-from relatum.data.locations import is_ignored
+from relatum.data.formats.documents import Document, on_disk, unpacked
+from relatum.data.formats.gathering import File, Gathered, Gatherer, Headers
+from relatum.data.locations import JSON_SUFFIXES, TABLE_SUFFIXES, is_ignored
 from relatum.data.problems import Problems
-from relatum.core.errors import listing
 
 FEWEST_TRIALS = 8  # in a file that is more than a false start
 

@@ -4,21 +4,13 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from relatum.data.advice import line
-from relatum.data.cells import APART
-from relatum.data.cells import folded
-from relatum.data.cells import is_absent
-from relatum.data.cells import recoded
-from relatum.data.cells import shown
-from relatum.data.cells import where
-from relatum.data.cells import whole
-from relatum.data.formats.documents import on_disk
-from relatum.data.formats.gathering import Gatherer
-from relatum.data.formats.gathering import Headers
-from relatum.data.problems import Problems
-from relatum.data.reading import NEEDED
-from relatum.data.reading import Joined
 from relatum.core.errors import listing
+from relatum.data.advice import line
+from relatum.data.cells import APART, folded, is_absent, recoded, shown, where, whole
+from relatum.data.formats.documents import on_disk
+from relatum.data.formats.gathering import Gatherer, Headers
+from relatum.data.problems import Problems
+from relatum.data.reading import NEEDED, Joined
 
 
 def _item_key(text: str) -> str:

@@ -6,14 +6,11 @@ from difflib import get_close_matches
 
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data.advice import line
-from relatum.data.cells import folded
-from relatum.data.cells import recoded
-from relatum.data.cells import where
-from relatum.data.cells import whole
+from relatum.data.cells import folded, recoded, where, whole
 from relatum.data.problems import Problems
 from relatum.data.reading import NEEDED
-from relatum.core.errors import listing
 
 # YAML reads each of these words as true or false.
 TRUTHS = {"true": ("yes", "on", "y", "1"), "false": ("no", "off", "n", "0")}

@@ -8,18 +8,12 @@ import numpy as np
 import pandas as pd
 
 from relatum.data import names
-from relatum.data.cells import is_absent
-from relatum.data.cells import where
-from relatum.data.formats.gathering import File
-from relatum.data.formats.gathering import Gathered
+from relatum.data.cells import is_absent, where
+from relatum.data.formats.gathering import File, Gathered
 from relatum.data.problems import Problems
-from relatum.data.rows import files
-from relatum.data.rows import joins
-from relatum.data.rows import participants
+from relatum.data.rows import files, joins, participants
 from relatum.data.rows.export import Export
-from relatum.data.rows.sources import Sources
-from relatum.data.rows.sources import Usual
-from relatum.data.rows.sources import one_column
+from relatum.data.rows.sources import Sources, Usual, one_column
 
 MOST_DAMAGED = 0.2  # of the files
 

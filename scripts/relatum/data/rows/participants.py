@@ -7,18 +7,14 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data.advice import line
-from relatum.data.cells import is_absent
-from relatum.data.cells import one_spelling
-from relatum.data.cells import recoded
-from relatum.data.cells import respelt
-from relatum.data.cells import whole
+from relatum.data.cells import is_absent, one_spelling, recoded, respelt, whole
 from relatum.data.formats.documents import JATOS_RESULT
 from relatum.data.formats.gathering import Gathered
+from relatum.data.parsing.text import composed
 from relatum.data.problems import Problems
 from relatum.data.reading import NEEDED
-from relatum.core.errors import listing
-from relatum.data.parsing.text import composed
 
 FEW = 3  # rows
 SHORTEST_RUN = 8  # rows, where a form or a welcome screen has fewer

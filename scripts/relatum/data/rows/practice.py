@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from relatum.core.errors import InputError
 from relatum.data import names
-from relatum.data.cells import NO
-from relatum.data.cells import where
+from relatum.data.cells import NO, where
+from relatum.data.parsing.headers import canonical
 from relatum.data.rows.episodes import MOST_KINDS
 from relatum.data.rows.export import Export
-from relatum.core.errors import InputError
-from relatum.data.parsing.headers import canonical
 
 
 class Practice(InputError):

@@ -7,10 +7,10 @@ trial numbers, their times or the usual number of trials leave no doubt.
 import numpy as np
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data.advice import line
 from relatum.data.reading import NEEDED
 from relatum.data.rows.export import Export
-from relatum.core.errors import listing
 
 TWICE = "saved twice"
 LONG = 8  # trials, which hardly repeat by chance

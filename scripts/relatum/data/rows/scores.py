@@ -4,14 +4,11 @@ import numpy as np
 import pandas as pd
 
 from relatum.data import names
-from relatum.data.cells import NO
-from relatum.data.cells import YES
-from relatum.data.cells import folded
-from relatum.data.cells import recoded
+from relatum.data.cells import NO, YES, folded, recoded
+from relatum.data.parsing.numbers import MISSING
 from relatum.data.reading import NEEDED
 from relatum.data.rows.export import Export
 from relatum.data.scoring import is_correct
-from relatum.data.parsing.numbers import MISSING
 
 RIGHT = (*YES, "correct", "right", "hit", "wahr", "ja", "richtig", "vrai", "oui")
 WRONG = (*NO, "incorrect", "wrong", "error", "miss", "falsch", "nein", "faux", "non")

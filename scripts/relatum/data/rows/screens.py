@@ -9,19 +9,14 @@ import re
 
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data import names
 from relatum.data.advice import line
-from relatum.data.cells import YES
-from relatum.data.cells import where
+from relatum.data.cells import YES, where
 from relatum.data.reading import NEEDED
-from relatum.data.rows import answers
-from relatum.data.rows import doubts
-from relatum.data.rows.episodes import NAMES_A_SCREEN
-from relatum.data.rows.episodes import Episodes
-from relatum.data.rows.episodes import Kind
-from relatum.data.rows.episodes import screen_columns
+from relatum.data.rows import answers, doubts
+from relatum.data.rows.episodes import NAMES_A_SCREEN, Episodes, Kind, screen_columns
 from relatum.data.rows.export import Export
-from relatum.core.errors import listing
 
 NAMES_A_MISS = re.compile(r"time.?d?.?out|time.?limit|miss|no.?resp|slow|\blate|deadline", re.I)
 

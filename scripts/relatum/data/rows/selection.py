@@ -4,20 +4,16 @@ from pathlib import Path
 
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data import factors
-from relatum.data.cells import is_absent
-from relatum.data.cells import recoded
-from relatum.data.cells import where
+from relatum.data.cells import is_absent, recoded, where
+from relatum.data.parsing.headers import canonical
+from relatum.data.parsing.numbers import MISSING, is_number
 from relatum.data.problems import Problems
-from relatum.data.rows import clicks
-from relatum.data.rows import labels
+from relatum.data.rows import clicks, labels
 from relatum.data.rows.export import Export
 from relatum.data.rows.mapping import Mapper
 from relatum.data.rows.sources import Usual
-from relatum.core.errors import listing
-from relatum.data.parsing.headers import canonical
-from relatum.data.parsing.numbers import MISSING
-from relatum.data.parsing.numbers import is_number
 
 
 def read_export(path: Path, usual: Usual, required: list[str], problems: Problems) -> Export:

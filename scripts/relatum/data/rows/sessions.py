@@ -14,18 +14,15 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data import names
 from relatum.data.advice import line
-from relatum.data.cells import folded
-from relatum.data.cells import is_absent
-from relatum.data.cells import recoded
+from relatum.data.cells import folded, is_absent, recoded
 from relatum.data.formats.documents import JATOS_RESULT
+from relatum.data.parsing.dates import moments
 from relatum.data.reading import NEEDED
 from relatum.data.rows.export import Export
-from relatum.data.rows.participants import differing_words
-from relatum.data.rows.participants import has_word
-from relatum.core.errors import listing
-from relatum.data.parsing.dates import moments
+from relatum.data.rows.participants import differing_words, has_word
 
 NEW_DAY = 6 * 3600  # seconds without a trial
 NUMBERED = re.compile(r"(\D*)(\d{1,4})(\.0)?")  # such as 2, day2 or ses-02

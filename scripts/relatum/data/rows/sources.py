@@ -6,20 +6,16 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from relatum.data import names
-from relatum.data.cells import APART
-from relatum.data.cells import is_absent
-from relatum.data.cells import recoded
-from relatum.data.cells import where
-from relatum.data.columns import OFFERED
-from relatum.data.formats import foreign
-from relatum.data.formats.gathering import File
-from relatum.data.formats.gathering import Headers
-from relatum.data.problems import Problems
-from relatum.data.reading import NEEDED
 from relatum.core.errors import listing
 from relatum.core.schema import as_list
+from relatum.data import names
+from relatum.data.cells import APART, is_absent, recoded, where
+from relatum.data.columns import OFFERED
+from relatum.data.formats import foreign
+from relatum.data.formats.gathering import File, Headers
 from relatum.data.parsing.headers import canonical
+from relatum.data.problems import Problems
+from relatum.data.reading import NEEDED
 
 Usual = Callable[[str], str | None]  # our column for a canonical header, if we read it unasked
 PLAIN = {

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from relatum.core.job import Job
+from relatum.core.stored import Stored, opens
 from relatum.modelling.estimation.evidence_records import Weighing
 from relatum.modelling.estimation.records import Fitting
-from relatum.core.job import Job
-from relatum.core.stored import Stored
-from relatum.core.stored import opens
 
 RECEIPT = Stored(list[str])
 

@@ -14,21 +14,18 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from relatum.core import dependencies
+from relatum.core.importing import locate
+from relatum.core.loading import LIBRARY, is_installed, source_of
+from relatum.core.own_code import imported_beside, packages_named
+from relatum.core.records import Json
+from relatum.core.version import NUMERIC
 from relatum.modelling.estimation.records import Fit
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.names import names_used
 from relatum.modelling.models.spec import ModelSpec
-from relatum.core import dependencies
-from relatum.core.importing import locate
-from relatum.core.loading import LIBRARY
-from relatum.core.loading import is_installed
-from relatum.core.loading import source_of
-from relatum.core.own_code import imported_beside
-from relatum.core.own_code import packages_named
-from relatum.core.records import Json
-from relatum.core.version import NUMERIC
 
 REVISION = "3"  # in the name of a result that replaces one of those
 SHORT_SEARCH = "their search was too short for a model with no noise"

@@ -6,44 +6,37 @@ The same weighted draws give the posterior, its predictions, and the score of he
 import math
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from relatum.modelling.person import NewTrial
-from relatum.modelling.person import Person
-from relatum.modelling.estimation.evidence_records import MILLION
-from relatum.modelling.estimation.evidence_records import Estimate
-from relatum.modelling.estimation.evidence_records import Evidence
-from relatum.modelling.estimation.evidence_records import HeldOut
-from relatum.modelling.estimation.evidence_records import Posterior
-from relatum.modelling.estimation.evidence_records import Predicted
-from relatum.modelling.estimation.likelihood import FLOOR
-from relatum.modelling.estimation.likelihood import Likelihood
-from relatum.modelling.estimation.scores import BlockScores
 from relatum.alignment.experiment.space import unit_scale
+from relatum.core.job import Job
+from relatum.core.seeds import stream
+from relatum.modelling.estimation.batches import WeighBatch, complete
+from relatum.modelling.estimation.evidence_records import (
+    EVIDENCE,
+    MILLION,
+    Estimate,
+    Evidence,
+    HeldOut,
+    Posterior,
+    Predicted,
+    Weighing,
+)
+from relatum.modelling.estimation.likelihood import FLOOR, Likelihood
+from relatum.modelling.estimation.scores import BlockScores
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models import ranges
-from relatum.modelling.models.simulate_choices import act
-from relatum.modelling.models.runs import Generalise
-from relatum.modelling.models.runs import runs
-from relatum.modelling.models.model import Model
 from relatum.modelling.models.leakage_check import refuse_peeking
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.runs import Generalise, runs
+from relatum.modelling.models.simulate_choices import act
 from relatum.modelling.models.spec import Values
-from relatum.core.seeds import stream
+from relatum.modelling.person import NEW_TRIALS, PEOPLE, NewTrial, Person
 from relatum.stats import importance
-from relatum.stats.importance import effective_size
-from relatum.stats.importance import log_sum_exp
-from relatum.stats.importance import normalised
-from relatum.stats.importance import resample
-from pathlib import Path
-from relatum.modelling.person import NEW_TRIALS
-from relatum.modelling.person import PEOPLE
-from relatum.modelling.estimation.evidence_records import EVIDENCE
-from relatum.modelling.estimation.evidence_records import Weighing
-from relatum.core.job import Job
-from relatum.modelling.estimation.batches import WeighBatch
-from relatum.modelling.estimation.batches import complete
+from relatum.stats.importance import effective_size, log_sum_exp, normalised, resample
 
 KEPT = 500  # posterior draws that are stored for the group level
 GENERALISING = 1 / 16  # of the draws, and 200 at least, are resampled for the new trials
@@ -203,7 +196,6 @@ def _generalisation(
     return HeldOut(len(trials), guessing, replace(found, se=se, ess=min(found.ess, size)))
 
 
-
 def weigh_file(model: Model, settings: Weighing, inputs: list[Path], output: Path) -> None:
     people, new_trials = PEOPLE.read(inputs[0]), NEW_TRIALS.read(inputs[1]) if inputs[1:] else None
     found = [weigh(model, each, settings.seed, settings.draws, new_trials) for each in people]
@@ -211,9 +203,8 @@ def weigh_file(model: Model, settings: Weighing, inputs: list[Path], output: Pat
 
 
 def main(job: Job, settings: Weighing) -> None:
-    """Weigh one model's evidence for the people in one file. A second has one person's new trials."""
+    """Weigh one model's evidence for the people in one file. A second has their new trials."""
     weigh_file(Model(settings.model), settings, job.inputs, job.outputs[0])
-
 
 
 def weigh_batch(job: Job, batch: WeighBatch) -> None:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from math import nan
 
-from relatum.modelling.person import Truth
+from relatum.core.stored import Stored
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models.spec import ModelSpec
-from relatum.core.stored import Stored
+from relatum.modelling.person import Truth
 
 
 @dataclass(frozen=True)

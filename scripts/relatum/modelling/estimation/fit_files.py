@@ -4,19 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from relatum.data.info import DatasetInfo
-from relatum.modelling.person import INDEX
-from relatum.modelling.person import Index
-from relatum.modelling.estimation import earlier
-from relatum.modelling.estimation.evidence_records import EVIDENCE
-from relatum.modelling.estimation.evidence_records import Evidence
-from relatum.modelling.estimation.records import FITS
-from relatum.modelling.estimation.records import Fit
-from relatum.modelling.models.spec import BUILT_IN_PACKAGE
-from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.models.spec import Ranges
 from relatum.core.job import edited_during_run
 from relatum.core.stored import Stored
+from relatum.data.info import DatasetInfo
+from relatum.modelling.estimation import earlier
+from relatum.modelling.estimation.evidence_records import EVIDENCE, Evidence
+from relatum.modelling.estimation.records import FITS, Fit
+from relatum.modelling.models.spec import ModelSpec, Ranges, built_in_module
+from relatum.modelling.person import INDEX, Index
 
 T = TypeVar("T")
 
@@ -37,7 +32,7 @@ class Fitted:
     @property
     def spec(self) -> ModelSpec:
         """Enough of it to judge stored results by."""
-        module = None if self.own_file else f"{BUILT_IN_PACKAGE}.{self.model}"
+        module = None if self.own_file else built_in_module(self.model)
         return ModelSpec(self.model, module, self.own_file, ranges=self.ranges, data=self.data)
 
 

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from relatum.modelling.estimation.records import Fit
-from relatum.data.info import INFO
-from relatum.modelling.estimation.fit_files import Fitted
-from relatum.modelling.estimation.fit_files import read_fits
-from relatum.data.files import with_people
-from relatum.data.files import write_outputs
 from relatum.core.job import Job
+from relatum.data.files import with_people, write_outputs
+from relatum.data.info import INFO
+from relatum.modelling.estimation.fit_files import Fitted, read_fits
+from relatum.modelling.estimation.records import Fit
 
 LEADING = ("participant", "model", "k", "nll", "aic", "bic", "n_choices", "status")
 TRAILING = ("at_edge", "at_bound", "failed_evaluations", "fresh_nll", "fresh_nll_se", "fresh_aic")
@@ -51,14 +49,13 @@ def predictions(records: Sequence[Fit], widest_axis: float) -> pd.DataFrame:
     )
 
 
-
 def main(job: Job, models: list[Fitted]) -> None:
     """Join a data set's fits into one table, and their predictions into another."""
     folder = job.outputs[0].parent
     about, fits = INFO.read(folder / "about.json"), read_fits(folder, "data", models)
     table = with_people(from_records(fits), folder, about)
-    predictions = predictions(fits, about.widest_axis)
+    predicted = predictions(fits, about.widest_axis)
     if not about.has_positions:
-        del predictions["distance_error"]
-    tables = {"fits": table, "predictions": predictions}
+        del predicted["distance_error"]
+    tables = {"fits": table, "predictions": predicted}
     write_outputs(job, tables, about.simulated)

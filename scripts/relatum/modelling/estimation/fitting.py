@@ -4,28 +4,23 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 
-from relatum.modelling.person import Person
-from relatum.modelling.estimation import tpe
-from relatum.modelling.estimation.likelihood import Likelihood
-from relatum.modelling.estimation.likelihood import Run
-from relatum.modelling.estimation.records import Fit
-from relatum.modelling.models import ranges
-from relatum.modelling.models.model import Model
-from relatum.modelling.models.leakage_check import refuse_peeking
-from relatum.modelling.models.spec import Values
-from relatum.core.seeds import stream
-from pathlib import Path
-from relatum.modelling.person import PEOPLE
-from relatum.modelling.estimation.records import FITS
-from relatum.modelling.estimation.records import Fitting
 from relatum.core.job import Job
-from functools import partial
-from relatum.modelling.estimation.batches import FitBatch
-from relatum.modelling.estimation.batches import complete
+from relatum.core.seeds import stream
+from relatum.modelling.estimation import tpe
+from relatum.modelling.estimation.batches import FitBatch, complete
+from relatum.modelling.estimation.likelihood import Likelihood, Run
+from relatum.modelling.estimation.records import FITS, Fit, Fitting
+from relatum.modelling.models import ranges
+from relatum.modelling.models.leakage_check import refuse_peeking
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.spec import Values
+from relatum.modelling.person import PEOPLE, Person
 
 
 def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluations: int) -> Fit:
@@ -113,7 +108,6 @@ def _with_fresh(found: Fit, runs: list[Run], person: Person) -> Fit:
     )
 
 
-
 def fit_file(model: Model, settings: Fitting, inputs: list[Path], output: Path) -> None:
     counts = settings.evaluations, settings.fresh_evaluations
     fits = [fit(model, person, settings.seed, *counts) for person in PEOPLE.read(inputs[0])]
@@ -123,7 +117,6 @@ def fit_file(model: Model, settings: Fitting, inputs: list[Path], output: Path) 
 def main(job: Job, settings: Fitting) -> None:
     """Fit one model to the people in one file: one participant, or a few simulated for recovery."""
     fit_file(Model(settings.model), settings, job.inputs, job.outputs[0])
-
 
 
 def fit_batch(job: Job, batch: FitBatch) -> None:

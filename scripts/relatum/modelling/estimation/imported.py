@@ -6,27 +6,24 @@ from typing import Any
 
 import pandas as pd
 
+from relatum.core.errors import listing
+from relatum.core.job import Job
 from relatum.data import factors
 from relatum.data.columns import PAPER_FACTORS
-from relatum.data.problems import Problems
-from relatum.data.problems import parse_numbers
-from relatum.data.reading import Reading
+from relatum.data.description import describe
+from relatum.data.factors import personal_columns
+from relatum.data.files import write_outputs
+from relatum.data.info import INFO
+from relatum.data.locations import source_files, unchanged
+from relatum.data.parsing.headers import canonical
+from relatum.data.problems import Problems, parse_numbers
+from relatum.data.reading import Reading, Source
 from relatum.data.rows.labels import relabel
 from relatum.data.rows.selection import read_export
 from relatum.modelling.estimation import fit_table
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
-from relatum.core.errors import listing
-from relatum.data.parsing.headers import canonical
-from relatum.data.info import INFO
-from relatum.data.description import describe
-from relatum.data.factors import personal_columns
-from relatum.data.locations import source_files
-from relatum.data.locations import unchanged
-from relatum.data.reading import Source
-from relatum.data.files import write_outputs
-from relatum.core.job import Job
 from relatum.report.labels import with_labels
 
 AUTHORS_COLUMNS = {
@@ -159,7 +156,6 @@ def _bounds(row: dict[str, Any]) -> str:
         return ranges.at_edge(known[name], value) and not ranges.at_bound(known[name], value)
 
     return " ".join(name for name in row["at_edge"].split() if not is_theorys(name))
-
 
 
 def main(job: Job, source: Source) -> None:

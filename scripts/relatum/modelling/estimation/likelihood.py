@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relatum.modelling.person import NO_ANSWER
-from relatum.modelling.person import Person
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.spec import Values
+from relatum.modelling.person import NO_ANSWER, Person
 
 FLOOR = 1e-30  # under the probability of a choice
 

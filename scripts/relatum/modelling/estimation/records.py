@@ -3,11 +3,9 @@
 from dataclasses import dataclass, field
 from math import nan
 
-from relatum.modelling.person import Performance
-from relatum.modelling.person import Truth
-from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.models.spec import Values
 from relatum.core.stored import Stored
+from relatum.modelling.models.spec import ModelSpec, Values
+from relatum.modelling.person import Performance, Truth
 
 
 @dataclass(frozen=True)

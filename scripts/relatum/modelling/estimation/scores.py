@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from relatum.modelling.person import NO_ANSWER
-from relatum.modelling.person import Person
+from relatum.modelling.person import NO_ANSWER, Person
 
 
 class BlockScores:

@@ -1,20 +1,16 @@
 """From each person's evidence to the group's winner, and the checks on it."""
 
-from relatum.data.info import INFO
-from relatum.modelling.estimation.fit_files import Comparing
-from relatum.modelling.estimation.fit_files import read_evidence
-from relatum.modelling.evidence import prediction
-from relatum.modelling.evidence.groups import group_tables
-from relatum.modelling.evidence.groups import withhold
-from relatum.modelling.evidence.people import evidence_table
-from relatum.modelling.evidence.people import winners
-from relatum.modelling.evidence.priors import prior_check
-from relatum.modelling.evidence.verdicts import verdict_table
-from relatum.data.files import read_kept
-from relatum.data.files import write_outputs
-from relatum.modelling.selection.bounds import held_by_bounds
 from relatum.core.job import Job
 from relatum.core.tables import read_table
+from relatum.data.files import read_kept, write_outputs
+from relatum.data.info import INFO
+from relatum.modelling.estimation.fit_files import Comparing, read_evidence
+from relatum.modelling.evidence import prediction
+from relatum.modelling.evidence.groups import group_tables, withhold
+from relatum.modelling.evidence.people import evidence_table, winners
+from relatum.modelling.evidence.priors import prior_check
+from relatum.modelling.evidence.verdicts import verdict_table
+from relatum.modelling.selection.bounds import held_by_bounds
 
 
 def main(job: Job, settings: Comparing) -> None:

@@ -5,8 +5,7 @@ import math
 import numpy as np
 from arviz_stats.base import array_stats
 
-from relatum.modelling.estimation.evidence_records import MOST_DRAWS
-from relatum.modelling.estimation.evidence_records import Estimate
+from relatum.modelling.estimation.evidence_records import MOST_DRAWS, Estimate
 
 AMPLE, LEAST = 50, 20  # effective draws: under the first, the tail must be light too
 HEAVY = 0.7  # Pareto's k, from which on a mean converges too slowly (Vehtari et al. 2024)

@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from relatum.report.display import decimals
-from relatum.report.display import no_zero
-from relatum.report.display import words
+from relatum.report.display import decimals, no_zero, words
 from relatum.report.tables import with_interval
 
 

@@ -4,25 +4,25 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from relatum.data.info import DatasetInfo
-from relatum.behaviour.figures import DATA
-from relatum.behaviour.figures import curve_panels
-from relatum.behaviour.style import condition_styles
-from relatum.behaviour.style import model_styles
+from relatum.behaviour.figures import DATA, curve_panels
+from relatum.behaviour.style import condition_styles, model_styles
 from relatum.core.tables import Tables
+from relatum.data.info import DatasetInfo
 from relatum.report.display import words
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import GUIDE
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import Style
-from relatum.report.plotting import band
-from relatum.report.plotting import bars
-from relatum.report.plotting import dodge
-from relatum.report.plotting import legend
-from relatum.report.plotting import name_ticks
-from relatum.report.plotting import say_if_empty
-from relatum.report.plotting import unjoined
+from relatum.report.plotting import (
+    GUIDE,
+    Drawn,
+    Style,
+    band,
+    bars,
+    dodge,
+    legend,
+    name_ticks,
+    say_if_empty,
+    unjoined,
+)
 
 
 def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Style]) -> None:

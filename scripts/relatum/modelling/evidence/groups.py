@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from relatum.core.seeds import stream
+from relatum.core.tables import Tables
 from relatum.modelling.evidence.diagnostics import AMPLE
 from relatum.modelling.evidence.people import log_evidence
 from relatum.modelling.evidence.priors import STEADY
 from relatum.modelling.selection.verdicts import FEW_UNDECIDED
-from relatum.core.seeds import stream
-from relatum.core.tables import Tables
 from relatum.stats import shares
 from relatum.stats.bayesian_selection import posterior_counts
 

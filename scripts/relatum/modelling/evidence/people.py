@@ -6,15 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from relatum.modelling.estimation.evidence_records import Evidence
-from relatum.modelling.evidence.diagnostics import diagnosed
 from relatum.core.errors import listing
-from relatum.data.info import INFO
-from relatum.modelling.estimation.fit_files import Fitted
-from relatum.modelling.estimation.fit_files import read_evidence
-from relatum.data.files import with_people
-from relatum.data.files import write_outputs
 from relatum.core.job import Job
+from relatum.data.files import with_people, write_outputs
+from relatum.data.info import INFO
+from relatum.modelling.estimation.evidence_records import Evidence
+from relatum.modelling.estimation.fit_files import Fitted, read_evidence
+from relatum.modelling.evidence.diagnostics import diagnosed
 
 EVIDENCE = ("participant", "model", "log_evidence", "se", "draws", "status", "ess", "pareto_k")
 POSTERIOR = ("mean", "ci_low", "ci_high", "narrowing")
@@ -86,7 +84,6 @@ def winners(evidence: pd.DataFrame) -> pd.DataFrame:
         "reason",
     ]
     return pd.DataFrame(rows, columns=columns).astype({"participant": "str"})
-
 
 
 def main(job: Job, models: list[Fitted]) -> None:

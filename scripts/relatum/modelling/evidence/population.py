@@ -6,24 +6,20 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from relatum.modelling.estimation.evidence_records import MILLION
-from relatum.modelling.estimation.evidence_records import Evidence
+from relatum.core.job import Job
+from relatum.core.seeds import stream
+from relatum.core.tables import read_table
+from relatum.data.files import read_kept, write_outputs
+from relatum.data.info import INFO
+from relatum.modelling.estimation.evidence_records import MILLION, Evidence
+from relatum.modelling.estimation.fit_files import Comparing, read_evidence
 from relatum.modelling.evidence.diagnostics import AMPLE
-from relatum.modelling.evidence.people import evidence_table
-from relatum.modelling.evidence.people import log_evidence
+from relatum.modelling.evidence.people import evidence_table, log_evidence
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models.ranges import value_of_quantile
 from relatum.modelling.selection.verdicts import FEW_UNDECIDED
-from relatum.core.seeds import stream
 from relatum.stats import hierarchy
 from relatum.stats.shares import interval
-from relatum.data.info import INFO
-from relatum.modelling.estimation.fit_files import Comparing
-from relatum.modelling.estimation.fit_files import read_evidence
-from relatum.data.files import read_kept
-from relatum.data.files import write_outputs
-from relatum.core.job import Job
-from relatum.core.tables import read_table
 
 BINS = 400  # of a range, to take a beta distribution's mean in the parameter's own units
 NOISE, WEAK = 0.08, 0.2  # of `hierarchy.information`, where the draws alone give about 0.05
@@ -111,7 +107,6 @@ def _in_own_units(prior: Parameter, a: np.ndarray, b: np.ndarray) -> dict[str, f
     sd = np.sqrt((mass * (values - means[:, None]) ** 2).sum(1))
     low, high = interval(means)
     return {"mean": means.mean(), "ci_low": low, "ci_high": high, "sd": sd.mean()}
-
 
 
 def main(job: Job, settings: Comparing) -> None:

@@ -9,8 +9,7 @@ from relatum.data.info import DatasetInfo
 from relatum.modelling.estimation.evidence_records import Evidence
 from relatum.modelling.evidence.diagnostics import diagnosed
 from relatum.modelling.selection.verdicts import FEW_UNDECIDED
-from relatum.stats.intervals import Z
-from relatum.stats.intervals import mean_intervals
+from relatum.stats.intervals import Z, mean_intervals
 
 HELD_OUT = ("participant", "model", "trials", "n_choices", "log_score", "se", "guessing")
 KEYS = ["condition", "trials", "model"]

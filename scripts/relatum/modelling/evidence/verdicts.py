@@ -8,16 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from relatum.core.errors import listing
+from relatum.core.tables import Tables
 from relatum.modelling.evidence.diagnostics import advice
 from relatum.modelling.evidence.groups import MOVABLE
 from relatum.modelling.evidence.priors import STEADY
-from relatum.modelling.selection.verdicts import CLOSE
-from relatum.modelling.selection.verdicts import DECISIVE
-from relatum.modelling.selection.verdicts import NO_WINNER
-from relatum.core.errors import listing
-from relatum.core.tables import Tables
-from relatum.report.display import beside
-from relatum.report.display import words
+from relatum.modelling.selection.verdicts import CLOSE, DECISIVE, NO_WINNER
+from relatum.report.display import beside, words
 from relatum.report.section import Verdict
 
 MODERATE = math.log(3)  # a Bayes factor

@@ -7,22 +7,16 @@ from itertools import count, islice
 import numpy as np
 import pandas as pd
 
-from relatum.modelling.people import fittable_people
-from relatum.modelling.person import NO_ANSWER
-from relatum.modelling.person import Person
-from relatum.alignment.experiment.design import Design
-from relatum.alignment.experiment.design import trial_list
-from relatum.modelling.impostors.records import Condition
-from relatum.modelling.impostors.records import Describing
-from relatum.modelling.simulation.people import yet_to_answer
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.core.seeds import stream
-from relatum.behaviour.conditions import kept_people
-from relatum.data.info import INFO
-from relatum.modelling.impostors.records import CONDITIONS
-from relatum.data.files import read_inputs
+from relatum.alignment.experiment.design import Design, trial_list
+from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
+from relatum.core.seeds import stream
+from relatum.data.files import kept_people, read_inputs
+from relatum.data.info import INFO
+from relatum.modelling.impostors.records import CONDITIONS, Condition, Describing
+from relatum.modelling.people import fittable_people
+from relatum.modelling.person import NO_ANSWER, Person
+from relatum.modelling.simulation.people import yet_to_answer
 
 MOST = 40  # in a condition, unless the config asks for a number
 
@@ -71,7 +65,6 @@ def of_design(people: pd.DataFrame, design: Design, settings: Describing) -> Ite
         templates = (yet_to_answer(each, "") for each in lists if each.alignment == name)
         size, blocks = settings.participants or min(len(own), MOST), range(1, design.blocks + 1)
         yield Condition(name, list(blocks), accuracy, None, list(islice(templates, size)))
-
 
 
 def main(job: Job, settings: Describing) -> None:

@@ -6,18 +6,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from relatum.behaviour.figures import DATA
-from relatum.behaviour.figures import LABELS
+from relatum.behaviour.figures import DATA, LABELS
 from relatum.behaviour.style import model_styles
-from relatum.modelling.impostors.settings import CRITERIA
 from relatum.core.tables import Tables
+from relatum.modelling.impostors.settings import CRITERIA
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import band
-from relatum.report.plotting import legend
-from relatum.report.plotting import name_ticks
-from relatum.report.plotting import swatches
+from relatum.report.plotting import Drawn, band, legend, name_ticks, swatches
 
 
 @declare(

@@ -7,27 +7,21 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from relatum.modelling.person import Person
-from relatum.modelling.impostors.conditions import accuracy_by_block
-from relatum.modelling.impostors.records import Condition
-from relatum.modelling.impostors.settings import CRITERIA
-from relatum.modelling.impostors.settings import OUTCOMES
-from relatum.modelling.selection.verdicts import CLOSE
-from relatum.modelling.selection.verdicts import FEW_UNDECIDED
-from relatum.core.errors import listing
-from relatum.report.section import Verdict
-from relatum.stats.classical import independence
-from relatum.stats.intervals import mean_intervals
-from relatum.stats.proportions import difference
-from relatum.stats.proportions import wilson
+from relatum.core.errors import InputError, listing
+from relatum.core.job import Job
+from relatum.data.files import write_outputs
 from relatum.data.info import INFO
 from relatum.modelling.estimation.fit_files import fittable
 from relatum.modelling.impostors import selecting
-from relatum.modelling.impostors.records import CONDITIONS
-from relatum.modelling.impostors.settings import Testing
-from relatum.data.files import write_outputs
-from relatum.core.errors import InputError
-from relatum.core.job import Job
+from relatum.modelling.impostors.conditions import accuracy_by_block
+from relatum.modelling.impostors.records import CONDITIONS, Condition
+from relatum.modelling.impostors.settings import CRITERIA, OUTCOMES, Testing
+from relatum.modelling.person import Person
+from relatum.modelling.selection.verdicts import CLOSE, FEW_UNDECIDED
+from relatum.report.section import Verdict
+from relatum.stats.classical import independence
+from relatum.stats.intervals import mean_intervals
+from relatum.stats.proportions import difference, wilson
 
 LEVEL = 0.05
 KEYS = ["criterion", "condition", "model"]
@@ -177,7 +171,6 @@ def _matches(accuracy: pd.DataFrame) -> Iterator[Verdict]:
             f"not matched in {listing(missed['condition'].unique())}" if len(missed) else "matched"
         )
         yield Verdict("impostors' accuracy", generator, verdict, detail)
-
 
 
 def main(job: Job, settings: Testing) -> None:

@@ -11,30 +11,20 @@ import numpy as np
 from numpy.random import Generator, default_rng
 from scipy import optimize
 
-from relatum.modelling.person import NO_ANSWER
-from relatum.modelling.person import Person
-from relatum.modelling.person import Truth
-from relatum.modelling.estimation.scores import BlockScores
-from relatum.modelling.impostors.records import Condition
-from relatum.modelling.models import ranges
-from relatum.modelling.models.simulate_choices import act
-from relatum.modelling.models.runs import runs
-from relatum.modelling.models.model import Model
-from relatum.modelling.models.spec import Ranges
-from relatum.modelling.models.spec import Values
-from relatum.modelling.simulation.people import simulate_at
-from relatum.modelling.simulation.people import simulated_id
-from relatum.core.seeds import stream
-from relatum.stats.importance import log_sum_exp
-from relatum.stats.importance import normalised
-from relatum.stats.importance import resample
-from relatum.modelling.person import PEOPLE
-from relatum.modelling.impostors.records import CONDITIONS
-from relatum.modelling.impostors.records import ImpostorSettings
 from relatum.core.digests import digest
-from relatum.core.job import Job
-from relatum.core.job import edited_during_run
+from relatum.core.job import Job, edited_during_run
 from relatum.core.records import to_json
+from relatum.core.seeds import stream
+from relatum.modelling.estimation.scores import BlockScores
+from relatum.modelling.impostors.records import CONDITIONS, Condition, ImpostorSettings
+from relatum.modelling.models import ranges
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.runs import runs
+from relatum.modelling.models.simulate_choices import act
+from relatum.modelling.models.spec import Ranges, Values
+from relatum.modelling.person import NO_ANSWER, PEOPLE, Person, Truth
+from relatum.modelling.simulation.people import simulate_at, simulated_id
+from relatum.stats.importance import log_sum_exp, normalised, resample
 
 DRAWS, ACTED_DRAWS = 1024, 256  # the second for a model that must be run on its own choices
 TEMPLATES = 4  # that each draw is tried on
@@ -100,7 +90,6 @@ def tilted(gaps: np.ndarray) -> np.ndarray:
         return value, normalised(gaps @ tilt) @ gaps + SLACK * tilt
 
     return normalised(gaps @ optimize.minimize(dual, np.zeros(gaps.shape[1]), jac=True).x)
-
 
 
 def main(job: Job, settings: ImpostorSettings) -> None:

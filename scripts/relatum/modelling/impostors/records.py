@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from relatum.modelling.person import Person
 from relatum.alignment.experiment.design import Design
-from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.models.spec import Ranges
 from relatum.core.stored import Stored
+from relatum.modelling.models.spec import ModelSpec, Ranges
+from relatum.modelling.person import Person
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from relatum.modelling.person import INDEX
-from relatum.modelling.person import PEOPLE
-from relatum.modelling.person import Person
+from relatum.core.errors import InputError, listing
+from relatum.core.tables import read_table
 from relatum.modelling.estimation import fit_table
-from relatum.modelling.estimation.fit_files import read_evidence
-from relatum.modelling.estimation.fit_files import read_fits
+from relatum.modelling.estimation.fit_files import read_evidence, read_fits
 from relatum.modelling.evidence import people as by_evidence
 from relatum.modelling.impostors.settings import Testing
+from relatum.modelling.person import INDEX, PEOPLE, Person
 from relatum.modelling.selection.winners import winners
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.core.tables import read_table
 
 
 def read_impostors(folder: Path, rival: str) -> list[Person]:

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from relatum.modelling.interface import Task
-from relatum.modelling.models.model import READS_CHOICES
-from relatum.modelling.models.model import Model
+from relatum.modelling.models.model import READS_CHOICES, Model
 from relatum.modelling.models.spec import Values
 
 MOST_CUTS = 100  # trials from which on the choices are changed

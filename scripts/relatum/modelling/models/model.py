@@ -8,21 +8,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from relatum.core.dependencies import ALL_READS
+from relatum.core.errors import InputError, listing
+from relatum.core.loaded import Loaded, OwnCode
+from relatum.core.stored import Stored
 from relatum.data import columns
-from relatum.modelling.interface import Parameter
-from relatum.modelling.interface import Task
+from relatum.modelling.interface import Parameter, Task
 from relatum.modelling.models import names
 from relatum.modelling.models.ranges import with_range
-from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.models.spec import Ranges
-from relatum.modelling.models.spec import Values
+from relatum.modelling.models.spec import ModelSpec, Ranges, Values
 from relatum.modelling.models.watching import watched
-from relatum.core.dependencies import ALL_READS
-from relatum.core.errors import InputError
-from relatum.core.errors import listing
-from relatum.core.loaded import Loaded
-from relatum.core.loaded import OwnCode
-from relatum.core.stored import Stored
 
 T = TypeVar("T")
 READS_CHOICES = {"choices", "__dict__"}  # of what a model was seen to read

@@ -6,17 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from relatum.modelling.models.spec import BUILT_IN_PACKAGE
-from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.models.spec import Ranges
 from relatum.core.recipes import Modules
-from relatum.core.schema import Section
-from relatum.core.schema import as_list
-from relatum.core.schema import shorthand
+from relatum.core.schema import Section, as_list, shorthand
+from relatum.modelling.models.spec import NETWORKS, ModelSpec, Ranges, built_in_module
 
-ENGINES = {name: f"{__package__}.networks.{name}_engine" for name in ("compiled", "torch")}
+ENGINES = {name: f"{NETWORKS}.{name}_engine" for name in ("compiled", "torch")}
 
-BATCH_ENGINES = {name: f"{__package__}.batches.{name}_engine" for name in ENGINES}
+BATCH_ENGINES = {name: f"{NETWORKS}.batches.{name}_engine" for name in ENGINES}
 
 
 class CustomModel(Section):
@@ -47,7 +43,7 @@ class Entry:
         if own := self.custom:
             given = own.file, own.options, ranges or {}, own.data
             return ModelSpec(self.name, None, *given, conda=own.conda)
-        return ModelSpec(self.name, f"{BUILT_IN_PACKAGE}.{self.name}", ranges=ranges or {})
+        return ModelSpec(self.name, built_in_module(self.name), ranges=ranges or {})
 
     def recipe(self, engine: str) -> tuple[str, Modules]:
         """A built-in model's, by name and modules."""

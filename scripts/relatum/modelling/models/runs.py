@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from relatum.modelling.person import Person
-from relatum.modelling.interface import Task
 from relatum.alignment.networks.batches import networks
+from relatum.alignment.networks.learners import HIDDEN, Network, choose_location
+from relatum.modelling.interface import Task
 from relatum.modelling.models.model import Model
-from relatum.alignment.networks.learners import HIDDEN
-from relatum.alignment.networks.learners import Network
-from relatum.alignment.networks.learners import choose_location
 from relatum.modelling.models.spec import Values
+from relatum.modelling.person import Person
 
 NUMBERS = 2_000_000  # in the largest array of a batch
 # A learner's probabilities for a new item: from its number, the item's features and the options.

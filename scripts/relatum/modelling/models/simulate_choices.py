@@ -6,12 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from relatum.modelling.person import NO_ANSWER
-from relatum.modelling.person import Person
-from relatum.modelling.models.model import READS_CHOICES
-from relatum.modelling.models.model import Model
-from relatum.modelling.models.spec import Values
 from relatum.core.errors import InputError
+from relatum.modelling.models.model import READS_CHOICES, Model
+from relatum.modelling.models.spec import Values
+from relatum.modelling.person import NO_ANSWER, Person
 
 
 def act(

@@ -3,13 +3,16 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from relatum.core.records import Json
-from relatum.core.records import optional
-from relatum.core.records import to_json
+from relatum.core.records import Json, optional, to_json
 
 Values = dict[str, float]  # by parameter
 Ranges = dict[str, tuple[Json, ...]]  # low, high, and perhaps a scale: "log" or "linear"
-BUILT_IN_PACKAGE = f"{__package__}.built_in"
+NETWORKS = "relatum.alignment.networks"
+
+
+def built_in_module(name: str) -> str:
+    is_network = name in ("aligner", "classifier", "regression", "replay")
+    return f"{NETWORKS}.{name}" if is_network else f"{__package__}.built_in.{name}"
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 from relatum.behaviour.overview import levels_left_out
+from relatum.behaviour.sections.people import exclusions
+from relatum.behaviour.sections.results import Results
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import PAPER_MODELS
 from relatum.modelling.sections.models import generators
-from relatum.behaviour.sections.people import exclusions
-from relatum.behaviour.sections.results import Results
 from relatum.report import references
-from relatum.report.display import counted
-from relatum.report.display import joined
-from relatum.report.display import words
+from relatum.report.display import counted, joined, words
 
 
 def paragraphs(results: Results) -> tuple[list[str], list[str]]:

@@ -4,21 +4,16 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from relatum.behaviour.sections.results import Results, verdicts_in
+from relatum.behaviour.sections.sentences import selection_sentence
+from relatum.core.errors import listing
 from relatum.modelling.evidence.display import SHOWN
 from relatum.modelling.impostors.settings import OUTCOMES
 from relatum.modelling.models.registry import PAPER_MODELS
-from relatum.behaviour.sections.results import Results
-from relatum.behaviour.sections.results import verdicts_in
-from relatum.behaviour.sections.sentences import selection_sentence
 from relatum.modelling.selection.display import shown_selection
 from relatum.modelling.selection.verdicts import NO_WINNER
-from relatum.core.errors import listing
-from relatum.report.display import capital
-from relatum.report.display import counted
-from relatum.report.display import joined
-from relatum.report.section import Question
-from relatum.report.section import Table
-from relatum.report.section import Verdict
+from relatum.report.display import capital, counted, joined
+from relatum.report.section import Question, Table, Verdict
 
 MEANINGS = {
     "classifier": "A network that learns each item's option by rote, and knows nothing of space",

@@ -5,16 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from relatum.alignment.config import VERDICTS
 from relatum.behaviour.sections.results import verdicts_in
-from relatum.modelling.simulation.settings import TESTS
-from relatum.modelling.simulation.settings import TOO_FEW
 from relatum.core.tables import read_table
+from relatum.modelling.settings import VERDICTS
+from relatum.modelling.simulation.settings import TESTS, TOO_FEW
 from relatum.report.display import joined
-from relatum.report.section import Question
-from relatum.report.section import Table
-from relatum.report.tables import Columns
-from relatum.report.tables import shown
+from relatum.report.section import Question, Table
+from relatum.report.tables import Columns, shown
 
 POWER: Columns = {
     "model": "Simulated from",

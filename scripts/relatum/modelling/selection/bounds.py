@@ -3,9 +3,8 @@ since its fits describe the search's range and not the people."""
 
 import pandas as pd
 
-from relatum.modelling.selection.winners import names_in
-from relatum.modelling.selection.winners import winners
 from relatum.core.errors import listing
+from relatum.modelling.selection.winners import names_in, winners
 
 MOST = 0.5
 

@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from relatum.report.display import decimals
-from relatum.report.display import no_zero
+from relatum.report.display import decimals, no_zero
 
 
 def shown_selection(table: pd.DataFrame) -> pd.DataFrame:

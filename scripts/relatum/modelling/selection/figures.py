@@ -5,23 +5,24 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from relatum.data.info import DatasetInfo
-from relatum.behaviour.style import condition_styles
-from relatum.behaviour.style import model_styles
+from relatum.behaviour.style import condition_styles, model_styles
 from relatum.core.tables import Tables
+from relatum.data.info import DatasetInfo
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import GREYS
-from relatum.report.plotting import GUIDE
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import bars
-from relatum.report.plotting import dodge
-from relatum.report.plotting import grouped_bars
-from relatum.report.plotting import legend
-from relatum.report.plotting import name_ticks
-from relatum.report.plotting import say_if_empty
-from relatum.report.plotting import styles
-from relatum.report.plotting import swatches
+from relatum.report.plotting import (
+    GREYS,
+    GUIDE,
+    Drawn,
+    bars,
+    dodge,
+    grouped_bars,
+    legend,
+    name_ticks,
+    say_if_empty,
+    styles,
+    swatches,
+)
 from relatum.stats.intervals import mean_intervals
 
 

@@ -6,17 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from relatum.behaviour.conditions import kept_people
+from relatum.core.errors import listing
+from relatum.core.job import Job
+from relatum.core.tables import Tables
+from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
 from relatum.modelling.selection.bounds import held_by_bounds
-from relatum.core.errors import listing
-from relatum.core.tables import Tables
 from relatum.report.display import beside
 from relatum.report.section import Verdict
 from relatum.stats.intervals import mean_intervals
-from relatum.data.files import read_inputs
-from relatum.data.files import write_outputs
-from relatum.core.job import Job
 
 CLOSE = 0.05  # of accuracy, or of the widest axis
 DECISIVE = 0.95
@@ -135,7 +133,6 @@ def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Ver
             f"{observed + worst['mean']:.2f}, against {observed:.2f} in the data."
         )
         yield Verdict("predictive", f"{model}, {condition}", verdict, detail)
-
 
 
 def main(job: Job) -> None:

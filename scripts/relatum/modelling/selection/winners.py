@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from relatum.behaviour.conditions import kept_people
-from relatum.data.info import DatasetInfo
+from relatum.core.job import Job
 from relatum.core.tables import Tables
+from relatum.data.files import kept_people, read_inputs, write_outputs
+from relatum.data.info import DatasetInfo
 from relatum.stats import bayesian_selection
 from relatum.stats.classical import goodness_of_fit
-from relatum.data.files import read_inputs
-from relatum.data.files import write_outputs
-from relatum.core.job import Job
 
 CRITERIA = ("aic", "bic", "fresh_aic")
 SELECTION = (
@@ -142,7 +140,6 @@ def edge_table(fits: pd.DataFrame) -> pd.DataFrame:
             (model, it, len(own), edges.count(it), bounds.count(it)) for it in sorted(set(edges))
         ]
     return pd.DataFrame(rows, columns=["model", "parameter", "n", "at_edge", "at_bound"])
-
 
 
 def main(job: Job) -> None:

@@ -3,17 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from relatum.modelling.person import NO_ANSWER
-from relatum.alignment.experiment.design import Design
-from relatum.alignment.experiment.design import trial_list
-from relatum.modelling.simulation.people import simulated_id
-from relatum.modelling.simulation.records import Member
-from relatum.data.import_log import ImportLog
-from relatum.data.description import write_trials
-from relatum.modelling.simulation.records import MEMBERS
-from relatum.modelling.simulation.settings import Assembly
+from relatum.alignment.experiment.design import Design, trial_list
 from relatum.core.job import Job
 from relatum.core.tables import write_table
+from relatum.data.description import write_trials
+from relatum.data.import_log import ImportLog
+from relatum.modelling.person import NO_ANSWER
+from relatum.modelling.simulation.people import simulated_id
+from relatum.modelling.simulation.records import MEMBERS, Member
+from relatum.modelling.simulation.settings import Assembly
 
 
 def cohort_trials(members: list[Member], design: Design, seed: int) -> pd.DataFrame:
@@ -35,7 +33,6 @@ def generating_parameters(members: list[Member]) -> pd.DataFrame:
         | each.parameters
         for each in members
     )
-
 
 
 def main(job: Job, settings: Assembly) -> None:

@@ -5,23 +5,19 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 from scipy import special
 
+from relatum.core.job import Job
+from relatum.core.tables import Tables, read_table
+from relatum.data.files import write_outputs
+from relatum.data.info import INFO
 from relatum.modelling.estimation.evidence_records import Evidence
+from relatum.modelling.estimation.fit_files import Comparing, fittable, read_evidence
 from relatum.modelling.evidence import people
 from relatum.modelling.evidence.groups import group_tables
 from relatum.modelling.models.ranges import nearest
-from relatum.modelling.simulation.recovery import grade
-from relatum.modelling.simulation.recovery import interval_words
+from relatum.modelling.simulation.recovery import grade, interval_words
 from relatum.modelling.simulation.settings import TOO_FEW
-from relatum.core.tables import Tables
 from relatum.report.section import Verdict
 from relatum.stats.proportions import wilson
-from relatum.data.info import INFO
-from relatum.modelling.estimation.fit_files import Comparing
-from relatum.modelling.estimation.fit_files import fittable
-from relatum.modelling.estimation.fit_files import read_evidence
-from relatum.data.files import write_outputs
-from relatum.core.job import Job
-from relatum.core.tables import read_table
 
 NOMINAL = 0.95
 PASSABLE = 0.75  # a coverage is as stated only if its own interval lies above this
@@ -101,7 +97,6 @@ def _verdicts(confusion: pd.DataFrame, coverage: pd.DataFrame) -> Iterator[Verdi
         detail = f"The 95% intervals hold the true {', '.join(counts)}."
         verdict = "as stated" if (rows["ci_low"] >= PASSABLE).all() else TOO_FEW
         yield Verdict("coverage", model, "too low" if rare.any() else verdict, detail)
-
 
 
 def main(job: Job, settings: Comparing) -> None:

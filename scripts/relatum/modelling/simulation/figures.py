@@ -5,20 +5,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from relatum.behaviour.style import model_styles
-from relatum.modelling.simulation.settings import TESTS
 from relatum.core.tables import Tables
+from relatum.modelling.simulation.settings import TESTS
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import GREYS
-from relatum.report.plotting import GUIDE
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import bars
-from relatum.report.plotting import legend
-from relatum.report.plotting import name_ticks
-from relatum.report.plotting import say_if_empty
-from relatum.report.plotting import styles
-from relatum.report.plotting import tick_labels
-from relatum.report.plotting import unjoined
+from relatum.report.plotting import (
+    GREYS,
+    GUIDE,
+    Drawn,
+    bars,
+    legend,
+    name_ticks,
+    say_if_empty,
+    styles,
+    tick_labels,
+    unjoined,
+)
 
 
 def _matrix(axes: Axes, table: pd.DataFrame, value: str, **labels: str) -> None:

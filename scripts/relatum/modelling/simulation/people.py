@@ -5,36 +5,28 @@ from functools import partial
 
 import numpy as np
 
-from relatum.modelling.person import NO_ANSWER
-from relatum.modelling.person import Person
-from relatum.modelling.person import Truth
-from relatum.alignment.experiment.design import Design
-from relatum.alignment.experiment.design import TrialList
-from relatum.alignment.experiment.design import trial_list
+from relatum.alignment.experiment.design import Design, TrialList, trial_list
 from relatum.alignment.experiment.space import unit_scale
-from relatum.modelling.models.simulate_choices import act
-from relatum.modelling.models.simulate_choices import sample_choices
-from relatum.modelling.models.model import Model
-from relatum.modelling.models.leakage_check import refuse_peeking
-from relatum.modelling.models.ranges import draw
-from relatum.modelling.models.spec import Ranges
-from relatum.modelling.models.spec import Values
-from relatum.modelling.simulation.records import Cohort
-from relatum.modelling.simulation.records import Member
-from relatum.modelling.simulation.records import Scores
-from relatum.core.errors import InputError
-from relatum.core.seeds import stream
-from relatum.modelling.simulation.records import MEMBERS
-from relatum.core.job import Job
-from relatum.modelling.simulation.records import EXPERIMENTS
-from relatum.modelling.simulation.records import Replicates
-from relatum.modelling.person import INDEX
-from relatum.modelling.person import PEOPLE
-from relatum.modelling.simulation.records import Recovering
 from relatum.core.digests import digest
-from relatum.core.job import edited_during_run
+from relatum.core.errors import InputError
+from relatum.core.job import Job, edited_during_run
+from relatum.core.seeds import stream
 from relatum.data.info import INFO
-from relatum.modelling.person import write_people
+from relatum.modelling.models.leakage_check import refuse_peeking
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.ranges import draw
+from relatum.modelling.models.simulate_choices import act, sample_choices
+from relatum.modelling.models.spec import Ranges, Values
+from relatum.modelling.person import INDEX, NO_ANSWER, PEOPLE, Person, Truth, write_people
+from relatum.modelling.simulation.records import (
+    EXPERIMENTS,
+    MEMBERS,
+    Cohort,
+    Member,
+    Recovering,
+    Replicates,
+    Scores,
+)
 
 
 def simulated_id(number: int) -> str:
@@ -128,12 +120,10 @@ def _weights(model: Model, person: Person, seed: int) -> np.random.Generator:
     return stream(seed, "simulated weights", person.participant, model.name)
 
 
-
 def simulate_people(job: Job, settings: Cohort) -> None:
     """Simulate those members of a cohort who follow one model."""
     model = Model(settings.model)
     model.store(MEMBERS, job.outputs[0], cohort_members(model, settings))
-
 
 
 def simulate_power(job: Job, settings: Replicates) -> None:
@@ -144,7 +134,6 @@ def simulate_power(job: Job, settings: Replicates) -> None:
     model.store(EXPERIMENTS, job.outputs[0], scores)
 
 
-
 def simulate_recovery(job: Job, settings: Recovering) -> None:
     """Simulate one model's people on a data set's own trial sequences."""
     model, names = Model(settings.model), INDEX.read(job.inputs[0] / "index.json").people
@@ -153,7 +142,6 @@ def simulate_recovery(job: Job, settings: Recovering) -> None:
     templates = [PEOPLE.read(job.inputs[0] / f"{name}.json")[0] for name in names]
     people = recovery_cohort(model, templates, settings.count, settings.ranges, settings.seed)
     model.store(PEOPLE, job.outputs[0], people)
-
 
 
 def list_simulated(job: Job, size: int) -> None:

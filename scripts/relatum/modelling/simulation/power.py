@@ -7,15 +7,14 @@ import pandas as pd
 from scipy import special
 
 from relatum.alignment.experiment.design import CELLS
-from relatum.modelling.simulation.records import Scores
+from relatum.core.job import Job
+from relatum.data.files import write_outputs
+from relatum.modelling.settings import Power
+from relatum.modelling.simulation.records import EXPERIMENTS, Scores
 from relatum.report.display import beside
 from relatum.report.section import Verdict
 from relatum.stats.anova import mixed_anova
 from relatum.stats.proportions import wilson
-from relatum.alignment.config import Power
-from relatum.data.files import write_outputs
-from relatum.modelling.simulation.records import EXPERIMENTS
-from relatum.core.job import Job
 
 ENOUGH = 0.8
 
@@ -69,7 +68,6 @@ def power_verdicts(table: pd.DataFrame) -> pd.DataFrame:
         detail = f"Power there is {power}% ({row['ci_low']:.0%} to {row['ci_high']:.0%})."
         rows.append(("power", f"{model}, {test}", verdict, detail))
     return pd.DataFrame(rows, columns=Verdict._fields)
-
 
 
 def main(job: Job, settings: Power) -> None:

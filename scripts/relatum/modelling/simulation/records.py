@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 from relatum.alignment.experiment.design import Design
-from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.models.spec import Ranges
-from relatum.modelling.models.spec import Values
 from relatum.core.stored import Stored
+from relatum.modelling.models.spec import ModelSpec, Ranges, Values
 
 
 @dataclass(frozen=True)

@@ -5,22 +5,20 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from relatum.core.errors import InputError
+from relatum.core.job import Job
+from relatum.core.tables import Tables
+from relatum.data.files import write_outputs
+from relatum.data.info import INFO
 from relatum.modelling.estimation import fit_table
+from relatum.modelling.estimation.fit_files import Fitted, fittable, read_fits
 from relatum.modelling.estimation.records import Fit
 from relatum.modelling.selection.winners import winners
 from relatum.modelling.simulation.settings import TOO_FEW
-from relatum.core.tables import Tables
 from relatum.report.display import beside
 from relatum.report.section import Verdict
 from relatum.stats.proportions import wilson
 from relatum.stats.ranks import spearman_interval
-from relatum.data.info import INFO
-from relatum.modelling.estimation.fit_files import Fitted
-from relatum.modelling.estimation.fit_files import fittable
-from relatum.modelling.estimation.fit_files import read_fits
-from relatum.data.files import write_outputs
-from relatum.core.errors import InputError
-from relatum.core.job import Job
 
 WELL, PARTLY = 0.7, 0.4  # of people for a model, and of Spearman's correlation for a parameter
 
@@ -109,7 +107,6 @@ def _verdicts(confusion: pd.DataFrame, correlations: pd.DataFrame) -> pd.DataFra
             detail = f"Spearman's ρ is {row.spearman:z.2f} ({interval}, n = {row.n})."
         rows.append(("parameter recovery", f"{row.model}, {row.parameter}", verdict, detail))
     return pd.DataFrame(rows, columns=Verdict._fields)
-
 
 
 def main(job: Job, models: list[Fitted]) -> None:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from relatum.data.reading import Reading
 from relatum.alignment.experiment.settings import Layout
+from relatum.data.reading import Reading
 
 TOO_FEW = "too few people to tell"
 TESTS = {

@@ -1,1 +1,1 @@
-"""Which files, settings and resources each rule of study 2 needs."""
+"""Which files and settings the rules of a data set need."""

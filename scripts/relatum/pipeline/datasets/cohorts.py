@@ -7,16 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from relatum.modelling.estimation.batches import input_files
-from relatum.modelling.estimation.fit_files import Fitted
-from relatum.modelling.estimation.fit_files import fittable
-from relatum.modelling.estimation.fit_files import stems
-from relatum.modelling.estimation.fit_files import stored_files
-from relatum.pipeline.datasets.context import DATA
-from relatum.pipeline.datasets.context import Context
 from relatum.core.digests import digest
 from relatum.core.effort import Effort
 from relatum.core.wiring import outdated
+from relatum.modelling.estimation.batches import input_files
+from relatum.modelling.estimation.fit_files import Fitted, fittable, stems, stored_files
+from relatum.pipeline.datasets.context import DATA, Context
 
 SIMULATED_BATCH = 10  # simulated people in one file
 LARGE, BATCH = 500, 20  # past so many people, a job takes up to about this many
@@ -91,8 +87,8 @@ class CohortJobs:
 
     def _effort(self, name: str, cohort: str, model: str, people: dict[str, int]) -> Effort:
         """Without the start of a job."""
-        simulated = cohort != DATA or self.context.dataset(name).simulate
-        own = model in self.context.config.custom_models
+        simulated = cohort != DATA or self.context.dataset(name).source == "simulate"
+        own = model in self.context.custom_models
         return Effort(
             sum(people.values()) * self.seconds(name, model, *self.context.size(name)),
             f"{'simulated ' * bool(simulated)}people {self.verb}",

@@ -4,25 +4,16 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from relatum.collect import bundling
-from relatum.collect import gathering
-from relatum.collect.building import Building
-from relatum.collect.building import Collected
-from relatum.collect.building import Sharing
-from relatum.collect.building import secrets_variable
-from relatum.collect.protocol import Protocol
-from relatum.collect.protocol import list_count
-from relatum.collect.selection import anyone_finished
-from relatum.collect.selection import entries
-from relatum.collect.settings import MOST_PARTICIPANTS
-from relatum.collect.settings import Collect
+from relatum.collect import bundling, gathering
+from relatum.collect.building import Building, Collected, Sharing, secrets_variable
+from relatum.collect.protocol import Protocol, list_count
+from relatum.collect.selection import anyone_finished, entries
+from relatum.collect.settings import MOST_PARTICIPANTS, Collect
+from relatum.core.digests import digest, file_sha256
+from relatum.core.job import JobSpec, job_spec
+from relatum.core.wiring import RESULTS
 from relatum.data.import_log import ImportLog
 from relatum.pipeline.datasets.context import Context
-from relatum.core.digests import digest
-from relatum.core.digests import file_sha256
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
-from relatum.core.wiring import RESULTS
 
 MOST_LISTS = list_count(MOST_PARTICIPANTS)
 TABLES = ("sessions.csv", "displays.csv", "clicks.csv")
@@ -38,7 +29,7 @@ class CollectionWiring:
             self.is_waiting(name)  # which refuses a design that has changed
 
     def _collect(self, name: str) -> Collect:
-        collect = self.context.dataset(name).collect
+        collect = self.context.preset(name).collect
         assert collect
         return collect
 
@@ -46,7 +37,7 @@ class CollectionWiring:
         return self._collect(name).place(name)
 
     def _protocol(self, name: str) -> Protocol:
-        return self.context.dataset(name).protocol(self.context.seed)
+        return self.context.preset(name).protocol(self.context.seed)
 
     def _is_waiting(self, name: str) -> bool:
         """Whether it is still to have someone finish."""
@@ -76,9 +67,10 @@ class CollectionWiring:
         return {secrets_variable(name): self._collect(name).secrets() for name in self.names}
 
     def read_collected(self, name: str) -> JobSpec:
-        reading = self.context.dataset(name).reading().model_copy(update={"rt_unit": "ms"})
+        reading = self.context.preset(name).reading().model_copy(update={"rt_unit": "ms"})
         folder, extent = str(self._folder(name)), self._extents[name]
-        return job_spec("relatum.collect.tables", Collected(name, folder, self._protocol(name), reading, extent)
+        return job_spec(
+            "relatum.collect.tables", Collected(name, folder, self._protocol(name), reading, extent)
         )
 
     def export_psych_ds(self, name: str) -> JobSpec:

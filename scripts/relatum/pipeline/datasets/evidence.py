@@ -3,17 +3,14 @@
 from functools import cache
 from pathlib import Path
 
+from relatum.core.job import JobSpec, job_spec
+from relatum.core.wiring import WaitFor, outdated
 from relatum.modelling.estimation.batches import WeighBatch
 from relatum.modelling.estimation.evidence_records import Weighing
-from relatum.modelling.estimation.fit_files import Comparing
-from relatum.modelling.estimation.fit_files import Fitted
+from relatum.modelling.estimation.fit_files import Comparing, Fitted
 from relatum.pipeline.datasets.cohorts import CohortJobs
 from relatum.pipeline.datasets.context import Context
 from relatum.pipeline.datasets.models import ModelWiring
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
-from relatum.core.wiring import WaitFor
-from relatum.core.wiring import outdated
 
 TABLES = (
     *("winners", "shares", "share_differences", "share_test", "prior_check"),
@@ -45,7 +42,12 @@ class EvidenceWiring:
             raise outdated(f"the evidence for {model} named {recipe}")
         settings = self._settings(name, model)
         if batch := self.jobs.batch(name, cohort, model, key):
-            return self.models.job_spec("relatum.modelling.estimation.evidence:weigh_batch", model, WeighBatch(settings, batch), True)
+            return self.models.job_spec(
+                "relatum.modelling.estimation.evidence:weigh_batch",
+                model,
+                WeighBatch(settings, batch),
+                True,
+            )
         return self.models.job_spec("relatum.modelling.estimation.evidence", model, settings, True)
 
     def _seconds(self, name: str, model: str, trials: int, items: int) -> float:

@@ -4,17 +4,14 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from relatum.core.job import JobSpec, job_spec
+from relatum.core.wiring import WaitFor, outdated
 from relatum.modelling.estimation.batches import FitBatch
 from relatum.modelling.estimation.fit_files import Fitted
 from relatum.modelling.estimation.records import Fitting
 from relatum.pipeline.datasets.cohorts import CohortJobs
-from relatum.pipeline.datasets.context import DATA
-from relatum.pipeline.datasets.context import Context
+from relatum.pipeline.datasets.context import DATA, Context
 from relatum.pipeline.datasets.models import ModelWiring
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
-from relatum.core.wiring import WaitFor
-from relatum.core.wiring import outdated
 
 
 class FitWiring:
@@ -49,7 +46,9 @@ class FitWiring:
             raise outdated(f"a fit of {model} named {recipe}")
         settings = self._settings(name, model, cohort == DATA)
         if batch := self.jobs.batch(name, cohort, model, key):
-            return self.models.job_spec("relatum.modelling.estimation.fitting:fit_batch", model, FitBatch(settings, batch))
+            return self.models.job_spec(
+                "relatum.modelling.estimation.fitting:fit_batch", model, FitBatch(settings, batch)
+            )
         return self.models.job_spec("relatum.modelling.estimation.fitting", model, settings)
 
     def _seconds(self, name: str, model: str, trials: int, items: int) -> float:
@@ -67,7 +66,7 @@ class FitWiring:
     def doubted(self) -> Iterator[str]:
         """Fits of release 1 that are not used, until the first new one is there."""
         for name, dataset in self.context.datasets.items():
-            for model in filter(self.context.config.custom_models.__contains__, dataset.to_fit):
+            for model in filter(self.context.custom_models.__contains__, dataset.to_fit):
                 settings = self._settings(name, model, True)
                 now, before = (
                     list(self.context.folder(name).glob(f"fits/{DATA}/{model}/*-{recipe}.json"))

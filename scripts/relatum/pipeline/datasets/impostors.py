@@ -4,27 +4,22 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from relatum.core.digests import digest
+from relatum.core.effort import Effort
+from relatum.core.errors import InputError
+from relatum.core.job import JobSpec, job_spec
+from relatum.core.records import to_json
+from relatum.core.wiring import WaitFor, outdated
 from relatum.data.info import INFO
 from relatum.modelling.estimation.earlier import current
 from relatum.modelling.estimation.fit_files import fittable
-from relatum.modelling.impostors.records import CONDITIONS
-from relatum.modelling.impostors.records import Describing
-from relatum.modelling.impostors.records import ImpostorSettings
+from relatum.modelling.impostors.records import CONDITIONS, Describing, ImpostorSettings
 from relatum.modelling.impostors.settings import Testing
 from relatum.pipeline.datasets.context import Context
 from relatum.pipeline.datasets.evidence import EvidenceWiring
 from relatum.pipeline.datasets.fits import FitWiring
 from relatum.pipeline.datasets.models import ModelWiring
-from relatum.pipeline.datasets.published import PAPER_ACCURACY
-from relatum.pipeline.datasets.published import is_replication
-from relatum.core.digests import digest
-from relatum.core.effort import Effort
-from relatum.core.errors import InputError
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
-from relatum.core.records import to_json
-from relatum.core.wiring import WaitFor
-from relatum.core.wiring import outdated
+from relatum.pipeline.datasets.published import PAPER_ACCURACY, is_replication
 
 MATCHING_RUNS = 8192  # of a rival, in two conditions
 
@@ -46,6 +41,7 @@ class ImpostorWiring:
         dataset = self.context.dataset(name)
         accuracy, design = dataset.impostors.accuracy, None
         if dataset.fits:
+            dataset = self.context.preset(name)
             design = dataset.design.resolved()
             if not (accuracy := accuracy or (PAPER_ACCURACY if is_replication(dataset) else {})):
                 raise InputError(
@@ -58,7 +54,9 @@ class ImpostorWiring:
     def _posing(self, name: str, model: str) -> tuple[ImpostorSettings, str]:
         conditions = digest(to_json(CONDITIONS.read(self._folder(name) / "conditions.json")))
         ranges = self.context.dataset(name).impostors.parameters.get(model, {})
-        settings = ImpostorSettings(self.models.spec(name, model), ranges, self.context.seed, conditions)
+        settings = ImpostorSettings(
+            self.models.spec(name, model), ranges, self.context.seed, conditions
+        )
         return settings, self.models.name_in_batches(settings, "impostors")
 
     def people(self, name: str, model: str, wait_for: WaitFor) -> list[Path]:

@@ -6,41 +6,32 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from relatum.core.digests import digest
+from relatum.core.effort import Effort
+from relatum.core.job import JobSpec, job_spec
+from relatum.core.own_code import own_digest
+from relatum.core.records import to_json
+from relatum.core.wiring import engine_env, entry, env, one_of
 from relatum.modelling.estimation import earlier
 from relatum.modelling.estimation.evidence_records import Weighing
 from relatum.modelling.estimation.fit_files import Fitted
 from relatum.modelling.estimation.records import Fitting
 from relatum.modelling.impostors.records import ImpostorSettings
 from relatum.modelling.models.names import mentions_times
-from relatum.modelling.models.registry import BATCH_ENGINES
-from relatum.modelling.models.registry import Entry
-from relatum.modelling.models.registry import registry
-from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.models.spec import Ranges
-from relatum.modelling.simulation.records import Cohort
-from relatum.modelling.simulation.records import Experiments
-from relatum.modelling.simulation.records import Recovering
+from relatum.modelling.models.registry import BATCH_ENGINES, Entry, registry
+from relatum.modelling.models.spec import ModelSpec, Ranges
+from relatum.modelling.simulation.records import Cohort, Experiments, Recovering
 from relatum.pipeline.datasets import release_1
 from relatum.pipeline.datasets.context import Context
-from relatum.core.digests import digest
-from relatum.core.effort import Effort
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
-from relatum.core.own_code import own_digest
-from relatum.core.records import to_json
-from relatum.core.wiring import engine_env
-from relatum.core.wiring import entry
-from relatum.core.wiring import env
-from relatum.core.wiring import one_of
 
 Settings = TypeVar("Settings", Fitting, Cohort, Recovering, Experiments, Weighing, ImpostorSettings)
 
 
 class ModelWiring:
     def __init__(self, context: Context, engine: str) -> None:
-        self.context, self.config, self.engine = context, context.config, engine
+        self.context, self.config, self.engine = context, context.config.alignment, engine
         self.device = self.config.device if engine == "torch" else "cpu"
-        self.registry = registry(self.config.custom_models)
+        self.registry = registry(context.custom_models)
         self.networks = one_of(name for name, each in self.registry.items() if each.network)
         self.others = one_of(name for name, each in self.registry.items() if not each.network)
         self._own_codes: dict[str, str] = {}
@@ -59,7 +50,7 @@ class ModelWiring:
             return replace(spec, code=self._own_codes[model])
         if found.network:
             engine = {"engine": self.engine, "device": self.device}
-            spec = replace(spec, options=engine | {"variant": dataset.variant})
+            spec = replace(spec, options=engine | {"variant": getattr(dataset, "variant", "paper")})
         return replace(spec, code=self.context.recipes[found.recipe(self.engine)[0]])
 
     def reads_times(self, model: str) -> bool:

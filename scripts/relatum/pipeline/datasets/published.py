@@ -1,9 +1,9 @@
 """The paper's own people: how to know their data, and what it reports of them."""
 
-from relatum.alignment.config import Dataset
+from relatum.alignment.config import AlignmentDataset
+from relatum.core.digests import file_sha256
 from relatum.data.locations import PAPER_NODES
 from relatum.pipeline.datasets import preflight
-from relatum.core.digests import file_sha256
 
 PUBLISHED_FITS_SHA256 = "ff9479f4ffa7829a88e72e577e53dcff29361c1b6eb161a29b3828900123ec85"
 PAPER_ACCURACY = {  # by block, from its Table E.4
@@ -12,7 +12,7 @@ PAPER_ACCURACY = {  # by block, from its Table E.4
 }
 
 
-def is_replication(dataset: Dataset) -> bool:
+def is_replication(dataset: AlignmentDataset) -> bool:
     """Whether these are people who did the paper's experiment."""
     if dataset.replication is not None:
         return dataset.replication

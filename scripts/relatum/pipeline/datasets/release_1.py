@@ -11,19 +11,15 @@ from contextlib import suppress
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from relatum.modelling.models.names import names_used
-from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.models.spec import Ranges
-from relatum.modelling.simulation.records import Cohort
 from relatum.core.digests import digest
 from relatum.core.loading import is_installed
-from relatum.core.own_code import imported_beside
-from relatum.core.own_code import modules_named
+from relatum.core.own_code import imported_beside, modules_named
 from relatum.core.records import to_json
-from relatum.core.sources import EMPTY
-from relatum.core.sources import bytes_digest
-from relatum.core.sources import parsed
+from relatum.core.sources import EMPTY, bytes_digest, parsed
 from relatum.core.stored import write_text
+from relatum.modelling.models.names import names_used
+from relatum.modelling.models.spec import ModelSpec, Ranges
+from relatum.modelling.simulation.records import Cohort
 
 # The SHA-256 that its public modules had.
 LIBRARY = {

@@ -3,32 +3,24 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from relatum.alignment.config import Simulate
-from relatum.modelling.estimation.earlier import current
-from relatum.modelling.estimation.earlier import shortcoming
-from relatum.modelling.estimation.fit_files import Comparing
-from relatum.modelling.estimation.fit_files import fittable
 from relatum.alignment.experiment.settings import Lists
+from relatum.core.digests import digest
+from relatum.core.effort import Effort
+from relatum.core.errors import InputError
+from relatum.core.job import JobSpec, job_spec
+from relatum.core.wiring import WaitFor, outdated
+from relatum.modelling.estimation.earlier import current, shortcoming
+from relatum.modelling.estimation.fit_files import Comparing, fittable
 from relatum.modelling.models.spec import Ranges
-from relatum.modelling.simulation.records import Cohort
-from relatum.modelling.simulation.records import Experiments
-from relatum.modelling.simulation.records import Recovering
-from relatum.modelling.simulation.records import Replicates
+from relatum.modelling.settings import Simulate
+from relatum.modelling.simulation.records import Cohort, Experiments, Recovering, Replicates
 from relatum.modelling.simulation.settings import Assembly
 from relatum.pipeline.datasets import release_1
-from relatum.pipeline.datasets.cohorts import SIMULATED_BATCH
-from relatum.pipeline.datasets.cohorts import CohortJobs
+from relatum.pipeline.datasets.cohorts import SIMULATED_BATCH, CohortJobs
 from relatum.pipeline.datasets.context import Context
 from relatum.pipeline.datasets.evidence import EvidenceWiring
 from relatum.pipeline.datasets.fits import FitWiring
 from relatum.pipeline.datasets.models import ModelWiring
-from relatum.core.digests import digest
-from relatum.core.effort import Effort
-from relatum.core.errors import InputError
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
-from relatum.core.wiring import WaitFor
-from relatum.core.wiring import outdated
 
 POWER_BATCH = 50  # replicates in one job
 
@@ -45,7 +37,7 @@ class SimulationWiring:
     # A cohort
 
     def _simulate(self, name: str) -> Simulate:
-        if not (simulate := self.context.dataset(name).simulate):
+        if not (simulate := self.context.preset(name).simulate):
             raise InputError(f"{name} has no `simulate` source.")
         return simulate
 
@@ -55,7 +47,7 @@ class SimulationWiring:
             model=self.models.spec(name, model, searched=False),
             ranges=self._ranges(model, simulate.parameters),
             seed=self.context.seed,
-            design=self.context.dataset(name).design.resolved(),
+            design=self.context.preset(name).design.resolved(),
             participants=simulate.participants,
             shares=simulate.models,
         )
@@ -79,7 +71,9 @@ class SimulationWiring:
     def simulate_people(self, name: str, model: str, recipe: str) -> JobSpec:
         if recipe != self.models.name(cohort := self._cohort(name, model), "cohort"):
             raise outdated(f"a cohort of {model} named {recipe}")
-        return self.models.job_spec("relatum.modelling.simulation.people:simulate_people", model, cohort)
+        return self.models.job_spec(
+            "relatum.modelling.simulation.people:simulate_people", model, cohort
+        )
 
     def cohort_effort(self, name: str, model: str) -> Effort:
         simulate = self._simulate(name)
@@ -87,14 +81,17 @@ class SimulationWiring:
         return self.models.simulating(name, model, share * simulate.participants)
 
     def assemble_cohort(self, name: str) -> JobSpec:
-        dataset = self.context.dataset(name)
+        dataset = self.context.preset(name)
         settings = Assembly(dataset.design.resolved(), self.context.seed, dataset.reading())
         return job_spec("relatum.modelling.simulation.cohort", settings)
 
     def make_stimuli(self, name: str) -> JobSpec:
-        dataset = self.context.dataset(name)
+        dataset = self.context.preset(name)
         design, count = dataset.design, (dataset.collect or self._simulate(name)).participants
-        return job_spec("relatum.alignment.experiment.materials", Lists(design.resolved(), self.context.seed, count))
+        return job_spec(
+            "relatum.alignment.experiment.materials",
+            Lists(design.resolved(), self.context.seed, count),
+        )
 
     # Recovery
 
@@ -117,7 +114,9 @@ class SimulationWiring:
     def simulate_recovery(self, name: str, model: str, recipe: str) -> JobSpec:
         if recipe != self.models.name(settings := self._recovering(name, model), "recovery"):
             raise outdated(f"a cohort of {model} named {recipe}")
-        return self.models.job_spec("relatum.modelling.simulation.people:simulate_recovery", model, settings)
+        return self.models.job_spec(
+            "relatum.modelling.simulation.people:simulate_recovery", model, settings
+        )
 
     def recovery_effort(self, name: str, model: str) -> Effort:
         return self.models.simulating(name, model, self.context.dataset(name).recovery.participants)
@@ -154,7 +153,7 @@ class SimulationWiring:
     # Power
 
     def _experiments(self, name: str, model: str) -> tuple[Experiments, str]:
-        dataset = self.context.dataset(name)
+        dataset = self.context.preset(name)
         settings = Experiments(
             model=self.models.spec(name, model, searched=False),
             ranges=self._ranges(model, dataset.power.parameters),
@@ -180,7 +179,11 @@ class SimulationWiring:
         if recipe != expected:
             raise outdated(f"a batch of {model} named {recipe}")
         first, stop = map(int, batch.split("-"))
-        return self.models.job_spec("relatum.modelling.simulation.people:simulate_power", model, Replicates(settings, first, stop))
+        return self.models.job_spec(
+            "relatum.modelling.simulation.people:simulate_power",
+            model,
+            Replicates(settings, first, stop),
+        )
 
     def power_effort(self, name: str, model: str, batch: str) -> Effort:
         first, stop = map(int, batch.split("-"))
@@ -191,7 +194,10 @@ class SimulationWiring:
         return job_spec("relatum.modelling.simulation.power", self.context.dataset(name).power)
 
     def stored(self) -> dict[str, list[Path]]:
-        cohorts, every = self.context.with_source("simulate"), self.context.datasets
+        cohorts, every = (
+            self.context.with_source("simulate"),
+            self.context.config.alignment.selected(),
+        )
         return {
             "parts of simulated cohorts": [f for name in cohorts for f in self.cohort_parts(name)],
             "batches of power": [file for name in every for file in self.power_batches(name)],

@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from relatum.data.locations import RAW_FILES
-from relatum.data.locations import is_address
-from relatum.data.reading import Address
-from relatum.data.reading import Node
-from relatum.data.reading import Source
-from relatum.pipeline.datasets.context import Context
 from relatum.core.digests import digest
-from relatum.core.job import JobSpec
-from relatum.core.job import job_spec
+from relatum.core.job import JobSpec, job_spec
+from relatum.data.locations import RAW_FILES, is_address
+from relatum.data.reading import Address, Node, Source
+from relatum.pipeline.datasets.context import Context
 
 
 def _key_variable(name: str) -> str:
@@ -28,8 +24,9 @@ class SourceWiring:
     def downloaded(self, name: str) -> list[Path]:
         """Downloads are named by node or hash, so that they are fetched once."""
         dataset = self.context.dataset(name)
-        if dataset.osf:
-            return self.context.files(name, *(f"downloads/{dataset.osf}/{f}" for f in RAW_FILES))
+        if dataset.source == "osf":
+            node = self.context.preset(name).osf
+            return self.context.files(name, *(f"downloads/{node}/{file}" for file in RAW_FILES))
         if dataset.fits and is_address(dataset.fits):
             return self.context.files(name, f"downloads/{str(dataset.sha256).lower()}.csv")
         return []
@@ -39,7 +36,7 @@ class SourceWiring:
         wildcards into. Their digest takes that place."""
         dataset = self.context.dataset(name)
         if files := self.downloaded(name):
-            path = files[0].parent if dataset.osf else files[0]
+            path = files[0].parent if dataset.source == "osf" else files[0]
         else:
             path = Path(getattr(dataset, dataset.source)).expanduser()
         models = dataset.models if dataset.fits else None
@@ -55,14 +52,16 @@ class SourceWiring:
         return job_spec("relatum.modelling.estimation.imported", self._source(name))
 
     def fetch_osf(self, name: str, node: str) -> JobSpec:
-        return job_spec("relatum.alignment.osf", Node(_address_variable(name), node, _key_variable(name)))
+        return job_spec(
+            "relatum.alignment.osf", Node(_address_variable(name), node, _key_variable(name))
+        )
 
     def keys(self) -> dict[str, str]:
         """By environment variable, since commands are shown, logged and recorded."""
         datasets = self.context.datasets.items()
         keys = {_key_variable(name): each.view_only for name, each in datasets if each.view_only}
         return keys | {
-            _address_variable(name): each.fits or each.osf_api
+            _address_variable(name): each.fits or self.context.preset(name).osf_api
             for name, each in datasets
             if self.downloaded(name)
         }

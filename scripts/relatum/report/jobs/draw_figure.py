@@ -8,19 +8,12 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from relatum.core.job import Job
-from relatum.core.records import function_and_settings
-from relatum.core.records import from_json
-from relatum.core.stored import Stored
-from relatum.core.stored import atomic
-from relatum.core.tables import Tables
-from relatum.core.tables import read_table
-from relatum.core.tables import write_table
+from relatum.core.records import from_json, function_and_settings
+from relatum.core.stored import Stored, atomic
+from relatum.core.tables import Tables, read_table, write_table
 from relatum.report.labels import Key
-from relatum.report.layout import SINGLE
-from relatum.report.layout import finish
-from relatum.report.layout import narrow
-from relatum.report.plotting import Drawn
-from relatum.report.plotting import save
+from relatum.report.layout import SINGLE, finish, narrow
+from relatum.report.plotting import Drawn, save
 from relatum.report.settings import Drawing
 
 SCREEN_DPI = 200

@@ -2,19 +2,14 @@
 
 import numpy as np
 
-from relatum.modelling.interface import Task
 from relatum.alignment.networks.batches import kernels
 from relatum.alignment.networks.batches.kernels import Direction
-from relatum.alignment.networks.batches.layers import TILE
-from relatum.alignment.networks.batches.layers import UNITS
-from relatum.alignment.networks.batches.layers import Pass
-from relatum.alignment.networks.batches.layers import Weights
+from relatum.alignment.networks.batches.layers import TILE, UNITS, Pass, Weights
 from relatum.alignment.networks.batches.networks import Batch
 from relatum.alignment.networks.learners import Network
 from relatum.compute.jit import numba_setting
-from relatum.compute.lanes import Lanes
-from relatum.compute.lanes import by_lane
-from relatum.compute.lanes import native_lanes
+from relatum.compute.lanes import Lanes, by_lane, native_lanes
+from relatum.modelling.interface import Task
 
 
 @numba_setting("LOOP_VECTORIZE", 0)

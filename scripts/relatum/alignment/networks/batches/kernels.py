@@ -9,20 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relatum.alignment.networks.batches import layers
-from relatum.alignment.networks.batches.layers import TILE
-from relatum.alignment.networks.batches.layers import Pass
-from relatum.alignment.networks.batches.layers import Weights
-from relatum.alignment.networks.batches.layers import copy
-from relatum.alignment.networks.learners import FLOOR
-from relatum.alignment.networks.learners import MIXTURE_SD
-from relatum.alignment.networks.learners import STEPS
-from relatum.compute.functions import exp
-from relatum.compute.functions import sqrt
-from relatum.compute.jit import kernel
-from relatum.compute.jit import routine
+from relatum.alignment.networks.batches.layers import TILE, Pass, Weights, copy
+from relatum.alignment.networks.learners import FLOOR, MIXTURE_SD, STEPS
+from relatum.compute.functions import exp, sqrt
+from relatum.compute.jit import kernel, routine
 from relatum.compute.lanes import Lanes
-from relatum.compute.simd import where_equal
-from relatum.compute.simd import where_greater
+from relatum.compute.simd import where_equal, where_greater
 
 RATE, TEMPERATURE, ALPHA, LAMBDA_CYCLE, LAMBDA_DISTRIBUTION = range(5)  # in a row of `learning`
 

@@ -11,10 +11,8 @@ A `d_` table holds the step -rate x d(loss)/d(that value). Two facts save most o
 from typing import Any, NamedTuple
 
 from relatum.compute.jit import routine
-from relatum.compute.lanes import Lanes
-from relatum.compute.lanes import scratch
-from relatum.compute.simd import relu
-from relatum.compute.simd import where_greater
+from relatum.compute.lanes import Lanes, scratch
+from relatum.compute.simd import relu, where_greater
 
 TILE = 3  # items that pass through a unit together, with their sums in registers
 UNITS = 2  # units that an item's gradient passes through together

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relatum.modelling.interface import Task
-from relatum.alignment.networks.replay import with_rehearsals
 from relatum.alignment.networks import learners
 from relatum.alignment.networks.learners import Network
+from relatum.alignment.networks.replay import with_rehearsals
+from relatum.modelling.interface import Task
 from relatum.modelling.models.spec import Values
 
 

@@ -6,17 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from relatum.modelling.interface import Task
 from relatum.alignment.networks.batches.networks import Batch
-from relatum.alignment.networks.learners import STEPS
-from relatum.alignment.networks.learners import Learning
-from relatum.alignment.networks.learners import Network
-from relatum.alignment.networks.torch_engine import Trial
-from relatum.alignment.networks.torch_engine import Weights
-from relatum.alignment.networks.torch_engine import aligner_loss
-from relatum.alignment.networks.torch_engine import choice
-from relatum.alignment.networks.torch_engine import supervised_loss
-from relatum.alignment.networks.torch_engine import tensors
+from relatum.alignment.networks.learners import STEPS, Learning, Network
+from relatum.alignment.networks.torch_engine import (
+    Trial,
+    Weights,
+    aligner_loss,
+    choice,
+    supervised_loss,
+    tensors,
+)
+from relatum.modelling.interface import Task
 
 
 def train(kind: str, task: Task, batch: Batch, device: str = "cpu") -> tuple[np.ndarray, Network]:

@@ -3,8 +3,7 @@ options."""
 
 import numpy as np
 
-from relatum.modelling.interface import Parameter
-from relatum.modelling.interface import Task
+from relatum.modelling.interface import Parameter, Task
 
 # The lowest `decay` and `background` stand for none at all, which a log range cannot reach.
 PARAMETERS = {

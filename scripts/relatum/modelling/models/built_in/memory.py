@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from relatum.modelling.interface import Parameter
-from relatum.modelling.interface import Task
+from relatum.modelling.interface import Parameter, Task
 
 PARAMETERS = {"rate": Parameter(0, 1), "alpha": Parameter(0, 1)}
 BROADCASTS = True

@@ -1,4 +1,4 @@
-"""Models, people and fits for the tests of study 2."""
+"""Models, people, fits and analysed tables, as fixtures."""
 
 import re
 
@@ -8,14 +8,13 @@ import yaml
 
 from analysed import Analysed, plain_table
 from relatum.alignment.config import Design
-from relatum.modelling.estimation import fit_table
 from relatum.alignment.experiment.design import trial_list
+from relatum.core.errors import InputError
+from relatum.modelling.estimation import fit_table
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.simulation.people import simulate
-from relatum.modelling.simulation.people import yet_to_answer
-from relatum.core.errors import InputError
+from relatum.modelling.simulation.people import simulate, yet_to_answer
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Stage 4: models, their fits and evidence, and the checks on those."""

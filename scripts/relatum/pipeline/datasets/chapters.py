@@ -1,0 +1,199 @@
+"""The data sets' parts of the report: of those at the top level, and of those under a paper."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from textwrap import indent
+from typing import ClassVar, TypeVar
+
+from relatum.alignment.config import Alignment
+from relatum.alignment.experiment.settings import Layout
+from relatum.core.effort import Estimates, Forecasts
+from relatum.core.errors import InputError
+from relatum.data.import_log import OVERVIEWS
+from relatum.modelling.settings import Dataset, Datasets
+from relatum.pipeline.datasets.published import is_replication
+from relatum.pipeline.datasets.rules import DatasetRules
+from relatum.report.figures import Declared
+from relatum.report.paths import without_credentials
+from relatum.report.study import StudyWiring
+
+WITHOUT_PEOPLE = ("stimuli", "experiment", "power")  # the extras that need no data
+NEEDS = {"stimuli": "a `simulate` or `collect` source", "experiment": "a `collect` source"}
+
+D = TypeVar("D", bound=Dataset)
+
+
+def _without_secrets(dataset: D) -> D:
+    """For a job's command, which is shown, logged and recorded."""
+    addresses = {key: it for key, it in dataset if key in ("fits", "osf_api")}
+    bare = {key: it and without_credentials(it) for key, it in addresses.items()}
+    return dataset.model_copy(update=bare | {"view_only": None})
+
+
+def traits_of(dataset: Dataset) -> list[str]:
+    found = {
+        "trials": not dataset.fits,
+        "entropy": not dataset.fits and dataset.analysing().tests_entropy,
+        "within factors": not dataset.fits and set(dataset.within) - {"block"},
+        "fits": dataset.fits or dataset.to_fit,
+        "own fits": dataset.to_fit,
+    }
+    return [trait for trait, holds in found.items() if holds] + dataset.all_extras()
+
+
+class DatasetChapter(StudyWiring):
+    """The data sets at the top level."""
+
+    name = "datasets"
+    title = "Your data"
+    sections = "relatum.modelling.sections.dataset"
+    figure_packages: ClassVar[tuple[str, ...]] = ("behaviour", "modelling")
+    stores = {  # noqa: RUF012
+        "fits": "*/fits/*/*/*.json",
+        "estimates of evidence": "*/weighings/*/*/*.json",
+        "simulated cohorts": "*/simulated/*/*/*.json",
+        "batches of power": "*/power/batches/*/*.json",
+    }
+    lasting = ("fits", "weighings", "simulated", "batches", "downloads", "people", "experiment")
+
+    def __init__(self, rules: DatasetRules) -> None:
+        super().__init__(rules.context.recipes)
+        self.rules, self.context, self.collection = rules, rules.context, rules.collection
+        self.datasets = {
+            name: each
+            for name, each in self.context.datasets.items()
+            if rules.folder(name) == self.folder(name)
+        }
+
+    def extra(self, extra: str) -> list[Path]:
+        """The files of an extra, for each of its data sets that can have it."""
+        every, designed = self.datasets, self.context.with_source("simulate", "collect")
+        ready = [name for name in every if not self.collection.is_waiting(name)]
+        names = {
+            "stimuli": designed,
+            "experiment": self.collection.names,
+            "power": designed or list(every),
+            "impostors": [name for name in ready if every[name].compared],
+        }.get(extra, [name for name in ready if every[name].to_fit])
+        parts = [extra, "evidence recovery"] if extra == "recovery" else [extra]
+        return [
+            file
+            for name in filter(every.__contains__, names)
+            for part in parts
+            for file in (*self.rules.extra_tables(name, part), *self.figure_files(name, [part]))
+        ]
+
+    def traits(self) -> dict[str, list[str]]:
+        return {
+            name: [it for it in each.extras if it in WITHOUT_PEOPLE]
+            if self.collection.is_waiting(name)
+            else traits_of(each)
+            for name, each in self.datasets.items()
+        }
+
+    def tables(self, name: str) -> list[Path]:
+        dataset = self.context.dataset(name)
+        wanted = [each for each in dataset.all_extras() if each in self.traits()[name]]
+        extras = [it for extra in wanted for it in self.rules.extra_tables(name, extra)]
+        if self.collection.is_waiting(name):
+            return extras
+        words = () if dataset.fits else OVERVIEWS
+        if dataset.source == "simulate":
+            extras += self.context.files(name, "generating_parameters.csv")
+        others = self.context.files(name, "tables.xlsx", "tables.tex", "page/tables.xlsx", *words)
+        return self.rules.main_tables(name) + others + self.collection.tables(name) + extras
+
+    def titles(self) -> dict[str, str]:
+        return {name: each.title for name, each in self.datasets.items() if each.title}
+
+    def report_settings(self) -> object:
+        datasets = {name: _without_secrets(each) for name, each in self.datasets.items()}
+        return Datasets(datasets=datasets, custom_models=self.context.custom_models)
+
+    def stored(self) -> dict[str, list[Path]]:
+        return self.rules.stored()
+
+    def in_use(self) -> set[Path]:
+        return self.rules.in_use()
+
+    def source_of_lists(self, name: str) -> str:
+        return self.rules.source_of_lists(name)
+
+    def parts(self, output: Path) -> list[Path]:
+        return self.rules.parts(output)
+
+    def estimates(self) -> Estimates:
+        return self.rules.estimates()
+
+    def forecasts(self) -> Forecasts:
+        return self.rules.forecasts()
+
+    def variables(self) -> dict[str, str]:
+        return self.rules.variables()
+
+    def notices(self) -> list[str]:
+        return self.rules.notices()
+
+    def closing(self, outputs: Collection[Path]) -> list[str]:
+        found = []
+        for name in self.datasets:
+            files = [
+                it for it in self.context.files(name, *OVERVIEWS) if it in outputs and it.exists()
+            ]
+            if text := "".join(file.read_text(encoding="utf-8") for file in files):
+                found.append(f"data set {name}\n{indent(text, '  ')}")
+            if (site := self.folder(name) / "experiment") in outputs:
+                found.append(
+                    f"the study is in {site}. Try it with `relatum serve {name}`, or import "
+                    f"{name}.jzip into JATOS."
+                )
+        return found
+
+
+class AlignmentChapter(DatasetChapter):
+    """The data sets under `alignment`, on which the paper's claims are judged."""
+
+    name = "alignment"
+    title = "Alignment (Aho, Roads and Love)"
+    citation = (
+        "Aho, K., Roads, B. D., & Love, B. C. (2022). System alignment supports cross-domain "
+        "learning and zero-shot generalisation. Cognition, 227, 105200."
+    )
+    sections = "relatum.alignment.sections"
+    claims = "relatum.alignment.claims"
+    figure_packages = ("behaviour", "modelling", "alignment")
+
+    def figure_settings(self, name: str, figure: Declared) -> object:
+        design = self.context.preset(name).design.resolved()
+        return Layout(design, self.context.seed) if figure.shows == "stimuli" else None
+
+    def _is_judged(self, name: str) -> bool:
+        return is_replication(self.context.preset(name)) and not self.collection.is_waiting(name)
+
+    def claim_tables(self) -> list[Path]:
+        return [
+            file
+            for name in filter(self._is_judged, self.datasets)
+            for file in self.rules.main_tables(name)
+        ]
+
+    def report_settings(self) -> Alignment:
+        datasets = {
+            name: _without_secrets(each).model_copy(update={"replication": self._is_judged(name)})
+            for name, each in self.context.config.alignment.selected().items()
+        }
+        with_data = [name for name in datasets if not self.collection.is_waiting(name)]
+        models = self.context.custom_models
+        return Alignment(datasets=datasets, run=with_data, custom_models=models)
+
+
+def extra_files(chapters: Iterable[StudyWiring], extra: str) -> list[Path]:
+    """A target makes its extra for every data set that can have it."""
+    files = [
+        it for each in chapters if isinstance(each, DatasetChapter) for it in each.extra(extra)
+    ]
+    if not files:
+        raise InputError(
+            f"`{extra}` needs a data set with {NEEDS.get(extra, 'trials and models')}."
+        )
+    return files

@@ -1,0 +1,54 @@
+# Exclusions, the statistics of behaviour, and tables for a manuscript.
+
+
+# Scores, and who is left out.
+use rule step as exclude_participants with:
+    input:
+        own("trials.csv", "about.json"),
+    output:
+        own("participants.csv", "scores.csv", "cell_scores.csv", "exclusions.csv"),
+    log:
+        log_of("exclude_participants"),
+    wildcard_constraints:
+        name=DATASETS.with_trials,
+    params:
+        job=job_of("behaviour.exclusions", "screening"),
+
+
+# The ANOVA and the other tests.
+use rule step as analyse_behaviour with:
+    input:
+        own("trials.csv", "participants.csv", "scores.csv", "cell_scores.csv", "about.json"),
+    output:
+        own("anova.csv", "not_in_anova.csv", "sensitivity.csv", "exclusions.txt", "tests.csv", "block_means.csv", "cell_means.csv", "cells.csv", "generalisation.csv"),
+    log:
+        log_of("analyse_behaviour"),
+    params:
+        job=job_of("behaviour.analysis", "analysing"),
+
+
+# Pairwise comparisons, simple effects and trends.
+use rule step as follow_up with:
+    input:
+        own("participants.csv", "cell_scores.csv", "about.json"),
+    output:
+        own("follow_ups.csv"),
+    log:
+        log_of("follow_up"),
+    params:
+        job=job_of("behaviour.follow_ups"),
+
+
+# One workbook, its copy for the page, and LaTeX.
+use rule step as export_tables with:
+    input:
+        from_wildcards(DATASETS.exported_tables),
+    output:
+        own("tables.xlsx", "tables.tex", "page/tables.xlsx"),
+    log:
+        log_of("export_tables"),
+    resources:
+        mem_mb=growing(1000),
+        runtime=minutes(20),
+    params:
+        job=job_of("modelling.export_tables"),

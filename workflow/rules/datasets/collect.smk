@@ -1,0 +1,66 @@
+# The study in a browser, and what it collects. No rule names a collected file, so none can
+# remove one.
+
+
+rule bundle_experiment:
+    """The script, from its source and the pinned packages."""
+    output:
+        "results/alignment/_shared/script/{key}/experiment.js",
+        "results/alignment/_shared/script/{key}/experiment.css",
+        "results/alignment/_shared/script/{key}/LICENSES.txt",
+    log:
+        "logs/alignment/_shared/bundle_experiment/{key}.log",
+    conda:
+        env("node")
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+        runtime=minutes(10),
+    params:
+        script=SCRIPT,
+        job=from_wildcards(COLLECTION.bundle_experiment),
+    shell:
+        RUN
+
+
+# A static site, and an archive for JATOS.
+use rule step as build_experiment with:
+    input:
+        from_wildcards(COLLECTION.script),
+    output:
+        directory("results/{home}/{name}/experiment"),
+    log:
+        log_of("build_experiment"),
+    wildcard_constraints:
+        name=DATASETS.context.names_with("collect"),
+    conda:
+        env("plot")
+    params:
+        job=from_wildcards(COLLECTION.build_experiment),
+
+
+# All that has been collected so far.
+use rule step as read_collected with:
+    output:
+        own("trials.csv", "about.json", "reading.txt", "sessions.csv", "displays.csv", "clicks.csv"),
+    log:
+        log_of("read_collected"),
+    wildcard_constraints:
+        name=DATASETS.context.names_with("collect"),
+    priority: 1
+    params:
+        job=from_wildcards(COLLECTION.read_collected),
+
+
+# The cleaned data and a codebook, ready to share.
+use rule step as export_psych_ds with:
+    input:
+        own("trials.csv", "participants.csv", "sessions.csv", "displays.csv", "clicks.csv"),
+    output:
+        directory("results/{home}/{name}/psych-ds"),
+    log:
+        log_of("export_psych_ds"),
+    wildcard_constraints:
+        name=DATASETS.context.names_with("collect"),
+    params:
+        job=from_wildcards(COLLECTION.export_psych_ds),
