@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from relatum.alignment.experiment import design as experiment
 from relatum.alignment.experiment.design import Point
+from relatum.alignment.networks.registry import PAPER_MODELS, RIVALS
 from relatum.behaviour.settings import Analysing, Exclusions, Screening
 from relatum.collect.protocol import Protocol, list_count
 from relatum.collect.settings import Collect
@@ -15,15 +16,18 @@ from relatum.core.errors import listing
 from relatum.core.schema import Distinct, Name, Section, Study
 from relatum.data import columns as table
 from relatum.data import limits
-from relatum.modelling.models.registry import PAPER_MODELS, CustomModel
-from relatum.modelling.settings import Dataset, Extra, Names, Simulate
+from relatum.modelling.models.registry import CustomModel
+from relatum.modelling.settings import Dataset, Extra, Impostors, Names, Simulate
 
 PaperExtra = Literal["stimuli", "experiment", Extra]
 PAPER_PARTICIPANTS = 493
 PAPER_EXCLUSIONS = {"age_from": 90.0, "entropy_fraction": 0.1, "test_cell_sizes": True}
+GENERATORS = {"memory": 0.65, "aligner": 0.25, "regression": 0.1}
 
 
 class Design(Section):
+    """The paper's experiment, or a variant of it."""
+
     items: int = Field(6, ge=2, le=200)
     """Monsters and houses. Six stand where the paper's do; other counts are drawn on a grid."""
     houses: Annotated[list[Point], Distinct, Field(min_length=2, max_length=200)] | None = None
@@ -46,10 +50,20 @@ class Design(Section):
         return self
 
     def resolved(self) -> experiment.Design:
+        """The design as the jobs take it."""
         return experiment.Design(**dict(self))
 
     def trials(self) -> int:
+        """How many trials a person has."""
         return self.items * self.blocks * (self.observation_rounds + 1) + 1
+
+
+class PaperImpostors(Impostors):
+    """The impostor test, which on the paper's design can also be made of finished fits."""
+
+    accuracy: dict[str, list[Annotated[float, Field(ge=0, le=1)]]] = Field({})
+    """For a `fits` source, people's accuracy by condition and block. Default: the paper's, for a
+    `replication`."""
 
 
 class AlignmentDataset(Dataset):
@@ -70,7 +84,8 @@ class AlignmentDataset(Dataset):
     """Source: the OSF project or registration that holds those three files. The paper cites
     `95md4`, while its authors' README gives `v8adf` with a view-only key."""
     simulate: Simulate | None = None
-    """Source: a simulated cohort."""
+    """Source: a simulated cohort on the trials of `design`. Its `models` default to
+    `{memory: 0.65, aligner: 0.25, regression: 0.1}`."""
     collect: Collect | None = None
     """Source: people who take the experiment in a browser."""
     osf_api: str = Field("https://api.osf.io/v2", pattern=r"^https?://")
@@ -88,7 +103,11 @@ class AlignmentDataset(Dataset):
     variant: Literal["paper", "authors_code"] = "paper"
     """Follow the paper's text or the authors' program, where they differ."""
     design: Design = Design()
-    """The experiment that `simulate`, `collect`, `stimuli` and `power` use."""
+    """The experiment that `simulate`, `collect`, `stimuli` and `power` use. Here
+    `power.models` defaults to `regression`."""
+    impostors: PaperImpostors = PaperImpostors()
+    """Settings of the `impostors` target. Here the rivals default to `memory`, `exemplar`,
+    `elimination` and `replay`."""
     extras: Annotated[list[PaperExtra], Distinct] = Field([])  # type: ignore[assignment]
     """Targets to make, and to show in the report, as part of the default run: `stimuli`,
     `experiment`, `evidence`, `impostors`, `recovery` or `power`."""
@@ -110,6 +129,13 @@ class AlignmentDataset(Dataset):
             raise ValueError("the `experiment` extra needs a `collect` source")
         return self
 
+    def check_simulation(self) -> None:
+        """Here simulated people take the trials of `design`."""
+        if self.impostors.accuracy and not self.fits:
+            raise ValueError("`impostors.accuracy` is for a `fits` source. Trials give their own")
+        if self.power.by_level or (self.simulate and self.simulate.by_level):
+            raise ValueError("`by_level` is for a data set at the top level, under `datasets`")
+
     def _check_on_our_design(self, what: str, lists: int) -> None:
         known = {*table.PAPER_FACTORS, *(["gender"] if self.collect else [])}
         if other := (set(self.between or ()) - known) | (set(self.within) - {"block"}):
@@ -120,6 +146,7 @@ class AlignmentDataset(Dataset):
             )
 
     def protocol(self, seed: int) -> Protocol:
+        """What people who take the experiment in a browser are given."""
         assert self.collect
         return Protocol(self.design.resolved(), seed, self.collect.timings)
 
@@ -130,14 +157,20 @@ class AlignmentDataset(Dataset):
     def usual_models(self) -> tuple[str, ...]:
         return PAPER_MODELS if self.has_paper_design or self.fits else super().usual_models()
 
-    def models_by_key(self) -> dict[str, list[str]]:
-        generators = list(self.simulate.models) if self.simulate else []
-        return super().models_by_key() | {"simulate.models": generators}
+    @property
+    def generators(self) -> dict[str, float]:
+        return (self.simulate.models or GENERATORS) if self.simulate else {}
+
+    @property
+    def power_models(self) -> list[str]:
+        return self.power.models or ["regression"]
+
+    @property
+    def rivals(self) -> list[str]:
+        return self.impostors.rivals or list(RIVALS)
 
     def known_size(self) -> int:
-        if self.simulate:
-            return self.simulate.participants
-        return PAPER_PARTICIPANTS if self.osf else 0
+        return PAPER_PARTICIPANTS if self.osf else super().known_size()
 
     def screening(self) -> Screening:
         return replace(super().screening(), is_fixed=self.source != "trials")
@@ -148,8 +181,11 @@ class AlignmentDataset(Dataset):
 
 
 class Alignment(Study):
+    """The paper's section of the config."""
+
     datasets: dict[Name, AlignmentDataset] = Field({})
-    """Data sets with this paper's keys and defaults, by name. Each gets a folder under `results/alignment/`."""
+    """Data sets with this paper's keys and defaults, by name. Each gets a folder under
+    `results/alignment/`."""
     custom_models: dict[Name, CustomModel] = Field({})
     """Your own models by name. Each is a file, or has the keys below."""
 
@@ -168,4 +204,5 @@ class Alignment(Study):
         return self
 
     def selected(self) -> dict[str, AlignmentDataset]:
+        """The data sets that are to run."""
         return {name: each for name, each in self.datasets.items() if self.runs(name)}

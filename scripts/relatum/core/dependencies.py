@@ -35,7 +35,7 @@ class Dependency:
     module: str = optional("")  # its path from the name that it is imported by, as `lab/rates.py`
 
 
-# Stands among a result's dependencies to say that all it read was watched, as it once was not.
+# Stands among a result's dependencies to say that all it read was watched.
 ALL_READS = Dependency("", "", "", "")
 
 
@@ -54,6 +54,7 @@ def fingerprint(path: Path) -> tuple[str, str]:
 
 
 def dependency(path: Path, folder: Path, module: str = "") -> Dependency:
+    """The record of a file as it is now. `folder` holds the user's own file."""
     return Dependency(str(path), os.path.relpath(path, folder), *fingerprint(path), module)
 
 
@@ -100,10 +101,12 @@ def current_name(
 
 
 def current(path: Path, own_file: str | None) -> Path:
+    """This path, or the first further one that holds no stale result."""
     return path.with_stem(current_name(path.stem, path.with_stem, own_file))
 
 
 def recorded(path: Path) -> list[Dependency]:
+    """The dependencies that a stored result lists."""
     try:
         return from_json(list[Dependency], json.loads(path.read_bytes()).get("depends_on", []))
     except (FileNotFoundError, ValueError, TypeError, AttributeError):

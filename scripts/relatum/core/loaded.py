@@ -39,6 +39,8 @@ SYSTEM = ("/proc", "/sys", "/etc")  # libraries read these to learn about the ma
 
 @dataclass(frozen=True)
 class OwnCode:
+    """A user's Python file, with the data that the config lists for it."""
+
     kind: str  # such as "model"
     name: str
     file: Path
@@ -50,9 +52,11 @@ class OwnCode:
         return f"The {self.kind} `{self.name}`"
 
     def fault(self, text: str) -> InputError:
+        """An error whose sentence begins with this code's name."""
         return InputError(f"{self.subject} {text}.")
 
     def load(self) -> ModuleType:
+        """Import the file."""
         sys.path.append(str(self.file.parent))  # for the files that it imports from beside it
         spec = util.spec_from_file_location(f"relatum_{self.kind}_{self.name}", self.file)
         if not (spec and spec.loader):
@@ -93,7 +97,8 @@ class OwnCode:
 
 
 class Loaded:
-    """Made before the code is imported. Dependencies are placed by the first file's folder."""
+    """A watch on what the user's code loads, begun before that code is imported. Dependencies
+    are placed by the first file's folder."""
 
     def __init__(self, *codes: OwnCode) -> None:
         isolate_numba_cache()

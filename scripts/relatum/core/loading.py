@@ -1,6 +1,7 @@
 """The source that a job really loaded. An edit during a run can make that differ from the disk."""
 
 import atexit
+import inspect
 import os
 import shutil
 import sys
@@ -58,6 +59,7 @@ def watch() -> None:
 
 
 def source_of(path: Path) -> bytes:
+    """A file's bytes as this job loaded them, or else as they are on the disk."""
     loaded = LOADED.get(path.resolve()) if LOADED else None
     return path.read_bytes() if loaded is None else loaded
 
@@ -76,6 +78,7 @@ class Activity:
     ran_program: bool = False
 
     def has_changed(self, path: Path) -> bool:
+        """Whether something other than this process has written the file meanwhile."""
         return path not in self.written and self.started < path.stat().st_ctime_ns <= time.time_ns()
 
 
@@ -123,7 +126,7 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
         seen.written.add(path)
     elif event in _OPENINGS:
         _note_read(path, seen)
-    elif "importlib" not in sys._getframe(1).f_code.co_filename:
+    elif "importlib" not in next(_calling_files(), ""):
         seen.searched.add(path)
 
 
@@ -141,12 +144,19 @@ def _note_read(path: Path, seen: Activity) -> None:
         seen.data_read.add(path)
 
 
+def _calling_files() -> Iterator[str]:
+    """The files of the calls that led to this module, the latest first."""
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        if frame.f_code.co_filename != __file__:
+            yield frame.f_code.co_filename
+
+
 def _calling_packages() -> set[str]:
     """The installed packages through which the user's code has got here."""
-    found, frame = set(), sys._getframe()
-    while caller := frame.f_back:
-        frame, file = caller, caller.f_code.co_filename
-        if file == __file__ or file.startswith("<"):
+    found = set()
+    for file in _calling_files():
+        if file.startswith("<"):
             continue
         if not is_installed(Path(file).resolve()):
             break

@@ -1,5 +1,6 @@
 """The files behind a user's own code, such as a model or an encoder."""
 
+import ast
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from relatum.core.digests import contents_digest, digest
 from relatum.core.errors import InputError
+from relatum.core.loading import source_of
 from relatum.core.recipes import is_mathematics
 from relatum.core.sources import EMPTY, files_of, library_digest, module_files, parsed, reachable
 
@@ -33,7 +35,36 @@ def imported_beside(file: Path, packages: bool = True) -> set[Path]:
     return reachable([file], following)
 
 
+def syntax_of(file: Path) -> Iterator[ast.AST]:
+    """Every node of a file's syntax tree."""
+    return ast.walk(ast.parse(source_of(file)))
+
+
+def names_used(file: Path) -> set[str]:
+    """The variables and imports that a user's code names, and each attribute as `.name`."""
+    names = set()
+    for node in (it for path in imported_beside(file) for it in syntax_of(path)):
+        if isinstance(node, ast.Attribute):
+            names |= {f".{node.attr}", f"{getattr(node.value, 'id', '')}.{node.attr}"}
+        elif isinstance(node, ast.Name):
+            names.add(node.id)
+        elif isinstance(node, ast.ImportFrom):
+            names |= {f"{module}.{it.name}" for it in node.names for module in ("", node.module)}
+    return names
+
+
+def assigned(file: Path, name: str) -> ast.expr | None:
+    """The expression that a file gives to a variable, found without running the file."""
+    for node in syntax_of(file):
+        if isinstance(node, ast.Assign | ast.AnnAssign):
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            if getattr(target, "id", "") == name:
+                return node.value
+    return None
+
+
 def modules_named(files: Iterable[Path]) -> set[str]:
+    """The modules that these files import by absolute names."""
     imports = (each for path in files for each in parsed(path).imports if not each.level)
     return {module for each in imports for module in each.dotted}
 
@@ -58,12 +89,13 @@ def missing_files(file: str, conda: str | None, data: Iterable[str]) -> Iterator
 
 
 def data_digests(data: Iterable[str]) -> list[str]:
+    """A digest of each file or folder."""
     return [contents_digest(Path(each).expanduser()) for each in data]
 
 
 def own_digest(file: Path, data: Iterable[str]) -> str:
-    """Of all that can be known about the code without running it. The recipes that run it cover a
-    study's `interface`."""
+    """Of all that can be known about the code without running it. The recipes that run it cover
+    the public `interface`."""
     files = imported_beside(file)
     helpers = {os.path.relpath(path, file.parent): parsed(path).code for path in files - {file}}
     return digest(

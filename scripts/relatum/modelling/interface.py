@@ -2,7 +2,8 @@
 
 A model is a Python file with `PARAMETERS`, a dict of `Parameter` by name, and a function
 `predict(task, parameters, rng)` that returns choice probabilities by trial and option.
-docs/own-model.md has an example, and the optional `STARTS`, `DATA_FILES` and `generalise`.
+docs/own-model.md has an example, and the optional `COLUMNS`, `STARTS`, `DATA_FILES` and
+`generalise`.
 """
 
 from dataclasses import dataclass, field
@@ -42,7 +43,7 @@ def _unset() -> np.ndarray:
 
 @dataclass(frozen=True)
 class Task:
-    """One participant's learning trials. After each, the learner is shown its `feedback`.
+    """One participant's learning trials. After each come its `feedback` and its reward.
 
     Coordinates are scaled to [0, 1] on each axis. Options with no position have an axis each. The
     arrays are read-only.
@@ -50,18 +51,23 @@ class Task:
 
     features: np.ndarray  # (item, feature)
     options: np.ndarray  # (option, axis): the locations that can be chosen
-    answers: np.ndarray  # (item,): each item's right option, when it is first shown
-    items: np.ndarray  # (trial,): the item shown
+    answers: np.ndarray  # (item,): each item's right option when it is first shown, or -1
+    items: np.ndarray  # (trial,): the item shown, which is 0 if the task has none
     is_choice: np.ndarray  # (trial,): False where the participant only watched
     # The rest are by trial too. Left out, they are those of someone who has yet to answer.
     feedback: np.ndarray = field(default_factory=_unset)  # the option then shown as right, or -1
     choices: np.ndarray = field(default_factory=_unset)  # the option chosen, or -1
     blocks: np.ndarray = field(default_factory=_unset)
     rt: np.ndarray = field(default_factory=_unset)  # in the data's unit, or NaN
+    rewards: np.ndarray = field(default_factory=_unset)  # what the choice then gave, or NaN
+    resets: np.ndarray = field(default_factory=_unset)  # True on a fresh learner's first trial
+    factors: dict[str, np.ndarray] = field(default_factory=dict)  # and covariates, by name
+    columns: dict[str, np.ndarray] = field(default_factory=dict)  # those that `COLUMNS` lists
 
     def __post_init__(self) -> None:
         defaults = {"feedback": np.asarray(self.answers)[self.items], "choices": -1}
-        for name, default in (defaults | {"blocks": 1, "rt": np.nan}).items():
+        defaults |= {"blocks": 1, "rt": np.nan, "rewards": np.nan}
+        for name, default in (defaults | {"resets": np.arange(self.n_trials) == 0}).items():
             if not len(getattr(self, name)):
                 object.__setattr__(self, name, np.broadcast_to(default, self.n_trials))
 

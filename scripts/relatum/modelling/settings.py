@@ -17,8 +17,9 @@ from relatum.core.errors import listing
 from relatum.core.schema import Distinct, Name, Section, as_list
 from relatum.data import limits
 from relatum.data.locations import is_address, split_key
+from relatum.data.reading import Label
 from relatum.modelling.estimation.evidence_records import MOST_DRAWS
-from relatum.modelling.models.registry import RIVALS, CustomModel
+from relatum.modelling.models.registry import CustomModel
 
 
 def _as_range(value: Any, as_pair: ValidatorFunctionWrapHandler) -> Any:
@@ -37,31 +38,46 @@ VERDICTS = {  # of the extras
     "evidence recovery": "recovery/evidence_verdicts.csv",
 }
 GENERAL_MODELS = ("random", "memory", "exemplar")
+GENERAL_RIVALS = ("memory", "exemplar", "elimination")
 
 Extra = Literal["evidence", "impostors", "recovery", "power"]
 Names = Annotated[list[Name], Distinct]
+SomeNames = Annotated[Names, Field(min_length=1)]
 Range = Annotated[tuple[float, float], WrapValidator(_as_range), PlainSerializer(list)]
 Ranges = dict[Name, dict[str, Range]]
 
 
-class Simulate(Section):
-    participants: int = Field(ge=1, le=limits.MOST_PARTICIPANTS)
-    """How many people to simulate, and to write trial lists for."""
-    models: dict[Name, Annotated[float, Field(gt=0)]] = Field(
-        {"memory": 0.65, "aligner": 0.25, "regression": 0.1}, min_length=1
-    )
-    """The generating models, with the chance that a person is of each. A list gives equal ones."""
+class Drawing(Section):
+    """The keys that say which parameters simulated people have."""
+
     parameters: Ranges = Field({})
     """Ranges to draw from, in the form of `ranges`. Default: attentive learners at moderate
     rates for the built-in models, and the declared ranges for your own."""
+    by_level: dict[str, dict[Label, Ranges]] = Field({})
+    """Other ranges for some levels of a between factor, which is what makes a between effect, as
+    `factor: {level: {model: {parameter: [low, high]}}}`."""
+
+
+class Simulate(Drawing):
+    """A simulated cohort."""
+
+    participants: int = Field(ge=1, le=limits.MOST_PARTICIPANTS)
+    """How many people to simulate."""
+    models: Annotated[dict[Name, Annotated[float, Field(gt=0)]], Field(min_length=1)] | None = None
+    """The generating models, with the chance that a person is of each. A list gives equal ones.
+    Default: the data set's `models`, without `random`."""
 
     @field_validator("models", mode="before")
     @classmethod
     def _equal_shares(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else dict.fromkeys(map(str, as_list(value)), 1)
+        if value is None or isinstance(value, dict):
+            return value
+        return dict.fromkeys(map(str, as_list(value)), 1)
 
 
 class Recovery(Section):
+    """Model and parameter recovery."""
+
     participants: int = Field(40, ge=2, le=2000)
     """Simulated people for each of the data set's models."""
     parameters: Ranges = Field({})
@@ -69,33 +85,35 @@ class Recovery(Section):
 
 
 class Evidence(Section):
+    """The estimates of the marginal likelihood."""
+
     draws: int = Field(4096, ge=16, le=MOST_DRAWS)
     """Runs of each model for each person. Raise it where `evidence.csv` says so."""
 
 
 class Impostors(Section):
-    rivals: Names = Field(list(RIVALS), min_length=1)
-    """The models to simulate people from. One that the data do not suit is left out."""
+    """The impostor test."""
+
+    rivals: SomeNames | None = None
+    """The models to simulate people from. Default: the data set's `models` without `random`, and
+    `memory`, `exemplar` and `elimination`. One that the data do not suit is left out."""
     participants: int | None = Field(None, ge=2, le=2000)
     """People for each rival in each condition. Default: as many as were kept, up to 40."""
     parameters: Ranges = Field({})
     """Ranges to match within, in the form of `ranges`. Default: the ranges that are searched."""
-    accuracy: dict[str, list[Annotated[float, Field(ge=0, le=1)]]] = Field({})
-    """For a `fits` source, people's accuracy by condition and block. Default: the paper's, for a
-    `replication`."""
 
 
-class Power(Section):
-    models: Names = Field(["regression"], min_length=1)
-    """The generating models. Each gets its own curves."""
-    parameters: Ranges = Field({})
-    """Ranges to draw from, with the same default as `simulate.parameters`."""
+class Power(Drawing):
+    """The power analysis."""
+
+    models: SomeNames | None = None
+    """The generating models, each with its own curves. Default: as for `simulate`."""
     sample_sizes: Annotated[list[Annotated[int, Field(ge=8, le=5000)]], Distinct] = Field(
         [16, 32, 64, 128], min_length=1
     )
-    """Total numbers of participants, spread over the four cells."""
+    """Total numbers of participants, spread evenly over the between cells."""
     replicates: int = Field(200, ge=2, le=10_000)
-    """Simulated experiments at each size."""
+    """Simulated studies at each size."""
     level: float = Field(0.05, gt=0, lt=1)
     """The tests' significance level."""
 
@@ -115,17 +133,20 @@ class Dataset(BehaviourKeys):
     """Source: a CSV, TSV, xlsx or JSON file of trials, or a folder or zip archive of such files."""
     fits: str | None = None
     """Source: a table of finished fits, by path or by address."""
+    simulate: Simulate | None = None
+    """Beside `trials`: simulated people take that file's trial sequences, in place of its own."""
     sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
     """The hash of the `fits` file. An address needs one."""
     view_only: str | None = None
     """The view-only key of a private OSF node. It stays out of commands, logs and reports."""
     models: Names | None = None
-    """The models to fit, built in or your own. `[]` fits none. Default: `random`, `memory`,
-    and `exemplar` where there are features, or all that a `fits` source holds."""
+    """The models to fit, built in or your own. `[]` fits none. Default: `random`, `memory`
+    where the right answer is shown, and `exemplar` where there are features too, or all that a
+    `fits` source holds."""
     evaluations: int = Field(150, ge=1, le=10_000)
     """TPE evaluations in a fit. A model that never draws from `rng` is searched until settled."""
     fresh_evaluations: int = Field(20, ge=2, le=10_000)
-    """Further evaluations of the best parameters, for the luck in a fit and predictive checks."""
+    """Further evaluations of the best parameters, for refitting noise and predictive checks."""
     ranges: Ranges = Field({})
     """Search ranges, as `model: {parameter: [low, high]}`. One number fixes a parameter.
     `[low, high, log]` and `[low, high, linear]` take every value on that scale, and no grid."""
@@ -160,30 +181,64 @@ class Dataset(BehaviourKeys):
                 raise ValueError(f"the `{extra}` extra needs trials, and models to fit")
         if "impostors" in self.extras and not self.compared:
             raise ValueError("the `impostors` extra needs models to fit")
-        if self.impostors.accuracy and not self.fits:
-            raise ValueError("`impostors.accuracy` is for a `fits` source. Trials give their own")
+        self.check_simulation()
         return self
 
+    def check_simulation(self) -> None:
+        """Simulated people need trials to take."""
+        asked = [*(["simulate"] if self.simulate else []), *{"impostors", "power"} & {*self.extras}]
+        if asked and self.fits:
+            raise ValueError(
+                f"`{min(asked)}` needs `trials`, whose sequences simulated people take"
+            )
+        if self.simulate and not self.generators:
+            raise ValueError("`simulate.models` must name the models to simulate people from")
+
     def ranges_by_key(self) -> dict[str, Ranges]:
+        """All its ranges, by where they stand in the config."""
         found = {"ranges": self.ranges}
         for key in ("simulate", "impostors", "recovery", "power"):
-            if section := getattr(self, key, None):
+            if section := getattr(self, key):
                 found[f"{key}.parameters"] = section.parameters
+                for factor, levels in getattr(section, "by_level", {}).items():
+                    found |= {f"{key}.by_level.{factor}.{it}": levels[it] for it in levels}
         return found
 
     def models_by_key(self) -> dict[str, list[str]]:
-        """Every model that it names."""
-        found = {key: list(each) for key, each in self.ranges_by_key().items()}
-        found |= {"power.models": self.power.models, "impostors.rivals": self.impostors.rivals}
-        return found | {"models": self.to_fit}
+        """Every model that it names or uses by default."""
+        found = {"models": self.to_fit, "simulate.models": list(self.generators)}
+        found |= {"power.models": self.power_models, "impostors.rivals": self.rivals}
+        return found | {key: list(each) for key, each in self.ranges_by_key().items()}
 
     @property
     def source(self) -> str:
+        """The key that its people come from."""
+        if self.simulate:
+            return "simulate"
         return next(name for name in self.SOURCES if getattr(self, name) is not None)
 
     @property
+    def _learners(self) -> list[str]:
+        return [each for each in self.compared if each != "random"]
+
+    @property
+    def generators(self) -> dict[str, float]:
+        """The models of a simulated cohort, with their shares."""
+        return (self.simulate.models or dict.fromkeys(self._learners, 1)) if self.simulate else {}
+
+    @property
+    def power_models(self) -> list[str]:
+        """The models that power is estimated for."""
+        return self.power.models or self._learners
+
+    @property
+    def rivals(self) -> list[str]:
+        """The models that impostors follow."""
+        return self.impostors.rivals or list(dict.fromkeys([*self._learners, *GENERAL_RIVALS]))
+
+    @property
     def to_fit(self) -> list[str]:
-        """Those of them that the trials turn out not to suit are left out."""
+        """The models to fit. Those that the trials turn out not to suit are left out."""
         return [] if self.fits else self.compared
 
     @property
@@ -192,6 +247,7 @@ class Dataset(BehaviourKeys):
         return list(self.usual_models()) if self.models is None else self.models
 
     def usual_models(self) -> tuple[str, ...]:
+        """The default of `models`."""
         return GENERAL_MODELS
 
     def only_with_features(self, model: str) -> bool:
@@ -200,24 +256,28 @@ class Dataset(BehaviourKeys):
 
     def known_size(self) -> int:
         """How many people it has, or 0 if only reading it will tell."""
-        return 0
+        return self.simulate.participants if self.simulate else 0
 
     def all_extras(self) -> list[str]:
+        """Its extras, and the one that two of them give together."""
         both = {"evidence", "recovery"} <= set(self.extras)
-        return [*self.extras, *["evidence recovery"] * both]
+        return [*self.extras, "evidence recovery"] if both else [*self.extras]
 
     def tables(self) -> list[str]:
-        """Those that it gives, apart from its extras."""
+        """The tables that it gives, apart from its extras."""
         if self.fits:
             return ["participants", *SELECTION]
         return [*TABLES, *([*SELECTION, "predictions"] if self.to_fit else [])]
 
     def screening(self) -> Screening:
+        """The settings of its exclusions."""
         needs_responses = bool(self.models) or "recovery" in self.extras
         return replace(super().screening(), needs_responses=needs_responses)
 
 
 class Datasets(Section):
+    """The keys at the top level that name data sets and models."""
+
     datasets: dict[Name, Dataset] = Field({})
     """Data sets of any learning task, by name. Each gets a folder under `results/datasets/`."""
     custom_models: dict[Name, CustomModel] = Field({})

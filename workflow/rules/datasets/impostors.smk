@@ -6,7 +6,7 @@ checkpoint describe_cohort:
     input:
         from_wildcards(IMPOSTORS.cohort_tables),
     output:
-        own("impostors/conditions.json", "impostors/about.json"),
+        own("impostors/conditions.json", "impostors/index.json", "impostors/about.json"),
     log:
         log_of("describe_cohort"),
     conda:
@@ -45,7 +45,7 @@ checkpoint list_impostors:
     """A file for every few of them, named by their trials."""
     input:
         from_wildcards(IMPOSTORS.people, checkpoints),
-        own("impostors/about.json"),
+        own("impostors/index.json"),
     output:
         directory("results/{home}/{name}/people/as-{model}"),
     log:
@@ -67,7 +67,7 @@ checkpoint list_impostors:
 # The impostors' winners beside the real ones, and which findings they give too.
 use rule gathering_step as assess_impostors with:
     input:
-        own("impostors/conditions.json", "impostors/about.json", "fits.csv", "best_models.csv", "selection.csv"),
+        own("impostors/conditions.json", "impostors/index.json", "fits.csv", "best_models.csv", "selection.csv"),
         from_wildcards(IMPOSTORS.results, checkpoints),
     output:
         own("impostors/wins.csv", "impostors/accuracy.csv", "impostors/findings.csv", "impostors/verdicts.csv"),

@@ -76,7 +76,7 @@ use rule step as select_models with:
         job=job_of("modelling.selection.winners"),
 
 
-# Verdicts on selection, luck, edges and predictions.
+# Verdicts on selection, refitting noise, edges and predictions.
 use rule step as check_models with:
     input:
         from_wildcards(DATASETS.checked_tables),
@@ -85,4 +85,4 @@ use rule step as check_models with:
     log:
         log_of("check_models"),
     params:
-        job=job_of("modelling.selection.verdicts"),
+        job=from_wildcards(FITS.check_models),

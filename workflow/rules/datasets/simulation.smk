@@ -1,8 +1,32 @@
 # Simulated people, for a cohort, recovery and power.
 
 
+checkpoint list_templates:
+    """The trial sequences that a simulated cohort takes."""
+    input:
+        own("template/trials.csv", "template/about.json"),
+    output:
+        own("template/templates.json"),
+    log:
+        log_of("list_templates"),
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+        runtime=minutes(10),
+    params:
+        script=SCRIPT,
+        home=HOME,
+        job=from_wildcards(SIMULATION.list_templates),
+    shell:
+        RUN
+
+
 # The members of a simulated cohort who follow one model.
 use rule step as simulate_people with:
+    input:
+        ancient(from_wildcards(SIMULATION.cohort_templates)),
     output:
         own("simulated/cohort/{model}/{recipe}{revision}.json"),
     log:
@@ -20,7 +44,7 @@ use rule step as simulate_people with:
 # A simulated cohort's trial table.
 use rule step as assemble_cohort with:
     input:
-        from_wildcards(SIMULATION.cohort_parts),
+        from_wildcards(SIMULATION.cohort_inputs, checkpoints),
     output:
         own("trials.csv", "about.json", "reading.txt", "generating_parameters.csv"),
     log:
@@ -38,7 +62,7 @@ use rule step as make_stimuli with:
     log:
         log_of("make_stimuli"),
     wildcard_constraints:
-        name=DATASETS.context.names_with("simulate", "collect"),
+        name=one_of(DATASETS.context.with_design()),
     conda:
         env("plot")
     params:
@@ -67,7 +91,7 @@ checkpoint list_simulated:
     """A file for every few of them, named by their trials."""
     input:
         from_wildcards(SIMULATION.recovery_people, checkpoints),
-        own("about.json"),
+        own("people/data"),
     output:
         directory("results/{home}/{name}/people/from-{model}"),
     log:
@@ -112,8 +136,32 @@ use rule gathering_step as assess_evidence_recovery with:
         job=from_wildcards(SIMULATION.assess_evidence_recovery),
 
 
-# A batch of simulated experiments at the largest sample size.
+checkpoint describe_design:
+    """The ANOVA's design, and the trial sequences of those who are in it."""
+    input:
+        own("trials.csv", "participants.csv", "cell_scores.csv", "about.json"),
+    output:
+        own("power/design.json"),
+    log:
+        log_of("describe_design"),
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+        runtime=minutes(10),
+    params:
+        script=SCRIPT,
+        home=HOME,
+        job=from_wildcards(SIMULATION.describe_design),
+    shell:
+        RUN
+
+
+# A batch of simulated studies at the largest sample size.
 use rule step as simulate_power with:
+    input:
+        ancient(from_wildcards(SIMULATION.power_templates)),
     output:
         own("power/batches/{model}/{recipe}_{batch}{revision}.json"),
     log:
@@ -131,7 +179,8 @@ use rule step as simulate_power with:
 # The share of them that is significant, by sample size.
 use rule step as estimate_power with:
     input:
-        from_wildcards(SIMULATION.power_batches),
+        from_wildcards(SIMULATION.power_batches, checkpoints),
+        from_wildcards(SIMULATION.power_templates),
     output:
         own("power/power.csv", "power/verdicts.csv"),
     log:
@@ -140,4 +189,4 @@ use rule step as estimate_power with:
         mem_mb=growing(1000),
         runtime=minutes(60),
     params:
-        job=job_of("modelling.simulation.power", "power"),
+        job=from_wildcards(SIMULATION.estimate_power),

@@ -14,6 +14,16 @@ use rule step as read_trials with:
         job=from_wildcards(SOURCES.read_trials),
 
 
+# The same for the file whose trial sequences a simulated cohort takes.
+use rule read_trials as read_template with:
+    output:
+        own("template/trials.csv", "template/about.json", "template/reading.txt"),
+    log:
+        log_of("read_template"),
+    wildcard_constraints:
+        name=DATASETS.context.names_with("simulate"),
+
+
 # Download the three raw files.
 use rule step as fetch_osf with:
     output:

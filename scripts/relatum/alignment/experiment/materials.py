@@ -11,9 +11,9 @@ from matplotlib.image import imsave
 from relatum.alignment.experiment import monsters
 from relatum.alignment.experiment.design import CELLS, Design, houses, trial_list
 from relatum.alignment.experiment.settings import Lists
-from relatum.alignment.experiment.space import unit_scale
 from relatum.core.job import Job
 from relatum.core.tables import write_table
+from relatum.modelling.person import unit_scale
 
 
 def appearance(features: np.ndarray, every_house: np.ndarray, number: int) -> np.ndarray:

@@ -1,8 +1,15 @@
-"""What the jobs that draw an experiment are told."""
+"""What the jobs on the paper's design are told."""
 
 from dataclasses import dataclass
 
 from relatum.alignment.experiment.design import Design
+from relatum.data.reading import Reading
+
+TESTS = {  # whose power is estimated
+    "alignment_accuracy": "alignment effect on accuracy",
+    "alignment_distance_error": "alignment effect on distance error",
+    "generalisation_aligned": "generalisation when aligned",
+}
 
 
 @dataclass(frozen=True)
@@ -14,3 +21,18 @@ class Layout:
 @dataclass(frozen=True)
 class Lists(Layout):
     participants: int
+
+
+@dataclass(frozen=True)
+class Assembly(Layout):
+    """What the job that joins a cohort is told."""
+
+    reading: Reading
+
+
+@dataclass(frozen=True)
+class Reported(Layout):
+    """What is known of the people behind a table of fits."""
+
+    participants: int | None  # impostors in each condition
+    accuracy: dict[str, list[float]]  # by condition and block

@@ -5,6 +5,7 @@ import numpy as np
 from relatum.alignment.networks import learners
 from relatum.modelling.interface import Parameter, Task
 
+BATCHES = learners.BATCHES
 PARAMETERS = learners.PARAMETERS | {
     "lambda_cycle": Parameter(0.6, 2),
     "lambda_distribution": Parameter(0.001, 0.01),

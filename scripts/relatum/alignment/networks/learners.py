@@ -11,6 +11,7 @@ HIDDEN = 100
 STEPS = 30  # of SGD, on each trial
 FLOOR = 1e-30  # under every probability
 MIXTURE_SD = 0.1
+BATCHES = f"{__package__}.batches.networks"  # the module that runs many learners at once
 
 PARAMETERS = {
     "learning_rate": Parameter(1e-3, 10**-0.5, step=0.3, log=True),
@@ -20,7 +21,7 @@ PARAMETERS = {
 
 
 class Network(NamedTuple):
-    """float32, in torch's layout."""
+    """The weights of one hidden layer and an output layer: float32, in torch's layout."""
 
     hidden_weight: np.ndarray
     hidden_bias: np.ndarray
@@ -40,7 +41,7 @@ class Learning(NamedTuple):
 
 
 def initial_network(inputs: int, outputs: int, rng: np.random.Generator, *count: int) -> Network:
-    """With a count, as many along a first axis."""
+    """Random weights. With a count, as many along a first axis."""
     arrays = []
     for fan_in, fan_out in ((inputs, HIDDEN), (HIDDEN, outputs)):
         xavier = np.sqrt(6 / (fan_in + fan_out))
@@ -57,7 +58,7 @@ def initial_networks(kind: str, task: Task, rng: np.random.Generator, *count: in
 
 
 def learning_of(kind: str, parameters: dict[str, float], variant: str) -> tuple[Learning, float]:
-    """And the α of its choices."""
+    """A learner's loss, and the α of its choices."""
     authors = variant == "authors_code"
     alpha = 1.0 if authors and kind == "classifier" else float(parameters["alpha"])
     learning = Learning(
@@ -89,6 +90,7 @@ def learn(
 
 
 def with_guessing(probabilities: np.ndarray, alpha: float | np.ndarray) -> np.ndarray:
+    """The probabilities of someone who attends on a share α of trials, and otherwise guesses."""
     return alpha * np.maximum(probabilities, FLOOR) + (1 - alpha) / probabilities.shape[-1]
 
 

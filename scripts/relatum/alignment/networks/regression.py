@@ -5,6 +5,7 @@ import numpy as np
 from relatum.alignment.networks import learners
 from relatum.modelling.interface import Task
 
+BATCHES = learners.BATCHES
 PARAMETERS = learners.PARAMETERS
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from relatum.alignment.networks import learners
 from relatum.modelling.interface import Parameter, Task
 
+BATCHES = learners.BATCHES
 PARAMETERS = learners.PARAMETERS | {"rehearsals": Parameter(1, 5, step=1)}
 
 

@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from relatum.alignment.experiment.space import unit_scale
 from relatum.core.job import Job
 from relatum.core.seeds import stream
 from relatum.modelling.estimation.batches import WeighBatch, complete
@@ -32,9 +31,9 @@ from relatum.modelling.models import ranges
 from relatum.modelling.models.leakage_check import refuse_peeking
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.runs import Generalise, runs
-from relatum.modelling.models.simulate_choices import act
+from relatum.modelling.models.simulate_choices import simulate_choices
 from relatum.modelling.models.spec import Values
-from relatum.modelling.person import NEW_TRIALS, PEOPLE, NewTrial, Person
+from relatum.modelling.person import NEW_TRIALS, PEOPLE, NewTrial, Person, unit_scale
 from relatum.stats import importance
 from relatum.stats.importance import effective_size, log_sum_exp, normalised, resample
 
@@ -43,9 +42,10 @@ GENERALISING = 1 / 16  # of the draws, and 200 at least, are resampled for the n
 ACTING = 40  # are run again on their own choices, if the model reads choices
 
 
-def weigh(
+def estimate_evidence(
     model: Model, person: Person, seed: int, draws: int, new_trials: list[NewTrial] | None = None
 ) -> Evidence:
+    """The marginal likelihood by importance sampling, and all that its draws also give."""
     rng, scorer = stream(seed, "evidence", person.participant, model.name), _Scorer(model, person)
     free = {name: each for name, each in model.parameters.items() if ranges.is_free(each)}
     proposal, left = importance.pilot(partial(scorer.log_likelihoods, rng), len(free), draws, rng)
@@ -63,7 +63,9 @@ def weigh(
         name: _posterior(each, quantiles, np.array([it[name] for it in values]), weights, kept)
         for (name, each), quantiles in zip(free.items(), points.T, strict=True)
     }
-    if model.reads_choices:  # the person's own would lead it along
+    if model.reads_choices and not person.can_be_simulated:
+        predicted = []
+    elif model.reads_choices:  # the person's own would lead it along
         own = [_acted(model, person, values[i], rng) for i in kept[:ACTING]]
         predicted = scorer.predicted(scorer.scores.moments(np.array(own)), np.ones(len(own)))
     else:
@@ -128,15 +130,15 @@ class _Scorer:
         variance = within + np.average((moments[:, 0] - mean) ** 2, 0, weights)
         by_block = np.array([mean, variance]).T.tolist()
         return [
-            Predicted(block, tuple(accuracy), tuple(distance))
-            for block, (accuracy, distance) in zip(
-                self.scores.blocks.tolist(), by_block, strict=True
-            )
+            Predicted(block, **dict(zip(self.scores.measures, map(tuple, own), strict=True)))
+            for block, own in zip(self.scores.blocks.tolist(), by_block, strict=True)
         ]
 
 
 def _acted(model: Model, person: Person, values: Values, rng: Generator) -> np.ndarray:
-    return act(model, person, values, rng, partial(default_rng, rng.integers(2**63)))[1]
+    return simulate_choices(model, person, values, rng, partial(default_rng, rng.integers(2**63)))[
+        1
+    ]
 
 
 def _mean_weight(log_weights: np.ndarray) -> Estimate:
@@ -182,10 +184,9 @@ def _generalisation(
     person: Person, trials: list[NewTrial], learners: list[Learner], weights: np.ndarray
 ) -> HeldOut:
     """The learners were resampled by these weights, whose own error adds to that of their mean."""
-    features, options = np.array(person.features, float), np.array(person.options, float)
-    logs = dict.fromkeys(learners, 0.0)
+    options, logs = np.array(person.options, float), dict.fromkeys(learners, 0.0)
     for trial in trials:
-        item = unit_scale(np.array(trial.features, float), features)
+        item = person.scaled(trial.features)
         places = unit_scale(np.array(trial.options, float), options)
         for generalise, number in logs:
             chosen = np.nan_to_num(generalise(number, item, places)[trial.choice])
@@ -196,17 +197,20 @@ def _generalisation(
     return HeldOut(len(trials), guessing, replace(found, se=se, ess=min(found.ess, size)))
 
 
-def weigh_file(model: Model, settings: Weighing, inputs: list[Path], output: Path) -> None:
+def evidence_file(model: Model, settings: Weighing, inputs: list[Path], output: Path) -> None:
+    """Estimate and store the evidence of everyone in a file of people."""
     people, new_trials = PEOPLE.read(inputs[0]), NEW_TRIALS.read(inputs[1]) if inputs[1:] else None
-    found = [weigh(model, each, settings.seed, settings.draws, new_trials) for each in people]
+    found = [
+        estimate_evidence(model, each, settings.seed, settings.draws, new_trials) for each in people
+    ]
     model.store(EVIDENCE, output, found)
 
 
 def main(job: Job, settings: Weighing) -> None:
-    """Weigh one model's evidence for the people in one file. A second has their new trials."""
-    weigh_file(Model(settings.model), settings, job.inputs, job.outputs[0])
+    """Estimate one model's evidence for the people in one file. A second has their new trials."""
+    evidence_file(Model(settings.model), settings, job.inputs, job.outputs[0])
 
 
-def weigh_batch(job: Job, batch: WeighBatch) -> None:
-    """Weigh one model's evidence for a batch of a large cohort's people."""
-    complete(job, batch.stems, partial(weigh_file, Model(batch.settings.model), batch.settings))
+def evidence_batch(job: Job, batch: WeighBatch) -> None:
+    """Estimate one model's evidence for a batch of a large cohort's people."""
+    complete(job, batch.stems, partial(evidence_file, Model(batch.settings.model), batch.settings))

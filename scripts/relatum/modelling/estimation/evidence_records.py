@@ -1,8 +1,9 @@
-"""What a job that weighs the evidence is told, and what it stores."""
+"""What a job that estimates the model evidence is told, and what it stores."""
 
 from dataclasses import dataclass, field
 from math import nan
 
+from relatum.core.records import optional
 from relatum.core.stored import Stored
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models.spec import ModelSpec
@@ -11,6 +12,8 @@ from relatum.modelling.person import Truth
 
 @dataclass(frozen=True)
 class Weighing:
+    """The settings of one model's evidence."""
+
     model: ModelSpec
     seed: int
     draws: int
@@ -29,6 +32,8 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Posterior:
+    """One parameter's posterior for one person."""
+
     prior: Parameter
     mean: float
     ci_low: float
@@ -42,12 +47,15 @@ class Predicted:
     """The posterior predictive mean and variance of a block's scores."""
 
     block: int
-    accuracy: tuple[float, float]
-    distance: tuple[float, float]
+    accuracy: tuple[float, float] | None = optional(None)
+    distance: tuple[float, float] | None = optional(None)
+    reward: tuple[float, float] | None = optional(None)
 
 
 @dataclass(frozen=True)
 class HeldOut:
+    """The log probability of choices that the posterior was not given."""
+
     n_choices: int
     guessing: float  # its log probability
     estimate: Estimate
@@ -55,7 +63,8 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Evidence:
-    """The defaults are those of a model whose every run failed."""
+    """A model's marginal likelihood for one person, and its posterior. The defaults are those of a
+    model whose every run failed."""
 
     participant: str
     model: str

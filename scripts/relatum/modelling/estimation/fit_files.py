@@ -1,39 +1,37 @@
 """Where the current fits of a cohort lie, and its evidence."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
 from relatum.core.job import edited_during_run
 from relatum.core.stored import Stored
-from relatum.data.info import DatasetInfo
-from relatum.modelling.estimation import earlier
+from relatum.migrations import release_2
 from relatum.modelling.estimation.evidence_records import EVIDENCE, Evidence
 from relatum.modelling.estimation.records import FITS, Fit
-from relatum.modelling.models.spec import ModelSpec, Ranges, built_in_module
-from relatum.modelling.person import INDEX, Index
+from relatum.modelling.interface import Parameter
+from relatum.modelling.models import ranges
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.spec import ModelSpec
+from relatum.modelling.person import INDEX, Index, View, with_outcomes
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """A model, and what its fits or its evidence are named by."""
+    """A model, what it takes from the data, and what its fits or its evidence are named by."""
 
-    model: str
+    spec: ModelSpec  # enough of it to judge stored results by
     recipe: str
-    needs_features: bool
-    own_file: str | None
-    needs_positions: bool = False
-    reads_times: bool = False
-    ranges: Ranges = field(default_factory=dict)  # the config's
-    data: list[str] = field(default_factory=list)  # likewise
+    needs: list[str] = field(default_factory=list)  # of `person.LACKING`
+    view: View = field(default_factory=list)
 
     @property
-    def spec(self) -> ModelSpec:
-        """Enough of it to judge stored results by."""
-        module = None if self.own_file else built_in_module(self.model)
-        return ModelSpec(self.model, module, self.own_file, ranges=self.ranges, data=self.data)
+    def model(self) -> str:
+        return self.spec.name
 
 
 @dataclass(frozen=True)
@@ -44,30 +42,31 @@ class Comparing:
     seed: int
 
 
-def fittable(models: list[Fitted], data: DatasetInfo | Index) -> list[Fitted]:
-    return [
-        each
-        for each in models
-        if each.needs_features <= data.has_features and each.needs_positions <= data.has_positions
-    ]
+def fittable(models: list[Fitted], lacks: Collection[str]) -> list[Fitted]:
+    """The models that need nothing that the data lack."""
+    return [each for each in models if set(each.needs).isdisjoint(lacks)]
+
+
+def read_index(folder: Path, cohort: str = "data") -> Index:
+    """The index of a cohort in a data set's folder."""
+    return INDEX.read(folder / "people" / cohort / "index.json")
 
 
 def stems(place: Path, kind: str, index: Index, model: Fitted) -> list[str]:
-    """Of a model's `fits` or `weighings` in their place, in the index's order. Each begins with the
-    names of its inputs, of which only a weighing may have a second, for new trials."""
-    people = index.timed if model.reads_times and index.timed else index.people
+    """The names of a model's `fits` or `weighings`, in the index's order. Each begins with the
+    names of its inputs, of which only the evidence may have a second, for new trials."""
+    people = index.in_view(model.view if kind == "fits" else with_outcomes(model.view, index.lacks))
     new = index.new_trials if index.new_trials and kind != "fits" else [""] * len(people)
     found = [f"{'_'.join(filter(None, it))}-{model.recipe}" for it in zip(people, new, strict=True)]
-    spec = model.spec
-    return [earlier.current(place / f"{stem}.json", spec).stem for stem in found]
+    return [release_2.current(place / f"{stem}.json", model.spec).stem for stem in found]
 
 
 def stored_files(folder: Path, kind: str, cohort: str, models: list[Fitted]) -> list[Path]:
-    """Those that a data set's folder needs, once the cohort's people have been listed."""
-    index = INDEX.read(folder / "people" / cohort / "index.json")
+    """The fits or evidence that a data set's folder needs, once the cohort's people have been listed."""
+    index = read_index(folder, cohort)
     by_model = [
         [place / f"{stem}.json" for stem in stems(place, kind, index, each)]
-        for each in fittable(models, index)
+        for each in fittable(models, index.lacks)
         for place in [folder / kind / cohort / each.model]
     ]
     return [file for files in zip(*by_model, strict=True) for file in files]
@@ -80,15 +79,37 @@ def _read(stored: Stored[list[T]], files: list[Path]) -> list[T]:
 
 
 def read_fits(folder: Path, cohort: str, models: list[Fitted]) -> list[Fit]:
+    """A cohort's fits, by person and then by model."""
     fits = _read(FITS, stored_files(folder, "fits", cohort, models))
     by_model = {
-        each.model: iter(
-            earlier.with_bounds([it for it in fits if it.model == each.model], each.spec)
-        )
+        each.model: iter(with_bounds([it for it in fits if it.model == each.model], each.spec))
         for each in models
     }
     return [next(by_model[each.model]) for each in fits]
 
 
+def with_bounds(fits: list[Fit], model: ModelSpec) -> list[Fit]:
+    """Each with its `at_bound`. An edge counts there if the parameter's range cannot be known."""
+    if all(each.at_bound is not None for each in fits):
+        return fits
+    known = {} if model.path else Model(model).parameters
+    for name, given, named in release_2.written_parameters(model.path) if model.path else ():
+        with suppress(ValueError, TypeError):
+            known[name] = Parameter(*given, **named)
+            if name in model.ranges:
+                known[name] = ranges.with_range(known[name], *model.ranges[name])
+
+    def completed(fit: Fit) -> Fit:
+        names = [
+            name
+            for name in fit.at_edge.split()
+            if name not in known or ranges.at_bound(known[name], fit.parameters[name])
+        ]
+        return replace(fit, at_bound=" ".join(names))
+
+    return [completed(each) if each.at_bound is None else each for each in fits]
+
+
 def read_evidence(folder: Path, cohort: str, models: list[Fitted]) -> list[Evidence]:
+    """A cohort's evidence, by person and then by model."""
     return _read(EVIDENCE, stored_files(folder, "weighings", cohort, models))

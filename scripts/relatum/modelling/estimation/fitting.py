@@ -1,4 +1,4 @@
-"""The best fit: by an optimiser, or by the paper's TPE search for a model that has noise."""
+"""The best fit: by an optimiser, or by a TPE search for a model that has noise."""
 
 import math
 from collections.abc import Callable
@@ -24,6 +24,7 @@ from relatum.modelling.person import PEOPLE, Person
 
 
 def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluations: int) -> Fit:
+    """The maximum-likelihood fit of a model to one person."""
     likelihood = Likelihood(model, person)
 
     def streams(purpose: str) -> Generator:
@@ -44,8 +45,8 @@ def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluat
     )
     found = replace(found, nll=nll, parameters=best, at_edge=at_edge, at_bound=at_bound)
     found = replace(found, status="ok" if is_settled else "unsettled")
-    fresh_weights = streams("fresh weights")
-    again = [likelihood.best_of_starts(best, fresh_weights) for _ in range(fresh_evaluations)]
+    new_starts = streams("fresh weights")
+    again = [likelihood.best_of_starts(best, new_starts) for _ in range(fresh_evaluations)]
     return _with_fresh(found, [run for run in again if math.isfinite(run.nll)], person)
 
 
@@ -109,6 +110,7 @@ def _with_fresh(found: Fit, runs: list[Run], person: Person) -> Fit:
 
 
 def fit_file(model: Model, settings: Fitting, inputs: list[Path], output: Path) -> None:
+    """Fit everyone in a file of people, and store the fits."""
     counts = settings.evaluations, settings.fresh_evaluations
     fits = [fit(model, person, settings.seed, *counts) for person in PEOPLE.read(inputs[0])]
     model.store(FITS, output, fits)

@@ -1,6 +1,8 @@
-"""A table of finished fits: ours, or the one that Aho, Roads and Love published."""
+"""A table of finished fits, as a source."""
 
 import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,6 @@ import pandas as pd
 from relatum.core.errors import listing
 from relatum.core.job import Job
 from relatum.data import factors
-from relatum.data.columns import PAPER_FACTORS
 from relatum.data.description import describe
 from relatum.data.factors import personal_columns
 from relatum.data.files import write_outputs
@@ -21,43 +22,33 @@ from relatum.data.reading import Reading, Source
 from relatum.data.rows.labels import relabel
 from relatum.data.rows.selection import read_export
 from relatum.modelling.estimation import fit_table
+from relatum.modelling.interface import Parameter
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.registry import BUILT_IN
+from relatum.modelling.models.spec import ModelSpec
 from relatum.report.labels import with_labels
 
-AUTHORS_COLUMNS = {
-    **{"pid": "participant", "align_condition": "alignment", "loss": "nll", "lr": "learning_rate"},
-    **{"temp": "temperature", "lam_a_cyc": "lambda_cycle", "lam_dist": "lambda_distribution"},
-}
-AUTHORS_MODELS = {
-    "discrete": "classifier",
-    "euclidean": "regression",
-    "cycle_and_distribution": "aligner",
-}
-AUTHORS_CHOICES, AUTHORS_OPTIONS = 30, 6
-MODELS = {name: Model(entry.spec()) for name, entry in BUILT_IN.items()}
-PARAMETERS = list(dict.fromkeys(name for model in MODELS.values() for name in model.parameters))
-NUMBERS = ("k", "n_choices", "nll", "fresh_nll", "fresh_nll_se", "failed_evaluations", *PARAMETERS)
+TEXTS = ("participant", "model", "participant_status", "simulated", "status", "at_edge", "at_bound")
+NUMBERS = ("k", "n_choices", "nll", "fresh_nll", "fresh_nll_se", "failed_evaluations")
+Imported = tuple[pd.DataFrame, list[str]]  # the fits, and notes on them
 
 
 def import_fits(
-    path: Path, reading: Reading, models: list[str] | None = None
-) -> tuple[pd.DataFrame, list[str]]:
-    between = reading.between_columns() or []
-    names = [
-        "participant",
-        "model",
-        "participant_status",
-        "simulated",
-        "status",
-        "at_edge",
-        "at_bound",
-        *PAPER_FACTORS,
-        *NUMBERS,
-        *between,
-    ]
-    known = AUTHORS_COLUMNS | {canonical(name): name for name in names}
+    path: Path,
+    reading: Reading,
+    models: list[str] | None = None,
+    built_in: Sequence[ModelSpec] = (),
+    headers: Mapping[str, str] | None = None,
+    adapt: Callable[[pd.DataFrame, list[str]], pd.DataFrame] = lambda table, _: table,
+) -> Imported:
+    """The fits of these `models`, or of all. For a table of another form, `headers` gives our name
+    for each of its own, and `adapt` changes its rows and may add notes."""
+    declared = {each.name: Model(each) for each in built_in}
+    numbers = dict.fromkeys(
+        [*NUMBERS, *(it for each in declared.values() for it in each.parameters)]
+    )
+    names = [*TEXTS, *reading.preset_factors, *numbers, *(reading.between_columns() or [])]
+    known = {**(headers or {}), **{canonical(name): name for name in names}}
     problems = Problems(f"The fits in {path}", reading)
     notes = problems.account.notes
     notes.append("These are finished fits, so there are no trials to analyse.")
@@ -69,48 +60,25 @@ def import_fits(
         notes.append(f"Participants whom the file marks as excluded: {count:,}.")
         table = table[~excluded].copy()
     factors.tidy_levels(table, factors.personal_columns(table, reading), problems)
-    parse_numbers(table, [name for name in NUMBERS if name in table], problems)
-    is_authors = _is_authors(table)
-    spellings = {name: name for name in BUILT_IN} | (AUTHORS_MODELS if is_authors else {})
-    table["model"] = relabel(table["model"], spellings)
-    if is_authors:
-        table = _with_random(table)
-        notes.append(
-            f"The random model was added, for {AUTHORS_CHOICES} choices among {AUTHORS_OPTIONS}."
-        )
-    declared = table["model"].map({name: float(model.k) for name, model in MODELS.items()})
-    table["k"] = table["k"].fillna(declared) if "k" in table else declared
+    parse_numbers(table, [name for name in numbers if name in table], problems)
+    table["model"] = relabel(table["model"], {name: name for name in declared})
+    table = adapt(table, notes)
+    counts = table["model"].map({name: float(model.k) for name, model in declared.items()})
+    table["k"] = table["k"].fillna(counts) if "k" in table else counts
     if models is not None:
         if absent := set(models) - set(table["model"]):
             problems.add([f"there is no fit of {listing(sorted(absent))}, which `models` lists"])
         table = table[table["model"].isin(models)]
     _check(table, problems)
-    if "at_edge" not in table:
-        table["at_edge"] = [_edges(row) for row in table.to_dict("records")]
-    if "at_bound" not in table:
-        table["at_bound"] = [_bounds(row) for row in table.to_dict("records")]
-    rank = {name: i for i, name in enumerate(dict.fromkeys([*BUILT_IN, *sorted(table["model"])]))}
+    parameters = {name: each.parameters for name, each in declared.items()}
+    for name, find in (("at_edge", _edges), ("at_bound", _bounds)):
+        if name not in table:
+            table[name] = [
+                find(it, parameters.get(it["model"], {})) for it in table.to_dict("records")
+            ]
+    rank = {name: i for i, name in enumerate(dict.fromkeys([*declared, *sorted(table["model"])]))}
     table = table.assign(row=table["model"].map(rank)).sort_values(["participant", "row"])
-    return fit_table.complete(table.filter(dict.fromkeys(names))), notes + problems.account.warnings
-
-
-def _is_authors(table: pd.DataFrame) -> bool:
-    """Someone else's model may be called `euclidean` too, on a task of another size."""
-    names = set(table["model"].str.casefold()) - {"random"}
-    is_their_size = (
-        "n_choices" not in table or table["n_choices"].dropna().eq(AUTHORS_CHOICES).all()
-    )
-    return bool(names and names <= set(AUTHORS_MODELS) and "alignment" in table and is_their_size)
-
-
-def _with_random(table: pd.DataFrame) -> pd.DataFrame:
-    lacking = ~table["participant"].isin(table.loc[table["model"] == "random", "participant"])
-    people = (
-        table[lacking].drop_duplicates("participant").drop(columns=list(NUMBERS), errors="ignore")
-    )
-    random = people.assign(model="random", nll=AUTHORS_CHOICES * math.log(AUTHORS_OPTIONS))
-    random[random.columns.intersection(["status", "at_edge", "at_bound"])] = ""
-    return pd.concat([table, random], ignore_index=True).assign(n_choices=AUTHORS_CHOICES)
+    return fit_table.complete(table.filter(dict.fromkeys(names))), notes
 
 
 def _check(table: pd.DataFrame, problems: Problems) -> None:
@@ -135,19 +103,17 @@ def _check(table: pd.DataFrame, problems: Problems) -> None:
     problems.raise_any()
 
 
-def _edges(row: dict[str, float]) -> str:
-    model = MODELS.get(str(row["model"]))
+def _edges(row: dict[str, Any], known: dict[str, Parameter]) -> str:
     return " ".join(
         name
-        for name, parameter in (model.parameters if model else {}).items()
+        for name, parameter in known.items()
         if (value := row.get(name, math.nan)) >= 0
         and (value < parameter.low or ranges.at_edge(parameter, value))
     )
 
 
-def _bounds(row: dict[str, Any]) -> str:
+def _bounds(row: dict[str, Any], known: dict[str, Parameter]) -> str:
     """An edge is the theory's only where a built-in model's value shows that."""
-    known = model.parameters if (model := MODELS.get(row["model"])) else {}
 
     def is_theorys(name: str) -> bool:
         value = row.get(name, math.nan)
@@ -158,10 +124,16 @@ def _bounds(row: dict[str, Any]) -> str:
     return " ".join(name for name in row["at_edge"].split() if not is_theorys(name))
 
 
-def main(job: Job, source: Source) -> None:
-    """Check a table of finished fits, and write it in our form."""
+def main(job: Job, settings: tuple[Source, list[ModelSpec]]) -> None:
+    """Check a table of finished fits, and write it in our form. The models are the built-in ones."""
+    source, built_in = settings
+    write_fits(job, source, partial(import_fits, built_in=built_in))
+
+
+def write_fits(job: Job, source: Source, read: Callable[..., Imported]) -> None:
+    """Write the fits that `read` makes of a source, and their participants."""
     with unchanged(source_files(path := Path(source.path), source.reading), source.digest):
-        fits, notes = import_fits(path, source.reading, source.models)
+        fits, notes = read(path, source.reading, source.models)
     about = describe(fits, source.reading, notes)
     people = fits[["participant", *personal_columns(fits, source.reading)]].drop_duplicates()
     participants = with_labels(people.assign(entropy=None, status="kept"), fits)

@@ -1,30 +1,14 @@
 """hyperopt's TPE over a model's parameters."""
 
 import math
-import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, lru_cache
-from types import ModuleType
-from typing import Any
 
 import numpy as np
 
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models import ranges
 from relatum.modelling.models.spec import Values
-
-
-@cache
-def _hyperopt() -> Any:
-    """hyperopt, spared two costs that change no proposal."""
-    # Its ATPE, which we do not use, imports all of scipy.stats.
-    sys.modules.setdefault("hyperopt.atpe", ModuleType("hyperopt.atpe"))
-    import hyperopt
-
-    # It builds the same expression graph for every proposal of a search.
-    hyperopt.tpe.build_posterior_wrapper = lru_cache(1)(hyperopt.tpe.build_posterior_wrapper)
-    return hyperopt
 
 
 def minimise(
@@ -48,7 +32,8 @@ def minimise(
         objective({})
         return history
 
-    hyperopt = _hyperopt()
+    import hyperopt  # other fits are spared its imports
+
     space = {
         name: hyperopt.hp.quniform(name, 0, ranges.span(each), each.step)
         if each.step

@@ -4,7 +4,7 @@ from relatum.core.job import Job
 from relatum.core.tables import read_table
 from relatum.data.files import read_kept, write_outputs
 from relatum.data.info import INFO
-from relatum.modelling.estimation.fit_files import Comparing, read_evidence
+from relatum.modelling.estimation.fit_files import Comparing, read_evidence, read_index
 from relatum.modelling.evidence import prediction
 from relatum.modelling.evidence.groups import group_tables, withhold
 from relatum.modelling.evidence.people import evidence_table, winners
@@ -14,6 +14,7 @@ from relatum.modelling.selection.bounds import held_by_bounds
 
 
 def main(job: Job, settings: Comparing) -> None:
+    """Compare the models by their evidence, for the participants who were kept."""
     folder = job.outputs[0].parents[1]
     about = INFO.read(folder / "about.json")
     people, scores = read_kept(folder, about), read_table(folder / "scores.csv").query("in_means")
@@ -32,6 +33,5 @@ def main(job: Job, settings: Comparing) -> None:
         "predictive": prediction.predictive_table(records, evidence, people, scores, about),
     }
     bounded = held_by_bounds(read_table(folder / "fits.csv"), people)
-    write_outputs(
-        job, tables | {"verdicts": verdict_table(evidence, tables, bounded)}, about.simulated
-    )
+    verdicts = verdict_table(evidence, tables, bounded, read_index(folder).lacks)
+    write_outputs(job, tables | {"verdicts": verdicts}, about.simulated)

@@ -67,18 +67,19 @@ def predictive_table(
 ) -> pd.DataFrame:
     """Where a cohort's mean would fall if its people did the task again as each model's learners.
     People are independent, so the band is a normal one from the sum of their variances."""
-    scales = {"accuracy": 1, "distance_error": about.widest_axis}
+    scales = {"accuracy": 1, "distance_error": about.widest_axis, "reward": 1}
     measures = [name for name in scales if name in about.measures]
     rows = [
-        (each.participant, each.model, own.block, name, mean / scale, variance / scale**2)
+        (each.participant, each.model, own.block, name, it[0] / scale, it[1] / scale**2)
         for each in records
         for own in each.predicted
-        for (name, scale), (mean, variance) in zip(
-            scales.items(), (own.accuracy, own.distance), strict=True
+        for (name, scale), it in zip(
+            scales.items(), (own.accuracy, own.distance, own.reward), strict=True
         )
+        if it
     ]
     keys = ["participant", "block", "measure"]
-    kinds = {"participant": "str", "block": int, "mean": float, "variance": float}
+    kinds = {"participant": "str", "block": int, "measure": "str", "mean": float, "variance": float}
     predicted = pd.DataFrame(rows, columns=[keys[0], "model", *keys[1:], "mean", "variance"])
     observed = scores.melt(keys[:2], measures, "measure", "observed").dropna()
     paired = people.merge(predicted.astype(kinds)).merge(observed, on=keys)
@@ -91,7 +92,8 @@ def predictive_table(
     table = table.assign(sd=np.sqrt(table["sd"]) / table["n"]).reset_index()
     table = table.merge(_doubts(people.merge(evidence), ["condition", "model"]))
     most = np.where(table["measure"] == "accuracy", 1, np.inf)
+    least = np.where(table["measure"] == "reward", -np.inf, 0)
     return table.assign(
-        ci_low=(table["mean"] - Z * table["sd"]).clip(lower=0),
+        ci_low=np.maximum(table["mean"] - Z * table["sd"], least),
         ci_high=np.minimum(table["mean"] + Z * table["sd"], most),
     ).sort_values(["condition", "measure", "block"], kind="stable")

@@ -1,7 +1,7 @@
 """Plain verdicts on what the evidence says, and on how far that can be trusted."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,8 @@ from relatum.core.tables import Tables
 from relatum.modelling.evidence.diagnostics import advice
 from relatum.modelling.evidence.groups import MOVABLE
 from relatum.modelling.evidence.priors import STEADY
-from relatum.modelling.selection.verdicts import CLOSE, DECISIVE, NO_WINNER
+from relatum.modelling.person import LACKING
+from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, CLOSE, DECISIVE, NO_WINNER
 from relatum.report.display import beside, words
 from relatum.report.section import Verdict
 
@@ -22,8 +23,10 @@ ALIKE = 0.3  # the widest gap in a share that conditions which are called alike 
 Bounded = Mapping[tuple[str, str], str]  # as `held_by_bounds` gives
 
 
-def verdict_table(evidence: pd.DataFrame, tables: Tables, bounded: Bounded) -> pd.DataFrame:
-    """`evidence` is of those who were kept."""
+def verdict_table(
+    evidence: pd.DataFrame, tables: Tables, bounded: Bounded, lacks: Collection[str] = ()
+) -> pd.DataFrame:
+    """The verdicts on the `evidence` of those who were kept. `lacks` is what the data lack."""
     shares, checks = tables["shares"], tables["prior_check"]
     leaders = shares.dropna(subset="worst_exceedance")
     judged = leaders[
@@ -38,6 +41,11 @@ def verdict_table(evidence: pd.DataFrame, tables: Tables, bounded: Bounded) -> p
         *_held_out(tables["prediction"], bounded),
         *_predictive(tables["predictive"]),
     ]
+    estimated = evidence.loc[evidence["status"] != "failed", "model"].unique()
+    unchecked = [each for each in estimated if each not in set(tables["predictive"]["model"])]
+    if unchecked and (causes := [LACKING[it] for it in ("targets", "outcomes") if it in lacks]):
+        detail = f"Its own choices cannot be scored, since {' and '.join(causes)}."
+        rows += [Verdict("posterior predictive", it, CANNOT_BE_MADE, detail) for it in unchecked]
     return pd.DataFrame(rows, columns=Verdict._fields)
 
 
@@ -194,7 +202,8 @@ def _predictive(predictive: pd.DataFrame) -> Iterator[Verdict]:
         doubted = list(every.loc[every["status"] != "ok", "model"].unique())
         for model, rows in every[every["status"] == "ok"].groupby("model", sort=False):
             gaps = (rows["mean"] - rows["observed"]).abs()
-            limit = (special.ndtri(1 - 0.025 / len(rows)) * rows["sd"]).clip(lower=CLOSE)
+            large = np.where(rows["measure"] == "reward", 1e-6, CLOSE)  # its unit is the user's
+            limit = np.maximum(special.ndtri(1 - 0.025 / len(rows)) * rows["sd"], large)
             if (gaps <= limit).all():
                 following.append(model)
                 continue
@@ -204,7 +213,7 @@ def _predictive(predictive: pd.DataFrame) -> Iterator[Verdict]:
                 f"{worst['block']}, against {worst['observed']:.2f}"
             )
         verdict = "cannot be judged" if doubted else "every model misses"
-        parts = [f"{'; '.join(misses)}."] * bool(misses)
+        parts = [f"{'; '.join(misses)}."] if misses else []
         if following:
             verdict = f"matched by {listing(following, 20)}"
             parts = parts or ["No block's mean lies far outside a band."]

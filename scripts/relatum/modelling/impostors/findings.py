@@ -1,6 +1,7 @@
 """The impostors' winners beside the real ones, and which of the real findings they give too."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +10,17 @@ from scipy import stats
 
 from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
+from relatum.core.tables import read_table
 from relatum.data.files import write_outputs
-from relatum.data.info import INFO
-from relatum.modelling.estimation.fit_files import fittable
-from relatum.modelling.impostors import selecting
+from relatum.modelling.estimation import fit_table
+from relatum.modelling.estimation.fit_files import fittable, read_evidence, read_fits, read_index
+from relatum.modelling.evidence import people as by_evidence
 from relatum.modelling.impostors.conditions import accuracy_by_block
 from relatum.modelling.impostors.records import CONDITIONS, Condition
 from relatum.modelling.impostors.settings import CRITERIA, OUTCOMES, Testing
-from relatum.modelling.person import Person
+from relatum.modelling.person import INDEX, PEOPLE, Person
 from relatum.modelling.selection.verdicts import CLOSE, FEW_UNDECIDED
+from relatum.modelling.selection.winners import winners
 from relatum.report.section import Verdict
 from relatum.stats.classical import independence
 from relatum.stats.intervals import mean_intervals
@@ -28,6 +31,8 @@ KEYS = ["criterion", "condition", "model"]
 
 
 class Finding(NamedTuple):
+    """A finding about the real people, and whether one rival's impostors give it too."""
+
     criterion: str
     finding: str
     generator: str
@@ -35,6 +40,51 @@ class Finding(NamedTuple):
     value: float
     outcome: str
     matched: bool
+
+
+def read_impostors(folder: Path, rival: str) -> list[Person]:
+    """One rival's people, from a data set's folder."""
+    own, names = folder / "people" / f"as-{rival}", read_index(folder, f"as-{rival}").people
+    return [person for name in names for person in PEOPLE.read(own / f"{name}.json")]
+
+
+def impostors_winners(folder: Path, people: list[Person], settings: Testing) -> pd.DataFrame:
+    """A row for each impostor and criterion. Its `model` is empty if a fit or estimate is bad."""
+    cohort = f"as-{(rival := people[0].truth.generator)}"
+    fits = fit_table.from_records(read_fits(folder, cohort, settings.fitted))
+    fits = fits[fits["status"].eq("ok").groupby(fits["participant"]).transform("all")]
+    found = {criterion: winners(fits, criterion)["model"] for criterion in ("aic", "bic")}
+    if settings.weighed:
+        evidence = by_evidence.evidence_table(read_evidence(folder, cohort, settings.weighed))
+        found["evidence"] = by_evidence.winners(evidence).set_index("participant")["model"]
+    rows = [
+        (rival, criterion, each.truth.condition, won.get(each.participant))
+        for criterion, won in found.items()
+        for each in people
+    ]
+    return pd.DataFrame(rows, columns=["generator", "criterion", "condition", "model"])
+
+
+def _unsound(folder: Path) -> pd.Series:
+    """By condition, how many real people have a fit that failed or did not settle."""
+    fits, best = (read_table(folder / f"{name}.csv") for name in ("fits", "best_models"))
+    short = fits.loc[fits["status"] != "ok", "participant"]
+    return best.loc[best["participant"].isin(short), "condition"].value_counts()
+
+
+def real_wins(folder: Path, settings: Testing) -> pd.DataFrame:
+    """How many of the real people each model wins, by criterion and condition."""
+    table = read_table(folder / "selection.csv").query("model_set == 'all'")
+    table = table.assign(n_undecided=table["condition"].map(_unsound(folder)).fillna(0).astype(int))
+    if other := set(table["model"]) - {each.model for each in settings.fitted}:
+        raise InputError(
+            f"Impostors must meet the same models as the fits, which also have "
+            f"{listing(sorted(other))}. List the models to compare in `models`."
+        )
+    if settings.weighed:
+        shares = read_table(folder / "evidence/shares.csv")
+        table = pd.concat([table, shares.assign(criterion="evidence")])
+    return table[["criterion", "condition", "model", "n", "n_undecided", "wins"]]
 
 
 def accuracy_table(
@@ -136,6 +186,7 @@ def _contrasts(own: pd.DataFrame) -> Iterator[Judged]:
 
 
 def verdict_table(findings: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFrame:
+    """A verdict on each rival's match, and on each finding."""
     rows = list(_matches(accuracy))
     for (criterion, finding), own in findings.groupby(["criterion", "finding"], sort=False):
         fair = own[own["matched"]]
@@ -176,13 +227,13 @@ def _matches(accuracy: pd.DataFrame) -> Iterator[Verdict]:
 def main(job: Job, settings: Testing) -> None:
     """Set the impostors' winners beside the real ones, and say which findings they give too."""
     own, folder = job.outputs[0].parents[:2]
-    about = INFO.read(own / "about.json")
-    rivals = fittable(settings.rivals, about)
-    if not rivals or not fittable(settings.fitted, about):
+    lacks = INDEX.read(own / "index.json").lacks
+    rivals = fittable(settings.rivals, lacks)
+    if not rivals or not fittable(settings.fitted, lacks):
         raise InputError(f"Impostors need a rival and a model that suit the data of {folder.name}.")
-    cohorts = {each.model: selecting.read_impostors(folder, each.model) for each in rivals}
-    won = pd.concat(selecting.impostors_winners(folder, it, settings) for it in cohorts.values())
-    wins = wins_table(won, selecting.real_wins(folder, settings))
+    cohorts = {each.model: read_impostors(folder, each.model) for each in rivals}
+    won = pd.concat(impostors_winners(folder, it, settings) for it in cohorts.values())
+    wins = wins_table(won, real_wins(folder, settings))
     sizes = wins.groupby("condition")["data_n"].max()
     accuracy = accuracy_table(cohorts, CONDITIONS.read(own / "conditions.json"), sizes)
     found = findings_table(wins, accuracy)

@@ -20,7 +20,7 @@ from relatum.modelling.impostors.records import CONDITIONS, Condition, ImpostorS
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.runs import runs
-from relatum.modelling.models.simulate_choices import act
+from relatum.modelling.models.simulate_choices import simulate_choices
 from relatum.modelling.models.spec import Ranges, Values
 from relatum.modelling.person import NO_ANSWER, PEOPLE, Person, Truth
 from relatum.modelling.simulation.people import simulate_at, simulated_id
@@ -32,6 +32,7 @@ SLACK = 1e-4  # a ridge on the tilt, which keeps it finite where the rival canno
 
 
 def impostors(model: Model, conditions: list[Condition], given: Ranges, seed: int) -> list[Person]:
+    """A rival's people for every condition, with parameters within the `given` ranges."""
     people: list[Person] = []
     for condition in conditions:
         rng = stream(seed, "impostors", condition.name, model.name)
@@ -69,7 +70,7 @@ def _moments(
     answering = replace(template, choices=np.where(template.is_choice, 0, NO_ANSWER).tolist())
     scores, same = BlockScores(answering), partial(default_rng, rng.integers(2**63))
     batches = (
-        (act(model, template, values, rng, same)[1][None] for values in draws)
+        (simulate_choices(model, template, values, rng, same)[1][None] for values in draws)
         if model.reads_choices
         else (each.probabilities for each in runs(model, template, draws, rng))
     )

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from relatum.alignment.experiment.design import Design
 from relatum.core.stored import Stored
 from relatum.modelling.models.spec import ModelSpec, Ranges
-from relatum.modelling.person import Person
+from relatum.modelling.person import Listing, Person
 
 
 @dataclass(frozen=True)
 class Describing:
+    """What the job that describes the real people is told."""
+
     seed: int
-    participants: int | None  # in each condition
-    accuracy: dict[str, list[float]]  # by condition and block, for a source that has no trials
-    design: Design | None  # likewise
+    participants: int | None  # impostors in each condition
+    listing: Listing
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Condition:
 
 @dataclass(frozen=True)
 class ImpostorSettings:
+    """The settings of one rival's people."""
+
     model: ModelSpec
     ranges: Ranges
     seed: int

@@ -17,6 +17,8 @@ OUTCOMES = {  # in the order in which they decide a verdict
 
 @dataclass(frozen=True)
 class Testing:
+    """The models of an impostor test."""
+
     rivals: list[Fitted]
     fitted: list[Fitted]
     weighed: list[Fitted]  # none unless the data set has its evidence

@@ -1,8 +1,9 @@
 """Load a model, built in or the user's own, and hold it to the interface."""
 
 from contextlib import nullcontext
-from functools import cached_property
+from dataclasses import replace
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,16 +15,16 @@ from relatum.core.loaded import Loaded, OwnCode
 from relatum.core.stored import Stored
 from relatum.data import columns
 from relatum.modelling.interface import Parameter, Task
-from relatum.modelling.models import names
 from relatum.modelling.models.ranges import with_range
-from relatum.modelling.models.spec import ModelSpec, Ranges, Values
-from relatum.modelling.models.watching import watched
+from relatum.modelling.models.spec import ON_REQUEST, ModelSpec, Ranges, Values
 
 T = TypeVar("T")
-READS_CHOICES = {"choices", "__dict__"}  # of what a model was seen to read
+FROM_CHOICES = {"choices", "rewards"}  # the parts of a task that depend on what was chosen
 
 
 class Model:
+    """A model that has been imported and checked."""
+
     def __init__(self, spec: ModelSpec) -> None:
         self.spec, self.name, self.options, self.file = spec, spec.name, spec.options, spec.path
         self.own = self.file and OwnCode("model", self.name, self.file, spec.data, spec.code)
@@ -38,6 +39,8 @@ class Model:
         if spec.conda:
             self.data.append(Path(spec.conda).expanduser().absolute())
         self.reads_choices = False  # as far as it has been watched
+        self.attributes = spec.attributes()
+        self._episodes: tuple[Task | None, list[Task]] = None, []  # of the latest task
 
     @property
     def k(self) -> int:
@@ -57,30 +60,50 @@ class Model:
                 raise self.fault(f"needs `{name}` {problem}, not from {low:g} to {high:g}")
         return changed
 
+    def episodes(self, task: Task) -> list[Task]:
+        """The trials of each fresh learner. A model that reads the resets is given all at once."""
+        if "resets" in self.attributes or not task.resets[1:].any():
+            return [task]
+        if self._episodes[0] is not task:
+            ends = pairwise([*np.flatnonzero(task.resets), task.n_trials])
+            self._episodes = task, [_part(task, slice(*each)) for each in ends]
+        return self._episodes[1]
+
     def predict(self, task: Task, values: Values, rng: np.random.Generator) -> np.ndarray:
+        """The probability of each option on each trial."""
         if self.file and not _is_regular(task):
             return self.predict_watched(task, values, rng)[0]
-        return self._call("predict", (task.n_trials, task.n_options), task, values, rng)
+        return self._predict(self.episodes(task), values, rng)
+
+    def _predict(self, tasks: list[Task], values: Values, rng: np.random.Generator) -> np.ndarray:
+        found = [
+            self._call("predict", (it.n_trials, it.n_options), it, values, rng) for it in tasks
+        ]
+        return np.concatenate(found)
 
     def predict_watched(
         self, task: Task, values: Values, rng: np.random.Generator
     ) -> tuple[np.ndarray, set[str]]:
-        """Also what a user's model read of its task. The built-in ones read no choices."""
-        seen, read = watched(task) if self.file else (task, set())
-        probabilities = self._call("predict", (task.n_trials, task.n_options), seen, values, rng)
-        self.reads_choices |= bool(read & READS_CHOICES)
+        """The probabilities, and the parts of its task that a user's model read for them. The
+        built-in ones read no choices."""
+        read: set[str] = set()
+        tasks = [_watched(it, read) if self.file else it for it in self.episodes(task)]
+        probabilities = self._predict(tasks, values, rng)
+        if "__dict__" in read:
+            read |= FROM_CHOICES
+        self.reads_choices |= bool(read & FROM_CHOICES)
         if "answers" in read and "feedback" not in read and not _is_regular(task):
             raise self.fault(
                 "learns from `task.answers`, but in these data answers change, or feedback is "
                 "absent or false. Let it learn from `task.feedback[trial]`, which is -1 for none"
             )
-        if "rt" in read and not read >= vars(task).keys() and not self.mentions_times:
-            raise self.fault("reads `task.rt` only in code elsewhere. Write `task.rt` in its file")
+        copied = "__dict__" in read or read >= vars(task).keys()
+        for name in (*ON_REQUEST, "resets"):
+            if name in read and name not in self.attributes and not copied:
+                raise self.fault(
+                    f"reads `task.{name}` only in code elsewhere. Write `task.{name}` in its file"
+                )
         return probabilities, read
-
-    @cached_property
-    def mentions_times(self) -> bool:
-        return bool(self.file and names.mentions_times(self.file))
 
     def generalise(
         self,
@@ -90,9 +113,11 @@ class Model:
         features: np.ndarray,
         options: np.ndarray,
     ) -> np.ndarray:
+        """The probability of each of these options for a new item, after all learning."""
         if not hasattr(self.module, "generalise"):
             return np.full(len(options), 1 / len(options))
-        return self._call("generalise", (len(options),), task, values, rng, features, options)
+        last = self.episodes(task)[-1]
+        return self._call("generalise", (len(options),), last, values, rng, features, options)
 
     def store(self, stored: Stored[T], path: Path, content: T) -> None:
         """Keep a result of this model, if what was really loaded is what the result is named by."""
@@ -134,12 +159,40 @@ class Model:
             raise self.fault(f"has STARTS = {starts!r}, which must be a whole number from 1")
 
     def fault(self, text: str) -> InputError:
+        """An error whose sentence begins with this model's name."""
         return InputError(f"The model `{self.name}` {text}.")
 
 
 def _is_regular(task: Task) -> bool:
     """Whether each item's one answer is always shown."""
-    return bool((task.feedback == task.answers[task.items]).all())
+    return bool(((task.feedback == task.answers[task.items]) & (task.feedback >= 0)).all())
+
+
+def _part(task: Task, trials: slice) -> Task:
+    """Some trials as a task of their own, with their items numbered from 0."""
+    shown, items = np.unique(task.items[trials], return_inverse=True)
+    arrays = {"items": items, "features": task.features[shown], "answers": task.answers[shown]}
+    for each in arrays.values():
+        each.flags.writeable = False
+    for name in vars(task).keys() - {*arrays, "options", "factors", "columns"}:
+        arrays[name] = getattr(task, name)[trials]
+    factors, further = (
+        {name: each[trials] for name, each in it.items()} for it in (task.factors, task.columns)
+    )
+    return replace(task, **arrays, factors=factors, columns=further)
+
+
+def _watched(task: Task, read: set[str]) -> Task:
+    """The same task. `read` gains the name of whatever is read from it."""
+
+    class Watched(Task):
+        def __getattribute__(self, name: str) -> Any:
+            read.add(name)
+            return super().__getattribute__(name)
+
+    copy = object.__new__(Watched)
+    object.__setattr__(copy, "__dict__", vars(task))
+    return copy
 
 
 def _impossible(name: str, low: float, high: float) -> str:

@@ -1,4 +1,4 @@
-"""Every model that a config can name, built in or the user's own, and what rules know of it."""
+"""The models that a config can name, built in or the user's own, and what rules know of them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,14 +8,13 @@ from pydantic import BeforeValidator, Field
 
 from relatum.core.recipes import Modules
 from relatum.core.schema import Section, as_list, shorthand
-from relatum.modelling.models.spec import NETWORKS, ModelSpec, Ranges, built_in_module
-
-ENGINES = {name: f"{NETWORKS}.{name}_engine" for name in ("compiled", "torch")}
-
-BATCH_ENGINES = {name: f"{NETWORKS}.batches.{name}_engine" for name in ENGINES}
+from relatum.modelling.models.spec import ModelSpec, Ranges
+from relatum.modelling.person import View
 
 
 class CustomModel(Section):
+    """A model of the user's own."""
+
     file: str
     """The Python file that defines the model."""
     conda: str | None = None
@@ -30,48 +29,74 @@ class CustomModel(Section):
 
 @dataclass(frozen=True)
 class Entry:
+    """A model by name: where its code is, what it needs of the data, and roughly what it costs."""
+
     name: str
+    module: str | None = None
     custom: CustomModel | None = None
-    network: bool = False  # it runs on an engine, and needs the items' features
-    spatial: bool = False  # it needs the options' positions
+    engines: str = ""  # for a network, the package that has its engines
+    needs: tuple[str, ...] = ()  # of `person.LACKING`
     typical: Ranges = field(default_factory=dict)  # to simulate from, if not its whole ranges
     trial_seconds: float = 0.0  # in one evaluation, on the reference machine
     trial_seconds_per_item: float = 0.0
     searched: bool = True
 
+    @property
+    def network(self) -> bool:
+        return bool(self.engines)
+
     def spec(self, ranges: Ranges | None = None) -> ModelSpec:
+        """What a job needs to load it."""
         if own := self.custom:
             given = own.file, own.options, ranges or {}, own.data
             return ModelSpec(self.name, None, *given, conda=own.conda)
-        return ModelSpec(self.name, built_in_module(self.name), ranges=ranges or {})
+        return ModelSpec(self.name, self.module, ranges=ranges or {})
+
+    def reads(self) -> tuple[View, list[str]]:
+        """Its view of a person, and what it needs of the data. A user's source shows both."""
+        spec = self.spec()
+        named = spec.attributes()
+        view = [it for it in ("factors", "rewards", "rt") if it in named]
+        view += [f"column {it}" for it in spec.columns()]
+        teachers = {"feedback": {"feedback", "answers"} & named, "rewards": {"rewards"} & named}
+        taught_by = [name for name, used in teachers.items() if used]
+        return view, taught_by if len(taught_by) == 1 else list(self.needs)
 
     def recipe(self, engine: str) -> tuple[str, Modules]:
-        """A built-in model's, by name and modules."""
-        module = str(self.spec().module)
+        """The name and the modules of a built-in model's recipe."""
+        module = str(self.module)
         if self.network:
-            return f"model.{self.name}.{engine}", (module, ENGINES[engine])
+            return f"model.{self.name}.{engine}", (module, f"{self.engines}.{engine}_engine")
         return f"model.{self.name}", (module,)
 
+    def batch_recipe(self, engine: str) -> tuple[str, Modules]:
+        """The same for the code that runs many learners of a network at once."""
+        modules = (f"{self.engines}.batches.{it}" for it in ("networks", f"{engine}_engine"))
+        return f"batches.{engine}", tuple(modules)
+
     def run_seconds(self, engine: str, trials: int, items: int) -> float:
-        """These costs are rough, and leave out the start of a job. A single run on torch is no
-        faster on a GPU."""
+        """The time of one run. A single run on torch is no faster on a GPU."""
         slowdown = 500 if self.network and engine == "torch" else 1
         return slowdown * trials * (self.trial_seconds + items * self.trial_seconds_per_item)
 
     def fit_seconds(self, evaluations: int, engine: str, trials: int, items: int) -> float:
+        """The time of one person's fit."""
         run = self.run_seconds(engine, trials, items)
         return evaluations * (0.004 + run) if self.searched else 0.02
 
-    def weighing_seconds(self, draws: int, engine: str, trials: int, items: int) -> float:
+    def evidence_seconds(self, draws: int, engine: str, trials: int, items: int) -> float:
+        """The time of one person's evidence."""
         if not self.network:
             return draws * trials * (1e-5 if self.custom else 5e-7)
-        return (
-            draws * self.run_seconds("compiled", trials, items) * (8 if engine == "torch" else 0.2)
-        )
+        slowdown = 8 if engine == "torch" else 0.2
+        return draws * self.run_seconds("compiled", trials, items) * slowdown
+
+
+def _built_in(name: str, **traits: Any) -> Entry:
+    return Entry(name, f"{__package__}.built_in.{name}", **traits)
 
 
 # Attentive learners at moderate rates. These illustrate the workflow; no data were fitted.
-ATTENTIVE = {"learning_rate": (0.016, 0.064), "temperature": (0.2, 0.4), "alpha": (0.85, 1.0)}
 ROTE = {"rate": (0.15, 0.5), "alpha": (0.85, 1.0)}
 SHARP = {
     "decay": (0.005, 0.05),
@@ -82,25 +107,19 @@ SHARP = {
 BUILT_IN = {
     each.name: each
     for each in (
-        Entry("classifier", network=True, typical=ATTENTIVE, trial_seconds=2e-5),
-        Entry("regression", network=True, spatial=True, typical=ATTENTIVE, trial_seconds=1e-5),
-        Entry(
-            "aligner", network=True, spatial=True, typical=ATTENTIVE, trial_seconds_per_item=1.5e-5
-        ),
-        Entry("random", searched=False),
-        Entry("memory", typical=ROTE),
-        Entry("exemplar", typical=SHARP, trial_seconds=6e-5),
-        Entry("elimination", typical=ROTE, trial_seconds=6e-5),
-        Entry("replay", network=True, spatial=True, typical=ATTENTIVE, trial_seconds=4e-5),
+        _built_in("random", searched=False),
+        _built_in("memory", needs=("feedback",), typical=ROTE),
+        _built_in("exemplar", needs=("feedback",), typical=SHARP, trial_seconds=6e-5),
+        _built_in("elimination", needs=("feedback",), typical=ROTE, trial_seconds=6e-5),
     )
 }
-PAPER_MODELS = ("classifier", "regression", "aligner", "random")
-RIVALS = ("memory", "exemplar", "elimination", "replay")
-TAKEN = (*PAPER_MODELS, "memory")  # a user's model may have the name of any later built-in one
 
 
-def registry(custom_models: Mapping[str, CustomModel]) -> dict[str, Entry]:
+def registry(
+    custom_models: Mapping[str, CustomModel], built_in: Mapping[str, Entry] = BUILT_IN
+) -> dict[str, Entry]:
+    """Every model by name. One of the user's own stands in the place of its namesake."""
     own = {name.lower() for name in custom_models}
-    return {name: each for name, each in BUILT_IN.items() if name not in own} | {
-        name: Entry(name, each) for name, each in custom_models.items()
+    return {name: each for name, each in built_in.items() if name not in own} | {
+        name: Entry(name, custom=each) for name, each in custom_models.items()
     }

@@ -1,24 +1,26 @@
 """Any model's learners at many parameter values, by the quickest way that it has."""
 
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from relatum.alignment.networks.batches import networks
-from relatum.alignment.networks.learners import HIDDEN, Network, choose_location
 from relatum.modelling.interface import Task
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.spec import Values
 from relatum.modelling.person import Person
 
 NUMBERS = 2_000_000  # in the largest array of a batch
+UNITS = 100  # that a learner is taken to have at least, in sizing a batch
 # A learner's probabilities for a new item: from its number, the item's features and the options.
 Generalise = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
 
 
 class Runs(NamedTuple):
+    """What a batch of learners predicted, and how each would go on."""
+
     probabilities: np.ndarray  # by learner, trial and option; NaN where a learner failed
     generalise: Generalise
 
@@ -27,28 +29,18 @@ def runs(model: Model, person: Person, draws: list[Values], rng: Generator) -> I
     """One learner for each draw, in batches that fit in memory."""
     task = person.task
     widths = task.n_options + task.features.shape[1]
-    each = max(task.n_trials * widths, max(HIDDEN, task.n_items) * (widths + task.n_items))
+    each = max(task.n_trials * widths, max(UNITS, task.n_items) * (widths + task.n_items))
     size = 16 * max(NUMBERS // each // 16, 1)
-    run = _networks if "engine" in model.options and not model.file else _others
     for first in range(0, len(draws), size):
-        probabilities, generalise = run(model, task, draws[first : first + size], rng)
+        found = [_batch(model, it, draws[first : first + size], rng) for it in model.episodes(task)]
+        probabilities = np.concatenate([it.probabilities for it in found], axis=1)
         probabilities[~np.isfinite(probabilities).all((1, 2))] = np.nan
-        yield Runs(person.among_offered(probabilities), generalise)
+        yield Runs(person.among_offered(probabilities), found[-1].generalise)
 
 
-def _networks(model: Model, task: Task, draws: list[Values], rng: Generator) -> Runs:
-    probabilities, f = networks.learn(model.name, task, draws, rng, **model.options)
-    if not hasattr(model.module, "generalise"):
-        return Runs(probabilities, lambda _, __, options: np.full(len(options), 1 / len(options)))
-
-    def generalise(learner: int, features: np.ndarray, options: np.ndarray) -> np.ndarray:
-        own = Network(*(each[learner] for each in f))
-        return choose_location(own, features, options, draws[learner])
-
-    return Runs(probabilities, generalise)
-
-
-def _others(model: Model, task: Task, draws: list[Values], rng: Generator) -> Runs:
+def _batch(model: Model, task: Task, draws: list[Values], rng: Generator) -> Runs:
+    if not model.file and (batches := getattr(model.module, "BATCHES", None)):
+        return import_module(batches).run(model.name, task, draws, rng, **model.options)
     seeds = rng.integers(2**63, size=len(draws))
     if not model.file and getattr(model.module, "BROADCASTS", False):
         arrays = {name: np.array([each[name] for each in draws]) for name in model.parameters}

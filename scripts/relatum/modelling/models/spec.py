@@ -1,22 +1,24 @@
-"""All that a job needs to load a model."""
+"""All that a job needs to load a model, and what a model's source shows it to read."""
 
+import ast
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from relatum.core.records import Json, optional, to_json
+from relatum.core.errors import InputError
+from relatum.core.own_code import assigned, names_used
+from relatum.core.records import Json, from_json, optional, to_json
 
 Values = dict[str, float]  # by parameter
 Ranges = dict[str, tuple[Json, ...]]  # low, high, and perhaps a scale: "log" or "linear"
-NETWORKS = "relatum.alignment.networks"
-
-
-def built_in_module(name: str) -> str:
-    is_network = name in ("aligner", "classifier", "regression", "replay")
-    return f"{NETWORKS}.{name}" if is_network else f"{__package__}.built_in.{name}"
+# The parts of a task that a model is given only if its code names them.
+ON_REQUEST = ("rt", "rewards", "factors", "columns")
 
 
 @dataclass(frozen=True)
 class ModelSpec:
+    """A model's source, with the options and ranges that the config gives it."""
+
     name: str
     module: str | None  # of a built-in model
     file: str | None = None  # of the user's own
@@ -34,3 +36,20 @@ class ModelSpec:
         """What its results are named by. Where its files lie is no part of that."""
         kept = {name: to_json(getattr(self, name)) for name in ("options", "ranges", "code")}
         return {"name": self.name, "file": None, **kept}
+
+    def attributes(self) -> set[str]:
+        """The attributes that a user's model names in its code, such as those of its task."""
+        return {it[1:] for it in names_used(self.path) if it[0] == "."} if self.path else set()
+
+    def columns(self) -> list[str]:
+        """Its `COLUMNS`, read from the source, since a model may need an environment of its own."""
+        if not self.path or "columns" not in self.attributes():
+            return []
+        if not (listed := assigned(self.path, "COLUMNS")):
+            return []
+        with suppress(ValueError, TypeError):
+            return from_json(list[str], to_json(ast.literal_eval(listed)))
+        raise InputError(
+            f"The model `{self.name}` must write its COLUMNS out as a list of headers, such as "
+            '`COLUMNS = ["delay"]`.'
+        )

@@ -11,6 +11,8 @@ from relatum.core.job import Job
 from relatum.core.tables import Tables
 from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
+from relatum.modelling.estimation.fit_files import Fitted, read_index
+from relatum.modelling.person import LACKING, NO_OUTCOMES
 from relatum.modelling.selection.bounds import held_by_bounds
 from relatum.report.display import beside
 from relatum.report.section import Verdict
@@ -22,14 +24,16 @@ STABLE = 0.9
 MANY_AT_EDGE = 0.25
 FEW_UNDECIDED = 0.1  # the share of a group whose fits or evidence may be in doubt
 NO_WINNER = "no winner is named"
+CANNOT_BE_MADE = "cannot be made"
 
 
 def verdict_table(tables: Tables, about: DatasetInfo) -> pd.DataFrame:
+    """The verdicts on selection, on refitting noise, on edges and on predictions."""
     people = kept_people(tables["participants"], about)[["participant", "condition"]]
     fits = tables["fits"][tables["fits"]["participant"].isin(people["participant"])]
     rows = [
         *_selection(tables["selection"], fits, people),
-        *_luck(fits, tables["best_models"]),
+        *_refitting_noise(fits, tables["best_models"]),
         *_edges(tables["edges"]),
     ]
     if "predictions" in tables and len(tables["predictions"]):
@@ -78,22 +82,24 @@ def _lead(leaders: pd.DataFrame) -> tuple[str, str]:
         return "no clear winner", detail
     fresh = leaders.loc["fresh_aic"] if "fresh_aic" in leaders.index else top
     if fresh["model"] != top["model"] or fresh["protected_exceedance"] < DECISIVE:
-        return "no clear winner", f"{detail} That lead does not hold on fresh weights."
+        return (
+            "no clear winner",
+            f"{detail} That lead does not hold when the best fits are run again.",
+        )
     return f"{top['model']} is the commonest", detail
 
 
-def _luck(fits: pd.DataFrame, best: pd.DataFrame) -> Iterator[Verdict]:
+def _refitting_noise(fits: pd.DataFrame, best: pd.DataFrame) -> Iterator[Verdict]:
     compared = best.dropna(subset="model_fresh_aic")
     if len(compared) and fits["model"].nunique() > 1:
         same = int((compared["model"] == compared["model_fresh_aic"]).sum())
-        luck = (fits["fresh_nll"] - fits["nll"]).groupby(fits["model"], sort=False).mean()
-        detail = f"On fresh weights {same} of {len(compared)} keep their winner."
-        if costs := [f"{model} {value:.1f}" for model, value in luck.items() if abs(value) > 1e-9]:
+        rises = (fits["fresh_nll"] - fits["nll"]).groupby(fits["model"], sort=False).mean()
+        detail = f"When the best fits are run again, {same} of {len(compared)} keep their winner."
+        if costs := [f"{model} {value:.1f}" for model, value in rises.items() if abs(value) > 1e-9]:
             detail += f" The mean NLL rises by: {', '.join(costs)}."
         stable = same >= STABLE * len(compared)
-        yield Verdict(
-            "luck", "all", "selection holds" if stable else "selection owes much to luck", detail
-        )
+        verdict = "selection holds" if stable else "selection depends on refitting noise"
+        yield Verdict("refitting noise", "all", verdict, detail)
 
 
 def _edges(edges: pd.DataFrame) -> Iterator[Verdict]:
@@ -135,9 +141,24 @@ def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Ver
         yield Verdict("predictive", f"{model}, {condition}", verdict, detail)
 
 
-def main(job: Job) -> None:
+def left_undone(models: list[Fitted], lacks: list[str]) -> Iterator[Verdict]:
+    """The models that the data do not suit, and the checks that the data do not allow."""
+    for each in models:
+        if causes := [LACKING[it] for it in each.needs if it in lacks]:
+            yield Verdict("models", each.model, "left out", f"It is left out, since {causes[0]}.")
+    if "targets" in lacks:
+        detail = f"There is no accuracy to predict, since {LACKING['targets']}."
+        yield Verdict("predictive", "all", CANNOT_BE_MADE, detail)
+    if "outcomes" in lacks and any("rewards" in each.view for each in models):
+        yield Verdict("simulation", "all", CANNOT_BE_MADE, NO_OUTCOMES)
+
+
+def main(job: Job, models: list[Fitted]) -> None:
     """Say whether the winning model deserves belief."""
     given, about = read_inputs(job)
     if "scores" in given:
         given["scores"] = given["scores"].query("in_means")
-    write_outputs(job, {"verdicts": verdict_table(given, about)}, about.simulated)
+    table = verdict_table(given, about)
+    for row in left_undone(models, read_index(job.outputs[0].parent).lacks) if models else ():
+        table.loc[len(table)] = row
+    write_outputs(job, {"verdicts": table}, about.simulated)

@@ -30,6 +30,7 @@ def winners(fits: pd.DataFrame, criterion: str = "aic") -> pd.DataFrame:
 
 
 def select_models(fits: pd.DataFrame, participants: pd.DataFrame, about: DatasetInfo) -> Tables:
+    """The tables of model selection."""
     people = kept_people(participants, about).set_index("participant")
     models = list(fits["model"].unique())
     fits = fits[fits["participant"].isin(people.index)]
@@ -39,9 +40,7 @@ def select_models(fits: pd.DataFrame, participants: pd.DataFrame, about: Dataset
         model_sets["without_memory"] = fits[fits["model"] != "memory"]
 
     best = winners(fits)
-    known = [
-        name for name in dict.fromkeys(["alignment", "rotation", *about.factors]) if name in people
-    ]
+    known = [name for name in (*about.preset_factors, *about.factors) if name in people]
     table = people.loc[best.index, list(dict.fromkeys([*known, "condition"]))].join(
         best[["model", "aic"]]
     )
@@ -63,7 +62,7 @@ def select_models(fits: pd.DataFrame, participants: pd.DataFrame, about: Dataset
     return {
         "best_models": table.reset_index(),
         "selection": pd.DataFrame(rows, columns=SELECTION),
-        "selection_tests": _tests(table, people, models, about.condition),
+        "selection_tests": _tests(table, people, models, about),
         "edges": edge_table(fits),
     }
 
@@ -88,41 +87,21 @@ def _group_selection(fits: pd.DataFrame, criterion: str) -> Iterator[dict[str, o
 
 
 def _tests(
-    best: pd.DataFrame, people: pd.DataFrame, models: list[str], factor: str | None
+    best: pd.DataFrame, people: pd.DataFrame, models: list[str], about: DatasetInfo
 ) -> pd.DataFrame:
     """Whether the models win equally often in each condition."""
     rows = []
     for condition in people["condition"].unique():
         counts = best.loc[best["condition"] == condition, "model"].value_counts()
-        result = goodness_of_fit(counts.reindex(models, fill_value=0))
-        alignment = condition if factor == "alignment" else None
+        it = goodness_of_fit(counts.reindex(models, fill_value=0))
         rows.append(
-            (
-                alignment,
-                factor,
-                condition,
-                result.n,
-                result.statistic,
-                result.df1,
-                result.p,
-                result.reason,
-                result.p_exact,
-            )
+            (about.condition, condition, it.n, it.statistic, it.df1, it.p, it.reason, it.p_exact)
         )
-    return pd.DataFrame(
-        rows,
-        columns=[
-            "alignment",
-            "factor",
-            "condition",
-            "n",
-            "statistic",
-            "df",
-            "p",
-            "reason",
-            "p_exact",
-        ],
-    )
+    columns = ["factor", "condition", "n", "statistic", "df", "p", "reason", "p_exact"]
+    table = pd.DataFrame(rows, columns=columns)
+    for name in about.preset_factors[:1]:  # a preset's main factor has a column of its own
+        table.insert(0, name, table["condition"].where(table["factor"] == name))
+    return table
 
 
 def names_in(column: pd.Series) -> pd.Series:

@@ -8,14 +8,13 @@ from scipy import special
 from relatum.core.job import Job
 from relatum.core.tables import Tables, read_table
 from relatum.data.files import write_outputs
-from relatum.data.info import INFO
 from relatum.modelling.estimation.evidence_records import Evidence
-from relatum.modelling.estimation.fit_files import Comparing, fittable, read_evidence
+from relatum.modelling.estimation.fit_files import Comparing, fittable, read_evidence, read_index
 from relatum.modelling.evidence import people
 from relatum.modelling.evidence.groups import group_tables
 from relatum.modelling.models.ranges import nearest
+from relatum.modelling.simulation.records import TOO_FEW
 from relatum.modelling.simulation.recovery import grade, interval_words
-from relatum.modelling.simulation.settings import TOO_FEW
 from relatum.report.section import Verdict
 from relatum.stats.proportions import wilson
 
@@ -25,7 +24,7 @@ COVERAGE = ("model", "parameter", "n", "covered", "coverage", "ci_low", "ci_high
 
 
 def recovery_tables(cohorts: dict[str, list[Evidence]], by_aic: pd.DataFrame, seed: int) -> Tables:
-    """`cohorts` is by generating model."""
+    """The tables of recovery by evidence. `cohorts` is by generating model."""
     evidence = {name: people.evidence_table(own) for name, own in cohorts.items()}
     confusion = pd.concat(
         group_tables(own, people.winners(own).assign(condition=name), seed)["shares"]
@@ -104,7 +103,7 @@ def main(job: Job, settings: Comparing) -> None:
     folder, models = job.outputs[0].parents[1], settings.models
     cohorts = {
         each.model: read_evidence(folder, f"from-{each.model}", models)
-        for each in fittable(models, INFO.read(folder / "about.json"))
+        for each in fittable(models, read_index(folder).lacks)
     }
     by_aic = read_table(folder / "recovery/confusion.csv")
     write_outputs(job, recovery_tables(cohorts, by_aic, settings.seed), simulated=True)

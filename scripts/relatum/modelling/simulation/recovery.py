@@ -9,12 +9,11 @@ from relatum.core.errors import InputError
 from relatum.core.job import Job
 from relatum.core.tables import Tables
 from relatum.data.files import write_outputs
-from relatum.data.info import INFO
 from relatum.modelling.estimation import fit_table
-from relatum.modelling.estimation.fit_files import Fitted, fittable, read_fits
+from relatum.modelling.estimation.fit_files import Fitted, fittable, read_fits, read_index
 from relatum.modelling.estimation.records import Fit
 from relatum.modelling.selection.winners import winners
-from relatum.modelling.simulation.settings import TOO_FEW
+from relatum.modelling.simulation.records import TOO_FEW
 from relatum.report.display import beside
 from relatum.report.section import Verdict
 from relatum.stats.proportions import wilson
@@ -24,6 +23,7 @@ WELL, PARTLY = 0.7, 0.4  # of people for a model, and of Spearman's correlation 
 
 
 def recovery_tables(records: Sequence[Fit]) -> Tables:
+    """The tables of model and parameter recovery, from the fits to simulated people."""
     fits = fit_table.from_records(records)
     fits.insert(0, "generator", [each.truth.generator for each in records])
     parameters = pd.DataFrame(
@@ -71,7 +71,7 @@ def _correlations(parameters: pd.DataFrame) -> pd.DataFrame:
 
 
 def grade(low: float, high: float) -> str:
-    """What holds for the whole of a 95% interval."""
+    """The verdict that holds for the whole of a 95% interval."""
     if low >= WELL:
         return "recovers"
     if high < PARTLY:
@@ -82,6 +82,7 @@ def grade(low: float, high: float) -> str:
 
 
 def interval_words(low: float, high: float) -> str:
+    """An interval, with enough places to tell it from the limits of a grade."""
     return f"95% interval {beside(low, WELL, PARTLY)} to {beside(high, WELL, PARTLY)}"
 
 
@@ -112,7 +113,7 @@ def _verdicts(confusion: pd.DataFrame, correlations: pd.DataFrame) -> pd.DataFra
 def main(job: Job, models: list[Fitted]) -> None:
     """Compare the refitted models and parameters with those that made the simulated people."""
     folder = job.outputs[0].parents[1]
-    generators = fittable(models, INFO.read(folder / "about.json"))
+    generators = fittable(models, read_index(folder).lacks)
     if not generators:
         raise InputError(f"Recovery needs a model that can be fitted to {folder.name}.")
     fits = [fit for each in generators for fit in read_fits(folder, f"from-{each.model}", models)]

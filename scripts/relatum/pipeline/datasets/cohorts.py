@@ -12,16 +12,16 @@ from relatum.core.effort import Effort
 from relatum.core.wiring import outdated
 from relatum.modelling.estimation.batches import input_files
 from relatum.modelling.estimation.fit_files import Fitted, fittable, stems, stored_files
+from relatum.modelling.simulation.records import SIMULATED_BATCH
 from relatum.pipeline.datasets.context import DATA, Context
 
-SIMULATED_BATCH = 10  # simulated people in one file
 LARGE, BATCH = 500, 20  # past so many people, a job takes up to about this many
 BATCH_NAME = re.compile("batch[0-9a-f]+")
 Batches = dict[str, list[str]]  # the stems of each one's results
 
 
 def in_batches(names: list[str]) -> Batches:
-    """By the digests that the names begin with, so that an edit moves nobody else."""
+    """Batches by the digests that the names begin with, so that an edit moves nobody else."""
     count, batches = 2 ** math.ceil(math.log2(len(names) / BATCH)), defaultdict(list)
     for name in sorted(names):
         batches[int(name[:8], 16) % count].append(name)
@@ -30,7 +30,8 @@ def in_batches(names: list[str]) -> Batches:
 
 @dataclass
 class CohortJobs:
-    """A job's `key` is the names of its inputs, or that of its batch."""
+    """The jobs that fit a cohort, or estimate its evidence. A job's `key` is
+    the names of its inputs, or that of its batch."""
 
     context: Context
     kind: str  # of its folder
@@ -43,9 +44,11 @@ class CohortJobs:
         return self.context.folder(name) / self.kind / cohort / model
 
     def files(self, name: str, cohort: str = DATA) -> list[Path]:
+        """The stored results that a cohort needs."""
         return stored_files(self.context.folder(name), self.kind, cohort, self.models(name, cohort))
 
     def stored(self) -> list[Path]:
+        """The same for every cohort that is listed."""
         return [file for each in self.context.listed_cohorts() for file in self.files(*each)]
 
     def _batches(self, name: str, cohort: str, model: str) -> Batches:
@@ -60,16 +63,16 @@ class CohortJobs:
         return self._known[key]
 
     def outputs(self, name: str, cohort: str = DATA) -> list[Path]:
-        """Of all its jobs."""
+        """The outputs of all a cohort's jobs."""
         receipts = [
             self._place(name, cohort, each.model) / f"{key}-{each.recipe}.json"
-            for each in fittable(self.models(name, cohort), self.context.index(name, cohort))
+            for each in fittable(self.models(name, cohort), self.context.index(name, cohort).lacks)
             for key in self._batches(name, cohort, each.model)
         ]
         return receipts or self.files(name, cohort)
 
     def batch(self, name: str, cohort: str, model: str, key: str) -> list[str]:
-        """Empty for a job that has a single file."""
+        """The results that a batch makes. Empty for a job that has a single file."""
         if not BATCH_NAME.fullmatch(key):
             return []
         if key not in (batches := self._batches(name, cohort, model)):
@@ -77,26 +80,28 @@ class CohortJobs:
         return batches[key]
 
     def parts(self, output: Path) -> list[Path]:
+        """The results that a batch's receipt stands for."""
         *_, name, _, cohort, model, file = output.parts
         found = self.batch(name, cohort, model, file.partition("-")[0])
         return [output.with_name(f"{stem}.json") for stem in found]
 
     def inputs(self, name: str, cohort: str, key: str) -> list[Path]:
+        """The inputs of a job."""
         people = self.context.folder(name) / "people" / cohort
         return [people / "index.json"] if BATCH_NAME.fullmatch(key) else input_files(people, key)
 
     def _effort(self, name: str, cohort: str, model: str, people: dict[str, int]) -> Effort:
         """Without the start of a job."""
         simulated = cohort != DATA or self.context.dataset(name).source == "simulate"
-        own = model in self.context.custom_models
         return Effort(
             sum(people.values()) * self.seconds(name, model, *self.context.size(name)),
-            f"{'simulated ' * bool(simulated)}people {self.verb}",
+            f"{'simulated people' if simulated else 'people'} {self.verb}",
             {f"{name} {cohort} {key}": count for key, count in people.items()},
-            unknown=f"the time inside your model `{model}`" * own,
+            unknown=self.context.untimed(model),
         )
 
     def effort(self, name: str, cohort: str, model: str, key: str) -> Effort:
+        """What is left of a job's work."""
         place, batch = self._place(name, cohort, model), self.batch(name, cohort, model, key)
         waiting = [it for it in batch if not (place / f"{it}.json").exists()] if batch else [key]
         index = self.context.index(name, cohort)
@@ -105,11 +110,12 @@ class CohortJobs:
         return replace(found, seconds=found.seconds + _start(model))
 
     def minutes(self, name: str, cohort: str, model: str, key: str) -> float:
+        """The time that a job asks of a cluster."""
         found = self.effort(name, cohort, model, key)
-        return found.minutes(2 + 8 * bool(found.unknown) * max(1, len(found.subjects)))
+        return found.minutes(2 + 8 * max(1, len(found.subjects)) if found.unknown else 2)
 
     def forecast(self, name: str, cohort: str = DATA, people: int | None = None) -> list[Effort]:
-        """For people who are yet to be listed. Results that are stored are taken to be theirs."""
+        """The work for people who are yet to be listed. Stored results are taken to be theirs."""
         efforts = []
         if people is None and not (people := self.context.dataset(name).known_size()):
             efforts = [Effort(0, unknown=f"whoever is new in {name}, until its trials are read")]

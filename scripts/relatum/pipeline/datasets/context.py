@@ -1,7 +1,7 @@
 """What every part of the wiring starts from."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -9,7 +9,6 @@ from relatum.alignment.config import AlignmentDataset, Design
 from relatum.core.errors import InputError
 from relatum.core.recipes import Recipes
 from relatum.core.wiring import RESULTS, entry, one_of
-from relatum.modelling.estimation.fit_files import Fitted
 from relatum.modelling.models.registry import CustomModel
 from relatum.modelling.person import INDEX, Index
 from relatum.modelling.settings import Dataset
@@ -25,6 +24,8 @@ def _read_index(path: Path, *version: int) -> Index:
 
 @dataclass(frozen=True)
 class Context:
+    """The config's data sets, their folders, and the people who are listed there."""
+
     config: Config
     seed: int
     recipes: Recipes
@@ -42,18 +43,19 @@ class Context:
         return entry(self.config.alignment.selected(), name)
 
     def has_preset(self, name: str) -> bool:
+        """Whether a data set stands under the alignment paper."""
         return name not in self.config.datasets
 
     def dataset(self, name: str) -> Dataset:
+        """A data set's keys."""
         return entry(self.datasets, name)
 
-    def where_suited(self, name: str, model: Fitted) -> Fitted:
-        """The model, with what this data set's default asks of the trials before it is fitted."""
-        if self.dataset(name).only_with_features(model.model):
-            return replace(model, needs_features=True)
-        return model
+    def untimed(self, model: str) -> str:
+        """Words for what an estimate of a model's time leaves out."""
+        return f"the time inside your model `{model}`" if model in self.custom_models else ""
 
     def folder(self, name: str) -> Path:
+        """The folder of a data set's results."""
         return RESULTS / ("alignment" if self.has_preset(name) else "datasets") / name
 
     @cached_property
@@ -62,22 +64,23 @@ class Context:
         return {name: str(self.folder(name)) for name in self.datasets}
 
     def files(self, name: str, *files: str) -> list[Path]:
+        """These files in a data set's folder."""
         return [self.folder(name) / file for file in files]
 
     def index(self, name: str, cohort: str = DATA) -> Index:
-        """It is read again once a checkpoint has written it again."""
+        """A cohort's index. It is read again once a checkpoint has written it again."""
         path = Path(f"{entry(self._folders, name)}/people/{cohort}/index.json")
         status = path.stat()
         return _read_index(path, status.st_ino, status.st_ctime_ns, status.st_size)
 
     def listed(self, name: str, cohort: str = DATA) -> Index | None:
-        """None if the people are still to be listed, or to be listed again after damage."""
+        """The index, or None if the people are still to be listed, or it is damaged."""
         with suppress(FileNotFoundError, InputError):
             return self.index(name, cohort)
         return None
 
     def listed_cohorts(self) -> list[tuple[str, str]]:
-        """Those whose people are listed so far, each with its data set first."""
+        """The cohorts whose people are listed so far, each with its data set first."""
         return [
             (name, folder.name)
             for name in self.datasets
@@ -87,14 +90,17 @@ class Context:
 
     def size(self, name: str) -> tuple[int, int]:
         """A person's trials and items, as far as they are known."""
-        index, design = (
-            self.listed(name),
-            self.preset(name).design if self.has_preset(name) else Design(),
-        )
+        design = self.preset(name).design if self.has_preset(name) else Design()
+        index = self.listed(name)
         return (index and index.size) or (design.trials(), design.items)
 
     def with_source(self, *sources: str) -> list[str]:
+        """The data sets that have one of these sources."""
         return [name for name, each in self.datasets.items() if each.source in sources]
+
+    def with_design(self) -> list[str]:
+        """The data sets whose people take the trials of their `design`."""
+        return list(filter(self.has_preset, self.with_source("simulate", "collect")))
 
     def names_with(self, *sources: str) -> str:
         """A wildcard constraint. A data set's name decides which rule makes its tables."""

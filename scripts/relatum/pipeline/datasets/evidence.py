@@ -1,4 +1,4 @@
-"""The rules that weigh each model's evidence, and collect it."""
+"""The rules that estimate each model's evidence, and collect it."""
 
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,8 @@ TABLES = (
 
 
 class EvidenceWiring:
+    """The files and jobs of the evidence. A method named after a rule gives that rule's job."""
+
     def __init__(self, context: Context, models: ModelWiring) -> None:
         self.context, self.models = context, models
         self._weighed = cache(self._make_weighed)
@@ -32,9 +34,10 @@ class EvidenceWiring:
 
     def _make_weighed(self, name: str, model: str) -> Fitted:
         recipe = self.models.name_in_batches(self._settings(name, model), "evidence")
-        return self.context.where_suited(name, self.models.fitted(model, recipe))
+        return self.models.fitted(name, model, recipe)
 
     def weighed(self, name: str) -> list[Fitted]:
+        """The models whose evidence is estimated."""
         return [self._weighed(name, model) for model in self.context.dataset(name).to_fit]
 
     def weigh_model(self, name: str, cohort: str, model: str, key: str, recipe: str) -> JobSpec:
@@ -43,7 +46,7 @@ class EvidenceWiring:
         settings = self._settings(name, model)
         if batch := self.jobs.batch(name, cohort, model, key):
             return self.models.job_spec(
-                "relatum.modelling.estimation.evidence:weigh_batch",
+                "relatum.modelling.estimation.evidence:evidence_batch",
                 model,
                 WeighBatch(settings, batch),
                 True,
@@ -52,9 +55,10 @@ class EvidenceWiring:
 
     def _seconds(self, name: str, model: str, trials: int, items: int) -> float:
         draws = self.context.dataset(name).evidence.draws
-        return self.models.entry(model).weighing_seconds(draws, self.models.engine, trials, items)
+        return self.models.entry(model).evidence_seconds(draws, self.models.engine, trials, items)
 
     def data_weighings(self, name: str, wait_for: WaitFor) -> list[Path]:
+        """The outputs that hold the evidence of a data set's own people."""
         wait_for("list_participants", name=name)
         return self.jobs.outputs(name)
 
@@ -71,5 +75,6 @@ class EvidenceWiring:
         return job_spec(job, Comparing(self.weighed(name), self.context.seed))
 
     def tables(self, name: str) -> list[Path]:
+        """The tables of a data set's evidence."""
         inner = (f"evidence/{table}.csv" for table in TABLES)
         return self.context.files(name, "evidence.csv", "posteriors.csv", *inner)

@@ -1,11 +1,12 @@
 """The rules that fit models to people, and collect the fits."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.wiring import WaitFor, outdated
+from relatum.migrations import release_1
 from relatum.modelling.estimation.batches import FitBatch
 from relatum.modelling.estimation.fit_files import Fitted
 from relatum.modelling.estimation.records import Fitting
@@ -15,6 +16,8 @@ from relatum.pipeline.datasets.models import ModelWiring
 
 
 class FitWiring:
+    """The files and jobs of the fits. A method that is named after a rule gives that rule's job."""
+
     def __init__(self, context: Context, models: ModelWiring) -> None:
         self.context, self.models = context, models
         self._settings, self._fitted = cache(self._make_settings), cache(self._make_fitted)
@@ -31,14 +34,16 @@ class FitWiring:
     def _make_fitted(self, name: str, model: str, is_data: bool) -> Fitted:
         settings = self._settings(name, model, is_data)
         recipe = self.models.lasting_name(settings, "fitting", self.context.folder(name) / "fits")
-        return self.context.where_suited(name, self.models.fitted(model, recipe))
+        return self.models.fitted(name, model, recipe)
 
     def fitted(self, name: str, is_data: bool = True) -> list[Fitted]:
+        """The models that a data set's own people, or its simulated ones, are fitted with."""
         return [self._fitted(name, model, is_data) for model in self.context.dataset(name).compared]
 
     def list_participants(self, name: str) -> JobSpec:
-        timed = any(map(self.models.reads_times, self.context.dataset(name).to_fit))
-        return job_spec("relatum.modelling.people", timed)
+        dataset = self.context.dataset(name)
+        listing = self.models.listing(name, dataset.to_fit, dataset.models)
+        return job_spec("relatum.modelling.people", listing)
 
     def fit_model(self, name: str, cohort: str, model: str, key: str, recipe: str) -> JobSpec:
         """On a cluster, a job works this out again when it starts, perhaps after an edit."""
@@ -57,24 +62,21 @@ class FitWiring:
         return self.models.entry(model).fit_seconds(evaluations, self.models.engine, trials, items)
 
     def data_fits(self, name: str, wait_for: WaitFor) -> list[Path]:
+        """The outputs that hold the fits of a data set's own people."""
         wait_for("list_participants", name=name)
         return self.jobs.outputs(name)
 
     def collect_fits(self, name: str) -> JobSpec:
         return job_spec("relatum.modelling.estimation.fit_table", self.fitted(name))
 
+    def check_models(self, name: str) -> JobSpec:
+        models = [self.models.fitted(name, each) for each in self.context.dataset(name).to_fit]
+        return job_spec("relatum.modelling.selection.verdicts", models)
+
     def doubted(self) -> Iterator[str]:
-        """Fits of release 1 that are not used, until the first new one is there."""
+        """Notices of stored fits that cannot be trusted, and so are made again."""
         for name, dataset in self.context.datasets.items():
-            for model in filter(self.context.custom_models.__contains__, dataset.to_fit):
-                settings = self._settings(name, model, True)
-                now, before = (
-                    list(self.context.folder(name).glob(f"fits/{DATA}/{model}/*-{recipe}.json"))
-                    for each in (settings, self.models.as_in_release_1(settings))
-                    for recipe in [self.models.name(each, "fitting")]
-                )
-                if before and not now and (doubt := self.models.doubt(settings.model)):
-                    yield (
-                        f"{len(before):,} stored fits of `{model}` in {name} will be made again, "
-                        f"since the release that made them did not watch {doubt}."
-                    )
+            for settings in (self._settings(name, model, True) for model in dataset.to_fit):
+                naming = partial(self.models.name, settings, "fitting")
+                folder = self.context.folder(name)
+                yield from release_1.notices(folder, naming(), settings.model, naming)

@@ -3,20 +3,25 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.core.configs import unusable
 from relatum.core.digests import file_sha256
 from relatum.core.errors import InputError
 from relatum.core.own_code import missing_files
+from relatum.core.schema import as_list
 from relatum.data import limits
 from relatum.data.locations import files_digest, is_address, raw_files, source_files
+from relatum.data.parsing.headers import canonical
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.registry import BUILT_IN
+from relatum.modelling.models.registry import registry
 from relatum.modelling.settings import Dataset
 from relatum.pipeline.config import Config
 
+FROM_CHOICE = ("response_x", "response_y", "feedback_x", "feedback_y", "correct", "reward", "rt")
+
 
 def own_files(dataset: Dataset) -> list[Path] | None:
-    """None for a source that is fetched or simulated."""
+    """The user's files of a data set. None for a source that is fetched or simulated."""
     if dataset.source == "raw_logs":
         return raw_files(Path(getattr(dataset, dataset.source)).expanduser())
     location = dataset.trials if dataset.trials is not None else dataset.fits
@@ -26,23 +31,44 @@ def own_files(dataset: Dataset) -> list[Path] | None:
 
 
 def check(config: Config) -> dict[str, str]:
-    """Returns the digest of each data set's own files."""
+    """Refuse what is wrong, or return the digest of each data set's own files."""
     faults, digests = list(_model_faults(config)), {}
     for name, dataset in config.selected().items():
         try:
             if (files := own_files(dataset)) is not None:
                 digests[name] = _checked_digest(dataset, files)
         except InputError as error:
-            faults.append(f"{config.key_of(name)}.{dataset.source}: {error}")
+            faults.append(f"{config.key_of(name)}.{_file_key(dataset)}: {error}")
         for key, ranges in dataset.ranges_by_key().items():
-            for built_in in sorted(set(ranges) & set(BUILT_IN) - set(config.all_models())):
+            for built_in in sorted(set(ranges) & set(WITH_NETWORKS) - set(config.all_models())):
                 try:
-                    Model(BUILT_IN[built_in].spec(ranges[built_in]))
+                    Model(WITH_NETWORKS[built_in].spec(ranges[built_in]))
                 except InputError as error:
                     faults.append(f"{config.key_of(name)}.{key}: {error}")
-    if faults:
+    if faults := faults or list(_column_faults(config)):
         raise unusable(faults)
     return digests
+
+
+def _file_key(dataset: Dataset) -> str:
+    return "trials" if dataset.trials is not None else dataset.source
+
+
+def _column_faults(config: Config) -> Iterator[str]:
+    """A model's `COLUMNS` are neither checked for peeking nor simulated, so none may be one that
+    depends on the choice."""
+    models = registry(config.all_models(), WITH_NETWORKS)
+    for name, dataset in config.selected().items():
+        mapped = [it for key, it in dataset.columns.items() if dataset.column(key) in FROM_CHOICE]
+        taken = {canonical(it) for each in filter(None, mapped) for it in as_list(each)}
+        for model in {it for each in dataset.models_by_key().values() for it in each}:
+            for header in models[model].spec().columns():
+                if canonical(header) in taken or dataset.columns_of([header])[0] in FROM_CHOICE:
+                    yield (
+                        f"{config.key_of(name)}: the model `{model}` lists {header} in COLUMNS, "
+                        "which follows from the choice. Read `task.choices`, `task.rewards`, "
+                        "`task.feedback` or `task.rt` in its place"
+                    )
 
 
 def _model_faults(config: Config) -> Iterator[str]:
@@ -54,8 +80,10 @@ def _model_faults(config: Config) -> Iterator[str]:
 
 def _checked_digest(dataset: Dataset, files: list[Path]) -> str:
     if len(files) <= len(dataset.joined()):
-        raise InputError(f"{getattr(dataset, dataset.source)} holds no CSV, xlsx, JSON or zip file")
-    limits.check_sizes(str(getattr(dataset, dataset.source)), files)
+        raise InputError(
+            f"{getattr(dataset, _file_key(dataset))} holds no CSV, xlsx, JSON or zip file"
+        )
+    limits.check_sizes(str(getattr(dataset, _file_key(dataset))), files)
     try:
         found = files_digest(files)
     except OSError as error:

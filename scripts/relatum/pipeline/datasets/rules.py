@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.core.digests import digest
 from relatum.core.effort import Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.recipes import Recipes
 from relatum.core.records import to_json
-from relatum.modelling.models.registry import BATCH_ENGINES, BUILT_IN, ENGINES
+from relatum.core.stored import opens
 from relatum.modelling.settings import VERDICTS
 from relatum.pipeline.config import Config
 from relatum.pipeline.datasets import preflight
@@ -19,7 +20,12 @@ from relatum.pipeline.datasets.evidence import EvidenceWiring
 from relatum.pipeline.datasets.fits import FitWiring
 from relatum.pipeline.datasets.impostors import ImpostorWiring
 from relatum.pipeline.datasets.models import ModelWiring
-from relatum.pipeline.datasets.simulation import SimulationWiring
+from relatum.pipeline.datasets.simulation import (
+    COHORT_TEMPLATES,
+    POWER_TEMPLATES,
+    SimulationWiring,
+    at_once,
+)
 from relatum.pipeline.datasets.sources import SourceWiring
 
 CHECKED = (
@@ -32,20 +38,17 @@ CHECKED = (
     "selection",
     "edges",
 )
+ENGINES = ("compiled", "torch")
 RECIPES = {
     "fitting": ("relatum.modelling.estimation.fitting",),
-    "cohort": ("relatum.modelling.simulation.people",),
+    "cohort": ("relatum.alignment.simulation",),  # which imports the general simulation
     "recovery": ("relatum.modelling.simulation.people",),
-    "power": ("relatum.modelling.simulation.people",),
+    "power": ("relatum.alignment.simulation",),
     "evidence": ("relatum.modelling.estimation.evidence",),
     "impostors": ("relatum.modelling.impostors.matching",),
-    **{f"batches.{name}": (module,) for name, module in BATCH_ENGINES.items()},
-    **dict(model.recipe(engine) for model in BUILT_IN.values() for engine in ENGINES),
+    **dict(WITH_NETWORKS["regression"].batch_recipe(engine) for engine in ENGINES),
+    **dict(model.recipe(engine) for model in WITH_NETWORKS.values() for engine in ENGINES),
 }
-
-
-def _at_once(checkpoint: str, /, **wildcards: str) -> None:
-    """In place of waiting for a checkpoint."""
 
 
 class DatasetRules:
@@ -54,8 +57,8 @@ class DatasetRules:
     def __init__(self, whole: Config, ids: Mapping[str, str] | None = None) -> None:
         self.context = context = Context(whole, whole.seed, Recipes("modelling", RECIPES, ids))
         self.folder, config = context.folder, whole.alignment
-        self.sources = SourceWiring(context, preflight.check(whole))
-        self.models = ModelWiring(context, config.engine)
+        digests, self.models = preflight.check(whole), ModelWiring(context, config.engine)
+        self.sources = SourceWiring(context, self.models, digests)
         self.fits = FitWiring(context, self.models)
         in_bulk = ModelWiring(context, "torch") if config.device == "cuda" else self.models
         self.evidence = EvidenceWiring(context, in_bulk)
@@ -80,21 +83,26 @@ class DatasetRules:
         return home
 
     def main_tables(self, name: str) -> list[Path]:
+        """A data set's tables, apart from its extras."""
         tables = (f"{table}.csv" for table in self.context.dataset(name).tables())
         return self.context.files(name, "about.json", *tables)
 
     def exported_tables(self, name: str) -> list[Path]:
+        """The tables that go into its workbook."""
         has_evidence = "evidence" in self.context.dataset(name).extras
         return self.main_tables(name) + (self.evidence.tables(name) if has_evidence else [])
 
     def checked_tables(self, name: str) -> list[Path]:
+        """The tables that the verdicts on its models are made from."""
         return [file for file in self.main_tables(name) if file.stem in CHECKED]
 
     def extra_tables(self, name: str, extra: str) -> list[Path]:
+        """The tables of one of its extras."""
         tables = self.evidence.tables(name) if extra == "evidence" else []
         return [*tables, self.folder(name) / VERDICTS.get(extra, extra)]
 
     def stored(self) -> dict[str, list[Path]]:
+        """The stored results that the config needs. `StudyWiring` describes this and the rest."""
         fits, weighings = self.fits.jobs.stored(), self.evidence.jobs.stored()
         return {"fits": fits, "estimates of evidence": weighings} | self.simulation.stored()
 
@@ -113,12 +121,18 @@ class DatasetRules:
                     found |= set(folder.glob("*/*"))
             for kind, people, models in (
                 ("recovery", self.simulation.recovery_people, dataset.to_fit),
-                ("impostors", self.impostors.people, dataset.impostors.rivals),
+                ("impostors", self.impostors.people, dataset.rivals),
             ):
                 try:
-                    found |= {it for each in models for it in people(name, each, _at_once)}
+                    found |= {it for each in models for it in people(name, each, at_once)}
                 except (FileNotFoundError, InputError):
                     found |= set(self.folder(name).glob(f"simulated/{kind}/*/*"))
+            for file, kept in (
+                (COHORT_TEMPLATES, "simulated/cohort/*/*"),
+                (POWER_TEMPLATES, "power/batches/*/*"),
+            ):
+                if not self.context.has_preset(name) and not opens(self.folder(name) / file):
+                    found |= set(self.folder(name).glob(kept))
         return found
 
     def source_of_lists(self, name: str) -> str:

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.core.digests import digest
 from relatum.core.job import JobSpec, job_spec
 from relatum.data.locations import RAW_FILES, is_address
 from relatum.data.reading import Address, Node, Source
 from relatum.pipeline.datasets.context import Context
+from relatum.pipeline.datasets.models import ModelWiring
 
 
 def _key_variable(name: str) -> str:
@@ -18,11 +20,13 @@ def _address_variable(name: str) -> str:
 
 
 class SourceWiring:
-    def __init__(self, context: Context, digests: dict[str, str]) -> None:
-        self.context, self.digests = context, digests
+    """The files and jobs of the sources. A method named after a rule gives that rule's job."""
+
+    def __init__(self, context: Context, models: ModelWiring, digests: dict[str, str]) -> None:
+        self.context, self.models, self.digests = context, models, digests
 
     def downloaded(self, name: str) -> list[Path]:
-        """Downloads are named by node or hash, so that they are fetched once."""
+        """A data set's downloads. They are named by node or hash, so that they are fetched once."""
         dataset = self.context.dataset(name)
         if dataset.source == "osf":
             node = self.context.preset(name).osf
@@ -38,9 +42,12 @@ class SourceWiring:
         if files := self.downloaded(name):
             path = files[0].parent if dataset.source == "osf" else files[0]
         else:
-            path = Path(getattr(dataset, dataset.source)).expanduser()
+            path = Path(dataset.trials or getattr(dataset, dataset.source)).expanduser()
         models = dataset.models if dataset.fits else None
-        return Source(str(path), self.digests.get(name), dataset.reading(), models)
+        further = self.models.columns(
+            it for each in dataset.models_by_key().values() for it in each
+        )
+        return Source(str(path), self.digests.get(name), dataset.reading(), models, further)
 
     def read_trials(self, name: str) -> JobSpec:
         return job_spec("relatum.data.trials", self._source(name))
@@ -49,7 +56,11 @@ class SourceWiring:
         return job_spec("relatum.alignment.raw_logs", self._source(name))
 
     def import_fits(self, name: str) -> JobSpec:
-        return job_spec("relatum.modelling.estimation.imported", self._source(name))
+        source, specs = self._source(name), [each.spec() for each in WITH_NETWORKS.values()]
+        modules = tuple(str(each.module) for each in specs)
+        if self.context.has_preset(name):
+            return job_spec("relatum.alignment.authors_fits", source, modules)
+        return job_spec("relatum.modelling.estimation.imported", (source, specs), modules)
 
     def fetch_osf(self, name: str, node: str) -> JobSpec:
         return job_spec(
@@ -57,7 +68,7 @@ class SourceWiring:
         )
 
     def keys(self) -> dict[str, str]:
-        """By environment variable, since commands are shown, logged and recorded."""
+        """Secrets by environment variable, since commands are shown, logged and recorded."""
         datasets = self.context.datasets.items()
         keys = {_key_variable(name): each.view_only for name, each in datasets if each.view_only}
         return keys | {

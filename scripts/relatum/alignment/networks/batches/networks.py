@@ -9,6 +9,7 @@ from relatum.alignment.networks import learners
 from relatum.alignment.networks.learners import Network
 from relatum.alignment.networks.replay import with_rehearsals
 from relatum.modelling.interface import Task
+from relatum.modelling.models.runs import Runs
 from relatum.modelling.models.spec import Values
 
 
@@ -20,6 +21,21 @@ class Batch(NamedTuple):
     authors_distribution: bool
     items: np.ndarray  # by trial, as is the feedback
     feedback: np.ndarray
+
+
+def run(
+    model: str, task: Task, draws: list[Values], rng: np.random.Generator, **engine: str
+) -> Runs:
+    """A learner for each draw. The classifier can only guess where a new item belongs."""
+    probabilities, f = learn(model, task, draws, rng, **engine)
+
+    def generalise(learner: int, features: np.ndarray, options: np.ndarray) -> np.ndarray:
+        if model == "classifier":
+            return np.full(len(options), 1 / len(options))
+        own = Network(*(each[learner] for each in f))
+        return learners.choose_location(own, features, options, draws[learner])
+
+    return Runs(probabilities, generalise)
 
 
 def learn(

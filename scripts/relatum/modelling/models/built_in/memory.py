@@ -1,4 +1,4 @@
-"""A baseline with no network: each feedback moves an item's ties towards the option shown."""
+"""Rote memory: each feedback moves an item's ties towards the option shown."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What releases 1 and 2 stored of a model, where it falls short of what is stored today.
+"""What release 2 stored, and release 1 before it, where that falls short of today's results.
 
 They watched only the data that a model listed, and no installed package. They gave a model with no
 noise only TPE's few evaluations unless it declared itself DETERMINISTIC. And their fits do not say
@@ -8,24 +8,19 @@ which edges the theory sets.
 import ast
 import json
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Protocol
 
 from relatum.core import dependencies
 from relatum.core.importing import locate
-from relatum.core.loading import LIBRARY, is_installed, source_of
-from relatum.core.own_code import imported_beside, packages_named
+from relatum.core.loading import LIBRARY, is_installed
+from relatum.core.own_code import assigned, imported_beside, names_used, packages_named, syntax_of
 from relatum.core.records import Json
 from relatum.core.version import NUMERIC
-from relatum.modelling.estimation.records import Fit
-from relatum.modelling.interface import Parameter
-from relatum.modelling.models import ranges
-from relatum.modelling.models.model import Model
-from relatum.modelling.models.names import names_used
-from relatum.modelling.models.spec import ModelSpec
 
 REVISION = "3"  # in the name of a result that replaces one of those
 SHORT_SEARCH = "their search was too short for a model with no noise"
@@ -36,23 +31,50 @@ READERS = {
 }
 
 
+class ModelSpec(Protocol):
+    """What a migration needs to know of a model."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def path(self) -> Path | None: ...
+    @property
+    def data(self) -> list[str]: ...
+
+
+def index_with_views(index: Json) -> Json:
+    """An index of people, with what its data lack and its views in the form that they have now."""
+    lacks = [name for name in ("features", "positions") if not index.pop(f"has_{name}", True)]
+    timed = index.pop("timed", None)
+    return index | {"lacks": lacks, "views": {"rt": timed} if timed else {}}
+
+
 def current(path: Path, model: ModelSpec) -> Path:
     """Where a model's result is to be found or made, past any that is stale or falls short."""
-    if not (model.file or model.name == "memory"):
+    if not (model.path or model.name == "memory"):
         return path
-    found = dependencies.current(path, model.file)
+    found = dependencies.current(path, _file(model))
     if not path.with_stem(f"{path.stem}.{REVISION}").exists() and not shortcoming(found, model):
         return found
-    revised = dependencies.current_name(path.stem, path.with_stem, model.file, REVISION)
+    revised = dependencies.current_name(path.stem, path.with_stem, _file(model), REVISION)
     return path.with_stem(revised)
 
 
-def replaced(path: Path, model: ModelSpec) -> str:
-    """Why a result that is yet to be made is to replace an earlier one, if it is."""
-    if path.exists() or not path.stem.endswith(f".{REVISION}"):
-        return ""
-    first = path.with_stem(path.stem.partition(".")[0])
-    return shortcoming(dependencies.current(first, model.file), model)
+def _file(model: ModelSpec) -> str | None:
+    return str(model.path) if model.path else None
+
+
+def notices(kind: str, files: Iterable[Path], models: Mapping[str, ModelSpec]) -> Iterator[str]:
+    """How many of these results are to replace one that falls short, and why."""
+    reasons: Counter[tuple[str, str]] = Counter()
+    for path in files:
+        model = models.get(path.parent.name)
+        if model and path.stem.endswith(f".{REVISION}") and not path.exists():
+            first = dependencies.current(path.with_stem(path.stem.partition(".")[0]), _file(model))
+            reasons[model.name, shortcoming(first, model)] += 1
+    for (name, reason), count in reasons.items():
+        if reason:
+            yield f"{count:,} stored {kind} of `{name}` will be made again, since {reason}."
 
 
 def shortcoming(path: Path, model: ModelSpec) -> str:
@@ -96,14 +118,10 @@ def _showed_no_noise(folder: Path) -> bool:
 _names = cache(names_used)
 
 
-def _nodes(file: Path) -> Iterator[ast.AST]:
-    return ast.walk(ast.parse(source_of(file)))
-
-
 @cache
 def _uses_rng(file: Path) -> bool:
     """False only if `predict` is in this file, and never names its third argument."""
-    for node in _nodes(file):
+    for node in syntax_of(file):
         if isinstance(node, ast.FunctionDef) and node.name == "predict" and node.args.args[2:]:
             names = {it.id for it in ast.walk(node) if isinstance(it, ast.Name)}
             return node.args.args[2].arg in names
@@ -128,57 +146,27 @@ def _unwatched(file: Path, data: tuple[str, ...]) -> str:
 def _unlisted(file: Path, data: tuple[str, ...]) -> Iterator[str]:
     """The files that the code names outright, and that neither it nor the config lists."""
 
-    def texts(node: ast.AST) -> list[str]:
-        found = (it.value for it in ast.walk(node) if isinstance(it, ast.Constant))
+    def texts(nodes: Iterable[ast.AST]) -> list[str]:
+        found = (it.value for it in nodes if isinstance(it, ast.Constant))
         return [each for each in found if isinstance(each, str) and each.isprintable()]
 
-    declared = _assigned(file, "DATA_FILES")
-    listed = [*map(Path, data), *(file.parent / it for it in (texts(declared) if declared else []))]
-    for text in (it for path in imported_beside(file) for it in texts(ast.parse(source_of(path)))):
+    declared = assigned(file, "DATA_FILES")
+    own = texts(ast.walk(declared)) if declared else []
+    listed = [*map(Path, data), *(file.parent / it for it in own)]
+    for text in (it for path in imported_beside(file) for it in texts(syntax_of(path))):
         with suppress(OSError):  # a text that is too long for a path
             places = [it.resolve() for it in (Path(text), file.parent / text) if it.is_file()]
             if places and not any(it.is_relative_to(a.resolve()) for it in places for a in listed):
                 yield text
 
 
-def _assigned(file: Path, name: str) -> ast.expr | None:
-    for node in _nodes(file):
-        if isinstance(node, ast.Assign | ast.AnnAssign):
-            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-            if getattr(target, "id", "") == name:
-                return node.value
-    return None
-
-
-def with_bounds(fits: list[Fit], model: ModelSpec) -> list[Fit]:
-    """Each with its `at_bound`. An edge counts there if the parameter's range cannot be known."""
-    if all(each.at_bound is not None for each in fits):
-        return fits
-    known = _written_out(model) if model.file else Model(model).parameters
-
-    def completed(fit: Fit) -> Fit:
-        names = [
-            name
-            for name in fit.at_edge.split()
-            if name not in known or ranges.at_bound(known[name], fit.parameters[name])
-        ]
-        return replace(fit, at_bound=" ".join(names))
-
-    return [completed(each) if each.at_bound is None else each for each in fits]
-
-
-def _written_out(model: ModelSpec) -> dict[str, Parameter]:
-    """Those parameters that a user's model gives in plain numbers. It cannot be imported here,
-    since it may need an environment of its own."""
-    declared, found = model.path and _assigned(model.path, "PARAMETERS"), {}
-    if not isinstance(declared, ast.Dict):
-        return {}
+def written_parameters(file: Path) -> Iterator[tuple[str, list[Json], dict[str, Json]]]:
+    """For fits with no `at_bound`: the name and arguments of each parameter that a user's model
+    gives in plain numbers. It cannot be imported, since it may need an environment of its own."""
+    if not isinstance(declared := assigned(file, "PARAMETERS"), ast.Dict):
+        return
     for key, call in zip(declared.keys, declared.values, strict=True):
         if key and isinstance(call, ast.Call):
-            with suppress(ValueError, TypeError):
+            with suppress(ValueError):
                 named = {str(it.arg): ast.literal_eval(it.value) for it in call.keywords}
-                found[ast.literal_eval(key)] = Parameter(*map(ast.literal_eval, call.args), **named)
-    return {
-        name: ranges.with_range(each, *model.ranges[name]) if name in model.ranges else each
-        for name, each in found.items()
-    }
+                yield ast.literal_eval(key), [*map(ast.literal_eval, call.args)], named

@@ -1,0 +1,28 @@
+"""The paper's networks, as models that any data set can name."""
+
+from typing import Any
+
+from relatum.modelling.models.registry import BUILT_IN, Entry
+
+PAPER_MODELS = ("classifier", "regression", "aligner", "random")
+RIVALS = ("memory", "exemplar", "elimination", "replay")
+TAKEN = (*PAPER_MODELS, "memory")  # a user's model may have the name of any other built-in one
+# Attentive learners at moderate rates. These illustrate the workflow; no data were fitted.
+ATTENTIVE = {"learning_rate": (0.016, 0.064), "temperature": (0.2, 0.4), "alpha": (0.85, 1.0)}
+
+
+def _network(name: str, *needs: str, **seconds: Any) -> Entry:
+    package, needs = str(__package__), ("feedback", "features", *needs)
+    return Entry(name, f"{package}.{name}", None, package, needs, ATTENTIVE, **seconds)
+
+
+WITH_NETWORKS = {  # every built-in model
+    each.name: each
+    for each in (
+        _network("classifier", trial_seconds=2e-5),
+        _network("regression", "positions", trial_seconds=1e-5),
+        _network("aligner", "positions", trial_seconds_per_item=1.5e-5),
+        *BUILT_IN.values(),
+        _network("replay", "positions", trial_seconds=4e-5),
+    )
+}
