@@ -25,10 +25,10 @@ from relatum.alignment.experiment.design import trial_list
 from relatum.alignment.interface import Task
 from relatum.alignment.networks.batches.networks import learn
 from relatum.alignment.networks.learners import HIDDEN, STEPS
+from relatum.alignment.networks.registry import WITH_NETWORKS
+from relatum.alignment.simulation import yet_to_answer
 from relatum.compute.simd import aligned_zeros, rows_of, store
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.registry import BUILT_IN
-from relatum.modelling.simulation.people import yet_to_answer
 
 PAPER = Training()
 OPTIMISERS = {
@@ -135,7 +135,9 @@ def _learner_line(name: str, taken: float) -> str:
 
 def learners() -> Iterator[str]:
     for name in WEIGHTS:
-        run = partial(Model(BUILT_IN[name].spec()).predict, TASK, VALUES, np.random.default_rng(0))
+        run = partial(
+            Model(WITH_NETWORKS[name].spec()).predict, TASK, VALUES, np.random.default_rng(0)
+        )
         yield _learner_line(name, seconds(run, 100))
 
 

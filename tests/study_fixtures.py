@@ -9,17 +9,18 @@ import yaml
 from analysed import Analysed, plain_table
 from relatum.alignment.config import Design
 from relatum.alignment.experiment.design import trial_list
+from relatum.alignment.networks.registry import WITH_NETWORKS
+from relatum.alignment.simulation import yet_to_answer
 from relatum.core.errors import InputError
 from relatum.modelling.estimation import fit_table
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.simulation.people import simulate, yet_to_answer
+from relatum.modelling.simulation.people import simulate
 
 
 @pytest.fixture
 def built_in():
-    return lambda name, **ranges: Model(BUILT_IN[name].spec(ranges))
+    return lambda name, **ranges: Model(WITH_NETWORKS[name].spec(ranges))
 
 
 @pytest.fixture

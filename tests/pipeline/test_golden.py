@@ -15,18 +15,18 @@ from own import FIXED_ENCODER, write_images
 from relatum.adaptation.interface import load_network
 from relatum.adaptation.training.records import SHARD
 from relatum.alignment.networks.batches import networks
+from relatum.alignment.networks.registry import WITH_NETWORKS
+from relatum.alignment.simulation import EXPERIMENTS, MEMBERS
 from relatum.core.job import Job, perform
 from relatum.core.records import to_json
-from relatum.modelling.estimation.evidence import weigh
+from relatum.modelling.estimation.evidence import estimate_evidence
 from relatum.modelling.estimation.likelihood import Likelihood
 from relatum.modelling.estimation.records import FITS
 from relatum.modelling.impostors.matching import impostors
 from relatum.modelling.impostors.records import Condition
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.person import PEOPLE
-from relatum.modelling.simulation.records import EXPERIMENTS, MEMBERS
 from release_1 import IDS, restore, studies
 
 pytestmark = pytest.mark.kernels
@@ -72,11 +72,9 @@ BATCHES, EVIDENCE, IMPOSTORS = 1.16503, -2.8362, 0.402621
 
 
 def test_every_recipe_has_golden_values():
-    from_wildcards = studies("config.yaml", IDS)
     released = {(study, recipe) for study, recipes in IDS.items() for recipe in recipes}
-    recipes = {
-        (name, recipe) for name, study in from_wildcards.items() for recipe in study.recipe_modules
-    }
+    wired = studies("config.yaml", IDS)
+    recipes = {(name, recipe) for name in IDS for recipe in wired[name].recipes.modules}
     later = (*LATER, "batches.compiled", "batches.torch", "evidence", "impostors")
     own = ("training.module", "encoder.mlp", "encoder.backbone", "images")
     assert recipes - released == {("alignment", it) for it in later} | {
@@ -117,8 +115,10 @@ def test_batches(engine):
 
 
 def test_evidence_and_impostors():
-    model, person = Model(BUILT_IN["memory"].spec()), someone()
-    assert weigh(model, person, 0, 256).estimate.value == pytest.approx(EVIDENCE, **TOLERANCE)
+    model, person = Model(WITH_NETWORKS["memory"].spec()), someone()
+    assert estimate_evidence(model, person, 0, 256).estimate.value == pytest.approx(
+        EVIDENCE, **TOLERANCE
+    )
     (found,) = impostors(model, [Condition("all", person.blocks[-1:], [0.6], 0.4, [person])], {}, 0)
     assert found.truth.parameters["rate"] == pytest.approx(IMPOSTORS, **TOLERANCE)
 
@@ -127,7 +127,7 @@ def test_evidence_and_impostors():
 def test_later_models(recipe):
     _, name, *engine = recipe.split(".")
     model = Model(
-        replace(BUILT_IN[name].spec(), options=dict(zip(["engine"], engine, strict=False)))
+        replace(WITH_NETWORKS[name].spec(), options=dict(zip(["engine"], engine, strict=False)))
     )
     values = {key: ranges.value_at(it, ranges.span(it) / 2) for key, it in model.parameters.items()}
     found = Likelihood(model, someone()).run(values | {"rehearsals": 1}, np.random.default_rng(0))
@@ -148,14 +148,14 @@ def test_shards(config, count):
 @pytest.mark.parametrize(("config", "count"), [("config.yaml", 34), ("torch.yaml", 3)])
 def test_fits(config, count):
     study = studies(config, IDS)["alignment"]
-    files = study.fits.jobs.stored()
+    files = study.rules.fits.jobs.stored()
     assert len(files) == count
     for needed in files:
         golden = needed.with_stem(needed.stem.partition(".")[0])
         name, _, cohort, model, _ = golden.parts[2:]
         people, recipe = golden.stem.split("-")
         trials = study.folder(name) / "people" / cohort / f"{people}.json"
-        new = made(study.fits.fit_model(name, cohort, model, people, recipe), trials)
+        new = made(study.rules.fits.fit_model(name, cohort, model, people, recipe), trials)
         assert (needed != golden) == (model in ("memory", "fading"))  # which have no noise
         if needed == golden:
             assert_same(FITS, new, golden)
@@ -174,8 +174,10 @@ def test_fits(config, count):
 )
 def test_cohorts(config, name, model):
     study = studies(config, IDS)["alignment"]
-    (part,) = (each for each in study.simulation.cohort_parts(name) if each.parent.name == model)
-    new = made(study.simulation.simulate_people(name, model, part.stem))
+    (part,) = (
+        each for each in study.rules.simulation.cohort_parts(name) if each.parent.name == model
+    )
+    new = made(study.rules.simulation.simulate_people(name, model, part.stem))
     assert_same(MEMBERS, new, study.folder(name) / "simulated" / f"{model}.json")
 
 
@@ -183,14 +185,16 @@ def test_cohorts(config, name, model):
 def test_recovery_cohorts(model):
     study = studies("config.yaml", IDS)["alignment"]
     people = study.folder("cohort") / "people"
-    (named,) = study.simulation.recovery_people("cohort", model, lambda *_, **__: None)
-    new = made(study.simulation.simulate_recovery("cohort", model, named.stem), people / "data")
+    (named,) = study.rules.simulation.recovery_people("cohort", model, lambda *_, **__: None)
+    new = made(
+        study.rules.simulation.simulate_recovery("cohort", model, named.stem), people / "data"
+    )
     (golden,) = (each for each in (people / f"from-{model}").iterdir() if each.stem != "index")
     assert_same(PEOPLE, new, golden)
 
 
 def test_power():
-    simulation = studies("config.yaml", IDS)["alignment"].simulation
+    simulation = studies("config.yaml", IDS)["alignment"].rules.simulation
     (golden,) = simulation.power_batches("cohort")
     new = made(simulation.simulate_power("cohort", "fading", *golden.stem.split("_")))
     assert_same(EXPERIMENTS, new, golden)

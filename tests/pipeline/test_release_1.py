@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from relatum.core.tables import read_table
-from relatum.modelling.estimation import earlier
+from relatum.migrations import release_2
+from relatum.migrations.release_1 import unwatched
 from relatum.modelling.estimation.fit_files import read_fits
 from relatum.modelling.models.spec import ModelSpec
-from relatum.pipeline.datasets.release_1 import unwatched
 from release_1 import CONFIGS, FOLDER, IDS, WRITTEN, restore, studies
 from support import Project
 
@@ -87,14 +87,14 @@ def _in_place(tmp_path, monkeypatch):
 def missing(ids=None):
     """How many stored results of each kind the two configs would make, apart from those that
     replace a short search. Only `cohort` has power, and neither asks for evidence."""
-    from_wildcards = [study for config in CONFIGS for study in studies(config, ids or {}).values()]
+    wired = [studies(config, ids or {})[name] for config in CONFIGS for name in IDS]
     return Counter(
         kind
-        for study in from_wildcards
+        for study in wired
         for kind, files in study.stored().items()
         for file in files
         if not file.exists() and ("power" not in file.parts or "cohort" in file.parts)
-        if "weighings" not in file.parts and not file.stem.endswith(f".{earlier.REVISION}")
+        if "weighings" not in file.parts and not file.stem.endswith(f".{release_2.REVISION}")
     )
 
 
@@ -124,8 +124,8 @@ def test_her_models_fits_outlive_a_comment_and_not_an_edit():
 @pytest.mark.usefixtures("_in_place")
 def test_the_run_says_which_searches_it_makes_again():
     study = studies("config.yaml", {})["alignment"]
-    assert list(study.models.replaced(study.stored())) == [
-        f"{count} stored fits of `{model}` will be made again, since {earlier.SHORT_SEARCH}."
+    assert list(study.rules.models.replaced(study.stored())) == [
+        f"{count} stored fits of `{model}` will be made again, since {release_2.SHORT_SEARCH}."
         for model, count in (("memory", 4), ("fading", 9))
     ]
 
@@ -133,7 +133,7 @@ def test_the_run_says_which_searches_it_makes_again():
 @pytest.mark.usefixtures("_in_place")
 def test_stored_fits_learn_which_of_their_edges_are_bounds():
     study = studies("config.yaml", {})["alignment"]
-    models = [each for each in study.fits.fitted("own") if each.model not in SEARCHED_AGAIN]
+    models = [each for each in study.rules.fits.fitted("own") if each.model not in SEARCHED_AGAIN]
     fits = read_fits(study.folder("own"), "data", models)
     assert any("learning_rate" in each.at_bound for each in fits)
     for each in fits:
@@ -166,4 +166,4 @@ def test_fits_that_release_1_may_have_left_stale_are_made_again_with_a_notice():
 )
 def test_code_that_is_loaded_by_hand_was_not_watched(tmp_path, line):
     (file := tmp_path / "mine.py").write_text(line)
-    assert unwatched(ModelSpec("mine", None, str(file)), file).endswith("from elsewhere")
+    assert unwatched(ModelSpec("mine", None, str(file))).endswith("from elsewhere")

@@ -57,14 +57,14 @@ def asked_for(changes=None, evidence=False):
     """Every stored result that a run needs, with its kind: the evidence, or all the others."""
     run = run_with(changes)
     study, read = run.studies["alignment"], [FOLDER / "trials.csv", FOLDER / "about.json"]
-    perform(study.sources.read_trials("d"), Job([], read))
-    perform(study.fits.list_participants("d"), Job(read, [FOLDER / "people/data"]))
+    perform(study.rules.sources.read_trials("d"), Job([], read))
+    perform(study.rules.fits.list_participants("d"), Job(read, [FOLDER / "people/data"]))
     return {
         (
             file.parent.name if kind == "fits" or evidence else KINDS.get(kind, kind.split()[-1]),
             file,
         )
-        for study in run.studies.values()
+        for study in (run.studies["adaptation"], study)
         for kind, files in study.stored().items()
         for file in files
         if kind.endswith("evidence") == evidence
@@ -184,12 +184,12 @@ def test_her_own_model_edited_and_renamed(line, made):
 
 
 def test_a_job_that_was_planned_before_an_edit_is_refused():
-    fitted = run_with().studies["alignment"].fits.fitted("d")[1]
+    fitted = run_with().studies["alignment"].rules.fits.fitted("d")[1]
     shard, changed = first_shard(run_with().studies["adaptation"]), run_with({"seed": 1})
     with pytest.raises(InputError, match="does not belong to this config and code"):
         changed.studies["adaptation"].training.train_shard("a", shard)
     with pytest.raises(InputError, match="does not belong to this config and code"):
-        changed.studies["alignment"].fits.fit_model("d", "data", "mine", "0", fitted.recipe)
+        changed.studies["alignment"].rules.fits.fit_model("d", "data", "mine", "0", fitted.recipe)
 
 
 def test_a_job_that_ran_other_code_than_was_ordered_keeps_nothing():
@@ -203,7 +203,7 @@ def test_a_job_that_ran_other_code_than_was_ordered_keeps_nothing():
 
 
 def test_data_that_changed_since_the_plan_are_not_read():
-    order = run_with().studies["alignment"].sources.read_trials("d")
+    order = run_with().studies["alignment"].rules.sources.read_trials("d")
     few_people(3).to_csv("trials.csv", index=False)
     with pytest.raises(InputError, match="A file of data changed during the run"):
         perform(order, Job([], [FOLDER / "trials.csv", FOLDER / "about.json"]))
@@ -213,7 +213,7 @@ def test_only_networks_get_the_gpu_and_her_model_gets_her_environment():
     Path("mine.yaml").touch()
     on_gpu = {"alignment.engine": "torch", "alignment.device": "cuda"}
     run = run_with(on_gpu | {"alignment.custom_models.mine.conda": "mine.yaml"})
-    models = run.studies["alignment"].models
+    models = run.studies["alignment"].rules.models
     assert {
         name: (Path(models.env(name)).stem, models.gpus(name))
         for name in ("aligner", "memory", "mine")
@@ -233,13 +233,13 @@ def test_an_extra_goes_to_the_data_sets_that_can_have_it():
     fitted = dict.fromkeys(("recovery", "evidence", "impostors"), "d")
     for extra, name in ({"stimuli": "s", "power": "s"} | fitted).items():
         assert {file.parts[2] for file in study.extra(extra)} == {name}
-    with pytest.raises(InputError, match="`stimuli` needs an alignment data set with a `simulate`"):
+    with pytest.raises(InputError, match="`stimuli` needs a data set with a `simulate`"):
         run_with({"alignment.run": ["d"]}).studies["alignment"].extra("stimuli")
 
 
 def test_a_private_link_stays_out_of_the_report():
     run = run_with({"alignment.datasets.o": {"osf": "abcde", "view_only": "0123secret"}})
-    assert "0123secret" not in str(run.studies["alignment"].sources.fetch_osf("o", "abcde"))
+    assert "0123secret" not in str(run.studies["alignment"].rules.sources.fetch_osf("o", "abcde"))
     assert "0123secret" not in f"{run.report.write_report('')} {run.report.judge_claims('')}"
 
 
@@ -248,16 +248,22 @@ def test_an_address_with_a_token_and_a_completion_code_stay_out_of_commands():
     collect = {"participants": 1, "completion_url": "https://example.org/?cc=0123secret"}
     run = run_with({"alignment.datasets.o": signed, "alignment.datasets.c": {"collect": collect}})
     study = run.studies["alignment"]
-    orders = study.sources.download_fits("o", "0" * 64), study.collection.build_experiment("c")
+    orders = (
+        study.rules.sources.download_fits("o", "0" * 64),
+        study.collection.build_experiment("c"),
+    )
     assert "0123secret" not in f"{orders} {run.report.write_report('')}"
     assert sum("0123secret" in each for each in study.variables().values()) == 2
 
 
 def test_a_gpu_takes_the_evidence_and_leaves_the_fits_compiled():
     plain, study = (run_with(it).studies["alignment"] for it in ({}, {"alignment.device": "cuda"}))
-    assert study.fits.fitted("d") == plain.fits.fitted("d")
-    assert (study.models.gpus("aligner"), study.evidence.models.gpus("aligner")) == (0, 1)
-    options = study.evidence.models.spec("d", "aligner").options
+    assert study.rules.fits.fitted("d") == plain.rules.fits.fitted("d")
+    assert (study.rules.models.gpus("aligner"), study.rules.evidence.models.gpus("aligner")) == (
+        0,
+        1,
+    )
+    options = study.rules.evidence.models.spec("d", "aligner").options
     assert (options["engine"], options["device"]) == ("torch", "cuda")
 
 

@@ -51,7 +51,7 @@ def assemble_cohort(job: Job, settings: Assembly) -> None:
 
 
 def p_values(scores: Scores, size: int) -> dict[str, float]:
-    """The paper's tests, on the first `size` people. A between effect needs only each person's mean."""
+    """The paper's tests, on the first `size` people. They need only each person's means."""
     cells = pd.DataFrame(
         [CELLS[i % len(CELLS)] for i in range(size)], columns=["alignment", "rotation"]
     )

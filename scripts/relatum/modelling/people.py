@@ -175,7 +175,7 @@ def fittable_people(trials: pd.DataFrame) -> Iterator[Person]:
 def read_people(
     trials: pd.DataFrame, about: DatasetInfo, listing: Listing
 ) -> tuple[Iterator[Person], list[str]]:
-    """Everyone who can be fitted, and what the data lack. Refuses data that the models cannot use."""
+    """Everyone who can be fitted, and what the data lack. Refuses data that do not suit."""
     if about.unfittable:
         raise InputError(about.unfittable)
     if not about.has_responses:

@@ -12,10 +12,10 @@ import torch
 from relatum.alignment.interface import Task
 from relatum.alignment.networks import learners
 from relatum.alignment.networks.batches import compiled_engine, networks
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.alignment.networks.replay import with_rehearsals
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.models.runs import runs
 
 pytestmark = pytest.mark.long
@@ -112,7 +112,7 @@ def test_with_avx2_alone():
 
 @pytest.mark.kernels
 def test_a_learner_that_diverges_fails_alone(person):
-    spec = replace(BUILT_IN["classifier"].spec(), options={"engine": "compiled"})
+    spec = replace(WITH_NETWORKS["classifier"].spec(), options={"engine": "compiled"})
     draws = gentle("classifier")
     (before,) = runs(Model(spec), person(1), draws, np.random.default_rng(0))
     draws[3]["learning_rate"] = 1e38

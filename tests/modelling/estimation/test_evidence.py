@@ -8,17 +8,18 @@ from scipy import special, stats
 
 from relatum.alignment.config import Design
 from relatum.alignment.experiment.design import trial_list
+from relatum.alignment.networks.registry import WITH_NETWORKS
+from relatum.alignment.simulation import yet_to_answer
 from relatum.core.errors import InputError
-from relatum.modelling.estimation.evidence import weigh
+from relatum.modelling.estimation.evidence import estimate_evidence
 from relatum.modelling.evidence.diagnostics import diagnosed
 from relatum.modelling.evidence.population import places
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.models.spec import ModelSpec
 from relatum.modelling.people import new_trials
 from relatum.modelling.person import NewTrial, Person
-from relatum.modelling.simulation.people import simulate_at, yet_to_answer
+from relatum.modelling.simulation.people import simulate_at
 from support import few_people
 
 pytestmark = pytest.mark.long
@@ -52,7 +53,7 @@ def assert_within_error(estimate, exact):
 
 @pytest.mark.parametrize("trials", [30, 2000])
 def test_a_rate_for_each_item(own, trials):
-    found = weigh(own(ITEMS, BY_ITEM), person := chooser(trials), 0, 4096)
+    found = estimate_evidence(own(ITEMS, BY_ITEM), person := chooser(trials), 0, 4096)
     whole, earlier = counts(person), counts(person, trials * 4 // 5)
     assert_within_error(found.estimate, exact := special.betaln(*whole).sum())
     assert_within_error(found.last_block.estimate, exact - special.betaln(*earlier).sum())
@@ -76,7 +77,9 @@ def test_a_rate_for_each_item(own, trials):
 def test_the_stated_error_is_the_scatter_over_seeds(own, trials):
     """With 40 seeds, the SD of the scores is itself uncertain by 0.11, and their mean by 0.16."""
     model, person = own(ITEMS, BY_ITEM), chooser(trials)
-    found = [weigh(model, person, seed, 512 if trials == 30 else 2048) for seed in range(40)]
+    found = [
+        estimate_evidence(model, person, seed, 512 if trials == 30 else 2048) for seed in range(40)
+    ]
     exact = special.betaln(*counts(person)).sum()
     last = exact - special.betaln(*counts(person, trials * 4 // 5)).sum()
     whole = [(it.estimate.value - exact) / it.estimate.se for it in found]
@@ -95,7 +98,7 @@ def test_the_stated_error_is_the_scatter_over_seeds(own, trials):
     ],
 )
 def test_the_prior_is_the_declared_range(own, declared, values):
-    found = weigh(
+    found = estimate_evidence(
         own(CHOOSES.format("parameters['x']"), f"{{'x': {declared}}}"), chooser(30), 0, 2048
     )
     right, wrong = counts(chooser(30)).sum(1) - 3
@@ -109,7 +112,7 @@ def test_the_prior_is_the_declared_range(own, declared, values):
 
 def test_a_learners_own_randomness_is_averaged_over_and_a_failed_run_counts_as_zero(own):
     model = own(CHOOSES.format("rng.random() if rng.random() < 0.75 else np.nan"), "{}")
-    found = weigh(model, chooser(30), 0, 4096)
+    found = estimate_evidence(model, chooser(30), 0, 4096)
     assert_within_error(
         found.estimate, np.log(0.75) + special.betaln(*counts(chooser(30)).sum(1) - 2)
     )
@@ -117,24 +120,26 @@ def test_a_learners_own_randomness_is_averaged_over_and_a_failed_run_counts_as_z
 
 
 def test_too_few_draws_and_a_model_that_always_fails_say_so(own):
-    found = diagnosed(weigh(own(ITEMS, BY_ITEM), chooser(2000), 0, 64).estimate, 64)
+    found = diagnosed(estimate_evidence(own(ITEMS, BY_ITEM), chooser(2000), 0, 64).estimate, 64)
     assert found["status"] == "unreliable"
     assert found["reason"].endswith("Raise `evidence.draws` to 1024")
     assert (
-        diagnosed(weigh(own("flat * np.nan"), chooser(30), 0, 64).estimate, 64)["status"]
+        diagnosed(estimate_evidence(own("flat * np.nan"), chooser(30), 0, 64).estimate, 64)[
+            "status"
+        ]
         == "failed"
     )
 
 
 def test_a_model_that_peeks_is_refused_here_too(own):
     with pytest.raises(InputError, match="`mine` peeks"):
-        weigh(own(CHOOSES.format("0.9 - 0.8 * task.choices")), chooser(30), 0, 16)
+        estimate_evidence(own(CHOOSES.format("0.9 - 0.8 * task.choices")), chooser(30), 0, 16)
 
 
 def test_a_model_that_repeats_choices_is_not_led_along_by_the_persons(own):
     """Given the person's last choice it would seem to be right, though it knows no answer."""
     model = own(CHOOSES.format("np.r_[0.5, 0.9 - 0.8 * (task.choices[:-1] == 1)]"), "{}")
-    found = weigh(model, replace(chooser(200), choices=[0] * 200), 0, 16)
+    found = estimate_evidence(model, replace(chooser(200), choices=[0] * 200), 0, 16)
     assert found.estimate.value == pytest.approx(np.log(0.5) + 199 * np.log(0.9))
     assert np.mean([each.accuracy[0] for each in found.predicted]) == pytest.approx(0.5, abs=0.06)
 
@@ -147,7 +152,9 @@ def test_new_trials_are_predicted_from_the_posterior(own):
             "    return np.where(options[:, 0] == features[0], (x := parameters['x']), 1 - x)\n"
         )
     trials = [NewTrial([1.0], [[3.0], [1.0]], choice) for choice in (1, 1, 0)]
-    found = weigh(Model(ModelSpec("mine", None, str(model.file))), chooser(30), 0, 2048, trials)
+    found = estimate_evidence(
+        Model(ModelSpec("mine", None, str(model.file))), chooser(30), 0, 2048, trials
+    )
     right, wrong = counts(chooser(30)).sum(1) - 2
     exact = special.betaln(right + 2, wrong + 1) - special.betaln(right, wrong)
     assert_within_error(found.generalisation.estimate, exact)
@@ -172,14 +179,16 @@ def test_new_trials_are_those_answered_after_all_learning():
 def test_simulation_based_calibration_of_a_network(people, draws):
     """If the truth comes from the prior, its rank in the posterior is uniform (Talts et al. 2018).
     The prior itself would pass that, so the posterior must also be nearer to the truth."""
-    spec = BUILT_IN["regression"].spec({"temperature": (0.1, 0.5), "alpha": (0.3, 1)})
+    spec = WITH_NETWORKS["regression"].spec({"temperature": (0.1, 0.5), "alpha": (0.3, 1)})
     model, rng = Model(replace(spec, options={"engine": "compiled"})), np.random.default_rng(0)
     truths, ranks, means = rng.random((people, 3)), [], []
     for number, values in enumerate(ranges.values_at(model.parameters, truths)):
         template = yet_to_answer(
             trial_list(Design().resolved(), 0, 4 * number), f"simulated{number}"
         )
-        drawn = places(weigh(model, simulate_at(model, template, values, rng, 0), 0, draws))
+        drawn = places(
+            estimate_evidence(model, simulate_at(model, template, values, rng, 0), 0, draws)
+        )
         ranks.append((drawn < truths[number]).mean(0))
         means.append(drawn.mean(0))
     assert stats.ks_1samp(np.array(ranks), stats.uniform.cdf).pvalue.min() > 0.01 / 3

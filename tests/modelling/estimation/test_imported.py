@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
+from relatum.alignment.authors_fits import import_fits
 from relatum.core.errors import InputError
 from relatum.data.reading import Reading
-from relatum.modelling.estimation.imported import import_fits
 
 
 def test_our_own_table_of_fits_reads_back(fits_of, tmp_path):

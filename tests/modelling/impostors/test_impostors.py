@@ -8,11 +8,12 @@ import pytest
 from scipy import stats
 
 from relatum.alignment.config import Design
+from relatum.alignment.experiment.settings import Reported
+from relatum.alignment.simulated_tables import of_design
 from relatum.core.errors import InputError
 from relatum.modelling.impostors import findings
-from relatum.modelling.impostors.conditions import of_design, of_trials
+from relatum.modelling.impostors.conditions import of_trials
 from relatum.modelling.impostors.matching import impostors, tilted
-from relatum.modelling.impostors.records import Describing
 from relatum.pipeline.datasets.published import PAPER_ACCURACY
 from support import few_people
 
@@ -22,7 +23,7 @@ SIZES = pd.Series(222, index=list(PAPER_ACCURACY))
 
 
 def papers(count, accuracy=PAPER_ACCURACY):
-    return list(of_design(PEOPLE, DESIGN, Describing(0, count, accuracy, DESIGN)))
+    return list(of_design(PEOPLE, Reported(DESIGN, 0, count, accuracy)))
 
 
 def test_tilting_a_normal_shifts_it():
@@ -70,7 +71,7 @@ def test_impostors_take_the_trials_and_accuracy_of_those_who_were_kept(analysed)
     trials.loc[trials["trial"] % 7 == 0, ["response_x", "response_y"]] = np.nan
     data = analysed(trials)
     kept = data["participants"][2:].assign(condition=lambda table: table["alignment"])
-    for each in of_trials(kept, data["trials"], Describing(0, None, {}, None)):
+    for each in of_trials(kept, data.people, 0, None):
         own = set(kept.loc[kept["condition"] == each.name, "participant"])
         theirs = [it for it in data.people if it.participant in own]
         answered = [(it.items, [choice >= 0 for choice in it.choices]) for it in theirs]

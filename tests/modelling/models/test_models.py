@@ -8,16 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum.alignment.interface import Parameter, Task
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.core.errors import InputError
 from relatum.modelling.estimation.fitting import fit
 from relatum.modelling.models import ranges
-from relatum.modelling.models.registry import BUILT_IN
 
 
 def test_k_is_counted_from_the_declarations(built_in):
     expected = {"classifier": 3, "regression": 3, "aligner": 5, "random": 0, "memory": 2}
     expected |= {"exemplar": 4, "elimination": 2, "replay": 4}
-    assert list(BUILT_IN) == list(expected)
+    assert list(WITH_NETWORKS) == list(expected)
     assert {name: built_in(name).k for name in expected} == expected
     assert built_in("aligner", alpha=(1, 1)).k == 4
 

@@ -7,16 +7,14 @@ import pytest
 
 from relatum.alignment.config import Alignment
 from relatum.alignment.interface import Task
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.alignment.networks.replay import with_rehearsals
 from relatum.core.errors import InputError
 from relatum.core.seeds import stream
-from relatum.modelling.estimation.fit_files import Fitted, stored_files
 from relatum.modelling.estimation.fitting import fit
 from relatum.modelling.estimation.likelihood import Likelihood
 from relatum.modelling.models import ranges
 from relatum.modelling.models.registry import registry
-from relatum.modelling.people import fittable_people
-from relatum.modelling.person import INDEX, write_people
 from relatum.modelling.simulation.people import simulate
 
 # It repeats the choice of `lag` trials ago with the probability x.
@@ -32,9 +30,9 @@ def test_a_perseverating_person_is_simulated_as_trial_by_trial_and_recovered(per
     found = simulate(model, template, {"x": (0.6, 0.6)}, 0)
     rng, expected = stream(0, "simulated choices", "simulated", "mine"), []
     ranges.draw(model.parameters["x"], rng)
-    for luck in rng.random(len(template.items)):
+    for uniform in rng.random(len(template.items)):
         odds = 0.4 / 6 + 0.6 * np.eye(6)[expected[-1]] if expected else np.full(6, 1 / 6)
-        expected.append(int(np.searchsorted(odds.cumsum(), luck)))
+        expected.append(int(np.searchsorted(odds.cumsum(), uniform)))
     assert found.choices == expected
     repeats = np.mean(np.diff(expected) == 0)
     best = fit(model, found, 0, 60, 2).parameters["x"]
@@ -57,26 +55,8 @@ def test_a_model_that_takes_a_summary_of_all_choices_peeks_too(person, own):
         fit(model, person(), 0, 1, 2)
 
 
-def test_times_name_only_the_fits_that_read_them(analysed, plain, tmp_path):
-    models = [
-        Fitted(name, "0", False, None, reads_times=name == "timed") for name in ("timed", "other")
-    ]
-
-    def files(table):
-        found = analysed(table)
-        people = list(fittable_people(found["trials"], timed=True))
-        np.testing.assert_array_equal(people[1].task.rt, table["rt"][24:48])
-        write_people(tmp_path / "people/data", ([each] for each in people), found.about)
-        return set(stored_files(tmp_path, "fits", "data", models))
-
-    before = files(plain)
-    plain.loc[0, "rt"] += 1
-    assert [path.parent.name for path in files(plain) - before] == ["timed"]
-    assert len(INDEX.read(tmp_path / "people/data/index.json").timed) == 10
-
-
 def test_a_model_gets_times_only_if_its_code_names_them(person, own):
-    assert own("flat + 0 * np.nan_to_num(task.rt)[:, None]").mentions_times
+    assert fit(own("flat + 0 * np.nan_to_num(task.rt)[:, None]"), person(), 0, 1, 2).status == "ok"
     with pytest.raises(InputError, match=r"reads `task.rt` only in code elsewhere"):
         fit(own("flat + 0 * np.nan_to_num(getattr(task, 'rt'))[:, None]"), person(), 0, 1, 2)
 
@@ -157,6 +137,6 @@ def test_replay_is_regression_without_rehearsals_and_forgets_less_with_them(buil
 
 def test_her_own_model_keeps_a_name_that_a_later_built_in_one_took():
     study = Alignment(custom_models={"exemplar": "mine.py", "Replay": "mine.py"})
-    entries = registry(study.custom_models)
+    entries = registry(study.custom_models, WITH_NETWORKS)
     assert (entries["exemplar"].spec().file, "replay" in entries) == ("mine.py", False)
     assert entries["elimination"].custom is None

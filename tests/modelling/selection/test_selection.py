@@ -3,13 +3,12 @@
 import numpy as np
 import pytest
 
+from relatum.alignment.authors_fits import import_fits
 from relatum.data.description import describe
 from relatum.data.info import DatasetInfo
-from relatum.data.reading import Reading
-from relatum.modelling.estimation.imported import import_fits
 from relatum.modelling.selection import verdicts
 from relatum.modelling.selection.winners import select_models, winners
-from support import outside
+from support import dataset, outside
 
 INFO = DatasetInfo(between=[], factors=[], condition=None, simulated=False, notes=[])
 
@@ -21,13 +20,13 @@ def selected(fits, about=INFO):
 
 
 def test_the_published_fits_give_the_papers_counts():
-    fits, notes = import_fits(outside("published/aho_fits.csv"), Reading())
-    tables = selected(fits, describe(fits, Reading(), notes))
+    fits, notes = import_fits(outside("published/aho_fits.csv"), reading := dataset().reading())
+    tables = selected(fits, describe(fits, reading, notes))
     wins = tables["selection"].set_index(["criterion", "condition", "model"])["wins"]
     assert (wins["aic", "aligned", "aligner"], wins["aic", "misaligned", "aligner"]) == (187, 120)
     assert wins["bic", "misaligned", "random"] == 135
     assert tables["selection_tests"]["statistic"].round(2).tolist() == [417.46, 130.29]
-    said = verdicts.verdict_table(tables, describe(fits, Reading(), notes)).iloc[0]
+    said = verdicts.verdict_table(tables, describe(fits, reading, notes)).iloc[0]
     assert list(said[["subject", "verdict"]]) == ["aligned", "no winner is named"]
 
 
@@ -51,17 +50,20 @@ def test_selection_is_given_with_and_without_memory(fits_of):
 
 
 @pytest.mark.parametrize(
-    ("people", "rival", "selection", "luck"),
+    ("people", "rival", "selection", "noise"),
     [
         (20, (5, 20, 20), "rival is the commonest", "selection holds"),
-        (20, (5, 20, 60), "no clear winner", "selection owes much to luck"),
+        (20, (5, 20, 60), "no clear winner", "selection depends on refitting noise"),
         (20, (5, 43, 43), "depends on the criterion", "selection holds"),
         (2, (5, 20, 20), "no clear winner", "selection holds"),
     ],
 )
-def test_verdicts_on_selection_and_luck(fits_of, people, rival, selection, luck):
+def test_verdicts_on_selection_and_noise(fits_of, people, rival, selection, noise):
     table = verdicts.verdict_table(selected(fits_of(people, random=(0, 50, 50), rival=rival)), INFO)
-    assert dict(table[["check", "verdict"]].to_numpy()) == {"selection": selection, "luck": luck}
+    assert dict(table[["check", "verdict"]].to_numpy()) == {
+        "selection": selection,
+        "refitting noise": noise,
+    }
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,11 @@ import pytest
 
 from relatum.alignment.config import Design
 from relatum.alignment.experiment.design import trial_list
+from relatum.alignment.simulation import yet_to_answer
 from relatum.modelling.estimation.fitting import fit
 from relatum.modelling.estimation.records import Fit
 from relatum.modelling.person import Truth
-from relatum.modelling.simulation.people import recovery_cohort, yet_to_answer
+from relatum.modelling.simulation.people import recovery_cohort
 from relatum.modelling.simulation.recovery import grade, recovery_tables
 
 DESIGN = Design().resolved()

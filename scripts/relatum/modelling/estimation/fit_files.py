@@ -62,7 +62,7 @@ def stems(place: Path, kind: str, index: Index, model: Fitted) -> list[str]:
 
 
 def stored_files(folder: Path, kind: str, cohort: str, models: list[Fitted]) -> list[Path]:
-    """The fits or evidence that a data set's folder needs, once the cohort's people have been listed."""
+    """The fits or evidence that a cohort needs, once its people have been listed."""
     index = read_index(folder, cohort)
     by_model = [
         [place / f"{stem}.json" for stem in stems(place, kind, index, each)]

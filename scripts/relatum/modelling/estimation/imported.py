@@ -125,7 +125,7 @@ def _bounds(row: dict[str, Any], known: dict[str, Parameter]) -> str:
 
 
 def main(job: Job, settings: tuple[Source, list[ModelSpec]]) -> None:
-    """Check a table of finished fits, and write it in our form. The models are the built-in ones."""
+    """Check a table of finished fits, and write it in our form."""
     source, built_in = settings
     write_fits(job, source, partial(import_fits, built_in=built_in))
 

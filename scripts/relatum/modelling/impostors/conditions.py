@@ -40,7 +40,7 @@ def accuracy_by_block(person: Person) -> pd.Series:
 
 
 def with_best_options(person: Person) -> Person:
-    """For a task with no right answers: the one option that pays most on average counts as right."""
+    """For a task with no right answers: the option that pays most on average counts as right."""
     means = np.nan_to_num(person.expected_payoffs(), nan=-np.inf)
     is_best = means == means.max(1, keepdims=True)
     best = np.where(is_best.sum(1) == 1, means.argmax(1), NO_ANSWER)

@@ -5,8 +5,9 @@ import pytest
 from scipy import stats
 
 from relatum.alignment.config import Design
-from relatum.modelling.models.registry import BUILT_IN
-from relatum.modelling.simulation.people import experiment
+from relatum.alignment.networks.registry import WITH_NETWORKS
+from relatum.alignment.simulated_tables import p_values
+from relatum.alignment.simulation import experiment
 from relatum.modelling.simulation.power import power_table, power_verdicts
 
 DESIGN = Design().resolved()
@@ -16,7 +17,7 @@ def test_with_no_true_effect_power_is_the_level(built_in):
     """The memory model knows nothing of alignment, and guesses on the new monster."""
     size, count, model = 16, 400, built_in("memory")
     runs = [("memory", experiment(model, DESIGN, {}, 0, i, size)) for i in range(count)]
-    hits = power_table(runs, [size], 0.05).set_index("test")["significant"]
+    hits = power_table(runs, p_values, [size], 0.05).set_index("test")["significant"]
     exact_level = 2 * 0.5**8  # with 8 people, the exact test rejects only at 0 or 8
     levels = dict.fromkeys(hits.index, 0.05) | {"generalisation_aligned": exact_level}
     for test, level in levels.items():
@@ -24,11 +25,11 @@ def test_with_no_true_effect_power_is_the_level(built_in):
 
 
 def test_with_a_true_effect_power_grows_with_the_sample(built_in):
-    model, ranges = built_in("regression"), BUILT_IN["regression"].typical
+    model, ranges = built_in("regression"), WITH_NETWORKS["regression"].typical
     runs = [("it", experiment(model, DESIGN, ranges, 0, i, 64)) for i in range(15)]
-    small, large = power_table(runs, [8, 64], 0.05).query("test == 'alignment_distance_error'")[
-        "power"
-    ]
+    small, large = power_table(runs, p_values, [8, 64], 0.05).query(
+        "test == 'alignment_distance_error'"
+    )["power"]
     assert small < large
     assert large > 0.8
 
