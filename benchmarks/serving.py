@@ -93,7 +93,10 @@ async def everyone(port: int, protocol: Protocol, files: list[str]) -> list[floa
 
 
 def a_class_at_once() -> Iterator[str]:
-    protocol, cores = Dataset.model_validate(DATASET).protocol(0), sorted(os.sched_getaffinity(0))
+    protocol, cores = (
+        AlignmentDataset.model_validate(DATASET).protocol(0),
+        sorted(os.sched_getaffinity(0)),
+    )
     with tempfile.TemporaryDirectory(dir=Path.home()) as name:  # on a disk, where /tmp may not be
         folder = Path(name)
         (folder / "config.yaml").write_text(json.dumps({"alignment": {"datasets": {"a": DATASET}}}))

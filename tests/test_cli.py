@@ -118,7 +118,7 @@ def test_check_refuses_a_bad_config(relatum, content, words):
 
 
 def test_check_goes_on_after_a_refusal(relatum):
-    columns = "columns: {participant: subject, target: answer}"
+    columns = "columns: {participant: subject, target: answer}, keep: {practice: no}"
     cli.CONFIG.write_text(
         f"""alignment:
   run: [lost, unmapped, good]

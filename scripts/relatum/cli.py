@@ -137,7 +137,7 @@ def people(path: Path, name: str) -> None:
     protocol, collect = _collecting(path, name)
     found = entries(name, collect.place(name), protocol, account := ImportLog())
     write_roster(found, sys.stdout)
-    for warning in account.warnings + [f"Nobody is in {collect.place(name)}."] * (not found):
+    for warning in account.notes + [f"Nobody is in {collect.place(name)}."] * (not found):
         print(f"relatum: {warning}", file=sys.stderr)
 
 

@@ -11,8 +11,8 @@ from relatum.data.drafting.guessing import draft_config
 from support import ROOT, outside
 
 SAMPLES = ROOT / "tests/fixtures/misread"
-OPEN_TABLE = {"bandit_with_no_item", "watch_then_unscored_test"}
-NAMES = sorted({each.parent.name for each in SAMPLES.glob("*/expected.json")} - OPEN_TABLE)
+UNSCORED = "watch_then_unscored_test"
+NAMES = sorted({each.parent.name for each in SAMPLES.glob("*/expected.json")} - {UNSCORED})
 REFUSED = {"id_given_to_a_replacement": "s03_demo_2031-03-04.csv.*s03_demo_2031-04-20.csv"}
 
 
@@ -49,6 +49,12 @@ def test_a_draft_is_right_or_asks(analysed, case):
         assert columns[column] not in wrong
     if not draft.missing and case["start"] == "draft":
         assert_true(analysed("data", **draft.values()), case)
+
+
+def test_test_trials_with_no_right_answer_stay(analysed):
+    config = json.loads((SAMPLES / UNSCORED / "expected.json").read_text())["config"]
+    tests = analysed(SAMPLES / UNSCORED / "data", **config)["trials"].query("kind == 'generalise'")
+    assert tests.groupby("participant")["response_x"].count().tolist() == [16] * 6
 
 
 def test_a_test_phase_in_other_columns_is_named(analysed):

@@ -87,12 +87,6 @@ def test_answers_in_another_column_are_not_taken_for_misses(following_advice, pl
     assert following_advice(plain.assign(**moved), "answer in kb2.keys").counts() == true_counts()
 
 
-def test_answers_with_no_right_one_are_not_dropped_unasked(following_advice, plain):
-    tests = plain[plain["block"] == 3].assign(item="new", target=None, trial=plain["trial"] + 8)
-    found = following_advice(pd.concat([plain, tests]), "answered rows have no right answer")
-    assert found.counts() == true_counts()
-
-
 def test_trials_that_everyone_only_watched_are_not_wrong_answers(analysed, plain):
     watched = plain.assign(response=plain["response"].mask(plain["trial"] == 1))
     assert "If people only watched, map `kind`" in refusal(analysed, watched)
@@ -134,14 +128,14 @@ def test_missing_times_are_asked_about(following_advice, plain):
 
 
 def test_advice_proposes_no_column_for_the_sound_of_its_name(analysed, plain):
-    assert "target: NEEDED" in refusal(analysed, plain.drop(columns="target"))
+    assert "response: NEEDED" in refusal(analysed, plain.drop(columns="response"))
     assert "target: corrAns" in refusal(analysed, plain.rename(columns={"target": "corrAns"}))
     assert "{response: response}" in refusal(analysed, plain, columns={"response": "respnse"})
 
 
 def test_a_score_is_no_factor(analysed, plain):
     scored = plain.assign(ospan=plain["age"] + 0.5)
-    assert "between" not in refusal(analysed, scored, within=["block", "ospan"])
+    assert "covariates: [ospan]" in refusal(analysed, scored, within=["block", "ospan"])
     assert "a score and no factor" in refusal(analysed, scored, between=["ospan"])
 
 

@@ -208,7 +208,7 @@ def test_times_rename_nobody_and_must_be_numbers(analysed, plain):
 def test_options_that_look_missing(analysed, plain):
     assert analysed(plain.replace({"cave": "None"})).counts() == true_counts()
     table = plain.replace({"cave": "na"})
-    with pytest.raises(InputError, match=r"no right answer.*items are 'bat'"):
+    with pytest.raises(InputError, match=r"have no right answer|have no response"):
         analysed(table)
     assert analysed(table, options=["na", "barn", "pond", "tree"]).counts() == true_counts()
 

@@ -120,7 +120,7 @@ WRONG = {
     ),
     r"column target_x.*differs from this item": lambda t: changed(t, 8, target_x=9),
     r"column kind.*'practice' is none of": lambda t: changed(t, 0, kind="practice"),
-    r"has no column item": lambda t: t.drop(columns="item"),
+    r"has no column item, but has Cue": lambda t: t.rename(columns={"item": "Cue"}),
     r"column age.*may have a decimal mark or a thousands mark": (
         lambda t: csv(t[t["kind"] != "generalise"].convert_dtypes().assign(age="1,234"))
     ),

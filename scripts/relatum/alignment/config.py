@@ -13,12 +13,17 @@ from relatum.collect.protocol import Protocol, list_count
 from relatum.collect.settings import Collect
 from relatum.core.errors import listing
 from relatum.core.schema import Distinct, Name, Section, Study
-from relatum.data import columns as table
 from relatum.data import limits
+from relatum.data.reading import Synonyms
 from relatum.modelling.models.registry import PAPER_MODELS, CustomModel
 from relatum.modelling.settings import Dataset, Extra, Names, Simulate
 
 PaperExtra = Literal["stimuli", "experiment", Extra]
+FACTORS = {  # with the spellings of their levels
+    "alignment": {"aligned": "aligned", "misaligned": "misaligned"},
+    "rotation": dict.fromkeys(("rotated", "true", "yes", "1", "1.0"), "rotated")
+    | dict.fromkeys(("unrotated", "false", "no", "0", "0.0"), "unrotated"),
+}
 PAPER_PARTICIPANTS = 493
 PAPER_EXCLUSIONS = {"age_from": 90.0, "entropy_fraction": 0.1, "test_cell_sizes": True}
 
@@ -55,6 +60,7 @@ class Design(Section):
 class AlignmentDataset(Dataset):
     """A data set with the paper's sources, design and defaults."""
 
+    PRESET_FACTORS: ClassVar[Synonyms] = FACTORS
     SOURCES: ClassVar[tuple[str, ...]] = (
         "trials",
         "raw_logs",
@@ -111,7 +117,7 @@ class AlignmentDataset(Dataset):
         return self
 
     def _check_on_our_design(self, what: str, lists: int) -> None:
-        known = {*table.PAPER_FACTORS, *(["gender"] if self.collect else [])}
+        known = {*FACTORS, *(["gender"] if self.collect else [])}
         if other := (set(self.between or ()) - known) | (set(self.within) - {"block"}):
             raise ValueError(f"{what} has no factor {listing(sorted(other))}")
         if lists * self.design.trials() > limits.MOST_ROWS:

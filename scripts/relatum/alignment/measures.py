@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from relatum.alignment.config import PAPER_EXCLUSIONS, Alignment
+from relatum.alignment.config import FACTORS, PAPER_EXCLUSIONS, Alignment
 from relatum.behaviour.settings import Exclusions
 from relatum.core.tables import read_table
-from relatum.data.columns import PAPER_FACTORS
 from relatum.data.info import INFO
 from relatum.modelling.models.registry import PAPER_MODELS
 from relatum.modelling.selection.winners import winners
@@ -39,7 +38,7 @@ class Measures:
             if not dataset.fits:
                 if any(getattr(dataset, key) != value for key, value in PAPER_ANALYSIS.items()):
                     continue
-                if self.behaviour is None and set(about.between) == set(PAPER_FACTORS):
+                if self.behaviour is None and set(about.between) == set(FACTORS):
                     self.behaviour = folder / name
             narrowed = set(dataset.ranges) & set(PAPER_MODELS)
             as_paper = dataset.evaluations in PAPER_EVALUATIONS and not narrowed

@@ -13,7 +13,6 @@ from relatum.core.job import Job
 from relatum.core.tables import Tables
 from relatum.data.advice import added, line
 from relatum.data.cells import whole
-from relatum.data.columns import PAPER_FACTORS
 from relatum.data.files import read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
 from relatum.data.rows.labels import unmatched
@@ -150,7 +149,7 @@ def _check_dropouts(
 
 
 def _personal(trials: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
-    names = dict.fromkeys([*PAPER_FACTORS, *about.factors, "age", "gender"])
+    names = dict.fromkeys([*about.preset_factors, *about.factors, "age", "gender"])
     personal = [name for name in names if name in trials and name not in about.within]
     return trials.groupby("participant")[["trial", *personal]].first().drop(columns="trial")
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from relatum.core.schema import Section, Title
-from relatum.data.reading import Labels, Reading
+from relatum.data.reading import Labels, ReadingKeys
 
 TABLES = (
     *("participants", "exclusions", "scores", "cell_scores", "anova", "follow_ups", "sensitivity"),
@@ -79,7 +79,7 @@ class Analysing:
     tests_cell_sizes: bool
 
 
-class BehaviourKeys(Reading):
+class BehaviourKeys(ReadingKeys):
     """The keys of a data set that say how to read it and to analyse its behaviour."""
 
     title: Title = None

@@ -105,9 +105,9 @@ def gather(folder: Path, account: ImportLog, in_brief: bool = False) -> list[Ses
         if not count and not name.endswith(".sqlite"):
             account.put_aside("has no records of this study", name)
         if damaged and (count or '"relatum"' in text):
-            account.warnings.append(f"{name} is damaged, and some records in it cannot be read.")
+            account.notes.append(f"{name} is damaged, and some records in it cannot be read.")
     if headless := [each.run for each in sessions.values() if not each.start]:
-        account.warnings.append(
+        account.notes.append(
             f"Left out, as the file with their first record is missing: {listing(headless)}."
         )
     return [each for each in sessions.values() if each.start]

@@ -13,7 +13,7 @@ from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
 from relatum.core.tables import Tables, write_table
 from relatum.data.description import write_trials
-from relatum.data.import_log import ImportLog, parted
+from relatum.data.import_log import ImportLog
 from relatum.data.problems import Problems
 from relatum.data.reading import Reading
 from relatum.data.trials import from_rows
@@ -135,37 +135,34 @@ def _remark(everyone: list[Entry], displays: pd.DataFrame, account: ImportLog) -
 
     for status, reason in LEFT_OUT.items():
         if chosen := [each for each in everyone if each.status == status]:
-            is_routine = status in ("no_answers", "simulated", "other_design")
-            lines = account.notes if is_routine else account.warnings
+            lines = account.notes
             lines.append(f"Left out because they {reason}: {named(chosen)}.")
     counted = [each for each in everyone if each.counts]
     if unfinished := [each for each in counted if each.status == UNFINISHED]:
         account.notes.append(f"Dropped out, or are still at work: {named(unfinished)}.")
     if doubled := [each for each in counted if each.session.has_conflict]:
-        account.warnings.append(
+        account.notes.append(
             f"Took a trial twice, in two browsers, and the earlier counts: {named(doubled)}."
         )
     if (versions := len({each.start.texts for each in counted})) > 1:
-        account.warnings.append(
+        account.notes.append(
             f"People read {versions} versions of the texts: see `texts` in sessions.csv."
         )
     others = displays[displays["participant"].duplicated(keep="last")]  # than each one's last
     if cut := others["interrupted"].sum():
         account.notes.append(f"Trials whose display or feedback a reload cut short: {cut:,}.")
     if late := (displays["timing_error"] > LATE).sum():
-        account.warnings.append(
+        account.notes.append(
             f"Trials with a display that was over {LATE} ms off its time, as in a hidden tab: "
             f"{late:,} of {displays['timing_error'].count():,}. displays.csv has them."
         )
 
 
-def main(job: Job, source: Collected) -> str:
+def main(job: Job, source: Collected) -> None:
     """Write what has been collected so far as tables of trials, sessions and clicks."""
     tables, account = read_collected(
         source.name, Path(source.folder), source.protocol, source.reading
     )
-    said = write_trials(job.outputs[0].parent, tables.pop("trials"), source.reading, account)
+    write_trials(job.outputs[0].parent, tables.pop("trials"), source.reading, account)
     for name, table in tables.items():
         write_table(job.output(f"{name}.csv"), table)
-    warnings, _ = parted(said)
-    return "\n  ".join([f"check the data in {source.folder}.", *warnings]) if warnings else ""

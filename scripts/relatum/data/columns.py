@@ -4,12 +4,11 @@ import re
 from collections.abc import Container, Iterable
 
 FEATURE = re.compile(r"feature_[1-9]\d*")
-PAPER_FACTORS = ("alignment", "rotation")
 KINDS = ("observe", "choice", "generalise")
 REQUIRED = ("participant", "item", "target_x", "response_x")
 LOCATIONS = ("target_x", "target_y", "response_x", "response_y", "foil_x", "foil_y")
 KNOWN = (
-    *("participant", *PAPER_FACTORS, "age", "gender", "trial", "block", "kind", "item"),
+    *("participant", "age", "gender", "trial", "block", "kind", "item"),
     *(*LOCATIONS, "simulated"),
 )
 # A between factor or a model's parameter becomes a column beside these in the results.
@@ -25,11 +24,12 @@ RESULTS = (
 OTHER = "(other)"  # the response, where what was typed is no item's answer
 # These never stand beside a model's parameters.
 OFFERED = "offered_options"
-BY_TRIAL = ("rt", "feedback_x", "feedback_y", OFFERED)
+OUTCOMES = ("option_rewards", "reward_probabilities")
+BY_TRIAL = ("rt", "reward", "feedback_x", "feedback_y", OFFERED, *OUTCOMES)
 SUMMARIES = (
     *("block_name", "n_trials", "n_correct", "n_trimmed", "n_people", "mean_accuracy"),
     *("median_rt", "trimmed", "chance_rt", "answered", "n_answered", "in_means", "in_anova"),
-    *("typed", "sitting", "turn", "restart"),
+    *("typed", "sitting", "turn", "restart", "unscored", "reset"),
 )
 
 

@@ -28,8 +28,9 @@ def check_cells(export: Export, readable: pd.Series) -> pd.Series:
         refuse((table[name] == "") & (learning | (name == "participant")), name, "is empty")
         broken = where(table[name], lambda text: min(text, default=" ") < " ")
         refuse(broken, name, "has a line break or control character", True)
-    for name in ("trial", *axes_of("target", table)):
-        refuse(table[name].isna(), name, "is empty")
+    refuse(table["trial"].isna(), "trial", "is empty")
+    for name in axes_of("target", table):
+        refuse(table[name].isna() & ~table["unscored"], name, "is empty")
     for name in features_in(table):
         refuse(table[name].isna() & learning, name, "is empty")
     for name in ("trial", "block"):
@@ -74,13 +75,13 @@ def check_size(table: pd.DataFrame, problems: Problems) -> None:
     for what, (count, limit) in sizes.items():
         if count > limit:
             problems.add([f"there are {count:,} {what}; the limit is {limit:,}"])
-    if not (table["kind"] == "choice").any():
-        problems.add(["there is no choice trial"])
+    if (table["kind"] == "observe").all():
+        problems.add(["there is no trial with a choice"])
 
 
 def check_items(table: pd.DataFrame, problems: Problems) -> None:
     """Features never change. An answer may, but not to what is no other row's."""
-    keys, targets = ["participant", "item"], axes_of("target", table)
+    keys, targets = list(table.filter(["participant", "reset", "item"])), axes_of("target", table)
     learning = table[table["kind"] != "generalise"]
     for name in features_in(table):
         values = learning.drop_duplicates([*keys, name])
@@ -88,6 +89,7 @@ def check_items(table: pd.DataFrame, problems: Problems) -> None:
         advice = f"If it is part of what makes an item, add{parts}"
         second = values[values.duplicated(keys)]
         problems.at(second, name, "differs from this item's other trials", advice=advice)
+    learning = learning[~learning["unscored"]]
     before = learning.groupby(keys)[targets].shift()
     again = before["target_x"].notna()
     changes = again & (before != learning[targets]).any(axis=1)

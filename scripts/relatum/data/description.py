@@ -8,12 +8,12 @@ import pandas as pd
 from relatum.core.stored import write_text
 from relatum.core.tables import write_table
 from relatum.data import factors
-from relatum.data.columns import axes_of, features_in
+from relatum.data.columns import OUTCOMES, axes_of, features_in
 from relatum.data.import_log import ImportLog
 from relatum.data.info import INFO, DatasetInfo
 from relatum.data.overview import overview
 from relatum.data.reading import Reading
-from relatum.data.scoring import has_positions
+from relatum.data.scoring import has_positions, is_scored
 
 
 def describe(table: pd.DataFrame, reading: Reading, notes: list[str]) -> DatasetInfo:
@@ -24,19 +24,22 @@ def describe(table: pd.DataFrame, reading: Reading, notes: list[str]) -> Dataset
         if name not in between
     ]
     marked = "simulated" in table and (table["simulated"].astype(str) == "True").any()
-    preferred = [name for name in ("condition", "alignment") if name in named]
+    preferred = [
+        name for name in ("condition", *list(reading.usual_factors())[:1]) if name in named
+    ]
     return DatasetInfo(
         between=between,
         factors=named,
         condition=next(iter(preferred + between), None),
         simulated=bool(marked or reading.simulated),
         notes=notes,
-        names=reading.factor_names(),
+        names=reading.factor_names() | reading.further_names(),
+        preset_factors=list(reading.usual_factors()),
     )
 
 
 def describe_trials(trials: pd.DataFrame, reading: Reading, account: ImportLog) -> DatasetInfo:
-    has_responses = bool(trials["target_x"].notna().any())
+    has_responses, scored = "correct" not in trials, is_scored(trials)
     is_open = reading.options == "open"
     has_features = bool(features_in(trials))
     placed = has_responses and not is_open and has_positions(trials)
@@ -50,7 +53,8 @@ def describe_trials(trials: pd.DataFrame, reading: Reading, account: ImportLog) 
     if is_open:
         notes.append("Any answer could be given, so there is no chance level.")
     learning = trials[trials["kind"] != "generalise"]
-    targets = learning[axes_of("target", trials)]
+    targets = learning[axes_of("target" if scored.any() else "response", trials)]
+    named_columns = reading.columns_of([*reading.curves, *reading.further])
     blocks = learning.dropna(subset="block").drop_duplicates(["participant", "block"])
     named = blocks.groupby("block")["block_name"].first() if "block_name" in trials else []
     return replace(
@@ -67,6 +71,16 @@ def describe_trials(trials: pd.DataFrame, reading: Reading, account: ImportLog) 
         planned=account.planned,
         has_responses=has_responses,
         open_answers=is_open,
+        has_items=bool((trials["item"] != "").any()),
+        has_targets=bool(scored[trials["kind"] == "choice"].any()),
+        has_unscored=not scored[trials["kind"] != "observe"].all(),
+        has_rewards="reward" in trials,
+        has_resets="reset" in trials,
+        has_outcomes=any(name in trials for name in OUTCOMES),
+        curves=reading.columns_of(reading.curves),
+        covariates=reading.columns_of(reading.covariates),
+        further=reading.columns_of(reading.further),
+        words=[it for it in named_columns if not pd.api.types.is_numeric_dtype(trials[it])],
         unfittable=account.unfittable,
     )
 

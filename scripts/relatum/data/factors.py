@@ -9,15 +9,11 @@ from relatum.core.errors import listing
 from relatum.data import limits
 from relatum.data.advice import line
 from relatum.data.cells import NO, YES, folded, is_absent, one_spelling, recoded, respelt
-from relatum.data.columns import PAPER_FACTORS
 from relatum.data.parsing.numbers import MISSING, is_number
 from relatum.data.problems import Problems
 from relatum.data.reading import Reading
 
 SYNONYMS = {
-    "alignment": {"aligned": "aligned", "misaligned": "misaligned"},
-    "rotation": dict.fromkeys(("rotated", *YES), "rotated")
-    | dict.fromkeys(("unrotated", *NO), "unrotated"),
     "gender": {name: name for name in ("female", "male", "other")} | dict.fromkeys(MISSING, ""),
     "simulated": dict.fromkeys(YES, "True") | dict.fromkeys(NO, "False"),
 }
@@ -25,7 +21,9 @@ MOST_WITHOUT = 0.25  # of the people may lack a between factor, and are then exc
 
 
 def personal_columns(table: pd.DataFrame, reading: Reading) -> list[str]:
-    names = [*PAPER_FACTORS, *(reading.between_columns() or []), "age", "gender", "simulated"]
+    """Those that are constant within a participant."""
+    names = [*reading.usual_factors(), *(reading.between_columns() or []), "age", "gender"]
+    names += [*reading.columns_of(reading.covariates), "simulated"]
     return [it for it in dict.fromkeys(names) if it in table and it not in reading.within_columns()]
 
 
@@ -43,7 +41,7 @@ def tidy_levels(text: pd.DataFrame, names: list[str], problems: Problems) -> Non
     """Give each level one spelling."""
     for name in names:
         column = without_missing(text[name], name, problems.reading)
-        column = _as_ours(column, SYNONYMS.get(name, {}))
+        column = _as_ours(column, (SYNONYMS | problems.reading.usual_factors()).get(name, {}))
         spellings = one_spelling(column, folded)
         problems.account.notes += [
             f"In `{name}`, {listing(map(repr, labels))} were taken as one level."
@@ -59,7 +57,7 @@ def _as_ours(column: pd.Series, synonyms: dict[str, str]) -> pd.Series:
 
 def chosen(table: pd.DataFrame, reading: Reading) -> list[str]:
     """The between factors."""
-    usual = [name for name in personal_columns(table, reading) if name in PAPER_FACTORS]
+    usual = [name for name in personal_columns(table, reading) if name in reading.usual_factors()]
     return usual if reading.between is None else reading.between_columns() or []
 
 
@@ -109,7 +107,7 @@ def check_between(table: pd.DataFrame, problems: Problems, may_lack: bool = True
             problems.add(
                 [
                     f"{reading.key(name)} has {len(levels):,} values among {len(people):,} people, "
-                    "so it is a score and no factor. Take it out of `between`"
+                    "so it is a score and no factor. Move it from `between` to `covariates`"
                 ]
             )
     names = [] if problems.is_growing else varying(people, reading)
@@ -128,7 +126,7 @@ def check_within(table: pd.DataFrame, problems: Problems) -> None:
             key = problems.reading.key(name)
             moved = " and add" + line("between", [*(problems.reading.between or ()), key])
             if is_score(choices.drop_duplicates("participant")[name]):
-                moved = ""
+                moved = " and add" + line("covariates", [*problems.reading.covariates, key])
             problems.add([f"{key} changes within nobody. Take it out of `within`{moved}"])
     if len(problems.lines) == before and len(names) > 1:
         rows = choices.dropna(subset="block")

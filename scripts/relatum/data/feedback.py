@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from relatum.data import names
-from relatum.data.advice import line
 from relatum.data.cells import NO, YES, folded, recoded
 from relatum.data.columns import axes_of
 from relatum.data.parsing.numbers import MISSING, is_number
@@ -28,9 +27,9 @@ def resolve(text: pd.DataFrame, problems: Problems) -> None:
     if not is_said and _is_reward(text, given, unknown, problems.header("feedback_x")):
         problems.refuse(
             f"{problems.header('feedback_x')} seems to be a reward or a verdict, and `feedback` is "
-            "the option that was shown as right. The models learn from that option, so if people "
-            f"never saw it, add{problems.columns_line({'feedback_x': None})}{line('models', [])}"
-            f"\n    If they did, {meanings}"
+            "the option that was shown as right. If people never saw that option, add"
+            + problems.columns_line({"feedback_x": None, "reward": problems.header("feedback_x")})
+            + f"\n    If they did, {meanings}"
         )
     problems.at(
         text[unknown],

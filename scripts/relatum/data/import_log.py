@@ -1,20 +1,20 @@
 """What became of every file and row of a data set."""
 
-import re
 from dataclasses import dataclass, field
 
 OVERVIEWS = ("reading.txt", "exclusions.txt")  # the files that say it in words
-NOTE, WARNING = "Note: ", "Warning: "  # open some of their lines
+NOTE = "Note: "  # opens some of their lines
 
 
 @dataclass
 class ImportLog:
+    """What became of each file and row, and what was assumed."""
+
     files: int = 0  # those that trials were read from
     set_aside: dict[str, list[str]] = field(default_factory=dict)  # files, by why
     rows: int = 0
     dropped: dict[str, int] = field(default_factory=dict)  # rows, by why
     notes: list[str] = field(default_factory=list)  # what was assumed
-    warnings: list[str] = field(default_factory=list)  # what may be wrong
     unfittable: str = ""  # why no model may be fitted until the config says more
     planned: tuple[int, int] | None = None  # blocks, and choices in each, if the design is known
 
@@ -24,10 +24,3 @@ class ImportLog:
 
     def put_aside(self, reason: str, file: str) -> None:
         self.set_aside.setdefault(reason, []).append(file)
-
-
-def parted(overview: str) -> tuple[list[str], list[str]]:
-    """Its warnings and its plain facts. Each runs on over the indented lines that follow it."""
-    parts = re.split(r"\n(?=\S)", overview.strip())
-    warnings = [part.removeprefix(WARNING) for part in parts if part.startswith(WARNING)]
-    return warnings, [part for part in parts if not part.startswith((NOTE, WARNING))]

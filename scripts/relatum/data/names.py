@@ -75,6 +75,7 @@ SCORE = Names(
     unless=containing(r"prev\w*|last|total|n|num|sum|mean|cum\w*|side|left|right"),
 )
 REWARD = containing(r"rewards?|rew|outcome|points|payoff|win|won|gain|reinforce\w*|score")
+PLAIN_REWARD = Names("reward|outcome|points|payoff|reinforcement")
 TIME = Names(
     r"rt( ms| s)?|(reaction|response|resp) ?(time|rt)|latency|rz|(reaktions|antwort)zeit",
     r"reactietijd|(temps|tiempo|tempo) d[ei] (reaction|reponse|reaccion|respuesta|reazione)",
@@ -93,7 +94,7 @@ DATES = (
     Names("time ?stamp|start ?time|started( at)?|recorded at"),
 )
 GROUP = Names(
-    r"group|grp|cond|condition|treatment|randomi[sz]er( \w+){0,3}|alignment|rotation",
+    r"group|grp|cond|condition|treatment|randomi[sz]er( \w+){0,3}",
     r"gruppe|bedingung|groupe|grupo|gruppo|groep|condicion|condizione|conditie",
 )
 AGE = Names("age( years| in years)?|alter|edad|leeftijd|idade|alder|wiek")

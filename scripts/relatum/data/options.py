@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from relatum.data import buttons, feedback
+from relatum.data import buttons, feedback, rewards
 from relatum.data.cells import folded, is_absent, plain_number, recoded, where, without_html
 from relatum.data.columns import OTHER
 from relatum.data.parsing import numbers
@@ -16,10 +16,14 @@ CHOSEN = ("target_x", "response_x", "foil_x")
 def tidy_answers(export: Export) -> None:
     """Decide whether options are names, and empty the cells that hold none."""
     text = export.text
-    targets = text.loc[text["item"] != "", "target_x"]
+    has_items, has_targets = ((text[name] != "").any() for name in ("item", "target_x"))
+    targets = text.loc[
+        (text["item"] != "") | ~has_items, "target_x" if has_targets else "response_x"
+    ]
     given = targets[~where(targets, lambda it: it.casefold() in numbers.MISSING)]
     are_words = where(given, numbers.is_number).mean() < 0.5
-    has_y = "target_y" in text and not where(text["target_y"], is_absent).all()
+    has_y = "response_y" in text and not where(text["response_y"], is_absent).all()
+    has_y |= "target_y" in text and not where(text["target_y"], is_absent).all()
     is_open = export.problems.reading.options == "open"
     export.unplaced = not has_y and (export.unplaced or are_words or is_open)
     listed = {str(each).casefold() for each in export.problems.reading.listed_options} - {""}
@@ -65,6 +69,7 @@ def resolve(export: Export) -> None:
         buttons.record(text, shown, export.unplaced, problems)
     if "feedback_x" in text:
         feedback.resolve(text, problems)
+    rewards.resolve(text, shown, problems)
 
 
 def _speller(text: pd.DataFrame, names: list[str], shown: set[str]) -> Callable[[str], str]:

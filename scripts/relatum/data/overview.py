@@ -8,7 +8,7 @@ import pandas as pd
 
 from relatum.core.errors import listing
 from relatum.data import scoring
-from relatum.data.import_log import NOTE, WARNING, ImportLog
+from relatum.data.import_log import NOTE, ImportLog
 from relatum.data.info import DatasetInfo
 
 MOST_SHOWN = 12  # cells, levels or files
@@ -17,15 +17,16 @@ MOST_SHOWN = 12  # cells, levels or files
 def overview(trials: pd.DataFrame, about: DatasetInfo, account: ImportLog) -> str:
     options = scoring.Options(trials)
     chance, _ = scoring.guessing(trials, options)
-    scored = trials.assign(correct=scoring.is_correct(trials), chance=chance)
-    choices = scored[trials["kind"] == "choice"]
+    correct = np.where(scoring.is_scored(trials), scoring.is_correct(trials), np.nan)
+    scored = trials.assign(correct=correct, chance=chance)
+    is_choice = trials["kind"] == "choice"
+    choices = scored[is_choice if is_choice.any() else trials["kind"] != "observe"]
     lines = [
         *_files_and_rows(trials, account),
         *_people(choices, about),
         *_task(trials, options, about),
         *_performance(choices, about),
         *(NOTE + text for text in account.notes),
-        *(WARNING + text for text in account.warnings),
     ]
     return "\n".join(lines) + "\n"
 
@@ -50,8 +51,14 @@ def _files_and_rows(trials: pd.DataFrame, account: ImportLog) -> Iterator[str]:
 
 
 def _score(rows: pd.DataFrame) -> str:
-    correct, chance = f"{rows['correct'].mean():.1%} correct", rows["chance"].mean()
-    return correct if pd.isna(chance) else f"{correct}, where chance is {chance:.1%}"
+    correct, chance, parts = rows["correct"].mean(), rows["chance"].mean(), []
+    if pd.notna(correct):
+        by_chance = "" if pd.isna(chance) else f", where chance is {chance:.1%}"
+        parts.append(f"{correct:.1%} correct{by_chance}")
+    if "reward" in rows:
+        mean, is_binary = rows["reward"].mean(), rows["reward"].dropna().isin([0, 1]).all()
+        parts.append(f"rewarded on {mean:.1%}" if is_binary else f"mean reward {mean:.4g}")
+    return "; ".join(parts) or "no trial has a right answer"
 
 
 def _people(choices: pd.DataFrame, about: DatasetInfo) -> Iterator[str]:
@@ -85,18 +92,23 @@ def _task(trials: pd.DataFrame, options: scoring.Options, about: DatasetInfo) ->
     form, kind = ("{:g}", "places") if about.has_positions else ("{}", "names")
     names = listing("/".join(map(form.format, option)) for option in used)
     yield f"Options: {len(used):,} {kind} ({names})"
-    if "feedback_x" in trials:
+    if about.has_unscored:
+        unscored = ~scoring.is_scored(trials) & (trials["kind"] != "observe")
+        yield f"No right answer: {unscored.sum():,} trials"
+    if about.has_resets:
+        yield f"Resets: up to {trials['reset'].max() - 1} for each person"
+    if "feedback_x" in trials and about.has_targets:
         shown = options.feedback[learning]
         false = (shown >= 0) & (shown != options.target[learning])
         yield f"Feedback: none on {(shown < 0).sum():,} trials, and false on {false.sum():,}"
 
 
 def _performance(choices: pd.DataFrame, about: DatasetInfo) -> Iterator[str]:
-    for factor in dict.fromkeys(["block", *about.within]):
-        means = choices.groupby(factor)["correct"].mean()
+    for factor in dict.fromkeys(["block", *about.within]) if about.has_targets else ():
+        means = choices.groupby(factor)["correct"].mean().dropna()
         scores = (f"{about.label(factor, level)}: {mean:.0%}" for level, mean in means.items())
         yield f"Correct by {about.name(factor)}: {listing(scores, MOST_SHOWN)}"
     if 0 < (missed := choices["response_x"].isna().sum()) < len(choices):
-        yield f"No response: {missed:,} choice trials, which count as wrong"
+        yield f"No response: {missed:,} choice trials, which are not correct"
     if about.has_times:
         yield f"Median response time: {choices['rt'].median():.4g} {about.rt_unit or ''}".strip()

@@ -20,8 +20,8 @@ def check_trials(trials: pd.DataFrame, is_confirmed: bool, problems: Problems) -
     scored = trials.assign(correct=scoring.is_correct(trials), chance=chance)
     choices = scored[trials["kind"] == "choice"]
     if not is_confirmed:
-        _check_accuracy(choices, problems)
-    _check_lengths(choices, problems)
+        _check_accuracy(choices[scoring.is_scored(choices.drop(columns="correct"))], problems)
+    _check_lengths(choices if len(choices) else scored, problems)
     right = choices[choices["correct"]]
     if "rt" in right and (untimed := right["rt"].isna().sum()) > 0.1 * len(right):
         problems.ask(
@@ -66,7 +66,7 @@ def _check_lengths(choices: pd.DataFrame, problems: Problems) -> None:
     short = counts.index[counts.between(0.8 * most, most - 1)]
     is_all_answered = choices["response_x"].notna().all()
     if (
-        problems.reading.keep
+        problems.may_lack_misses
         and is_all_answered
         and len(short) > 1
         and (counts == most).mean() >= 0.25

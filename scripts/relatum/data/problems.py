@@ -23,6 +23,7 @@ class Problems:
         self.what, self.reading = what, reading
         self.account = ImportLog()
         self.is_growing = False  # people are still coming, so a between cell may be empty
+        self.may_lack_misses = False  # `keep` has left out rows with no response
         self.lines: list[str] = []
         self.headers: dict[str, str] = {}  # the user's name for a column of ours
 
@@ -72,7 +73,8 @@ class Problems:
 
     def is_personal(self, column: str) -> bool:
         """Whether its values must stay out of messages, which go into logs."""
-        return column in names.PERSONAL or self.header(column) in names.PERSONAL
+        is_covariate = column in self.reading.columns_of(self.reading.covariates)
+        return is_covariate or column in names.PERSONAL or self.header(column) in names.PERSONAL
 
     def keep_line(self, header: str, values: Iterable[str]) -> str:
         listed = [NEEDED] if self.is_personal(header) else list(values)

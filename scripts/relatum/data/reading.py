@@ -1,8 +1,8 @@
 """The keys of a data set that say how to read its files, and what the readers' jobs are told."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -27,6 +27,7 @@ Doubt = Literal[
     "extra_runs",
     "practice",
     "times",
+    "unscored_trials",
 ]
 
 
@@ -39,6 +40,8 @@ def _as_text(value: Any) -> Any:
 
 Label = Annotated[str, BeforeValidator(_as_text)]
 Labels = Annotated[list[Label], BeforeValidator(as_list)]
+Names = Annotated[list[str], BeforeValidator(as_list), Distinct]
+Synonyms = dict[str, dict[str, str]]  # by factor, its level for each spelling
 Choices = Annotated[list[Label | tuple[float, float]], Distinct, Field(min_length=2)]
 Factors = Annotated[list[str], BeforeValidator(as_list), Distinct, Field(max_length=3)]
 
@@ -55,7 +58,7 @@ def factor_column(name: str) -> str:
     """A factor's column in the results, which must not be one of ours."""
     plain = canonical(name)
     taken = plain in (*OURS, *table.RESULTS, *table.SUMMARIES) or table.FEATURE.fullmatch(plain)
-    if plain in (*table.PAPER_FACTORS, "gender", "condition", "session"):
+    if plain in ("gender", "condition", "session"):
         return plain
     return f"{plain}_factor" if taken else name.replace(":", "")
 
@@ -75,10 +78,15 @@ class Joined(Section):
         return Path(self.file).expanduser()
 
 
-class Reading(Section):
+class ReadingKeys(Section):
+    """The keys of a data set that say how to read its files."""
+
+    PRESET_FACTORS: ClassVar[Synonyms] = {}
+
     columns: dict[str, str | Annotated[list[str], Field(min_length=1)] | None] = Field({})
     """Your header for each of ours that differs, as `ours: yours`. `null` ignores that column.
-    Several headers make one `item`, or the `buttons`. Elsewhere the first with a value counts."""
+    Several headers make one `item`, or have one option each: `buttons`, `option_rewards` and
+    `reward_probabilities`. Elsewhere the first with a value counts."""
     header: Annotated[list[str], Distinct] = Field([])
     """The names of the columns in their order, for tables that have no header."""
     labels: dict[str, dict[Label, Label]] = Field({})
@@ -86,10 +94,16 @@ class Reading(Section):
     keep: dict[str, Labels] = Field({})
     """Read only the trials with these values, as `your header: [values]`."""
     between: Factors | None = None
-    """Up to three between-participant factors. Default: those of `alignment` and `rotation` that
-    the data has. Curves and model selection are split by `condition`, `alignment` or the first."""
+    """Up to three between-participant factors. Curves and model selection are split by
+    `condition`, or else by the first. A paper's own factors are the default where it has any."""
     within: Factors = Field(["block"])
     """Up to three within-participant factors. Without `block`, the ANOVA pools the blocks."""
+    curves: Names = Field([])
+    """Further columns to draw learning curves along, such as a count of an item's showings."""
+    covariates: Names = Field([])
+    """Columns of numbers that describe a person, such as a questionnaire's score."""
+    reset: str | None = None
+    """A column, such as `block`. Whenever it changes, items are new and a model starts afresh."""
     block_size: int | None = Field(None, ge=1)
     """Start a block after every so many choice trials, in place of a `block` column."""
     sessions: Annotated[Labels, Distinct] | None = None
@@ -150,16 +164,18 @@ class Reading(Section):
         known = {name: canonical(name) for name in names or []}
         if not all(plain.strip(":") for plain in known.values()):
             raise ValueError("a factor needs a name")
-        return names and [plain if plain in OURS else name for name, plain in known.items()]
+        ours = (*OURS, *cls.PRESET_FACTORS)
+        return names and [plain if plain in ours else name for name, plain in known.items()]
 
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
         factors = [*(self.between or ()), *self.within]
         if len({canonical(factor_column(name)) for name in factors}) < len(factors):
             raise ValueError(f"`between` and `within` name a factor twice: {listing(factors)}")
+        known = (*OURS, *ALIASES, *factors, *self.usual_factors(), *self.further_names().values())
         for key in ("columns", "labels"):
             for name in getattr(self, key):
-                if name not in (*OURS, *ALIASES, *factors) and not table.FEATURE.fullmatch(name):
+                if name not in known and not table.FEATURE.fullmatch(name):
                     raise ValueError(
                         f"{key}.{name} is neither a column of the trial table nor listed in "
                         "`between` or `within`. Ours goes on the left and yours on the right"
@@ -178,7 +194,34 @@ class Reading(Section):
 
     def reading(self) -> "Reading":
         """These keys alone."""
-        return Reading(**{key: getattr(self, key) for key in Reading.model_fields})
+        keys = {key: getattr(self, key) for key in ReadingKeys.model_fields}
+        return Reading(**keys, preset_factors=self.PRESET_FACTORS)
+
+    def usual_factors(self) -> Synonyms:
+        """The between factors that are read and used unasked."""
+        return self.PRESET_FACTORS
+
+    def columns_of(self, names: list[str]) -> list[str]:
+        """The columns of the trial table that names in `curves`, `reset` or a model stand for."""
+        factors = {canonical(name): column for column, name in self.factor_names().items()}
+        ours = {name: name for name in (*OURS, *self.usual_factors())} | ALIASES | factors
+        return [
+            plain if table.FEATURE.fullmatch(plain) else ours.get(plain) or factor_column(name)
+            for name in names
+            for plain in [canonical(name)]
+        ]
+
+    def further_names(self) -> dict[str, str]:
+        """By its column, each of those names that is neither a factor nor one of ours."""
+        named = self.named_columns()
+        ours = (*OURS, *self.usual_factors(), *self.factor_names())
+        pairs = zip(self.columns_of(named), named, strict=True)
+        return {
+            it: name for it, name in pairs if it not in ours and not table.FEATURE.fullmatch(it)
+        }
+
+    def named_columns(self) -> list[str]:
+        return [*self.curves, *self.covariates, *filter(None, [self.reset])]
 
     def between_columns(self) -> list[str] | None:
         return self.between and [factor_column(name) for name in self.between]
@@ -193,7 +236,7 @@ class Reading(Section):
 
     def column(self, name: str) -> str:
         """The column that a key of `columns` or `labels` stands for."""
-        if name in self.factor_names().values():
+        if name in (*self.factor_names().values(), *self.further_names().values()):
             return factor_column(name)
         return ALIASES.get(name, name)
 
@@ -202,18 +245,34 @@ class Reading(Section):
         given = {self.column(name): name for name in [*self.columns, *self.labels]}
         placed = any(name.endswith(("_x", "_y")) for name in self.columns)
         usual = {} if placed else {"target_x": "target", "response_x": "response"}
-        return (usual | self.factor_names() | given).get(column, column)
+        return (usual | self.factor_names() | self.further_names() | given).get(column, column)
 
     def joined(self) -> list[Joined]:
         return [each for each in (self.people, self.items) if each]
 
 
+class Reading(ReadingKeys):
+    """What a reader is told: a data set's keys, and what its preset and its models add."""
+
+    preset_factors: Synonyms = Field({})
+    further: list[str] = Field([])
+
+    def usual_factors(self) -> Synonyms:
+        return self.preset_factors
+
+    def named_columns(self) -> list[str]:
+        return [*super().named_columns(), *self.further]
+
+
 @dataclass(frozen=True)
 class Source:
+    """A data set's files, and how to read them."""
+
     path: str
     digest: str | None  # of the user's own files
     reading: Reading
     models: list[str] | None = None  # to take from a table of fits
+    further: list[str] = field(default_factory=list)  # the columns that models list
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,19 @@ import re
 import numpy as np
 import pandas as pd
 
+from relatum.core.errors import listing
 from relatum.data.advice import line
 from relatum.data.buttons import to_order
 from relatum.data.cells import plain_number
 from relatum.data.columns import OFFERED, axes_of
 from relatum.data.parsing.headers import canonical
+from relatum.data.problems import Problems
 from relatum.data.reading import NEEDED
 from relatum.data.rows.export import Export
 from relatum.data.scoring import Options
 
 MOST_LURES = 12
+MISS = re.compile(r"-(1|9+)|99+|time.?d?.?out|miss(ed)?|no.?resp\w*|too.?(slow|late)", re.I)
 LISTS_BUTTONS = re.compile(r"choices|options|buttons|(button|option|choice)_?(order|labels)")
 
 
@@ -24,10 +27,12 @@ def check_responses(export: Export, sound: pd.Series) -> None:
     options, kind = Options(table), table["kind"].to_numpy()
     is_ = "is (with its y)" if "target_y" in table else "is"
     listed, answered = options.offer >= 0, options.response >= 0
-    absent = listed & ~options.is_offered(options.target)
+    absent = listed & (options.target >= 0) & ~options.is_offered(options.target)
     problems.at(table[absent], "target_x", f"{is_} not among this trial's options")
     untargeted = ~np.isin(options.response, options.target[kind != "generalise"])
-    untargeted &= problems.reading.options != "open"
+    untargeted &= (problems.reading.options != "open") & (options.target >= 0)
+    if len(table) and table["unscored"].all() and not listed.any() and not problems.reading.options:
+        _check_strays(table, problems)
     for wrong, fault in (
         (listed & ~options.is_offered(options.response), "not among this trial's options"),
         (~listed & (kind == "choice") & untargeted, "none of the targets, so it was not an option"),
@@ -37,6 +42,19 @@ def check_responses(export: Export, sound: pd.Series) -> None:
     neither = (options.response != options.target) & (options.response != options.foil)
     tests = ~listed & answered & (kind == "generalise") & (options.foil >= 0)
     problems.at(table[tests & neither], "response_x", f"{is_} neither the target nor the foil")
+
+
+def _check_strays(table: pd.DataFrame, problems: Problems) -> None:
+    """With no targets to tell, a rare response or a code for a timeout may be no option."""
+    counts = table["response_x"].dropna().map(lambda it: plain_number(str(it))).value_counts()
+    is_code = np.array([bool(MISS.fullmatch(each)) for each in counts.index], bool)
+    if len(strays := counts.index[is_code | (counts < counts.mean() / 50)]):
+        labels = problems.labels_line("response_x", dict.fromkeys(strays[:12], ""))
+        options, header = line("options", sorted(counts.index[:40])), problems.header("response_x")
+        problems.add(
+            [f"{header} has {listing(map(repr, strays))}, which may be no option"],
+            advice=f"If that means no answer, add{labels}\n    Or else add{options}",
+        )
 
 
 def _options_in(rows: pd.DataFrame, location: str) -> list[object]:

@@ -24,6 +24,11 @@ def is_correct(trials: pd.DataFrame) -> np.ndarray:
     return np.all([(trials[a] == trials[b]).to_numpy(bool) for a, b in pairs], axis=0)
 
 
+def is_scored(trials: pd.DataFrame) -> np.ndarray:
+    """Which trials have a right answer."""
+    return trials["correct" if "correct" in trials else "target_x"].notna().to_numpy()
+
+
 @cache
 def offered(cell: str) -> tuple[Option, ...]:
     return tuple(tuple(it) if isinstance(it, list) else (it,) for it in json.loads(cell))
@@ -98,6 +103,8 @@ def guessing(trials: pd.DataFrame, options: Options) -> tuple[np.ndarray, np.nda
     everywhere = options.places(np.arange(len(options.all))) if options.placed else None
 
     def fill(rows: np.ndarray, among: np.ndarray) -> None:
+        if not len(among):
+            return
         accuracy[rows] = 1 / len(among)
         if everywhere is not None:
             targets, which = np.unique(options.target[rows], return_inverse=True)
@@ -109,6 +116,7 @@ def guessing(trials: pd.DataFrame, options: Options) -> tuple[np.ndarray, np.nda
     for offer, own in pd.Series(learning).groupby(options.offer[learning]).indices.items():
         if offer >= 0:
             fill(learning[own], options.offers[offer])
+    accuracy[options.target < 0] = distance[options.target < 0] = np.nan
     return accuracy, distance
 
 
@@ -117,7 +125,7 @@ def generalisation_chance(trials: pd.DataFrame, options: Options) -> tuple[np.nd
     is_test = (trials["kind"] == "generalise").to_numpy()
     counts = np.array([*map(len, options.offers), 0])[options.offer]
     counts[(counts == 0) & (options.foil >= 0)] = 2
-    unknown = is_test & (counts == 0)
+    unknown = is_test & (counts == 0) & (options.target >= 0)
     given = np.setdiff1d(np.r_[options.target[unknown], options.response[unknown]], [-1])
     for rows in trials.groupby("participant").indices.values() if unknown.any() else ():
         learnt, own = options.of_person(rows[~is_test[rows]]), rows[unknown[rows]]

@@ -4,7 +4,6 @@ import re
 
 import pandas as pd
 
-from relatum.data.columns import PAPER_FACTORS
 from relatum.data.info import DatasetInfo
 from relatum.report.labels import Key
 from relatum.report.paths import without_home
@@ -50,7 +49,7 @@ class SharedTables:
     def _without_details(self, table: pd.DataFrame) -> pd.DataFrame:
         """Any between factor of the user's may be an age or a gender under another name. And to be
         excluded for age tells it, so nothing but that person's label stays."""
-        own = [name for name in self.about.factors if name not in PAPER_FACTORS]
+        own = [name for name in self.about.factors if name not in self.about.preset_factors]
         personal = ["age", "gender", *own, *(["condition"] if self.about.condition in own else [])]
         personal += [f"{name}_factor" for name in personal]
         table = table.drop(columns=personal, errors="ignore")

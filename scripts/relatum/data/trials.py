@@ -1,5 +1,6 @@
 """From an export to the trial table."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from relatum.data import (
     columns,
     consistency,
     factors,
+    further,
     limits,
     options,
     plausibility,
@@ -25,7 +27,7 @@ from relatum.data.locations import source_files, unchanged
 from relatum.data.parsing.numbers import MISSING
 from relatum.data.problems import Problems, parse_numbers
 from relatum.data.reading import ALIASES, NEEDED, OURS, Reading, Source
-from relatum.data.rows import clicks, repeats, scores, screens, sessions
+from relatum.data.rows import answers, clicks, repeats, scores, screens, sessions
 from relatum.data.rows.export import Export
 from relatum.data.rows.selection import read_export
 from relatum.data.times import parse_times
@@ -36,12 +38,14 @@ KIND_SYNONYMS = {kind: kind for kind in KINDS} | {
 }
 USUAL = {name: name for name in OURS if name not in ("session", "correct")}
 USUAL |= {name: ALIASES[name] for name in ("target", "response")}
-ANSWERED = ("item", "target_x", "response_x")
 CHOSEN = (*LOCATIONS, "feedback_x", "feedback_y")
 
 
-def usual(header: str) -> str | None:
-    return header if columns.FEATURE.fullmatch(header) else USUAL.get(header)
+def _usual(reading: Reading, header: str) -> str | None:
+    """Our column for a header that is read unasked. A paper's task has no reward."""
+    if columns.FEATURE.fullmatch(header) or header in reading.usual_factors():
+        return header
+    return None if header == "reward" and reading.usual_factors() else USUAL.get(header)
 
 
 def read_trials(path: Path, reading: Reading) -> tuple[pd.DataFrame, ImportLog]:
@@ -56,6 +60,7 @@ def read_trials(path: Path, reading: Reading) -> tuple[pd.DataFrame, ImportLog]:
     sessions.label_sessions(export)
     repeats.drop_repeats(export)
     sessions.order_runs(export)
+    answers.without_stand_ins(export)
     table = _checked(export)
     is_confirmed = export.scores_only or scores.compare_with_ours(export)
     if export.scores_only:
@@ -70,10 +75,13 @@ def read_trials(path: Path, reading: Reading) -> tuple[pd.DataFrame, ImportLog]:
 def _read_rows(path: Path, problems: Problems) -> Export:
     """With `correct` mapped, that serves unless the files have both targets and responses."""
     columns = {problems.reading.column(key): it for key, it in problems.reading.columns.items()}
+    usual = partial(_usual, problems.reading)
     if not columns.get("correct"):
-        return read_export(path, usual, list(ANSWERED), problems)
+        return read_export(path, usual, ["response_x"], problems)
     export = read_export(path, usual, ["correct"], problems)
-    if not set(ANSWERED) <= set(export.text):
+    if {"target_x", "response_x"} <= set(export.text):
+        export.text["item"] = export.text.get("item", "")
+    else:
         export.scores_only = True
         export.text = export.text.drop(columns=[*CHOSEN, OFFERED], errors="ignore")
         scores.stand_in_for_answers(export)
@@ -83,7 +91,7 @@ def _read_rows(path: Path, problems: Problems) -> Export:
 def from_rows(text: pd.DataFrame, problems: Problems) -> pd.DataFrame:
     """For a reader whose rows are all trials, under our names, with their `file` and `row`."""
     nothing = pd.DataFrame(index=text.index)
-    text = text.astype(object).assign(sitting=0, turn=0)
+    text = text.astype(object).assign(sitting=0, turn=0, unscored=False)
     export = Export(text, nothing, pd.Series(0, text.index), {}, problems)
     _tidy(export)
     return _as_written(_checked(export), problems.reading)
@@ -94,7 +102,8 @@ def _tidy(export: Export) -> None:
     kinds = text["kind"] if "kind" in text else pd.Series("", text.index)
     text["kind"] = recoded(kinds, lambda it: KIND_SYNONYMS.get(it.casefold(), it))
     options.tidy_answers(export)
-    asked = set(text.loc[text["target_x"] != "", "item"].unique())
+    is_asked = text["target_x"] != ""
+    asked = set(text.loc[is_asked if is_asked.any() else text["response_x"] != "", "item"].unique())
     names = without_html(asked) | {
         each: "" if each.casefold() in MISSING else without_html([each])[each]
         for each in set(text["item"].unique()) - asked
@@ -115,6 +124,7 @@ def _checked(export: Export) -> pd.DataFrame:
     table = export.text = _without_unused(export.text, reading)
     known = _check_kinds(table, problems)
     options.resolve(export)
+    further.parse(table, problems)
     blocks.number_named_blocks(table)
     parse_times(table, problems)
     readable = _parse(table, export.unplaced, problems)
@@ -123,6 +133,9 @@ def _checked(export: Export) -> pd.DataFrame:
     sound = known & readable & consistency.check_cells(export, readable)
     table = export.text = blocks.order_trials(export, sound)
     blocks.settle_blocks(export)
+    if absent := [it for it in reading.columns_of(reading.named_columns()) if it not in table]:
+        problems.refuse(f"there is no column {listing(map(reading.key, absent))} with any value")
+    further.number_resets(table, problems)
     consistency.check_size(table, problems)
     consistency.check_items(table[sound[table.index]], problems)
     if not export.scores_only:
@@ -135,25 +148,27 @@ def _checked(export: Export) -> pd.DataFrame:
 
 def _as_written(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     order = ["participant", *factors.personal_columns(table, reading), "session", "trial", "block"]
-    order += ["block_name", "kind", *reading.within_columns(), "item", *features_in(table)]
-    order += [*CHOSEN, "typed", OFFERED, "correct", "rt"]
+    order += ["block_name", "kind", "reset", *reading.within_columns(), *reading.further_names()]
+    order += ["item", *features_in(table), *CHOSEN, "typed", OFFERED, "correct", "reward"]
+    order += [*columns.OUTCOMES, "rt"]
+    table["item"] = table["item"].replace(answers.NO_ITEM, "")
     table = (
         table.filter(dict.fromkeys(order))
         .astype({"trial": int, "block": "Int64"})
         .reset_index(drop=True)
     )
-    texts = table.select_dtypes(object).columns
+    texts = table.select_dtypes([object, "str"]).columns
     table = table.astype(dict.fromkeys(texts, "str"))
     return table.replace(dict.fromkeys(texts.drop("item"), ""), np.nan)
 
 
 def _without_unused(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """An optional column with nothing in it is the same as none."""
-    needed = {*columns.REQUIRED, *reading.factor_names(), "file", "row"}
+    needed = {*columns.REQUIRED, *reading.factor_names(), *reading.further_names(), "file", "row"}
     empty = {name for name in table if set(table[name].dropna().unique()[:2]) <= {""}}
     if "target_y" in table and "target_y" not in empty:
         needed.add("response_y")
-    if "feedback_x" in reading.columns or "feedback" in reading.columns:
+    if "reward" in table or any(reading.columns.get(it) for it in ("feedback", "feedback_x")):
         needed |= {"feedback_x", "feedback_y"}
     return table.drop(columns=list(empty - needed))
 
@@ -194,12 +209,15 @@ def _fill_defaults(table: pd.DataFrame, problems: Problems) -> None:
     if answered.any():
         notes.append(f"Responses on observation trials were ignored: {answered.sum():,}.")
         table.loc[answered, given] = np.nan
+    if "response_y" in table and table["unscored"].all():
+        table["target_y"] = np.nan
     if ("target_y" in table) != ("response_y" in table):
         problems.refuse("`target_y` and `response_y` go together, and only one has values")
 
 
 def main(job: Job, source: Source) -> None:
     """Check the user's trials, and write them as the trial table."""
+    reading = source.reading.model_copy(update={"further": source.further})
     with unchanged(source_files(path := Path(source.path), source.reading), source.digest):
-        trials, account = read_trials(path, source.reading)
-    write_trials(job.outputs[0].parent, trials, source.reading, account)
+        trials, account = read_trials(path, reading)
+    write_trials(job.outputs[0].parent, trials, reading, account)

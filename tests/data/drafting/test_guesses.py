@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 import yaml
@@ -61,7 +62,7 @@ def test_a_column_with_no_plain_name_is_asked_for_and_stops_a_run(header, column
     rows = [{it.replace(header, "xq"): row[it] for it in row} for row in cohort(plain)]
     found = drafted(saved(rows))
     assert found.draft.missing == [f"columns.{column}"]
-    assert "Candidates: xq" in " ".join(found.text.replace("#", "").split())
+    assert re.search(r"Candidates: (\w+, )*xq", " ".join(found.text.replace("#", "").split()))
     with pytest.raises(ValidationError, match=f"replace NEEDED in columns.{column}"):
         found.read()
     assert found.counts(columns={column: "xq"}) == TRUTH
@@ -102,12 +103,12 @@ def test_columns_that_only_share_our_names_are_ignored(drafted, saved):
 def test_positions_stay_positions(drafted, saved):
     def row(p, t, _):
         x, chosen = OPTIONS.index(t.target), t.response and OPTIONS.index(t.response)
-        own = {"participant": p.id, "alignment": ("aligned", "misaligned")[p.number % 2]}
+        own = {"participant": p.id}
         return own | {"block": t.block, "item": t.item, "target_x": x, "response_x": chosen}
 
     found = drafted(saved(cohort(row)))
     assert found.config["columns"]["target_x"] == "target_x"
-    assert (found.config["between"], found.counts()) == (["alignment"], TRUTH)
+    assert found.counts() == TRUTH
 
 
 def test_a_file_for_each_group_is_not_taken_for_a_person(drafted, saved, tmp_path):
@@ -141,7 +142,8 @@ def test_nothing_of_a_person_is_in_the_draft_and_a_score_is_no_factor(drafted, s
 
     found = drafted(saved(cohort(row)))
     text = found.text.replace(found.config["trials"], "")
-    assert not [it for it in ("p01", "70", "zq", "1900", "spaced", "ospan", "born") if it in text]
+    assert not [it for it in ("p01", "70", "zq", "1900", "spaced", "born") if it in text]
+    assert (text.count("ospan"), "# covariates: [ospan]" in text) == (1, True)
 
 
 PIECES = [*"#:'\"{}[]&*!|>%@`,\\ßж\n\x85\u2028\x07", ": ", " #", "\nzz: x\n", "no", "007", "~"]

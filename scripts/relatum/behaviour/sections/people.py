@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from relatum.alignment.config import FACTORS
 from relatum.alignment.experiment.design import CELLS
 from relatum.behaviour.display import shown_cells
 from relatum.behaviour.sections import reading
 from relatum.behaviour.sections.results import Results
 from relatum.behaviour.sections.sentences import test_sentence
-from relatum.data.columns import PAPER_FACTORS
 from relatum.data.sharing import FEWEST
 from relatum.report.display import counted, joined
 from relatum.report.labels import LABEL
@@ -103,8 +103,8 @@ def add_sessions(results: Results, section: Section, described: Question) -> boo
     analysed = sessions["participant"].isin(results["participants"]["participant"])
     if (versions := sessions.loc[analysed, "texts"].nunique()) > 1:
         described.answer.append(f"They read {versions} versions of the texts.")
-    cells = pd.MultiIndex.from_tuples(CELLS, names=PAPER_FACTORS)
-    counts = pd.crosstab([sessions[name] for name in PAPER_FACTORS], sessions["status"])
+    cells = pd.MultiIndex.from_tuples(CELLS, names=list(FACTORS))
+    counts = pd.crosstab([sessions[name] for name in list(FACTORS)], sessions["status"])
     counts = counts.reindex(cells, fill_value=0).rename_axis(columns=None).reset_index()
     described.tables.insert(0, Table("Sessions by cell", shown(counts), "sessions.csv"))
     if len(sessions) <= MOST_LISTED:
@@ -114,7 +114,7 @@ def add_sessions(results: Results, section: Section, described: Question) -> boo
         each = shown(
             results.shared("sessions").merge(scores, how="left"),
             OF_A_SESSION,
-            ["participant", "status", *PAPER_FACTORS],
+            ["participant", "status", *FACTORS],
         )
         described.tables.insert(0, Table("Each participant", each, "sessions.csv"))
     if is_pilot := bool(results["anova"]["F"].isna().any() or len(finished) < 2 * len(CELLS)):

@@ -57,6 +57,9 @@ class Answers:
     def _is_score(self, header: str) -> bool:
         return bool(self.sample.values(header).dropna().map(truth).notna().mean() > 0.9)
 
+    def _holds_numbers(self, header: str) -> bool:
+        return all(map(is_number, self.sample.values(header).dropna().unique()))
+
     def _named(self, plain: names.Names, rows: pd.Series | None = None) -> list[str]:
         """The free columns with such a name that vary over these rows, fullest first."""
         columns = {
@@ -111,8 +114,18 @@ class Answers:
             draft.map("response", responses, "by its name")
         else:
             draft.ask("response", "what was answered", self._candidates(named))
+        rewards = [it for it in self._named(names.PLAIN_REWARD) if self._holds_numbers(it)]
+        if rewards and targets and not self.sample.spelt("reward"):
+            draft.offer(
+                "reward", rewards[0], "if people learnt from it, and not from the target", "columns"
+            )
+        if self.sample.spelt("reward") in rewards or (len(rewards) == 1 and not named_targets):
+            draft.map("reward", self.sample.spelt("reward") or rewards, "by its name")
+            if not named_targets:
+                draft.offer("target", NEEDED, "if a column has the best option", "columns")
+                return responses, self._column(responses or rewards).notna()
         if not targets:
-            what = "the right answer. `items: FILE` can join it on"
+            what = "the right answer, or null if there is none. `items: FILE` can join it on"
             if self.scores:
                 what += f". Or write `correct: {self.scores[0]}` in its place, and fit no models"
             draft.ask("target", what, self._candidates(named_targets))
@@ -178,7 +191,7 @@ class Answers:
         elif len(parts) > 1 and not named:
             draft.map("item", parts, "by their names, these together are what was shown")
         elif "correct" not in draft.section("columns"):
-            what = "what was shown before the answer. A list of headers makes one item of several"
+            what = "what was shown, or null if that never changes. Several headers make one item"
             draft.ask("item", what, self._candidates(named + parts))
 
     def _time(self, responses: list[str], rows: pd.Series) -> None:

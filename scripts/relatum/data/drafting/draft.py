@@ -21,6 +21,7 @@ COLUMNS = (
     "target",
     "response",
     "correct",
+    "reward",
     "buttons",
     "rt",
     "block",

@@ -31,6 +31,7 @@ def draft_order(sample: Sample, people: pd.Series, rows: pd.Series, draft: Draft
     ):
         draft.map("block", named[0], "by its name")
         runs.append(blocks[named[0]].fillna(""))
+        draft.offer("reset", "block", "if each block has new items, so that learning starts afresh")
     else:
         draft.ask("block", "the block, or null", named)
     for header in sorted(sample.named(names.TRIAL), key=lambda it: canonical(it) != "trial"):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from relatum.core.errors import InputError
 from relatum.data import names
-from relatum.data.columns import FEATURE, PAPER_FACTORS
+from relatum.data.columns import FEATURE
 from relatum.data.drafting.draft import Draft
 from relatum.data.drafting.sample import Sample, are_alike, varies_within
 from relatum.data.formats import foreign
@@ -108,9 +108,16 @@ def draft_details(sample: Sample, people: pd.Series, draft: Draft) -> None:
     for header in [it for it in groups if it not in chosen][:MOST_OFFERED]:
         why = f"if this is a factor. It parts people into {groups[header].nunique()} groups"
         draft.offer("between", [*factors[: MOST_FACTORS - 1], header], why)
-    for name in PAPER_FACTORS:
-        if (header := sample.spelt(name)) and header not in chosen:
-            draft.map(name, None, f"{header} does not part people into groups")
+    scores = [
+        header
+        for header, own in personal.items()
+        if header not in (*draft.headers(), *groups)
+        and not any(header in each for each in (*NO_IDS, names.PERSONAL, names.PARTICIPANT))
+        and own.nunique() > 3
+        and all(map(is_number, own.dropna()))
+    ]
+    if scores:
+        draft.offer("covariates", scores[:MOST_OFFERED], "if these numbers describe a person")
 
 
 def _may_be_groups(header: str, by_person: pd.Series) -> bool:
@@ -127,7 +134,7 @@ def _factor_name(header: str, other: str, draft: Draft) -> str:
     """The header, if it will do in tables and figures."""
     plain = canonical(header)
     is_ours = plain in (*OURS, *ALIASES) or FEATURE.fullmatch(plain)
-    if plain in PAPER_FACTORS or (re.fullmatch(r"[^\W\d]\w{0,29}", header) and not is_ours):
+    if re.fullmatch(r"[^\W\d]\w{0,29}", header) and not is_ours:
         return header
     draft.map(other, header, "a plainer name for the factor")
     return other

@@ -98,7 +98,7 @@ def _widths(lines: list[str], separator: str) -> list[int]:
 def _is_parted_by_spaces(top: list[str]) -> bool:
     """As R and PsyToolkit write tables. Only a decimal comma may stand beside the spaces."""
     widths = _widths(top, " ")
-    has_other = re.search(r"[;\t|]|(?<!\d),|,(?!\d)", "".join(top))
+    has_other = re.search(r"[;\t|]|(?<!\d),|,(?!\d)", re.sub(r'"[^"]*"', "", "".join(top)))
     return not has_other and len(widths) > 1 and widths[0] > 2 and widths[0] == mode(widths)
 
 

@@ -18,7 +18,7 @@ ADVICE = (
 def choose(export: Export, is_trial: pd.Series) -> None:
     """Leave one response in each cell, with its time."""
     text, problems = export.text, export.problems
-    if "response_x" not in text:
+    if not {"target_x", "response_x"} <= set(text):
         return
     if not (click := problems.reading.click):
         for name in filter(text.__contains__, RESPONSES):
@@ -34,8 +34,9 @@ def choose(export: Export, is_trial: pd.Series) -> None:
         text[name] = recoded(text[name], one)
     targets = set(text.loc[is_trial, "target_x"].unique())
     is_key = SPACE_BAR in set(text["target_x"].unique()) and not any(map(is_number, targets))
+    space = "space" if is_key or not any(targets) else ""
     for name in ("target_x", "response_x"):
-        text[name] = recoded(text[name], lambda it: "space" * is_key if it == SPACE_BAR else it)
+        text[name] = recoded(text[name], lambda it: space if it == SPACE_BAR else it)
 
 
 def drop_attempts(export: Export) -> None:

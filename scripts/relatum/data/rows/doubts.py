@@ -6,6 +6,7 @@ from relatum.core.errors import listing
 from relatum.data.advice import line
 from relatum.data.parsing.headers import canonical
 from relatum.data.rows import practice
+from relatum.data.rows.answers import FEWEST
 from relatum.data.rows.episodes import Episodes, screen_columns
 from relatum.data.rows.export import Export
 
@@ -35,6 +36,7 @@ def _rows_of_one_trial(export: Export, episodes: Episodes, header: str, is_named
         kind
         for kind in kinds
         if open_to_doubt[kind.responses]
+        and kind.rows.sum() >= FEWEST
         and episodes.go_with(kind.rows, trials & ~kind.rows, kind.value)
     ]
     if not doubted:
@@ -57,7 +59,7 @@ def _unanswered(export: Export, episodes: Episodes) -> None:
     share = (missed & ~rightly).sum() / max(episodes.is_choice.sum(), 1)
     words = (
         f"{missed.sum():,} of {episodes.is_choice.sum():,} choice trials have no response in "
-        f"{problems.header('response_x')}, and would count as wrong. If some responses are in "
+        f"{problems.header('response_x')}, and would count as missed. If some responses are in "
         "another column, list both under `columns`. If people only watched, map `kind`. If these "
         f"are fixation or feedback rows, `keep` the others, or add{UNANSWERED}"
     )

@@ -41,6 +41,10 @@ def gather(
         (deeper if each.is_archive or len(each.relative.parts) > 1 else own).append(each)
     is_left = reading.subfolders is False and path.is_dir()
     deeper = [] if is_left else not_ignored(unpacked(deeper))
+    if unmatched:
+        problems.refuse(
+            f"`ignore` lists {listing(sorted(unmatched))}, and no file read has that name"
+        )
     for each in _one_format(own, problems):
         gatherer.add(each)
     if reading.subfolders is None and any(map(is_main, gatherer.files)):
@@ -53,10 +57,6 @@ def gather(
     else:
         for each in _one_format(deeper, problems):
             gatherer.add(each)
-    if unmatched:
-        problems.refuse(
-            f"`ignore` lists {listing(sorted(unmatched))}, and no file read has that name"
-        )
     return gatherer.gathered()
 
 

@@ -30,6 +30,8 @@ class Mapper:
     def __init__(self, path: Path, usual: Usual, required: Sequence[str], problems: Problems):
         self.path, self.required, self.problems = path, required, problems
         self.sources = sources = Sources(usual, problems)
+        if "response_x" in required:
+            self.required = [*(it for it in ("item", "target_x") if it in sources.named), *required]
         self.joins = {
             what: joins.Join(what, table, sources.headers, sources.asked(column), problems)
             for what, column in (("people", "participant"), ("items", "item"))
@@ -46,10 +48,13 @@ class Mapper:
     def read(self) -> Mapped:
         problems, sources = self.problems, self.sources
         found = files.gather(self.path, sources.headers, self._is_main, problems)
+        self._require_what_any_has(found.files)
         main = self._main_files(found.files)
         ids = self._participants(found, main)
         self._join(found.cells, ids)
         keys = sources.all_found(list(found.cells), main)
+        if "response_x" in self.required:
+            sources.refuse_to_overlook(main[0], keys)
         problems.headers = {name: " and ".join(each) for name, each in keys.items()}
         is_main = self._set_aside(found, main, ids)
         number = found.origin["file"].to_numpy()
@@ -67,12 +72,19 @@ class Mapper:
             hashes=found.origin["hash"],
             files={file.name: file for file in main},
             problems=problems,
-            unplaced=sources.is_unplaced(keys.get("target_x", [])),
+            unplaced=sources.is_unplaced(keys),
             sources=keys,
             clues=found.others,
         )
         keep = {header: one_column(cells[[header]]) for header in problems.reading.keep}
         return Mapped(export, keep, pd.Series(is_main[number[usable]], cells.index))
+
+    def _require_what_any_has(self, every: list[File]) -> None:
+        """Where any file has items or targets, one with responses alone is a questionnaire."""
+        for name in ("target_x", "item") if "response_x" in self.required else ():
+            before, self.required = self.required, list(dict.fromkeys([name, *self.required]))
+            if not any(map(self._is_main, every)):
+                self.required = before
 
     def _main_files(self, every: list[File]) -> list[File]:
         problems, main = self.problems, list(filter(self._is_main, every))

@@ -7,6 +7,7 @@ from relatum.data import names
 from relatum.data.cells import NO, YES, folded, recoded
 from relatum.data.parsing.numbers import MISSING
 from relatum.data.reading import NEEDED
+from relatum.data.rows.answers import NO_ITEM
 from relatum.data.rows.export import Export
 from relatum.data.scoring import is_correct
 
@@ -29,7 +30,7 @@ def stand_in_for_answers(export: Export) -> None:
     text["response_x"] = recoded(scores, lambda it: words.get(truth(it), it))
     if "item" not in text:
         is_trial = (scores != "") | (text["trial"] != "" if "trial" in text else False)
-        text["item"] = pd.Series(" ", text.index, object).where(is_trial, "")
+        text["item"] = pd.Series(NO_ITEM, text.index, object).where(is_trial, "")
     is_known = text["item"].isin(text.loc[scores != "", "item"].unique())
     text["target_x"] = pd.Series("right", text.index, object).where(is_known, "")
     export.unplaced = True
@@ -47,7 +48,7 @@ def check_scores(export: Export) -> None:
 
 def without_stand_ins(table: pd.DataFrame) -> pd.DataFrame:
     correct = (table["response_x"] == "right").astype("boolean").mask(table["kind"] == "observe")
-    return table.assign(correct=correct, target_x="", response_x="", item=table["item"].str.strip())
+    return table.assign(correct=correct, target_x="", response_x="")
 
 
 def compare_with_ours(export: Export) -> bool:
@@ -62,7 +63,11 @@ def compare_with_ours(export: Export) -> bool:
     ours = is_correct(table)
     confirmed, contradicted = pd.Series(False, table.index), {}
     for header, column in columns.items():
-        given = (table["kind"] == "choice") & ~column.isin([*MISSING, "None", "NA"])
+        given = (
+            (table["kind"] == "choice")
+            & ~table["unscored"]
+            & ~column.isin([*MISSING, "None", "NA"])
+        )
         theirs = recoded(column, truth, float).where(given)
         # A program that was not told the right answers scores every trial 0.
         if theirs.count() < 0.9 * given.sum() or not theirs.any():

@@ -22,7 +22,8 @@ NAMES_A_MISS = re.compile(r"time.?d?.?out|time.?limit|miss|no.?resp|slow|\blate|
 
 
 def drop_other_screens(export: Export) -> None:
-    answers.refuse_to_lose(export)
+    answers.stand_in(export)
+    answers.account_for_answers(export)
     _drop_empty(export)
     for misses_too in (False, True):
         for header in screen_columns(export):
@@ -32,7 +33,7 @@ def drop_other_screens(export: Export) -> None:
         text = export.text
         export.drop((text["kind"] != "observe") & (text["response_x"] == ""), "no response")
     if export.text.empty:
-        export.problems.refuse("no row has an item, a right answer and a response")
+        export.problems.refuse("no row is an answered trial")
     _settle_targets(export)
     doubts.raise_about_screens(export)
 

@@ -17,11 +17,13 @@ from relatum.data.rows.sources import Usual
 
 
 def read_export(path: Path, usual: Usual, required: list[str], problems: Problems) -> Export:
-    """A file must have the `required` columns. Rows that lack the first two are no trials."""
+    """A file must have the `required` columns. Rows with no item or target are no trials,
+    where the files have those."""
     export, keep, is_main = Mapper(path, usual, required, problems).read()
     text = export.text
     personal = factors.personal_columns(text, problems.reading)
-    is_trial = is_main & ~text[required[:2]].apply(where, holds=is_absent).any(axis=1)
+    marks = [name for name in ("item", "target_x") if name in text] or required
+    is_trial = is_main & ~text[marks].apply(where, holds=is_absent).any(axis=1)
     about_people = {canonical(problems.header(name)) for name in ("participant", *personal)}
     kept, by_rows = is_main, is_main
     problems.account.drop("in a file that was set aside", (~is_main).sum())
@@ -37,7 +39,13 @@ def read_export(path: Path, usual: Usual, required: list[str], problems: Problem
     problems.raise_any()
     if not kept.any():
         problems.refuse(f"{path} has no rows that all of `keep` lets through")
+    if "response_x" in text:
+        shown = text["item"] != "" if "item" in text else True
+        missed = shown & where(text["response_x"], lambda it: it.casefold() in MISSING)
+        problems.may_lack_misses = (is_main & ~by_rows & missed).any()
     _account_for_people(text["participant"][is_trial], kept, by_rows, problems)
+    if "response_x" in required:
+        text[[name for name in ("item", "target_x") if name not in text]] = ""
     clicks.choose(export, kept & is_trial)
     named = {*problems.reading.factor_names(), *personal, "participant", "kind"}
     labels.apply_labels(text, named - {"age", "gender"}, kept & is_trial, problems)

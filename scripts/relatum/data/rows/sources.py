@@ -10,7 +10,7 @@ from relatum.core.errors import listing
 from relatum.core.schema import as_list
 from relatum.data import names
 from relatum.data.cells import APART, is_absent, recoded, where
-from relatum.data.columns import OFFERED
+from relatum.data.columns import OFFERED, OUTCOMES
 from relatum.data.formats import foreign
 from relatum.data.formats.gathering import File, Headers
 from relatum.data.parsing.headers import canonical
@@ -24,6 +24,7 @@ PLAIN = {
     "target_x": names.TARGETS[0],
     "response_x": names.RESPONSE,
 }
+ITEMS = (names.ITEM, names.PART_OF_ITEM)
 PRESSED = ("target_x", "response_x")  # may be the space bar
 
 
@@ -32,7 +33,8 @@ class Sources:
         self.problems, reading = problems, problems.reading
         factors = reading.factor_names().values()
         derived = {"session"} & set(reading.within)  # from the dates, if no column has it
-        given = {name: name for name in factors if name not in derived} | reading.columns
+        named = [*factors, *reading.further_names().values()]
+        given = {name: name for name in named if name not in derived} | reading.columns
         self.named = {
             reading.column(name): list(map(str, as_list(headers)))
             for name, headers in given.items()
@@ -50,12 +52,28 @@ class Sources:
     def asked(self, column: str) -> list[str]:
         return self.named.get(column, [column])
 
-    def is_unplaced(self, targets: list[str]) -> bool:
-        """Whether the targets, under these headers, were given as `target` and not `target_x`."""
-        reading = self.problems.reading
-        if "target_x" not in self.named:
-            return targets == ["target"]
-        return "target_x" not in reading.columns
+    def is_unplaced(self, found: dict[str, list[str]]) -> bool:
+        """Whether the options were given as `target` or `response`, and not with `_x`."""
+        name = "target_x" if "target_x" in found else "response_x"
+        if name not in self.named:
+            return found.get(name) == [name.removesuffix("_x")]
+        return name not in self.problems.reading.columns
+
+    def refuse_to_overlook(self, file: File, found: Collection[str]) -> None:
+        """A task may have no item or no target, unless a header that is not read says it has."""
+        decided = {*found, *map(self.problems.reading.column, self.problems.reading.columns)}
+        read = {key for keys in self.named.values() for key in keys}
+        for name, plain in (("item", ITEMS), ("target_x", names.TARGETS)):
+            rivals = [it for it in file.header if any(it in each for each in plain)]
+            rivals = [it for it in rivals if it not in read and it not in names.SCORE]
+            if rivals and name not in decided:
+                line = self.problems.columns_line({name: rivals[0] if len(rivals) == 1 else NEEDED})
+                key = self.problems.reading.key(name)
+                self.problems.add(
+                    [f"{file.name} has no column {key}, but has {listing(rivals)}"],
+                    advice=f"Name it, or write null if the task has none, in{line}",
+                )
+        self.problems.raise_any()
 
     def found(self, column: str, among: Collection[str]) -> list[str]:
         """Those of a column's headers that are there. Unasked, our own name goes first."""
@@ -102,7 +120,7 @@ class Sources:
             only = self.problems.columns_line({"correct": scores[0]})
             advice += f"\n    Or go by the file's own scoring alone, with no fits{only}"
         if len(file.header) == 1:
-            advice = "That is one column. Cells must be separated by commas, semicolons or tabs."
+            advice = "Cells must be separated by commas, semicolons or tabs."
         self.problems.refuse(f"{_lacks(file, absent)} {advice}")
 
     def _likeliest(self, column: str, header: list[str]) -> object:
@@ -118,7 +136,11 @@ class Sources:
 
 
 def _lacks(file: File, absent: list[str]) -> str:
-    has = listing((name[:60] for name in file.header if name), 40)
+    has = (
+        listing((name[:60] for name in file.header if name), 40)
+        if file.header[1:]
+        else "one column"
+    )
     return f"{file.name} has no column {listing(absent)}. It has {has}."
 
 
@@ -126,7 +148,7 @@ def one_column(cells: pd.DataFrame, name: str = "") -> pd.Series:
     """One of ours from one or several of the user's."""
     tidy = str if name in PRESSED else str.strip
     first, *more = (recoded(column, tidy) for _, column in cells.items())
-    if name in ("item", OFFERED) and more:
+    if name in ("item", OFFERED, *OUTCOMES) and more:
         blank = np.all([where(each, is_absent) for each in (first, *more)], axis=0)
         joined = first.str.cat(more, sep=" + " if name == "item" else APART)
         return joined.astype(object).mask(blank, "")

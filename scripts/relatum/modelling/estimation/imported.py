@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from relatum.alignment.config import FACTORS
 from relatum.core.errors import listing
 from relatum.core.job import Job
 from relatum.data import factors
-from relatum.data.columns import PAPER_FACTORS
 from relatum.data.description import describe
 from relatum.data.factors import personal_columns
 from relatum.data.files import write_outputs
@@ -53,7 +53,7 @@ def import_fits(
         "status",
         "at_edge",
         "at_bound",
-        *PAPER_FACTORS,
+        *FACTORS,
         *NUMBERS,
         *between,
     ]
@@ -91,7 +91,7 @@ def import_fits(
         table["at_bound"] = [_bounds(row) for row in table.to_dict("records")]
     rank = {name: i for i, name in enumerate(dict.fromkeys([*BUILT_IN, *sorted(table["model"])]))}
     table = table.assign(row=table["model"].map(rank)).sort_values(["participant", "row"])
-    return fit_table.complete(table.filter(dict.fromkeys(names))), notes + problems.account.warnings
+    return fit_table.complete(table.filter(dict.fromkeys(names))), notes
 
 
 def _is_authors(table: pd.DataFrame) -> bool:
