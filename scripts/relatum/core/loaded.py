@@ -1,6 +1,5 @@
 """Run a user's own code: import it, blame its faults, and know what it really loaded."""
 
-import os
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
@@ -35,6 +34,7 @@ from relatum.core.version import NUMERIC
 from relatum.core.watchdog import timed
 
 SYSTEM = ("/proc", "/sys", "/etc")  # libraries read these to learn about the machine
+CACHES = (".pyc", ".nbi", ".nbc")  # Python's and numba's
 
 
 @dataclass(frozen=True)
@@ -139,12 +139,12 @@ class Loaded:
     def _data(self) -> list[Path]:
         """What the code opened, apart from what `own_digest` covers and what it wrote itself."""
         named = [Path(it).expanduser().absolute() for each in self.codes for it in each.data]
-        covered = [*named, *SYSTEM, *filter(None, [os.environ.get("NUMBA_CACHE_DIR")])]
+        covered = [*named, *map(Path, SYSTEM)]
         return [
             path
             for path in self.activity.data_read - self.activity.written
             if (path.is_file() or not path.exists())
-            and "__pycache__" not in path.parts
+            and path.suffix not in CACHES
             and not any(map(path.is_relative_to, covered))
             and _is_users(path)
         ]
@@ -192,7 +192,7 @@ def _modules_of(paths: list[Path]) -> dict[Path, str]:
     """The paths from an imported name to those of these files that Python found by that name.
     A later run seeks them the same way, so it notices another copy in their place."""
     places = {place for path in paths for place in (path, *path.parents)}
-    found = {}
+    found: dict[Path, str] = {}
     for name, module in list(sys.modules.items()):
         if "." in name or not (file := _file_of(module)):
             continue
