@@ -15,7 +15,7 @@ from relatum.core.job import Order, order
 from relatum.core.wiring import WaitFor, outdated
 
 # For ± the whole range, on a curve as steep as the paper's. From benchmarks/thresholds.py.
-USUAL_NETWORKS = 0.16
+USUAL_NETWORKS = 0.22
 ROUND_JOBS = 0.1  # seconds of starting jobs, for each network
 
 
