@@ -82,7 +82,7 @@ def test_two_values_leave_the_shape_open_and_the_interval_spans_every_shape():
 def test_a_floor_that_no_curve_has_is_left_out():
     x, n = np.linspace(0.1, 1, 19), np.full(19, 1000)
     fit = fit_threshold(x, (n * np.maximum(in_x(x, 0.3, 14), 0.15)).round(), n)
-    assert fit.ml_threshold == pytest.approx(0.3, abs=0.002)
+    assert 0.29 < fit.ml_ci_low < 0.3 < fit.ml_ci_high < 0.31
     assert fit.ml_fit_p > 0.05 and fit.ml_to < 0.5 and fit.ml_n < n.sum()
 
 

@@ -68,5 +68,7 @@ def inside(results: Results) -> Question:
         "In networks that learnt the last rule, the layer that then moved most for its size was "
         "on average"
     )
-    answer = [f"{opening} {'; '.join(parts[:MOST_SHOWN])}."] * bool(parts)
+    answer = [f"{opening} {'; '.join(parts[:MOST_SHOWN])}."]
+    if not parts:
+        answer = ["No network learnt the last rule."]
     return Question("What changes inside the networks?", answer, figures=["inside"])
