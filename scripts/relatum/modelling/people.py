@@ -139,7 +139,9 @@ def _listed(numbers: np.ndarray | None, part: Json) -> Json:
     """A part of an array as lists, with None for NaN."""
     if numbers is None:
         return None
-    return np.where(np.isnan(own := numbers[part]), None, own).tolist()  # type: ignore[call-overload]
+    own = numbers[part].astype(object)
+    own[np.isnan(numbers[part])] = None
+    return own.tolist()
 
 
 def _values(column: pd.Series) -> np.ndarray:

@@ -56,7 +56,7 @@ class Entry:
         """Its view of a person, and what it needs of the data. A user's source shows both."""
         spec = self.spec()
         named = spec.attributes()
-        view = [it for it in ("factors", "rewards", "rt") if it in named]
+        view: View = [it for it in ("factors", "rewards", "rt") if it in named]
         view += [f"column {it}" for it in spec.columns()]
         teachers = {"feedback": {"feedback", "answers"} & named, "rewards": {"rewards"} & named}
         taught_by = [name for name, used in teachers.items() if used]

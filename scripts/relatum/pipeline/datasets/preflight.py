@@ -27,7 +27,7 @@ def own_files(dataset: Dataset) -> list[Path] | None:
     location = dataset.trials if dataset.trials is not None else dataset.fits
     if location is None or (dataset.fits and is_address(location)):
         return None
-    return source_files(Path(location).expanduser(), dataset)
+    return source_files(Path(location).expanduser(), dataset.reading())
 
 
 def check(config: Config) -> dict[str, str]:
@@ -60,7 +60,7 @@ def _column_faults(config: Config) -> Iterator[str]:
     models = registry(config.all_models(), WITH_NETWORKS)
     for name, dataset in config.selected().items():
         mapped = [it for key, it in dataset.columns.items() if dataset.column(key) in FROM_CHOICE]
-        taken = {canonical(it) for each in filter(None, mapped) for it in as_list(each)}
+        taken = {canonical(str(it)) for each in filter(None, mapped) for it in as_list(each)}
         for model in {it for each in dataset.models_by_key().values() for it in each}:
             for header in models[model].spec().columns():
                 if canonical(header) in taken or dataset.columns_of([header])[0] in FROM_CHOICE:
