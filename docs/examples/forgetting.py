@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relatum.alignment.interface import Parameter, Task
+from relatum.modelling.interface import Parameter, Task
 
 PARAMETERS = {
     "rate": Parameter(0, 1),

@@ -29,6 +29,7 @@ from support import ROOT
 FOLDER = Path("results/datasets/d")
 DELTA = (ROOT / "docs/examples/delta.py").read_text()
 FLAT = "np.full((task.n_trials, task.n_options), 1 / task.n_options)"
+SHOWN = {"columns": {"feedback": "target"}}
 ODDS = {"columns": {"reward_probabilities": ["p_left", "p_right"]}}
 
 
@@ -166,8 +167,9 @@ def test_a_model_starts_afresh_at_a_reset(table):
 
 def test_built_in_models_start_afresh_and_one_that_reads_resets_gets_all_trials():
     whole = model_source(f"{FLAT} + 0 * task.resets[[18], None]")
-    table = keys_task().assign(feedback=lambda it: it["target"])
-    study = Study(table, {"whole": whole}, reset="block", models=["exemplar", "whole"])
+    study = Study(
+        keys_task(), {"whole": whole}, **SHOWN, reset="block", models=["exemplar", "whole"]
+    )
     task = study.people("whole")[0].task
     assert (np.flatnonzero(task.resets).tolist(), task.n_items) == ([0, 18], 6)
     assert study.model("whole").predict(task, {}, None).shape == (36, 3)
@@ -303,8 +305,7 @@ def power_of(**keys):
     table = keys_task(4).assign(
         group=lambda it: it["participant"].isin(["p0", "p1"]).map("ab".__getitem__)
     )
-    table = table.assign(feedback=table["target"])
-    study = Study(table, reset="block", between="group", models=["memory"], power=power)
+    study = Study(table, reset="block", between="group", models=["memory"], power=power, **SHOWN)
     simulation = study.rules.simulation
     study.run(simulation.describe_design("d"), study.screen(), ["power/design.json"])
     (batch,), design = simulation.power_batches("d"), simulation.power_templates("d")
