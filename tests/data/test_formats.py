@@ -78,6 +78,7 @@ def as_csv(rows):
 SENT = {
     "CSV": as_csv,
     "CSV in another order": lambda rows: as_csv([dict(reversed(row.items())) for row in rows]),
+    "CSV in capitals": lambda rows: as_csv([{k.upper(): row[k] for k in row} for row in rows]),
     "JSON": lambda rows: json.dumps(rows) + "\n",
 }
 COUNTED = {

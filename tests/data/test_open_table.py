@@ -47,6 +47,11 @@ def test_a_bandit_has_no_item_and_no_right_answer(read, bandit):
     assert (info.measures, info.has_items, info.has_positions) == (["reward"], False, False)
 
 
+def test_a_row_of_totals_is_nobody(read, bandit):
+    totals = bandit[["trial", "reward"]].sum().to_frame().T.assign(participant="Total")
+    assert len(read(pd.concat([bandit, totals]))[0]) == len(bandit)
+
+
 def test_responses_alone_are_a_trial_table(read, bandit):
     trials, info = read(bandit[["participant", "response"]])
     assert (len(trials), info.measures, info.has_unscored) == (len(bandit), [], True)

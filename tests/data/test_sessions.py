@@ -36,6 +36,7 @@ CLUES = {
     },
     "names and dates": {"session": WORDS.values(), "datum": ["30.01.31", "2.02.31", "1.03.31"]},
     "E-Prime's dates": {"SessionDate": ["12-30-2030", "01-02-2031", "02-01-2031"]},
+    "a spreadsheet's days": {"date": [47911, 47912.5, 47990]},
     "Unix times": {"timestamp": [1930000000000, 1930090000000, 1930190000000]},
 }
 

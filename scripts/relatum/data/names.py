@@ -23,10 +23,10 @@ class Names:
     def __init__(self, *patterns: str, unless: "Names | None" = None) -> None:
         self.pattern, self.unless = re.compile("|".join(patterns)), unless
 
-    def __contains__(self, header: str) -> bool:
+    def __contains__(self, header: object) -> bool:
         if self.unless and header in self.unless:
             return False
-        return bool(self.pattern.fullmatch(spaced(header)))
+        return bool(self.pattern.fullmatch(spaced(str(header))))
 
 
 def containing(*words: str) -> Names:

@@ -86,6 +86,8 @@ def _task(trials: pd.DataFrame, options: scoring.Options, about: DatasetInfo) ->
     learning = np.flatnonzero(trials["kind"] != "generalise")
     if items := sorted(set(trials["item"].iloc[learning].dropna()) - {""}):
         yield f"Items: {len(items):,} ({listing((each[:40] for each in items), 6)})"
+    else:
+        yield "Items: none"
     if not options.all:
         return
     used = [options.all[number] for number in options.of_person(learning)]

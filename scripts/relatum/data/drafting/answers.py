@@ -58,7 +58,7 @@ class Answers:
         return bool(self.sample.values(header).dropna().map(truth).notna().mean() > 0.9)
 
     def _holds_numbers(self, header: str) -> bool:
-        return all(map(is_number, self.sample.values(header).dropna().unique()))
+        return bool(self.sample.values(header).dropna().map(is_number).mean() > 0.9)
 
     def _named(self, plain: names.Names, rows: pd.Series | None = None) -> list[str]:
         """The free columns with such a name that vary over these rows, fullest first."""

@@ -12,6 +12,7 @@ from relatum.data.drafting.order import draft_order, offer_the_rest
 from relatum.data.drafting.people import draft_details, draft_participant
 from relatum.data.drafting.sample import Sample, samples
 from relatum.data.formats.gathering import Headless
+from relatum.data.locations import ARCHIVE_SUFFIXES
 from relatum.data.reading import NEEDED, Reading
 from relatum.data.rows.practice import Practice
 from relatum.data.trials import read_trials
@@ -37,6 +38,9 @@ def draft_config(path: Path) -> Draft:
 
 
 def default_name(path: Path) -> str:
+    """The name heads the report, which holds no id, and a single table may be named by one."""
+    if path.is_file() and path.suffix.lower() not in ARCHIVE_SUFFIXES:
+        return "study"
     name = "_".join(re.findall(r"[a-z0-9]+", names.spaced(path.resolve().stem)))
     return name if 0 < len(name) <= 20 else "study"
 

@@ -42,12 +42,10 @@ def draft_order(sample: Sample, people: pd.Series, rows: pd.Series, draft: Draft
             draft.map("trial", header, "by its name")
             break
     else:
-        if header := sample.spelt("trial"):
-            draft.map(
-                "trial", None, f"{header} does not number the trials, so the rows' order counts"
-            )
-    if (header := sample.spelt("kind")) and not sample.values(header).isin(KIND_SYNONYMS).any():
-        draft.map("kind", None, f"{header} has none of `choice`, `observe` and `generalise`")
+        if own := sample.spelt("trial"):
+            draft.map("trial", None, f"{own} does not number the trials, so the rows' order counts")
+    if (own := sample.spelt("kind")) and not sample.values(own).isin(KIND_SYNONYMS).any():
+        draft.map("kind", None, f"{own} has none of `choice`, `observe` and `generalise`")
 
 
 def _items(sample: Sample, draft: Draft) -> pd.Series | None:

@@ -73,14 +73,19 @@ class Sample:
 
 
 class _EveryHeader(Headers):
+    """Files may spell a header differently, and then the first spelling stands for all."""
+
     def __init__(self) -> None:
         super().__init__((), lambda name: name and not is_number(name))
-        self.places = cache(
-            lambda header: (
-                {name: i for i, name in enumerate(header) if 0 < len(name) <= LONGEST_HEADER},
-                {},
-            )
-        )
+        self.spellings: dict[str, str] = {}
+
+    def _places(self, header: tuple[str, ...]) -> tuple[dict[str, int], dict[str, list[str]]]:
+        places = {}
+        for place, name in enumerate(header):
+            first = self.spellings.setdefault(canonical(name), name)
+            if 0 < len(name) <= LONGEST_HEADER:
+                places[name if first in header else first] = place
+        return places, {}
 
 
 def samples(path: Path) -> Iterator[Sample]:

@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count, islice
 
 import numpy as np
@@ -107,7 +107,7 @@ class Gathered:
     cells: pd.DataFrame  # the wanted columns, by their keys
     others: pd.DataFrame  # by header: every column with few values, and those that are clues
     origin: pd.DataFrame  # `file` and `part` by number, `row`, and a `hash` of all its cells
-    parts: list[frozenset[str]]  # the header of each table or JSON result
+    parts: list[frozenset[str]]  # the canonical header of each table or JSON result
 
 
 class Gatherer:
@@ -163,7 +163,7 @@ class Gatherer:
 
     def _add_part(self, file: File, header: list[str], rows: Rows, may_be_data: bool) -> None:
         programs.refuse_by_header(file.document, header)
-        self.parts.append(frozenset(header))
+        self.parts.append(frozenset(map(canonical, header)))
         file.header += [name for name in header if name not in file.header]
         while chunk := list(islice(rows, CHUNK)):
             numbers, table = zip(*chunk, strict=True)
@@ -216,12 +216,18 @@ def _lacks_header(columns: programs.Columns) -> bool:
 def _filled(rows: Rows, header: Sequence[str], file: File, headers: list[list[str]]) -> Rows:
     """The rows that hold anything, as wide as the header. A further header ends them, and is added
     to `headers`."""
-    width, known = len(header), {cell for cell in header if cell.strip() and not is_number(cell)}
+    width, known = len(header), {canonical(it) for it in header if it.strip() and not is_number(it)}
     enough = max(min(sheets.SURELY_A_HEADER, len(known)), 2)
+    is_known = lru_cache(10_000)(lambda cell: canonical(cell) in known)
     for number, row in rows:
         if not any(map(str.strip, row)):
             continue
-        if len(known.intersection(row)) >= enough and not any(map(is_number, row)):
+        may_be_header = is_known(row[0]) or is_known(row[-1]) or is_known(row[len(row) // 2])
+        if (
+            may_be_header
+            and sum(map(is_known, set(row))) >= enough
+            and not any(map(is_number, row))
+        ):
             headers.append(row)
             return
         if len(row) == width:

@@ -14,6 +14,7 @@ _CLOCK = r"(?:[T\s_,.-]+(\d\d?)[h:._-]?(\d\d)(?:[:._-]?(\d\d))?(?:\.\d+)?\s*([ap
 YEAR_FIRST = re.compile(rf"(?<!\d)(\d{{4}})[-_/. ]{_MONTH}[-_/. ](\d\d?)(?!\d){_CLOCK}", re.I)
 YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?)[-_/. ]{_MONTH}[-_/. ](\d{{4}}|\d\d)(?!\d){_CLOCK}", re.I)
 UNPARTED = re.compile(rf"(?<!\d)(20\d\d)(\d\d)(\d\d)(?!\d){_CLOCK}", re.I)
+EXCEL_DAYS = re.compile(r"[3-5]\d{4}([.,]\d+)?")  # since 1900, in a cell that lost its format
 UNIX_TIME = re.compile(r"(1\d{9})(\d{3})?(\.\d+)?")  # in seconds or milliseconds
 
 
@@ -22,6 +23,9 @@ def moments(text: str) -> tuple[float, float]:
     form such as 01/02/2024, and a reading that is no date is NaN."""
     if found := UNIX_TIME.fullmatch(text):
         return float(found[1]), float(found[1])
+    if EXCEL_DAYS.fullmatch(text):
+        moment = (float(text.replace(",", ".")) - 25569) * 86400
+        return moment, moment
     if found := YEAR_FIRST.search(text) or UNPARTED.search(text):
         moment = _seconds(*found.groups(""))
         return moment, moment

@@ -29,9 +29,11 @@ def stand_in(export: Export) -> None:
     is_placed = (text.filter(list({"block", "trial", "item", "target_x"} - {*absent})) != "").all(
         axis=1
     )
+    # A row of totals has a name and a reward, and is nobody who ever answered.
+    has_answered = (text["response_x"] != "").groupby(text["participant"]).transform("any")
     for name in absent:
         mark = NO_ITEM if name == "item" else NO_TARGET
-        text.loc[is_trial | (is_alike & is_placed), name] = mark
+        text.loc[has_answered & (is_trial | (is_alike & is_placed)), name] = mark
 
 
 def without_stand_ins(export: Export) -> None:

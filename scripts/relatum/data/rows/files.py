@@ -36,7 +36,8 @@ def gather(
 
     joined = {each.path.resolve() for each in reading.joined()}
     documents = [it for it in on_disk(path) if not joined or Path(it.name).resolve() not in joined]
-    own, deeper = [], []
+    own: list[Document] = []
+    deeper: list[Document] = []
     for each in not_ignored(documents):
         (deeper if each.is_archive or len(each.relative.parts) > 1 else own).append(each)
     is_left = reading.subfolders is False and path.is_dir()

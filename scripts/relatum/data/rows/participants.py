@@ -27,7 +27,7 @@ NAMES_A_SESSION = re.compile(
 
 def restarts(found: Gathered) -> pd.Series:
     """By row, how often jsPsych has begun to count its trials again in that file."""
-    if not {"trial_index", "trial_type"} <= frozenset().union(*found.parts):
+    if "trial_index" not in found.others or not any("trial_type" in it for it in found.parts):
         return pd.Series(0, found.origin.index)
     file = found.origin["file"]
     index = recoded(found.others["trial_index"], lambda it: it if it.isdecimal() else "nan", float)
@@ -79,8 +79,10 @@ def by_file(found: Gathered, unnamed: Collection[PurePosixPath], problems: Probl
 def runs_in_files(found: Gathered) -> pd.Series:
     """By row, its run's number in the file. jsPsych's counter says where a result only goes on."""
     file, counted = found.origin["file"], restarts(found)
-    has_counter = np.array([{"trial_index", "trial_type"} <= each for each in found.parts], bool)
-    part_counts = pd.Series(has_counter[found.origin["part"]])
+    has_counter = np.array(["trial_type" in each for each in found.parts], bool)
+    counter = found.others.get("trial_index", pd.Series("", file.index))
+    is_counted = (counter != "").groupby(found.origin["part"]).transform("any")
+    part_counts = is_counted & has_counter[found.origin["part"]]
     goes_on = part_counts & part_counts.groupby(file).shift(fill_value=False)
     starts = ((found.origin["part"].diff() != 0) & ~goes_on) | (counted.diff() > 0)
     return starts.groupby(file).cumsum()
