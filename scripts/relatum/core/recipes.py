@@ -27,7 +27,7 @@ class Locked:
 
 
 def is_mathematics(path: Path) -> bool:
-    return path.parent != LIBRARY / "core" or path.name == "seeds.py"
+    return path.parent not in (LIBRARY, LIBRARY / "core") or path.name == "seeds.py"
 
 
 @cache

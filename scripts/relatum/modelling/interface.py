@@ -1,23 +1,66 @@
 """What a model is given and what it declares. This is relatum's public Python interface.
 
-A model is a Python file with `PARAMETERS`, a dict of `Parameter` by name, and a function
-`predict(task, parameters, rng)` that returns choice probabilities by trial and option.
-docs/own-model.md has an example, and the optional `COLUMNS`, `STARTS`, `DATA_FILES` and
-`generalise`.
+A model is a Python file with `PARAMETERS`, a dict of `Parameter` by name. A step model then has
+`start`, `choose` and `learn`. Any other has `predict(task, parameters, rng)`, which returns choice
+probabilities by trial and option. docs/own-model.md has examples, and all that is optional.
 """
 
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from relatum.core.records import optional
 
-__all__ = ["Parameter", "Task"]
+__all__ = ["Outcome", "Parameter", "Task", "Trial", "Values", "softmax"]
+
+
+def softmax(values: np.ndarray, beta: float = 1.0) -> np.ndarray:
+    """Probabilities in proportion to exp(beta × values), with no overflow."""
+    scaled = beta * np.asarray(values, float)
+    odds = np.exp(scaled - scaled.max())
+    return odds / odds.sum()
+
+
+class Values(Protocol):
+    """A step model's `p`, which has each parameter as an attribute."""
+
+    def __getattr__(self, name: str) -> float: ...
+
+
+class Trial(Protocol):
+    """What a step model knows before a choice. Each of its `COLUMNS` is an attribute too."""
+
+    item: int  # from 0, and again after each reset
+    number: int  # of the trial, likewise
+    block: int
+
+    def __getattr__(self, name: str) -> Any: ...
+
+
+class Outcome(Protocol):
+    """What a step model learns from."""
+
+    choice: int  # -1 in `observe`
+    reward: float  # NaN if there was none
+    answer: int  # the option that was shown as right, or -1
+
+
+class Prior(NamedTuple):
+    """A frozen SciPy distribution, in the form in which it is stored."""
+
+    name: str
+    arguments: list[float]
+    keywords: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Parameter:
-    """A range to search. If `low` equals `high`, the parameter is fixed and not counted in k."""
+    """A range to search. If `low` equals `high`, the parameter is fixed and not counted in k.
+
+    `step=1` makes it a whole number. `prior` is a frozen SciPy distribution, such as
+    `scipy.stats.beta(2, 2)`, and is cut to the range. Without one, the prior is flat.
+    """
 
     low: float
     high: float
@@ -25,6 +68,7 @@ class Parameter:
     log: bool = False  # search, and step, in log10 of the value
     # The ends that the theory itself sets. Left out, they are 0, and 1 for a range from 0 to 1.
     limits: tuple[float, ...] | None = optional(None)
+    prior: Any = optional(None)
 
     def __post_init__(self) -> None:
         if not -np.inf < self.low <= self.high < np.inf:
@@ -35,6 +79,17 @@ class Parameter:
             raise ValueError(f"a step must be above 0, not {self.step}")
         if self.limits is not None:
             object.__setattr__(self, "limits", tuple(map(float, np.ravel(self.limits))))
+        if self.prior is not None:
+            object.__setattr__(self, "prior", _as_prior(self.prior))
+
+
+def _as_prior(given: Any) -> Prior:
+    if isinstance(given, list | tuple):  # as it was stored
+        return Prior(*given)
+    if not type(getattr(given, "dist", None)).__module__.startswith("scipy.stats._"):
+        raise ValueError("a prior is a frozen SciPy distribution, such as scipy.stats.norm(0, 1)")
+    keywords = {name: float(value) for name, value in given.kwds.items()}
+    return Prior(given.dist.name, list(map(float, given.args)), keywords)
 
 
 def _unset() -> np.ndarray:

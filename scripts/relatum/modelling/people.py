@@ -10,10 +10,12 @@ import pandas as pd
 from relatum.core.errors import InputError
 from relatum.core.job import Job
 from relatum.core.records import Json
-from relatum.data.cells import plain_number
+from relatum.core.schema import as_list
+from relatum.data.cells import folded, plain_number
 from relatum.data.columns import OUTCOMES, features_in
 from relatum.data.files import read_inputs
 from relatum.data.info import DatasetInfo
+from relatum.data.parsing.numbers import is_number
 from relatum.data.scoring import Options
 from relatum.modelling.person import LACKING, NO_ANSWER, Listing, NewTrial, Person, write_people
 
@@ -27,6 +29,8 @@ class LearningTrials:
         self.rows = table.groupby("participant").indices
         self.rewards = table["reward"].to_numpy(float) if "reward" in table else None
         self.outcomes, self.stakes = self._outcomes() if "reward" in table else (None, None)
+        ends = table["reward"].agg(["min", "max"]).tolist() if "reward" in table else [0, 1]
+        self.reward_range = ends if ends != [0, 1] and ends[0] < ends[1] else None
         self._seen = {tuple(self.options.of_person(rows)) for rows in self.rows.values()}
 
     def options_of(self, rows: np.ndarray) -> np.ndarray:
@@ -87,7 +91,22 @@ class LearningTrials:
         for person in self.fittable():
             rows = self.rows[person.participant]
             own = ({name: it[rows].tolist() for name, it in d.items()} for d in (factors, columns))
-            yield replace(person, factors=next(own) or None, columns=next(own) or None)
+            order = self._order(self.options_of(rows), listing.options)
+            yield replace(
+                person, factors=next(own) or None, columns=next(own) or None, option_order=order
+            )
+
+    def _order(self, own: np.ndarray, listed: list[Json]) -> list[int] | None:
+        """A person's options as the config lists them. Numbers go by their value otherwise."""
+        keys = [[folded(str(it)) for it in self.options.all[number]] for number in own]
+        wanted = [[folded(str(it)) for it in as_list(each)] for each in listed]
+        if all(key in wanted for key in keys):
+            order = np.argsort([wanted.index(key) for key in keys])
+        elif not self.options.placed and all(is_number(key[0]) for key in keys):
+            order = np.argsort([float(key[0]) for key in keys])
+        else:
+            return None
+        return order.tolist() if (np.diff(order) < 0).any() else None
 
     def fittable(self) -> Iterator[Person]:
         """Each of them with all but the factors and further columns."""
@@ -132,6 +151,7 @@ class LearningTrials:
                 rewards=_listed(self.rewards, rows),
                 outcomes=_listed(self.outcomes, np.ix_(rows, own)),
                 stakes=self.stakes,
+                reward_range=self.reward_range,
             )
 
 

@@ -30,7 +30,7 @@ NO_OUTCOMES = (
     "`columns: {reward_probabilities: [A, B]}`."
 )
 # A view lists those optional parts of a person that a model reads: "rt", "rewards", "outcomes",
-# "factors", and "column NAME". Its fits are named by the person as that view shows them.
+# "factors", "option_order" and "column NAME". Its fits are named by the person as that view shows them.
 View = list[str]
 
 
@@ -86,13 +86,16 @@ class Person:
     rt: list[float | None] | None = optional(None)
     rewards: list[float | None] | None = optional(None)
     outcomes: list[list[float | None]] | None = optional(None)  # each option's reward
+    reward_range: list[float] | None = optional(None)  # the data set's, unless it is 0 to 1
+    option_order: list[int] | None = optional(None)  # as the config lists them, unless sorted
     stakes: list[float] | None = optional(None)  # if outcomes are the chance of the second of these
     factors: dict[str, list[Json]] | None = optional(None)
     columns: dict[str, list[Json]] | None = optional(None)
 
     def in_view(self, view: Collection[str]) -> "Person":
         """The same person, without the optional parts that the view does not list."""
-        hidden: dict[str, Any] = dict.fromkeys({"rt", "rewards", "outcomes", "factors"} - {*view})
+        parts = {"rt", "rewards", "outcomes", "factors", "reward_range", "option_order"}
+        hidden: dict[str, Any] = dict.fromkeys(parts - {*view})
         if "outcomes" in hidden:
             hidden["stakes"] = None
         listed = {name: it for name, it in (self.columns or {}).items() if f"column {name}" in view}
@@ -136,9 +139,11 @@ class Person:
         low, high = np.array(self.stakes or [0, 0]) ** power
         return low + (high - low) * outcomes if self.stakes else outcomes**power
 
-    def draw_payoffs(self, rng: np.random.Generator) -> np.ndarray:
-        """By trial and option, the reward in one run of the task. NaN where there is none."""
+    def draw_payoffs(self, rng: np.random.Generator, *runs: int) -> np.ndarray:
+        """By trial and option, the reward in one run of the task, or in each of several. NaN where
+        there is none."""
         outcomes = np.array(self.outcomes, float)
+        outcomes = np.broadcast_to(outcomes, (*runs, *outcomes.shape))
         if self.stakes:
             drawn = np.array(self.stakes, float)[
                 (rng.random(outcomes.shape) < outcomes).astype(int)
@@ -148,14 +153,15 @@ class Person:
         return np.where(np.array(self.is_choice)[:, None], outcomes, given[:, None])
 
     @cached_property
-    def _is_offered(self) -> np.ndarray:
+    def is_offered(self) -> np.ndarray:
+        """By trial and option, where `offered` lists them."""
         return np.array([np.isin(range(len(self.options)), each) for each in self.offered or []])
 
     def among_offered(self, probabilities: np.ndarray) -> np.ndarray:
         """A model rates all options, and a choice is among those on the screen (Luce's rule)."""
         if not self.offered:
             return probabilities
-        odds = np.maximum(probabilities, 1e-30) * self._is_offered
+        odds = np.maximum(probabilities, 1e-30) * self.is_offered
         return odds / odds.sum(-1, keepdims=True)
 
     def performance(self, probabilities: np.ndarray) -> list[Performance]:
@@ -192,6 +198,7 @@ class Listing:
 
     views: list[View] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # the table's, by the name in `COLUMNS`
+    options: list[Json] = field(default_factory=list)  # in the config's order
     named: dict[str, list[str]] = field(default_factory=dict)  # by model, what it must not lack
 
 

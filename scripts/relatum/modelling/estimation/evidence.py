@@ -24,7 +24,7 @@ from relatum.modelling.estimation.evidence_records import (
     Predicted,
     Weighing,
 )
-from relatum.modelling.estimation.likelihood import FLOOR, Likelihood
+from relatum.modelling.estimation.likelihood import Likelihood
 from relatum.modelling.estimation.scores import BlockScores
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models import ranges
@@ -34,11 +34,13 @@ from relatum.modelling.models.runs import Generalise, runs
 from relatum.modelling.models.simulate_choices import simulate_choices
 from relatum.modelling.models.spec import Values
 from relatum.modelling.person import NEW_TRIALS, PEOPLE, NewTrial, Person, unit_scale
+from relatum.modelling.steps.loop import FLOOR
 from relatum.stats import importance
 from relatum.stats.importance import effective_size, log_sum_exp, normalised, resample
 
 KEPT = 500  # posterior draws that are stored for the group level
 GENERALISING = 1 / 16  # of the draws, and 200 at least, are resampled for the new trials
+SIMULATED = 200  # of those, for a step model's predictions
 ACTING = 40  # are run again on their own choices, if the model reads choices
 
 
@@ -46,30 +48,25 @@ def estimate_evidence(
     model: Model, person: Person, seed: int, draws: int, new_trials: list[NewTrial] | None = None
 ) -> Evidence:
     """The marginal likelihood by importance sampling, and all that its draws also give."""
-    rng, scorer = stream(seed, "evidence", person.participant, model.name), _Scorer(model, person)
+    rng = stream(seed, "evidence", person.participant, model.name)
+    scorer = (_StepScorer if model.steps else _Scorer)(model, person)
     free = {name: each for name, each in model.parameters.items() if ranges.is_free(each)}
     proposal, left = importance.pilot(partial(scorer.log_likelihoods, rng), len(free), draws, rng)
     points, as_prior = proposal.draw(left, rng)
-    values = ranges.values_at(model.parameters, points)
-    logs, moments, learners = scorer.run(values, rng)
+    logs = scorer.run(points, rng)
     found = Evidence(person.participant, model.name, person.truth, draws, scorer.failures)
     if np.isinf(logs[:, 0]).all():
         return found
     log_weights = as_prior + logs[:, 0]
-    weights = normalised(log_weights)
-    refuse_peeking(model, person.task, values[weights.argmax()])
+    weights, values = normalised(log_weights), ranges.draws_at(model.parameters, points)
+    best = ranges.values_at(model.parameters, points[[weights.argmax()]])[0]
+    refuse_peeking(model, person.task, best)
     kept = rng.permutation(resample(weights, KEPT, rng))
     posteriors = {
-        name: _posterior(each, quantiles, np.array([it[name] for it in values]), weights, kept)
+        name: _posterior(each, quantiles, values[name], weights, kept)
         for (name, each), quantiles in zip(free.items(), points.T, strict=True)
     }
-    if model.reads_choices and not person.can_be_simulated:
-        predicted = []
-    elif model.reads_choices:  # the person's own would lead it along
-        own = [_acted(model, person, values[i], rng) for i in kept[:ACTING]]
-        predicted = scorer.predicted(scorer.scores.moments(np.array(own)), np.ones(len(own)))
-    else:
-        predicted = scorer.predicted(moments, weights)
+    predicted = scorer.posterior_predictive(points[kept], weights, rng)
     found = replace(
         found,
         estimate=_mean_weight(log_weights),
@@ -81,7 +78,7 @@ def estimate_evidence(
         last = _ratio(log_weights, as_prior + logs[:, 1])
         found = replace(found, last_block=HeldOut(*scorer.held_out, last))
     if new_trials:
-        chosen = [learners[i] for i in resample(weights, max(int(GENERALISING * draws), 200), rng)]
+        chosen = scorer.learners(resample(weights, max(int(GENERALISING * draws), 200), rng), rng)
         found = replace(found, generalisation=_generalisation(person, new_trials, chosen, weights))
     return found
 
@@ -90,6 +87,8 @@ Learner = tuple[Generalise, int]  # its batch's function, and its number there
 
 
 class _Scorer:
+    """Runs a model's learners on one person, and keeps those of the last `run`."""
+
     def __init__(self, model: Model, person: Person) -> None:
         self.model, self.person, self.failures = model, person, 0
         self.likelihood, self.scores = Likelihood(model, person), BlockScores(person)
@@ -114,15 +113,31 @@ class _Scorer:
         batches = runs(self.model, self.person, values, rng)
         return np.vstack([self._logs(each.probabilities) for each in batches])
 
-    def run(
-        self, values: list[Values], rng: Generator
-    ) -> tuple[np.ndarray, np.ndarray, list[Learner]]:
-        logs, moments, learners = [], [], []
+    def run(self, points: np.ndarray, rng: Generator) -> np.ndarray:
+        logs, moments = [], []
+        self._learners: list[Learner] = []
+        values = ranges.values_at(self.model.parameters, points)
         for probabilities, generalise in runs(self.model, self.person, values, rng):
             logs.append(self._logs(probabilities))
             moments.append(np.nan_to_num(self.scores.moments(probabilities)))
-            learners += [(generalise, i) for i in range(len(probabilities))]
-        return np.vstack(logs), np.vstack(moments), learners
+            self._learners += [(generalise, i) for i in range(len(probabilities))]
+        self._moments = np.vstack(moments)
+        return np.vstack(logs)
+
+    def learners(self, numbers: np.ndarray, rng: Generator) -> list[Learner]:
+        return [self._learners[i] for i in numbers]
+
+    def posterior_predictive(
+        self, sample: np.ndarray, weights: np.ndarray, rng: Generator
+    ) -> list[Predicted]:
+        """A model that reads choices makes its own, since the person's would lead it along."""
+        if not self.model.reads_choices:
+            return self.predicted(self._moments, weights)
+        if not self.person.can_be_simulated:
+            return []
+        values = ranges.values_at(self.model.parameters, sample[:ACTING])
+        own = np.array([_acted(self.model, self.person, each, rng) for each in values])
+        return self.predicted(self.scores.moments(own), np.ones(len(own)))
 
     def predicted(self, moments: np.ndarray, weights: np.ndarray) -> list[Predicted]:
         """The variance is that of the choices, and that between the learners."""
@@ -133,6 +148,46 @@ class _Scorer:
             Predicted(block, **dict(zip(self.scores.measures, map(tuple, own), strict=True)))
             for block, own in zip(self.scores.blocks.tolist(), by_block, strict=True)
         ]
+
+
+class _StepScorer(_Scorer):
+    """A step model has no noise, so its learners are run again where more is wanted of them."""
+
+    def __init__(self, model: Model, person: Person) -> None:
+        super().__init__(model, person)
+        assert model.steps
+        self.steps, self.trials = model.steps, model.steps.trials(person)
+
+    def log_likelihoods(self, rng: Generator, points: np.ndarray) -> np.ndarray:
+        distinct = points if points.size else points[:1]  # with no free parameter, all are alike
+        draws = ranges.draws_at(self.model.parameters, distinct)
+        cut = self.likelihood.answered[self.earlier]
+        logs = self.steps.run(self.trials, draws, len(distinct), cut=cut).logs
+        return np.broadcast_to(logs, (len(points), 2))[:, : 2 if self.earlier else 1]
+
+    def run(self, points: np.ndarray, rng: Generator) -> np.ndarray:
+        self._points = points
+        return self.log_likelihoods(rng, points)
+
+    def learners(self, numbers: np.ndarray, rng: Generator) -> list[Learner]:
+        def generalise(number: int, *new: np.ndarray) -> np.ndarray:
+            values = ranges.values_at(self.model.parameters, self._points[[number]])[0]
+            return self.model.generalise(self.person.task, values, rng, *new)
+
+        return [(generalise, number) for number in numbers.tolist()]
+
+    def posterior_predictive(
+        self, sample: np.ndarray, weights: np.ndarray, rng: Generator
+    ) -> list[Predicted]:
+        person, count = self.person, SIMULATED if sample.size else 1
+        if not person.can_be_simulated:
+            return []
+        draws = ranges.draws_at(self.model.parameters, sample[:count])
+        uniforms = rng.random((count, len(person.items)))
+        uniforms[:, np.array(person.choices) < 0] = np.nan  # a missed trial stays missed
+        payoffs = person.draw_payoffs(rng, count) if person.outcomes else None
+        ran = self.steps.run(self.trials, draws, count, True, 0, uniforms, payoffs)
+        return self.predicted(self.scores.moments(ran.probabilities), np.ones(count))
 
 
 def _acted(model: Model, person: Person, values: Values, rng: Generator) -> np.ndarray:

@@ -46,7 +46,8 @@ def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluat
     found = replace(found, nll=nll, parameters=best, at_edge=at_edge, at_bound=at_bound)
     found = replace(found, status="ok" if is_settled else "unsettled")
     new_starts = streams("fresh weights")
-    again = [likelihood.best_of_starts(best, new_starts) for _ in range(fresh_evaluations)]
+    count = min(fresh_evaluations, 2) if model.steps else fresh_evaluations  # which has no noise
+    again = [likelihood.best_of_starts(best, new_starts) for _ in range(count)]
     return _with_fresh(found, [run for run in again if math.isfinite(run.nll)], person)
 
 
@@ -58,6 +59,14 @@ def _search(
     likelihood: Likelihood, evaluations: int, streams: Callable[[str], Generator]
 ) -> tuple[list[tuple[float, Values]], bool]:
     """Every loss that was met with its values, and whether the search came to its proper end."""
+    if steps := likelihood.model.steps:
+        from relatum.modelling.estimation import multistart  # other fits are spared its imports
+
+        trials, rng = steps.trials(likelihood.person), streams("search")
+        best, is_settled = multistart.minimise(
+            lambda draws, count: -steps.run(trials, draws, count).logs[:, 0], steps.parameters, rng
+        )
+        return [(likelihood.run(best, rng).nll, best)], is_settled
     with suppress(_NoisyError):
         return _until_settled(likelihood, streams("search"), streams("weights"))
     weights = streams("weights")

@@ -8,8 +8,8 @@ import numpy as np
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.spec import Values
 from relatum.modelling.person import NO_ANSWER, Person
-
-FLOOR = 1e-30  # under the probability of a choice
+from relatum.modelling.steps.loop import FLOOR
+from relatum.modelling.steps.model import one
 
 
 class Run(NamedTuple):
@@ -26,7 +26,11 @@ class Likelihood:
 
     def run(self, values: Values, rng: np.random.Generator) -> Run:
         """One learner, with whatever it draws from `rng`."""
-        probabilities = self.person.among_offered(self.model.predict(self.person.task, values, rng))
+        person, steps = self.person, self.model.steps
+        if steps:
+            ran = steps.run(steps.trials(person), one(values), 1, keep=True)
+            return Run(-float(ran.logs[0, 0]), ran.probabilities[0])
+        probabilities = person.among_offered(self.model.predict(person.task, values, rng))
         nll = -np.log(np.maximum(probabilities[self.answered, self.choices], FLOOR)).sum()
         return Run(float(nll) if np.isfinite(nll) else math.inf, probabilities)
 

@@ -1,10 +1,11 @@
 """Load a model, built in or the user's own, and hold it to the interface."""
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +18,7 @@ from relatum.data import columns
 from relatum.modelling.interface import Parameter, Task
 from relatum.modelling.models.ranges import with_range
 from relatum.modelling.models.spec import ON_REQUEST, ModelSpec, Ranges, Values
+from relatum.modelling.steps.model import StepModel, one
 
 T = TypeVar("T")
 FROM_CHOICES = {"choices", "rewards"}  # the parts of a task that depend on what was chosen
@@ -40,6 +42,9 @@ class Model:
             self.data.append(Path(spec.conda).expanduser().absolute())
         self.reads_choices = False  # as far as it has been watched
         self.attributes = spec.attributes()
+        self.steps: StepModel | None = None
+        if not hasattr(self.module, "predict"):
+            self.steps = StepModel(self.module, self.parameters, self.fault, self.blame)
         self._episodes: tuple[Task | None, list[Task]] = None, []  # of the latest task
 
     @property
@@ -60,6 +65,10 @@ class Model:
                 raise self.fault(f"needs `{name}` {problem}, not from {low:g} to {high:g}")
         return changed
 
+    def blame(self, doing: str) -> AbstractContextManager[None]:
+        """Inside it, an exception in the user's file becomes a message with its line."""
+        return self.own.blame(doing) if self.own else nullcontext()
+
     def episodes(self, task: Task) -> list[Task]:
         """The trials of each fresh learner. A model that reads the resets is given all at once."""
         if "resets" in self.attributes or not task.resets[1:].any():
@@ -71,6 +80,8 @@ class Model:
 
     def predict(self, task: Task, values: Values, rng: np.random.Generator) -> np.ndarray:
         """The probability of each option on each trial."""
+        if steps := self.steps:
+            return steps.run(steps.trials(task), one(values), 1, keep=True).probabilities[0]
         if self.file and not _is_regular(task):
             return self.predict_watched(task, values, rng)[0]
         return self._predict(self.episodes(task), values, rng)
@@ -116,6 +127,11 @@ class Model:
         """The probability of each of these options for a new item, after all learning."""
         if not hasattr(self.module, "generalise"):
             return np.full(len(options), 1 / len(options))
+        if steps := self.steps:
+            state = steps.run(steps.trials(task), one(values), 1).state
+            with self.blame("(in `generalise`)"):
+                found = self.module.generalise(state, SimpleNamespace(**values), features, options)
+            return self._checked(np.asarray(found, float), "generalise", (len(options),), values)
         last = self.episodes(task)[-1]
         return self._call("generalise", (len(options),), last, values, rng, features, options)
 
@@ -128,11 +144,16 @@ class Model:
         self, function: str, shape: tuple[int, ...], task: Task, values: Values, *more: Any
     ) -> np.ndarray:
         """NaN passes, as a failed evaluation. Numbers that are no probabilities do not."""
-        with self.own.blame(f"(in `{function}`, at {values})") if self.own else nullcontext():
+        with self.blame(f"(in `{function}`, at {values})"):
             result = getattr(self.module, function)(task, dict(values), *more, **self.options)
             result = np.asarray(
                 result.detach().cpu() if hasattr(result, "detach") else result, float
             )
+        return self._checked(result, function, shape, values)
+
+    def _checked(
+        self, result: np.ndarray, function: str, shape: tuple[int, ...], values: Values
+    ) -> np.ndarray:
         if result.shape != shape:
             raise self.fault(f"gave shape {result.shape} from `{function}`; it must give {shape}")
         if not np.isfinite(result).all():
@@ -152,8 +173,10 @@ class Model:
             raise self.fault("must define PARAMETERS, a dict of `Parameter` by name")
         if taken := [name for name in declared if name in columns.KNOWN + columns.RESULTS]:
             raise self.fault(f"names a parameter `{taken[0]}`, which is a column of the results")
-        if not callable(getattr(self.module, "predict", None)):
-            raise self.fault("must define `predict(task, parameters, rng)`")
+        if not any(callable(getattr(self.module, name, None)) for name in ("choose", "predict")):
+            raise self.fault(
+                "must define `start`, `choose` and `learn`, or `predict(task, parameters, rng)`"
+            )
         starts = getattr(self.module, "STARTS", 1)
         if not isinstance(starts, int) or starts < 1:
             raise self.fault(f"has STARTS = {starts!r}, which must be a whole number from 1")
@@ -201,4 +224,4 @@ def _impossible(name: str, low: float, high: float) -> str:
         return "between 0 and 1"
     if name in ("temperature", "spread", "background") and low <= 0:
         return "above 0"
-    return "at 0 or above" if low < 0 else ""
+    return "at 0 or above" if low < 0 and name != "stickiness" else ""

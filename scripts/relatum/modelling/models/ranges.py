@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from relatum.core.errors import InputError
 from relatum.modelling.interface import Parameter
 
 EDGE = 0.02  # of a continuous range
@@ -30,20 +32,69 @@ def value_at(parameter: Parameter, offset: float) -> float:
     return float(f"{value:.12g}")
 
 
+def n_levels(parameter: Parameter) -> int:
+    """How many values its grid has, or 0 if it has none."""
+    return round(_last_offset(parameter) / parameter.step) + 1 if parameter.step else 0
+
+
+def is_whole(parameter: Parameter) -> bool:
+    """Whether all its values are whole numbers."""
+    step = parameter.step
+    return bool(step and not parameter.log and step % 1 == parameter.low % 1 == 0)
+
+
 def draw(parameter: Parameter, rng: np.random.Generator) -> float:
-    """Uniform over the values that a search can reach."""
+    """From its prior, which by default is flat over the values that a search can reach."""
+    if parameter.prior and is_free(parameter):
+        return float(value_of_quantile(parameter, rng.random(1))[0])
     if step := parameter.step:
-        return value_at(parameter, step * rng.integers(round(_last_offset(parameter) / step) + 1))
+        return value_at(parameter, step * rng.integers(n_levels(parameter)))
     return value_at(parameter, rng.uniform(0, span(parameter)))
 
 
-def value_of_quantile(parameter: Parameter, quantile: np.ndarray) -> np.ndarray:
-    """Under the prior, which is the distribution of `draw`."""
+def value_of_quantile(
+    parameter: Parameter, quantile: np.ndarray, uniform: bool = False
+) -> np.ndarray:
+    """Under the prior, which is the distribution of `draw`, or under a `uniform` one."""
+    if parameter.prior and is_free(parameter) and not uniform:
+        return _under_prior(parameter, quantile)
+    if count := n_levels(parameter):
+        return _grid(parameter)[np.minimum((quantile * count).astype(int), count - 1)]
     offset = quantile * span(parameter)
-    if step := parameter.step:
-        last = round(_last_offset(parameter) / step)
-        offset = step * np.minimum(np.floor(quantile * (last + 1)), last)
-    return np.array([value_at(parameter, each) for each in offset.tolist()])
+    values = parameter.low * 10**offset if parameter.log else parameter.low + offset
+    return np.minimum(values, parameter.high)
+
+
+def _grid(parameter: Parameter) -> np.ndarray:
+    return _grid_of(replace(parameter, prior=None))
+
+
+@cache
+def _grid_of(parameter: Parameter) -> np.ndarray:
+    step = parameter.step or 0
+    return np.array([value_at(parameter, step * level) for level in range(n_levels(parameter))])
+
+
+def _under_prior(parameter: Parameter, quantile: np.ndarray) -> np.ndarray:
+    """On a grid, each value has the weight of the prior there."""
+    from scipy import stats  # which a model with no prior need not have
+
+    name, arguments, keywords = parameter.prior
+    family = getattr(stats, name)
+    if parameter.step:
+        density = family.pmf if hasattr(family, "pmf") else family.pdf
+        weights = density(grid := _grid(parameter), *arguments, **keywords).cumsum()
+        below, above = 0, weights[-1]
+    else:
+        below, above = family.cdf([parameter.low, parameter.high], *arguments, **keywords)
+    if not 1e-12 < above - below < np.inf:
+        raise InputError(
+            f"The prior `{name}` has no finite weight from {parameter.low:g} to {parameter.high:g}."
+        )
+    if parameter.step:
+        return grid[weights.searchsorted(quantile * above, "right").clip(max=len(grid) - 1)]
+    values = family.ppf(below + quantile * (above - below), *arguments, **keywords)
+    return values.clip(parameter.low, parameter.high)
 
 
 def nearest(parameter: Parameter, value: float) -> float:
@@ -59,15 +110,25 @@ def is_free(parameter: Parameter) -> bool:
     return _last_offset(parameter) > 0
 
 
-def values_at(parameters: dict[str, Parameter], points: np.ndarray) -> list[dict[str, float]]:
-    """A point has a quantile for each free parameter."""
+def draws_at(
+    parameters: dict[str, Parameter], points: np.ndarray, uniform: bool = False
+) -> dict[str, np.ndarray]:
+    """By parameter, its value at each point. A point has a quantile for each free parameter."""
     quantiles = iter(points.T)
-    columns = {
-        name: value_of_quantile(each, next(quantiles) if is_free(each) else np.zeros(len(points)))
+    return {
+        name: value_of_quantile(each, next(quantiles), uniform)
+        if is_free(each)
+        else np.full(len(points), each.low)
         for name, each in parameters.items()
     }
-    lists = {name: column.tolist() for name, column in columns.items()}
-    return [{name: own[i] for name, own in lists.items()} for i in range(len(points))]
+
+
+def values_at(
+    parameters: dict[str, Parameter], points: np.ndarray, uniform: bool = False
+) -> list[dict[str, float]]:
+    """The same by point, without the last digits' rounding noise."""
+    lists = {name: it.tolist() for name, it in draws_at(parameters, points, uniform).items()}
+    return [{it: float(f"{own[i]:.12g}") for it, own in lists.items()} for i in range(len(points))]
 
 
 def at_edge(parameter: Parameter, value: float) -> bool:

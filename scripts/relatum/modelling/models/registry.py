@@ -6,10 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from relatum.core.own_code import assigned
 from relatum.core.recipes import Modules
 from relatum.core.schema import Section, as_list, shorthand
 from relatum.modelling.models.spec import ModelSpec, Ranges
 from relatum.modelling.person import View
+
+STEP_WORDS = {"reward": "rewards", "answer": "feedback"}
 
 
 class CustomModel(Section):
@@ -40,6 +43,7 @@ class Entry:
     trial_seconds: float = 0.0  # in one evaluation, on the reference machine
     trial_seconds_per_item: float = 0.0
     searched: bool = True
+    needs_order: bool = False  # it treats the options by their numbers, or shows values by those
 
     @property
     def network(self) -> bool:
@@ -56,7 +60,14 @@ class Entry:
         """Its view of a person, and what it needs of the data. A user's source shows both."""
         spec = self.spec()
         named = spec.attributes()
-        view: View = [it for it in ("factors", "rewards", "rt") if it in named]
+        view: View = ["rewards", "reward_range"] if "rewards" in self.needs else []
+        if self.needs_order or spec.is_step_model():
+            view.append("option_order")
+        if spec.is_step_model():  # which has its own words for the same things
+            named = {new for old, new in STEP_WORDS.items() if old in named}
+            if spec.path and assigned(spec.path, "UNIT_REWARDS"):
+                view.append("reward_range")
+        view += [it for it in ("factors", "rewards", "rt") if it in named]
         view += [f"column {it}" for it in spec.columns()]
         teachers = {"feedback": {"feedback", "answers"} & named, "rewards": {"rewards"} & named}
         taught_by = [name for name, used in teachers.items() if used]
@@ -104,13 +115,17 @@ SHARP = {
     "spread": (0.05, 0.2),
     "background": (0.5, 2),
 }
+FROM_REWARDS = ("win_stay", "delta", "delta_two_rates", "delta_sticky", "rlwm", "wm_habit")
 BUILT_IN = {
     each.name: each
     for each in (
         _built_in("random", searched=False),
         _built_in("memory", needs=("feedback",), typical=ROTE),
-        _built_in("exemplar", needs=("feedback",), typical=SHARP, trial_seconds=6e-5),
-        _built_in("elimination", needs=("feedback",), typical=ROTE, trial_seconds=6e-5),
+        _built_in("exemplar", needs=("feedback",), typical=SHARP),
+        _built_in("elimination", needs=("feedback",), typical=ROTE),
+        _built_in("alcove", needs=("feedback", "features")),
+        _built_in("bias", needs_order=True),
+        *(_built_in(name, needs=("rewards",), needs_order=True) for name in FROM_REWARDS),
     )
 }
 

@@ -32,22 +32,31 @@ def runs(model: Model, person: Person, draws: list[Values], rng: Generator) -> I
     each = max(task.n_trials * widths, max(UNITS, task.n_items) * (widths + task.n_items))
     size = 16 * max(NUMBERS // each // 16, 1)
     for first in range(0, len(draws), size):
+        if model.steps:
+            yield _in_steps(model, person, draws[first : first + size], rng)
+            continue
         found = [_batch(model, it, draws[first : first + size], rng) for it in model.episodes(task)]
         probabilities = np.concatenate([it.probabilities for it in found], axis=1)
         probabilities[~np.isfinite(probabilities).all((1, 2))] = np.nan
         yield Runs(person.among_offered(probabilities), found[-1].generalise)
 
 
+def _in_steps(model: Model, person: Person, draws: list[Values], rng: Generator) -> Runs:
+    steps = model.steps
+    assert steps
+    arrays = {name: np.array([each[name] for each in draws]) for name in model.parameters}
+    return Runs(
+        steps.run(steps.trials(person), arrays, len(draws), keep=True).probabilities,
+        lambda learner, *new: model.generalise(person.task, draws[learner], rng, *new),
+    )
+
+
 def _batch(model: Model, task: Task, draws: list[Values], rng: Generator) -> Runs:
     if not model.file and (batches := getattr(model.module, "BATCHES", None)):
         return import_module(batches).run(model.name, task, draws, rng, **model.options)
     seeds = rng.integers(2**63, size=len(draws))
-    if not model.file and getattr(model.module, "BROADCASTS", False):
-        arrays = {name: np.array([each[name] for each in draws]) for name in model.parameters}
-        probabilities = model.module.predict(task, arrays, rng).swapaxes(0, 1)
-    else:
-        pairs = zip(draws, map(default_rng, seeds), strict=True)
-        probabilities = np.array([model.predict(task, *pair) for pair in pairs])
+    pairs = zip(draws, map(default_rng, seeds), strict=True)
+    probabilities = np.array([model.predict(task, *pair) for pair in pairs])
 
     def generalise(learner: int, features: np.ndarray, options: np.ndarray) -> np.ndarray:
         same = default_rng(seeds[learner])

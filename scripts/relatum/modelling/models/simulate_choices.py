@@ -11,6 +11,7 @@ from relatum.core.errors import InputError
 from relatum.modelling.models.model import FROM_CHOICES, Model
 from relatum.modelling.models.spec import Values
 from relatum.modelling.person import NO_ANSWER, NO_OUTCOMES, Person
+from relatum.modelling.steps.model import one
 
 
 def simulate_choices(
@@ -30,6 +31,10 @@ def simulate_choices(
             rewards = [None if math.isnan(each) else each for each in paid.tolist()]
         return replace(template, choices=choices, rewards=rewards)
 
+    if steps := model.steps:
+        paid = None if payoffs is None else payoffs[None]
+        ran = steps.run(steps.trials(template), one(values), 1, True, 0, uniforms.T, paid)
+        return choosing(ran.choices[0]), ran.probabilities[0]
     # With the random numbers fixed, a pass settles one more trial at least, and often many. So this
     # is what going trial by trial gives, and a model that reads no choices needs a single pass.
     person = choosing(np.array([each[0] for each in template.offered or [[0]] * len(uniforms)]))

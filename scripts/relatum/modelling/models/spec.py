@@ -1,11 +1,13 @@
 """All that a job needs to load a model, and what a model's source shows it to read."""
 
 import ast
+import symtable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from relatum.core.errors import InputError
+from relatum.core.loading import source_of
 from relatum.core.own_code import assigned, names_used
 from relatum.core.records import Json, from_json, optional, to_json
 
@@ -13,6 +15,12 @@ Values = dict[str, float]  # by parameter
 Ranges = dict[str, tuple[Json, ...]]  # low, high, and perhaps a scale: "log" or "linear"
 # The parts of a task that a model is given only if its code names them.
 ON_REQUEST = ("rt", "rewards", "factors", "columns")
+
+
+def _defines(file: Path, name: str) -> bool:
+    """Whether a file defines, assigns or imports this name at its top level."""
+    table = symtable.symtable(source_of(file).decode(), str(file), "exec")
+    return name in table.get_identifiers() and table.lookup(name).is_local()
 
 
 @dataclass(frozen=True)
@@ -41,9 +49,15 @@ class ModelSpec:
         """The attributes that a user's model names in its code, such as those of its task."""
         return {it[1:] for it in names_used(self.path) if it[0] == "."} if self.path else set()
 
+    def is_step_model(self) -> bool:
+        """Whether a user's model is written with `start`, `choose` and `learn`."""
+        return bool(
+            self.path and _defines(self.path, "choose") and not _defines(self.path, "predict")
+        )
+
     def columns(self) -> list[str]:
         """Its `COLUMNS`, read from the source, since a model may need an environment of its own."""
-        if not self.path or "columns" not in self.attributes():
+        if not self.path or not ("columns" in self.attributes() or self.is_step_model()):
             return []
         if not (listed := assigned(self.path, "COLUMNS")):
             return []

@@ -74,7 +74,10 @@ class ModelWiring:
         headers = self.columns(models)
         columns = zip(headers, self.context.dataset(name).columns_of(headers), strict=True)
         needs = {model: self.reads(model)[1] for model in named or ()}
-        return Listing(sorted(map(list, {*map(tuple, views)} - {()})), dict(columns), needs)
+        options = to_json(self.context.dataset(name).listed_options)
+        return Listing(
+            sorted(map(list, {*map(tuple, views)} - {()})), dict(columns), options, needs
+        )
 
     def job_spec(self, job: str, model: str, settings: object, in_batches: bool = False) -> JobSpec:
         """A job that runs a model, and so depends on that model's code too."""

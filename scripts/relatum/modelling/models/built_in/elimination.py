@@ -2,22 +2,19 @@
 
 import numpy as np
 
-from relatum.modelling.interface import Parameter, Task
+from relatum import Trial, Values
+from relatum.modelling.models.built_in import memory
 
-PARAMETERS = {"rate": Parameter(0, 1), "alpha": Parameter(0, 1)}
-BROADCASTS = True
+PARAMETERS = memory.PARAMETERS
+start, learn, observe, latents = memory.start, memory.learn, memory.learn, memory.latents
 
 
-def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
+def choose(ties: np.ndarray, p: Values, trial: Trial) -> np.ndarray:
     """A guess weighs each option by the chance that no other item is recalled to have it."""
-    rate, alpha = (np.asarray(parameters[name])[..., None] for name in ("rate", "alpha"))
-    shape, only = (*rate.shape[:-1], task.n_options), np.eye(task.n_options)
-    ties, attentive = np.zeros((task.n_items, *shape)), np.empty((task.n_trials, *shape))
-    others = ~np.eye(task.n_items, dtype=bool)
-    for trial, (item, shown) in enumerate(zip(task.items, task.feedback, strict=True)):
-        own, free = ties[item], (1 - ties[others[item]]).prod(0) + 1e-12
-        forgotten = np.maximum(1 - own.sum(-1, keepdims=True), 0)
-        attentive[trial] = own + forgotten * free / free.sum(-1, keepdims=True)
-        if shown >= 0:
-            own += rate * (only[shown] - own)
-    return alpha * attentive + (1 - alpha) / task.n_options
+    own, free = ties[trial.item], np.ones(ties.shape[1])
+    for other in range(len(ties)):
+        if other != trial.item:
+            for option in range(len(free)):
+                free[option] *= 1 - ties[other, option]
+    forgotten, total = max(1 - own.sum(), 0), free.sum() + 1e-12 * len(free)
+    return p.alpha * (own + forgotten * (free + 1e-12) / total) + (1 - p.alpha) / len(own)

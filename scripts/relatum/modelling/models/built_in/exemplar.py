@@ -3,7 +3,7 @@ options."""
 
 import numpy as np
 
-from relatum.modelling.interface import Parameter, Task
+from relatum import Outcome, Parameter, Trial, Values
 
 # The lowest `decay` and `background` stand for none at all, which a log range cannot reach.
 PARAMETERS = {
@@ -12,57 +12,61 @@ PARAMETERS = {
     "spread": Parameter(0.02, 2, log=True),  # the distance at which a vote falls to 1/e
     "background": Parameter(0.01, 10, log=True, limits=(0, 0.01)),  # the votes that guessing has
 }
-BROADCASTS = True
+# The pairs by item and option; the likeness of items; how a vote is shared; and all coordinates.
+State = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
-def _apart(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(points[:, None] - others, axis=2)
+def nearness(points: np.ndarray, others: np.ndarray, rate: float) -> np.ndarray:
+    squares = np.zeros((len(points), len(others)))
+    for i in range(len(points)):
+        for j in range(len(others)):
+            for axis in range(points.shape[1]):
+                squares[i, j] += (points[i, axis] - others[j, axis]) ** 2
+    return np.exp(-rate * np.sqrt(squares))
 
 
-def _features(task: Task) -> np.ndarray:
+def sharing(learnt: np.ndarray, options: np.ndarray, p: Values) -> np.ndarray:
+    near = nearness(learnt, options, 1 / p.spread)
+    return near / np.maximum(near.sum(1), 1e-300).reshape(-1, 1)
+
+
+def vote(pairs: np.ndarray, likeness: np.ndarray, shares: np.ndarray, p: Values) -> np.ndarray:
+    votes = np.full(shares.shape[1], p.background / shares.shape[1])
+    for learnt in range(len(shares)):
+        strength = 0.0
+        for item in range(len(pairs)):
+            strength += likeness[item] * pairs[item, learnt]
+        for option in range(len(votes)):
+            votes[option] += strength * shares[learnt, option]
+    return votes / votes.sum()
+
+
+def start(
+    p: Values, n_items: int, n_options: int, features: np.ndarray, places: np.ndarray
+) -> State:
     """Items with no features are all equally unlike."""
-    return task.features if task.features.size else np.eye(task.n_items)
+    items = features if features.size else np.eye(n_items)
+    likeness = nearness(items, items, p.sensitivity)
+    return np.zeros((n_items, n_options)), likeness, sharing(places, places, p), features, places
 
 
-def _falling(rate: float, distances: np.ndarray) -> np.ndarray:
-    return np.exp(-np.multiply.outer(rate, distances))
+def choose(state: State, p: Values, trial: Trial) -> np.ndarray:
+    pairs, likeness, shares, _, _ = state
+    return vote(pairs, likeness[trial.item], shares, p)
 
 
-def _choice(
-    strengths: np.ndarray, task: Task, options: np.ndarray, parameters: dict[str, float]
-) -> np.ndarray:
-    """From the summed strength of the pairs that hold each learnt option, by row."""
-    nearness = _falling(1 / parameters["spread"], _apart(task.options, options))
-    shares = nearness / np.maximum(nearness.sum(-1, keepdims=True), 1e-300)
-    guesses = np.asarray(parameters["background"])[..., None] / len(options)
-    votes = np.vecmat(strengths, shares) + guesses
-    return votes / votes.sum(-1, keepdims=True)
+def learn(state: State, p: Values, trial: Trial, outcome: Outcome) -> None:
+    pairs = state[0]
+    pairs *= np.exp(-p.decay)
+    if outcome.answer >= 0:
+        pairs[trial.item, outcome.answer] += 1
 
 
-def _learn(task: Task, parameters: dict[str, float]) -> tuple[np.ndarray, np.ndarray]:
-    """Each trial's strength by option, and the pairs by item and option after the last."""
-    likeness = _falling(parameters["sensitivity"], _apart(_features(task), _features(task)))
-    kept = _falling(parameters["decay"], np.ones((1, 1)))
-    pairs = np.zeros((*likeness.shape[:-1], task.n_options))
-    strengths = np.empty((task.n_trials, *likeness.shape[:-2], task.n_options))
-    for trial, (item, shown) in enumerate(zip(task.items, task.feedback, strict=True)):
-        strengths[trial] = np.vecmat(likeness[..., item, :], pairs)
-        pairs *= kept
-        if shown >= 0:
-            pairs[..., item, shown] += 1
-    return strengths, pairs
+observe = learn
 
 
-def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
-    return _choice(_learn(task, parameters)[0], task, task.options, parameters)
-
-
-def generalise(
-    task: Task,
-    parameters: dict[str, float],
-    rng: np.random.Generator,
-    features: np.ndarray,
-    options: np.ndarray,
-) -> np.ndarray:
-    likeness = _falling(parameters["sensitivity"], _apart(features[None], task.features)[0])
-    return _choice(likeness @ _learn(task, parameters)[1], task, options, parameters)
+def generalise(state: State, p: Values, new: np.ndarray, options: np.ndarray) -> np.ndarray:
+    pairs, _, _, features, places = state
+    return vote(
+        pairs, nearness(new[None], features, p.sensitivity)[0], sharing(places, options, p), p
+    )

@@ -2,20 +2,30 @@
 
 import numpy as np
 
-from relatum.modelling.interface import Parameter, Task
+from relatum import Outcome, Parameter, Trial, Values
 
 PARAMETERS = {"rate": Parameter(0, 1), "alpha": Parameter(0, 1)}
-BROADCASTS = True
 
 
-def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
+def start(p: Values, n_items: int, n_options: int) -> np.ndarray:
+    return np.zeros((n_items, n_options))
+
+
+def choose(ties: np.ndarray, p: Values, trial: Trial) -> np.ndarray:
     """Someone who attends (α) and recalls an option chooses it, and otherwise guesses."""
-    rate, alpha = (np.asarray(parameters[name])[..., None] for name in ("rate", "alpha"))
-    shape, only = (*rate.shape[:-1], task.n_options), np.eye(task.n_options)
-    ties, recall = np.zeros((task.n_items, *shape)), np.empty((task.n_trials, *shape))
-    for trial, (item, shown) in enumerate(zip(task.items, task.feedback, strict=True)):
-        recall[trial] = own = ties[item]
-        if shown >= 0:
-            own += rate * (only[shown] - own)
-    recall *= alpha
-    return recall + np.maximum(1 - recall.sum(-1, keepdims=True), 0) / task.n_options
+    own = ties[trial.item]
+    return p.alpha * own + max(1 - p.alpha * own.sum(), 0) / len(own)
+
+
+def learn(ties: np.ndarray, p: Values, trial: Trial, outcome: Outcome) -> None:
+    if outcome.answer >= 0:
+        for option in range(ties.shape[1]):
+            ties[trial.item, option] *= 1 - p.rate
+        ties[trial.item, outcome.answer] += p.rate
+
+
+observe = learn
+
+
+def latents(ties: np.ndarray, p: Values, trial: Trial, outcome: Outcome) -> dict[str, object]:
+    return {"recall": ties[trial.item].sum()}

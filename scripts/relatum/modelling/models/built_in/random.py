@@ -2,10 +2,22 @@
 
 import numpy as np
 
-from relatum.modelling.interface import Parameter, Task
+from relatum import Outcome, Parameter, Trial, Values
 
 PARAMETERS: dict[str, Parameter] = {}
+COMPILE = False  # with no parameters it runs once for each person
 
 
-def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
-    return np.full((task.n_trials, task.n_options), 1 / task.n_options)
+def start(p: Values, n_items: int, n_options: int) -> np.ndarray:
+    return np.full(n_options, 1 / n_options)
+
+
+def choose(even: np.ndarray, p: Values, trial: Trial) -> np.ndarray:
+    return even
+
+
+def learn(even: np.ndarray, p: Values, trial: Trial, outcome: Outcome) -> None:
+    pass
+
+
+observe = learn

@@ -1,0 +1,98 @@
+"""The search for a step model's best fit: gradient descents from many starts, until they agree."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import optimize
+
+from relatum.modelling.interface import Parameter
+from relatum.modelling.models import ranges
+from relatum.modelling.models.spec import Values
+
+Losses = Callable[[dict[str, np.ndarray], int], np.ndarray]  # of so many draws at once
+SCREENED = 32  # random points for each parameter, among which starts are chosen
+AGREEING, SETTLED = 3, 0.01  # so many descents must end this close to the best loss
+STEP = 1e-7  # of a finite difference, as a share of a range
+
+
+class _Search:
+    """A point has each free parameter's place in its range, from 0 to 1."""
+
+    def __init__(self, losses: Losses, parameters: dict[str, Parameter]) -> None:
+        self.losses, self.parameters = losses, parameters
+        free = [each for each in parameters.values() if ranges.is_free(each)]
+        self.levels = np.array([ranges.n_levels(each) for each in free])  # 0 if continuous
+        self.smooth = np.flatnonzero(self.levels == 0)
+
+    def at(self, points: np.ndarray) -> np.ndarray:
+        return self.losses(ranges.draws_at(self.parameters, points, uniform=True), len(points))
+
+    def descend(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        """By L-BFGS-B, along the continuous parameters. Each gradient is one batch."""
+        smooth, points = self.smooth, np.tile(point, (len(self.smooth) + 1, 1))
+        moved = np.arange(1, len(points))
+
+        def loss_and_gradient(place: np.ndarray) -> tuple[float, np.ndarray]:
+            steps = np.where(place > 0.5, -STEP, STEP)
+            points[:, smooth] = place
+            points[moved, smooth] += steps
+            found = self.at(points)
+            return found[0], (found[1:] - found[0]) / steps
+
+        if not len(smooth):
+            return float(self.at(points)[0]), point
+        bounds = optimize.Bounds(0, 1)
+        options = {"ftol": 1e-10, "gtol": 1e-4}
+        result = optimize.minimize(
+            loss_and_gradient,
+            point[smooth],
+            jac=True,
+            bounds=bounds,
+            method="L-BFGS-B",
+            options=options,
+        )
+        points[0, smooth] = result.x
+        return float(result.fun), points[0]
+
+    def climb(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        """Descend, and move along the grids for as long as a descent from there ends lower."""
+        best = self.descend(point)
+        while others := [self.descend(each) for each in self._neighbours(best[1])]:
+            found = min(others, key=lambda it: it[0])
+            if found[0] > best[0] - 1e-6:
+                break
+            best = found
+        return best
+
+    def _neighbours(self, point: np.ndarray) -> list[np.ndarray]:
+        """On each grid, the two values beside this one, and the one that is best as things are."""
+        found = []
+        for axis in np.flatnonzero(self.levels):
+            count = self.levels[axis]
+            line = np.tile(point, (count, 1))
+            line[:, axis] = (np.arange(count) + 0.5) / count
+            here = min(int(point[axis] * count), count - 1)
+            places = {here - 1, here + 1, int(self.at(line).argmin())} - {here, -1, count}
+            found += [line[place] for place in sorted(places)]
+        return found
+
+
+def minimise(
+    losses: Losses, parameters: dict[str, Parameter], rng: np.random.Generator
+) -> tuple[Values, bool]:
+    """The best values, and whether the search settled. Starts are by turns the best of some random
+    points and any of them, since the best ones tend to lie in one valley."""
+    search = _Search(losses, parameters)
+    if not (k := len(search.levels)):
+        return ranges.values_at(parameters, np.empty((1, 0)))[0], True
+    points = rng.random((SCREENED * k, k))
+    starts = np.column_stack([search.at(points).argsort(), np.arange(len(points))]).ravel()
+    ends: list[tuple[float, np.ndarray]] = []
+    for start in list(dict.fromkeys(starts.tolist()))[: 20 + 10 * k]:
+        ends = sorted([*ends, search.climb(points[start])], key=lambda it: it[0])
+        is_settled = (
+            len(ends) >= max(2 * k + 1, AGREEING) and ends[AGREEING - 1][0] < ends[0][0] + SETTLED
+        )
+        if is_settled:
+            break
+    return ranges.values_at(parameters, ends[0][1][None], uniform=True)[0], is_settled

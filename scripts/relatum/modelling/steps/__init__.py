@@ -1,0 +1,1 @@
+"""Step models: `start`, `choose` and `learn`, compiled into one loop over trials."""
