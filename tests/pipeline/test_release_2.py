@@ -1,4 +1,5 @@
-"""With release 2's results in place, the workflow makes the same tables, and nothing costly."""
+"""With release 2's results in place, the workflow makes the same tables, and nothing costly
+but the fits of `memory`, whose search was too short."""
 
 import base64
 import csv
@@ -29,7 +30,7 @@ TABLES = [
 ]
 COSTLY = {
     *("generate_stimuli", "train_shard"),
-    *("fit_network", "fit_model", "weigh_network", "weigh_model"),
+    *("fit_network", "weigh_network", "weigh_model"),
 }
 
 
@@ -60,16 +61,21 @@ def stored(folder):
     [True, pytest.param(False, marks=pytest.mark.thorough)],
     ids=["with records", "without records"],
 )
-def test_the_same_tables_with_nothing_trained_fitted_or_weighed(tmp_path, records):
+def test_the_same_tables_with_only_a_short_search_made_again(tmp_path, records):
     project = Project(restore(tmp_path / "hers", records), warm=True)
     jobs = project.run(*TABLES, "--forcerun", "read_trials", "read_collected", "collect_networks")
     assert not COSTLY & set(jobs)
-    assert "made again" not in project.console
-    assert stored(project.folder) == stored(FOLDER) and len(stored(FOLDER)) == 34
+    assert project.console.count("made again") == 1
+    assert "2 stored fits of `memory` will be made again" in project.console
+    then, now = stored(FOLDER), stored(project.folder)
+    assert len(then) == 34 and then.items() <= now.items()
+    assert [it.parts[3:6] for it in now.keys() - then] == [("fits", "data", "memory")] * 2
     for name in TABLES:
         assert (project.folder / name).stat().st_mtime > WRITTEN, name
         before = read_table(FOLDER / name).drop(columns="reason", errors="ignore")  # mere wording
         now = read_table(project.folder / name)[before.columns]
+        if name.endswith(("own/fits.csv", "own/predictions.csv")):
+            now, before = (each[each["model"] != "memory"] for each in (now, before))
         pd.testing.assert_frame_equal(now, before, check_dtype=False, rtol=1e-9, obj=name)
 
 

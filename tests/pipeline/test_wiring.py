@@ -14,6 +14,7 @@ import pytest
 from relatum.core.errors import InputError
 from relatum.core.job import Job, perform
 from relatum.pipeline.adapters import from_wildcards, growing
+from relatum.pipeline.datasets.chapters import extra_files
 from relatum.pipeline.run import Run
 from support import GUESSING, TINY_EXPERIMENT, TINY_FITS, few_people, with_one_answer_corrected
 
@@ -234,7 +235,7 @@ def test_an_extra_goes_to_the_data_sets_that_can_have_it():
     for extra, name in ({"stimuli": "s", "power": "s"} | fitted).items():
         assert {file.parts[2] for file in study.extra(extra)} == {name}
     with pytest.raises(InputError, match="`stimuli` needs a data set with a `simulate`"):
-        run_with({"alignment.run": ["d"]}).studies["alignment"].extra("stimuli")
+        extra_files(run_with({"alignment.run": ["d"]}).studies.values(), "stimuli")
 
 
 def test_a_private_link_stays_out_of_the_report():

@@ -74,6 +74,7 @@ class LearningTrials:
             "feedback": (self.options.feedback >= 0).any(),
             "rewards": about.has_rewards,
             "targets": about.has_targets,
+            "answers": (self.options.target >= 0).all(),
             "outcomes": not about.has_rewards or self.outcomes is not None,
         }
         return [name for name, is_present in has.items() if not is_present]

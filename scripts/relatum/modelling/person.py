@@ -21,6 +21,7 @@ LACKING = {  # what a data set may lack, in words
     "feedback": "the right answer is never shown",
     "rewards": "there are no rewards",
     "targets": "no choice has a right answer",
+    "answers": "some trials have no right answer",
     "outcomes": "the data do not say what the other options would have paid",
 }
 NO_OUTCOMES = (

@@ -69,7 +69,7 @@ def test_impostors_take_the_trials_and_accuracy_of_those_who_were_kept(analysed)
     """Selection sees only the trials that were answered."""
     trials = few_people(8).assign(rt=500)
     trials.loc[trials["trial"] % 7 == 0, ["response_x", "response_y"]] = np.nan
-    data = analysed(trials)
+    data = analysed(trials, unanswered="wrong")
     kept = data["participants"][2:].assign(condition=lambda table: table["alignment"])
     for each in of_trials(kept, data.people, 0, None):
         own = set(kept.loc[kept["condition"] == each.name, "participant"])

@@ -15,6 +15,7 @@ PARAMETERS = learners.PARAMETERS | {
 def predict(
     task: Task, parameters: dict[str, float], rng: np.random.Generator, **engine: str
 ) -> np.ndarray:
+    """The probability of each option on each trial."""
     networks = learners.initial_networks("aligner", task, rng)
     return learners.learn("aligner", task, parameters, networks, **engine)[0]
 
@@ -27,6 +28,7 @@ def generalise(
     options: np.ndarray,
     **engine: str,
 ) -> np.ndarray:
+    """The probability of each new option for a new item, after all learning."""
     networks = learners.initial_networks("aligner", task, rng)
     _, f = learners.learn("aligner", task, parameters, networks, **engine)
     return learners.choose_location(f, features, options, parameters)

@@ -13,5 +13,6 @@ STARTS = 3
 def predict(
     task: Task, parameters: dict[str, float], rng: np.random.Generator, **engine: str
 ) -> np.ndarray:
+    """The probability of each option on each trial."""
     networks = learners.initial_networks("classifier", task, rng)
     return learners.learn("classifier", task, parameters, networks, **engine)[0]

@@ -46,6 +46,7 @@ def _direction(
 def train(
     kind: str, task: Task, networks: list[Network], learning: Learning, device: str = "cpu"
 ) -> tuple[np.ndarray, Network]:
+    """Train one learner. Returns its choice probabilities by trial, and F after the last."""
     f = _direction(networks[0], task.features, task.options, task.answers)
     trials = np.stack([task.items, task.feedback], axis=1).astype(np.int64)
     probabilities = np.empty((task.n_trials, task.n_options))

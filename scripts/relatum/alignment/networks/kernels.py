@@ -18,6 +18,8 @@ load, full = rows_of(WIDTH)
 
 
 class Weights(NamedTuple):
+    """A network's weights, or their gradients, as the kernels lay them out."""
+
     hidden: np.ndarray  # (input, unit), and the bias as one more row
     output: np.ndarray  # (output, unit)
     bias: np.ndarray  # (output,)
@@ -258,6 +260,7 @@ def train_one_network(
 def train_aligner(
     f: Direction, g: Direction, trials: np.ndarray, learning: Learning, probabilities: np.ndarray
 ) -> None:
+    """Train F and G together on all trials, and record each trial's choice probabilities."""
     for trial in range(len(trials)):
         item, shown = trials[trial, 0], trials[trial, 1]
         if shown < 0:

@@ -21,7 +21,7 @@ WITH_NETWORKS = {  # every built-in model
     for each in (
         _network("classifier", trial_seconds=2e-5),
         _network("regression", "positions", trial_seconds=1e-5),
-        _network("aligner", "positions", trial_seconds_per_item=1.5e-5),
+        _network("aligner", "positions", "answers", trial_seconds_per_item=1.5e-5),
         *BUILT_IN.values(),
         _network("replay", "positions", trial_seconds=4e-5),
     )

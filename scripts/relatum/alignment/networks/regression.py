@@ -12,6 +12,7 @@ PARAMETERS = learners.PARAMETERS
 def predict(
     task: Task, parameters: dict[str, float], rng: np.random.Generator, **engine: str
 ) -> np.ndarray:
+    """The probability of each option on each trial."""
     networks = learners.initial_networks("regression", task, rng)
     return learners.learn("regression", task, parameters, networks, **engine)[0]
 
@@ -24,6 +25,7 @@ def generalise(
     options: np.ndarray,
     **engine: str,
 ) -> np.ndarray:
+    """The probability of each new option for a new item, after all learning."""
     networks = learners.initial_networks("regression", task, rng)
     _, f = learners.learn("regression", task, parameters, networks, **engine)
     return learners.choose_location(f, features, options, parameters)

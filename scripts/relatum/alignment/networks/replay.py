@@ -34,6 +34,7 @@ def _learn(
 def predict(
     task: Task, parameters: dict[str, float], rng: np.random.Generator, **engine: str
 ) -> np.ndarray:
+    """The probability of each option on each trial."""
     return _learn(task, parameters, rng, engine)[0]
 
 
@@ -45,5 +46,6 @@ def generalise(
     options: np.ndarray,
     **engine: str,
 ) -> np.ndarray:
+    """The probability of each new option for a new item, after all learning."""
     _, f = _learn(task, parameters, rng, engine)
     return learners.choose_location(f, features, options, parameters)

@@ -16,24 +16,30 @@ Weights = Sequence[Tensor]
 
 
 class Trial(NamedTuple):
+    """A trial's number, its item, and the option that was shown as right."""
+
     number: int
     item: int
     shown: int
 
 
 def outputs(w: Weights, x: Tensor) -> Tensor:
+    """A network's outputs, before any squashing."""
     return linear(relu(linear(x, w[0], w[1])), w[2], w[3])
 
 
 def mapped(w: Weights, x: Tensor) -> Tensor:
+    """The point in the unit square that a network maps its input to."""
     return outputs(w, x).sigmoid()
 
 
 def by_distance(w: Weights, x: Tensor, options: Tensor, learning: Learning) -> Tensor:
+    """Choice probabilities that fall with each option's distance from the mapped point."""
     return (-(mapped(w, x) - options).norm(dim=1) / learning.temperature).softmax(0)
 
 
 def supervised_loss(probabilities: Tensor, answer: int | Tensor, learning: Learning) -> Tensor:
+    """The negative log probability of the right answer."""
     alpha, right = learning.alpha_in_loss, probabilities[answer].clamp(min=FLOOR)
     return -(alpha * right + (1 - alpha) / len(probabilities)).log()
 
@@ -58,6 +64,7 @@ def unsupervised_loss(
 
 
 def choice(kind: str, f: Weights, x: Tensor, options: Tensor, learning: Learning) -> Tensor:
+    """A network's choice probabilities for one item."""
     if kind == "classifier":
         return (outputs(f, x) / learning.temperature).softmax(0)
     return by_distance(f, x, options, learning)
@@ -66,6 +73,7 @@ def choice(kind: str, f: Weights, x: Tensor, options: Tensor, learning: Learning
 def aligner_loss(
     weights: Weights, x: Tensor, y: Tensor, options: Tensor, trial: Trial, learning: Learning
 ) -> Tensor:
+    """The supervised loss in both directions, and the unsupervised ones after the first round."""
     f, g, item = weights[:4], weights[4:], trial.item
     there = supervised_loss(by_distance(f, x[item], options, learning), trial.shown, learning)
     total = (there + supervised_loss(by_distance(g, y[item], x, learning), item, learning)) / 2
@@ -76,12 +84,14 @@ def aligner_loss(
 
 
 def tensors(device: str, *arrays: np.ndarray) -> list[Tensor]:
+    """These arrays as float32 tensors on a device."""
     return [torch.tensor(it, dtype=torch.float32, device=torch_device(device)) for it in arrays]
 
 
 def train(
     kind: str, task: Task, networks: list[Network], learning: Learning, device: str = "cpu"
 ) -> tuple[np.ndarray, Network]:
+    """Train one learner. Returns its choice probabilities by trial, and F after the last."""
     x, options, y = tensors(device, task.features, task.options, task.options[task.answers])
     weights = [each.requires_grad_() for network in networks for each in tensors(device, *network)]
     f = weights[:4]

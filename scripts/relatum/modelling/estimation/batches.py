@@ -15,12 +15,16 @@ RECEIPT = Stored(list[str])
 
 @dataclass(frozen=True)
 class FitBatch:
+    """The settings and the names of a batch of fits."""
+
     settings: Fitting
     stems: list[str]
 
 
 @dataclass(frozen=True)
 class WeighBatch:
+    """The settings and the names of a batch of estimates of evidence."""
+
     settings: Weighing
     stems: list[str]
 

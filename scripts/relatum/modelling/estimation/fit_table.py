@@ -16,6 +16,7 @@ TRAILING = ("at_edge", "at_bound", "failed_evaluations", "fresh_nll", "fresh_nll
 
 
 def from_records(records: Sequence[Fit]) -> pd.DataFrame:
+    """The table of these fits."""
     plain = {*LEADING, *TRAILING}
     rows = [
         {k: v for k, v in vars(each).items() if k in plain} | each.parameters for each in records
@@ -39,6 +40,7 @@ def complete(fits: pd.DataFrame) -> pd.DataFrame:
 
 
 def predictions(records: Sequence[Fit], widest_axis: float) -> pd.DataFrame:
+    """The table of what each fit predicts for each block."""
     rows = [
         (each.participant, each.model, block.block, block.accuracy, block.distance / widest_axis)
         for each in records

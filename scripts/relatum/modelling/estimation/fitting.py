@@ -45,7 +45,7 @@ def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluat
     )
     found = replace(found, nll=nll, parameters=best, at_edge=at_edge, at_bound=at_bound)
     found = replace(found, status="ok" if is_settled else "unsettled")
-    new_starts = streams("fresh weights")
+    new_starts = streams("fresh weights")  # part of the seed, so it keeps this name
     again = [likelihood.best_of_starts(best, new_starts) for _ in range(fresh_evaluations)]
     return _with_fresh(found, [run for run in again if math.isfinite(run.nll)], person)
 

@@ -13,11 +13,15 @@ FLOOR = 1e-30  # under the probability of a choice
 
 
 class Run(NamedTuple):
+    """One learner's negative log likelihood and probabilities."""
+
     nll: float  # infinite if the model failed
     probabilities: np.ndarray  # by trial and option
 
 
 class Likelihood:
+    """The likelihood of one person's answered choices under one model."""
+
     def __init__(self, model: Model, person: Person) -> None:
         self.model, self.person = model, person
         choices = np.array(person.choices)
@@ -31,4 +35,5 @@ class Likelihood:
         return Run(float(nll) if np.isfinite(nll) else math.inf, probabilities)
 
     def best_of_starts(self, values: Values, rng: np.random.Generator) -> Run:
+        """The best of as many learners as the model's `STARTS`."""
         return min((self.run(values, rng) for _ in range(self.model.starts)), key=lambda it: it.nll)

@@ -10,6 +10,8 @@ from relatum.modelling.person import Performance, Truth
 
 @dataclass(frozen=True)
 class Fitting:
+    """The settings of one model's fits."""
+
     model: ModelSpec
     seed: int
     evaluations: int

@@ -22,6 +22,7 @@ def pareto_k(estimate: Estimate) -> float:
 
 
 def diagnosed(estimate: Estimate, draws: int) -> dict[str, object]:
+    """An estimate's status, its diagnostics, and the reason if it does not hold."""
     if math.isnan(estimate.value):
         reason = "the model gave NaN in every run. Look at its code and its `ranges`"
         return {"status": "failed", "ess": 0, "pareto_k": math.nan, "reason": reason}
@@ -34,6 +35,7 @@ def diagnosed(estimate: Estimate, draws: int) -> dict[str, object]:
 
 
 def advice(draws: int, ess: float) -> str:
+    """What to change so that an estimate with so few effective draws holds."""
     if draws >= MOST_DRAWS:
         return "`evidence.draws` is at its limit, so narrow `ranges` or fix a parameter there"
     enough = 2 ** math.ceil(math.log2(max(draws * min(2 * AMPLE / ess, 16), 1024)))

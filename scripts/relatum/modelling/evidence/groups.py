@@ -63,6 +63,7 @@ def withhold(tables: Tables, prior_check: pd.DataFrame) -> Tables:
 def share_rows(
     values: pd.DataFrame, won: pd.Series, found: shares.Shares, seed: int
 ) -> pd.DataFrame:
+    """One condition's rows in the table of model frequencies."""
     undecided = won.isna().to_numpy()
     holds = undecided.mean() <= FEW_UNDECIDED and found.ess >= AMPLE
     low, high = shares.interval(found.draws)

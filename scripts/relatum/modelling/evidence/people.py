@@ -22,6 +22,7 @@ SEARCHED, OUT_OF_REACH = 1024, 20
 
 
 def evidence_table(records: Sequence[Evidence]) -> pd.DataFrame:
+    """The log evidence and its diagnostics, by person and model."""
     rows = [
         {name: getattr(each, name) for name in ("participant", "model", "draws", "failed_runs")}
         | {"log_evidence": each.estimate.value, "se": each.estimate.se, "best_run": each.best_run}
@@ -40,6 +41,7 @@ def evidence_table(records: Sequence[Evidence]) -> pd.DataFrame:
 
 
 def posterior_table(records: Sequence[Evidence], evidence: pd.DataFrame) -> pd.DataFrame:
+    """Each parameter's posterior summary, by person and model."""
     rows = [
         {"participant": each.participant, "model": each.model, "parameter": name}
         | {column: getattr(own, column) for column in POSTERIOR}

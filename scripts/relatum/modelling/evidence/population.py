@@ -46,6 +46,7 @@ def places(record: Evidence) -> np.ndarray:
 def population_table(
     records: Sequence[Evidence], people: pd.DataFrame, shares: pd.DataFrame, seed: int
 ) -> pd.DataFrame:
+    """Each parameter's population mean, by condition and model."""
     evidence = evidence_table(records)
     wide, status = log_evidence(evidence), evidence.set_index(["model", "participant"])["status"]
     by_key = {(each.model, each.participant): each for each in records if each.posteriors}

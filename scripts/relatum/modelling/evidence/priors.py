@@ -26,6 +26,7 @@ Change = tuple[str, str | None, float, float, np.ndarray]  # and what it adds to
 def prior_check(
     records: Sequence[Evidence], evidence: pd.DataFrame, people: pd.DataFrame
 ) -> pd.DataFrame:
+    """The leader and the shares in each condition, under each change to the ranges."""
     wide = log_evidence(evidence)
     rows: list[tuple[object, ...]] = []
     by_key = {(each.model, each.participant): each for each in records}

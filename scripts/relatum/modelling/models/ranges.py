@@ -12,10 +12,12 @@ NEARLY = 0.01  # a probability's range may stop this short of 0 and 1
 
 
 def offset_of(parameter: Parameter, value: float) -> float:
+    """How far a value lies from the low end, on the parameter's scale."""
     return math.log10(value / parameter.low) if parameter.log else value - parameter.low
 
 
 def span(parameter: Parameter) -> float:
+    """The width of the range, on the parameter's scale."""
     return offset_of(parameter, parameter.high)
 
 
@@ -25,20 +27,21 @@ def _last_offset(parameter: Parameter) -> float:
 
 
 def value_at(parameter: Parameter, offset: float) -> float:
+    """The value at an offset from the low end."""
     offset = min(offset, _last_offset(parameter))
     value = parameter.low * 10**offset if parameter.log else parameter.low + offset
     return float(f"{value:.12g}")
 
 
 def draw(parameter: Parameter, rng: np.random.Generator) -> float:
-    """Uniform over the values that a search can reach."""
+    """A value drawn uniformly from those that a search can reach."""
     if step := parameter.step:
         return value_at(parameter, step * rng.integers(round(_last_offset(parameter) / step) + 1))
     return value_at(parameter, rng.uniform(0, span(parameter)))
 
 
 def value_of_quantile(parameter: Parameter, quantile: np.ndarray) -> np.ndarray:
-    """Under the prior, which is the distribution of `draw`."""
+    """The values at these quantiles of the prior, which is the distribution of `draw`."""
     offset = quantile * span(parameter)
     if step := parameter.step:
         last = round(_last_offset(parameter) / step)
@@ -56,11 +59,12 @@ def nearest(parameter: Parameter, value: float) -> float:
 
 
 def is_free(parameter: Parameter) -> bool:
+    """Whether a parameter can take more than one value."""
     return _last_offset(parameter) > 0
 
 
 def values_at(parameters: dict[str, Parameter], points: np.ndarray) -> list[dict[str, float]]:
-    """A point has a quantile for each free parameter."""
+    """The parameter values at each point, which has a quantile for each free parameter."""
     quantiles = iter(points.T)
     columns = {
         name: value_of_quantile(each, next(quantiles) if is_free(each) else np.zeros(len(points)))
@@ -71,7 +75,7 @@ def values_at(parameters: dict[str, Parameter], points: np.ndarray) -> list[dict
 
 
 def at_edge(parameter: Parameter, value: float) -> bool:
-    """On an end of the grid, or close to an end of a continuous range."""
+    """Whether a value is on an end of the grid, or close to an end of a continuous range."""
     margin = parameter.step / 2 if parameter.step else EDGE * span(parameter)
     inside = margin < offset_of(parameter, value) < _last_offset(parameter) - margin
     return parameter.low < parameter.high and not inside
@@ -91,14 +95,14 @@ def limits(parameter: Parameter) -> tuple[float, ...]:
 
 
 def at_bound(parameter: Parameter, value: float) -> bool:
-    """At an edge that only the search sets, so that a better fit may lie beyond it."""
+    """Whether a value is at an edge that only the search sets, so a better fit may lie beyond."""
     is_low = offset_of(parameter, value) < span(parameter) / 2
     end = parameter.low if is_low else parameter.high
     return at_edge(parameter, value) and end not in limits(parameter)
 
 
 def with_range(parameter: Parameter, low: float, high: float, *scale: str) -> Parameter:
-    """With the range that a config gives. The theory's limits stay where they were."""
+    """The parameter with the range that a config gives. The theory's limits stay where they were."""
     changed = replace(parameter, step=None, log=False) if scale else parameter
     log = scale == ("log",) or changed.log
     return replace(changed, low=low, high=high, log=log, limits=limits(parameter))

@@ -19,6 +19,8 @@ UNITS = 2  # units that an item's gradient passes through together
 
 
 class Weights(NamedTuple):
+    """The weights of one network for each vector lane."""
+
     hidden: Lanes  # (unit, input), and the bias as one more column
     output: Lanes  # (unit, output)
     bias: Lanes  # (1, output)
@@ -36,6 +38,7 @@ class Pass(NamedTuple):
 
 @routine
 def copy(to: Any, row: Any) -> None:
+    """Copy one array of lanes into another."""
     for d in range(len(to)):
         to[d] = row[d]
 
@@ -85,6 +88,7 @@ def attend(w: Weights, p: Pass, i: int) -> None:
 
 @routine
 def step_and_forward(w: Weights, p: Pass, i: int) -> None:
+    """Take a gradient step, and compute the outputs with the new weights."""
     sums, d_output, output = scratch(1, p.output)[0], scratch(1, p.output)[0], scratch(1, p.output)
     gain = 1 + _dot(p.input[i], p.input[i])
     copy(d_output, p.d_output[i])

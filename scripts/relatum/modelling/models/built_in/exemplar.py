@@ -54,6 +54,7 @@ def _learn(task: Task, parameters: dict[str, float]) -> tuple[np.ndarray, np.nda
 
 
 def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
+    """The probability of each option on each trial."""
     return _choice(_learn(task, parameters)[0], task, task.options, parameters)
 
 
@@ -64,5 +65,6 @@ def generalise(
     features: np.ndarray,
     options: np.ndarray,
 ) -> np.ndarray:
+    """The probability of each new option for a new item, after all learning."""
     likeness = _falling(parameters["sensitivity"], _apart(features[None], task.features)[0])
     return _choice(likeness @ _learn(task, parameters)[1], task, options, parameters)
