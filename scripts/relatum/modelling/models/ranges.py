@@ -95,7 +95,7 @@ def limits(parameter: Parameter) -> tuple[float, ...]:
 
 
 def at_bound(parameter: Parameter, value: float) -> bool:
-    """Whether a value is at an edge that only the search sets, so a better fit may lie beyond."""
+    """Whether a value is at an edge that only the search sets. A better fit may lie beyond."""
     is_low = offset_of(parameter, value) < span(parameter) / 2
     end = parameter.low if is_low else parameter.high
     return at_edge(parameter, value) and end not in limits(parameter)

@@ -14,7 +14,7 @@ from relatum.modelling.interface import Task
 
 @numba_setting("LOOP_VECTORIZE", 0)
 def train(kind: str, task: Task, batch: Batch, device: str = "cpu") -> tuple[np.ndarray, Network]:
-    """Train a batch. Returns the choice probabilities by learner and trial, and F after the last."""
+    """Train a batch. Returns the choice probabilities by learner and trial, and each last F."""
     lanes, (count, trials) = native_lanes(), batch.items.shape
     recorded = Lanes(trials * task.n_options, 1, lanes)
     probabilities = np.empty((count, trials, task.n_options), np.float32)

@@ -20,7 +20,7 @@ from relatum.modelling.interface import Task
 
 
 def train(kind: str, task: Task, batch: Batch, device: str = "cpu") -> tuple[np.ndarray, Network]:
-    """Train a batch. Returns the choice probabilities by learner and trial, and F after the last."""
+    """Train a batch. Returns the choice probabilities by learner and trial, and each last F."""
     x, options, y = tensors(device, task.features, task.options, task.options[task.answers])
     weights = [it.requires_grad_() for each in batch.networks for it in tensors(device, *each)]
     (numbers,) = tensors(device, batch.learning)
