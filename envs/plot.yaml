@@ -1,4 +1,4 @@
-# Figures, monster images and the report.
+# Figures, pictures of stimuli, and the report, which imports each step of an analysis.
 channels:
   - conda-forge
 dependencies:
@@ -13,6 +13,7 @@ dependencies:
   - beautifulsoup4=4.15.0
   - pydantic=2.14.1
   - statsmodels=0.15.0
+  - pingouin=0.7.0
   - pillow=12.3.0
   - pip
   - pip: # conda-forge has this font only with 180 MB of others

@@ -1,4 +1,4 @@
-# Fetching and reading data, statistics, and result tables.
+# Fetching and reading data, statistics, and result tables. A step's file also draws its figure.
 channels:
   - conda-forge
 dependencies:
@@ -16,3 +16,8 @@ dependencies:
   - statsmodels=0.15.0
   - pingouin=0.7.0
   - arviz-stats-core=1.3.2
+  - matplotlib-base=3.11.2
+  - jinja2=3.1.6
+  - pip
+  - pip:
+      - noto-cjk-sans-jp-regular==0.0.1

@@ -143,4 +143,5 @@ CLAIMS: list[Claim[Measures]] = [
 
 
 def judge(folder: Path, settings: Alignment) -> list[Judged]:
+    """The verdict of this run on each claim."""
     return judge_all(CLAIMS, Measures(folder, settings), "needs the real data")

@@ -54,13 +54,14 @@ class Measures:
         return rows.iloc[0] if len(rows) else None
 
     def effect_size(self, score: str, effect: str) -> Estimate:
+        """The η²ₚ of one effect in the ANOVA."""
         if (row := self._row("anova", measure=score, effect=effect)) is None:
             return Estimate()
         df1, df2 = row[["df1", "df2"] if pd.isna(row["hf_df1"]) else ["hf_df1", "hf_df2"]]
         return estimates.partial_eta_squared(row["F"], df1, df2, row["n"])
 
     def alignment_effect(self, score: str) -> Estimate:
-        """η²ₚ has no direction, so it is given the sign of the aligned group's advantage."""
+        """The η²ₚ of alignment, with the sign of the aligned group's advantage."""
         found = self.effect_size(score, "alignment")
         if self.behaviour is None:
             return found
@@ -73,10 +74,12 @@ class Measures:
         return Estimate(-found.value, -found.high, -found.low, found.n)
 
     def entropy_correlation(self) -> Estimate:
+        """Pearson's r of entropy and final accuracy, before any exclusion."""
         row = self._row("tests", test="entropy_accuracy_r_all")
         return Estimate() if row is None else estimates.correlation(row["statistic"], row["n"])
 
     def generalisation(self, condition: str) -> Estimate:
+        """The share of a condition who placed the new monster correctly."""
         if self.behaviour is None:
             return Estimate()
         rows = read_table(self.behaviour / "generalisation.csv")
@@ -86,12 +89,14 @@ class Measures:
         return estimates.exact_share(int(right), int(n))
 
     def aligner_share(self, condition: str) -> Estimate:
+        """The share of a condition whom the aligner fits best."""
         if self.fits is None:
             return Estimate()
         best = winners(self.fits)
         return estimates.proportion(best.loc[best["alignment"] == condition, "model"] == "aligner")
 
     def aligner_gain(self) -> Estimate:
+        """The aligner's AIC gain over guessing among its winners: aligned minus misaligned."""
         if self.fits is None:
             return Estimate()
         best = winners(self.fits).query("model == 'aligner'")

@@ -1,33 +1,54 @@
-"""The statistics of what participants did."""
+"""The step that asks how well people learnt: the ANOVA, the other tests, and their means."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from relatum.behaviour import generalisation
-from relatum.behaviour.effects import against_chance, anova_table, not_in_anova, stack_measures
+from relatum.behaviour.effects import (
+    TYPES,
+    against_chance,
+    anova_table,
+    levels_left_out,
+    needed,
+    not_in_anova,
+    tested_effects,
+    undefined,
+)
+from relatum.behaviour.exclusions import exclusion_lines
 from relatum.behaviour.generalisation import Named
-from relatum.behaviour.overview import analysis_lines
+from relatum.behaviour.results import Results
 from relatum.behaviour.scores import (
+    blocks_are_apart,
     curve_factors,
+    group_means,
     in_order,
     scored_choices,
     scores_by,
-    with_block_names,
+    shown_means,
 )
-from relatum.behaviour.sensitivity import sensitivity_table
+from relatum.behaviour.sensitivity import disagreements, sensitivity_table, shown_sensitivity
 from relatum.behaviour.settings import Analysing, Trim
+from relatum.core.errors import listing
 from relatum.core.job import Job
 from relatum.core.stored import write_text
 from relatum.core.tables import Tables
 from relatum.data.files import kept_people, read_inputs, write_outputs
+from relatum.data.import_log import NOTE
 from relatum.data.info import DatasetInfo
+from relatum.report import apa, display
+from relatum.report.display import effect_name, joined, words
+from relatum.report.section import Question, Section, Table
 from relatum.stats import classical
 from relatum.stats.classical import Result
-from relatum.stats.intervals import POSITIVE, SHARE, mean_intervals
+
+MOST_NAMED = 4  # conditions in a sentence
+NO_FITS = "No model was fitted, since the files say only whether each answer was right."
 
 
 def analyse(given: Tables, about: DatasetInfo, settings: Analysing) -> Tables:
-    """From `trials`, `participants`, `scores` and `cell_scores`."""
+    """This step's tables, from `trials`, `participants`, `scores` and `cell_scores`."""
     participants, cells = given["participants"], given["cell_scores"]
     between, kept = about.between, kept_people(participants, about)
     anova = anova_table(cells, kept, about, settings.sum_of_squares)
@@ -35,8 +56,8 @@ def analyse(given: Tables, about: DatasetInfo, settings: Analysing) -> Tables:
     split = list(dict.fromkeys(["condition", *between]))
     groups = kept[["participant", *split]]
     kept_outcomes = groups.merge(outcomes)
-    tests = list(generalisation.tests(kept_outcomes, about))
-    if settings.tests_entropy and about.has_options:
+    tests = list(generalisation.tests(kept_outcomes, about, settings.generalisation_by))
+    if settings.tests_entropy and about.has_options and about.has_targets:
         tests += _entropy_tests(participants)
     tests += _demographic_tests(participants, kept, between, settings.tests_cell_sizes)
     if found := against_chance(cells, kept, about):
@@ -51,8 +72,8 @@ def analyse(given: Tables, about: DatasetInfo, settings: Analysing) -> Tables:
         "tests": pd.DataFrame(
             [(name, *result) for name, result in tests], columns=["test", *Result._fields]
         ),
-        "block_means": _means(curves, ["condition", *curve_factors(about)], about),
-        "cell_means": _means(
+        "block_means": group_means(curves, ["condition", *curve_factors(about)], about),
+        "cell_means": group_means(
             groups.merge(cells[cells["in_means"]]),
             [*between, *about.within] or ["condition"],
             about,
@@ -85,16 +106,6 @@ def cell_table(participants: pd.DataFrame, between: list[str]) -> pd.DataFrame:
             row |= {f"gender_{each}": (kept["gender"] == each).sum() for each in genders}
         rows.append(row)
     return pd.DataFrame(rows)
-
-
-def _means(scores: pd.DataFrame, keys: list[str], about: DatasetInfo) -> pd.DataFrame:
-    scores = in_order(scores, keys).assign(chance_rt=np.nan)
-    parts = []
-    for measure in about.measures:
-        chance = scores.groupby(keys, sort=False)[f"chance_{measure}"].mean().to_numpy()
-        means = mean_intervals(scores, keys, measure, SHARE if measure == "accuracy" else POSITIVE)
-        parts.append(means.assign(measure=measure, chance=chance))
-    return with_block_names(stack_measures(parts), about)
 
 
 def _entropy_tests(participants: pd.DataFrame) -> Named:
@@ -138,5 +149,138 @@ def main(job: Job, settings: Analysing) -> None:
     given, about = read_inputs(job)
     tables = analyse(given, about, settings)
     write_outputs(job, tables, about.simulated)
-    lines = analysis_lines(given | tables, about)
+    lines = _console_lines(given | tables, about)
     write_text(job.output("exclusions.txt"), "\n".join(lines) + "\n")
+
+
+def _console_lines(tables: Tables, about: DatasetInfo) -> Iterator[str]:
+    """The page leaves the notes out, and says the same with no ids."""
+    people, unused = tables["participants"], tables["not_in_anova"]
+    yield from exclusion_lines(people)
+    changed = list(disagreements(tables["sensitivity"]))
+    if (people["status"] != "kept").any() and not changed:
+        yield "No main test crosses p = .05 when the exclusions are undone."
+    notes = [*levels_left_out(tables["cell_scores"], people, about)]
+    for measure, rows in unused.groupby("measure", sort=False):
+        notes.append(
+            f"The ANOVA of {words(measure)} could not use {len(rows):,} of those who were kept: "
+            f"{listing(rows['participant'], 30)}. not_in_anova.csv says why."
+        )
+    notes += [*undefined(tables["anova"]), *changed, *([] if about.has_responses else [NO_FITS])]
+    yield from (NOTE + each for each in notes)
+
+
+def report(results: Results, section: Section) -> None:
+    """Add the questions on learning and generalisation. What the exclusions change goes to the
+    answer that it weakens."""
+    found, rows = [_effects(results), *generalisation.questions(results)], results["sensitivity"]
+    is_new = rows["measure"] == "generalisation"
+    found[0].doubts += disagreements(rows[~is_new])
+    found[-1].doubts += disagreements(rows[is_new])
+    section.questions += found
+    if not results.about.measures:
+        section.empty_figures += ["learning_curves", "cell_means"]
+
+
+def _effects(results: Results) -> Question:
+    anova, about, tested = results["anova"], results.about, tested_effects(results["anova"])
+    summaries = [_summary(*each) for each in tested.groupby("measure", sort=False)]
+    levels = [*_accuracy(results), *_rewards(results)] or [
+        "No choice during learning had a right answer or a reward."
+        if (results["participants"]["status"] == "kept").any()
+        else "Everyone is excluded, so there is nothing to test."
+    ]
+    is_untested = "block" not in about.within and results["block_means"]["block"].nunique() > 1
+    if summaries and is_untested and not blocks_are_apart(about):
+        summaries[0] += " Block is no factor of this ANOVA, so learning itself was not tested."
+    question = Question(
+        "How well did they learn, and what affected that?",
+        [*levels, *summaries],
+        figures=["learning_curves", "cell_means"],
+        finding=" ".join([levels[0], *summaries[:1]]),
+    )
+    if blocks_are_apart(about):
+        question.more_figures.append(question.figures.pop(0))
+        question.notes.append(
+            "Learning starts afresh at each `reset`, so means by block are no learning curve. "
+            "`curves` draws one along any column."
+        )
+    question.notes += levels_left_out(results["cell_scores"], results["participants"], about)
+    question.doubts += undefined(anova)
+    for measure, rows in results["not_in_anova"].groupby("measure", sort=False):
+        question.doubts.append(
+            f"The ANOVA of {words(measure)} could not use {len(rows):,} of those who were kept, "
+            f"who have no {needed(measure, about)} in some cell. not_in_anova.csv names them."
+        )
+    for row in tested.itertuples():
+        (question.sentences if row.is_significant else question.more_sentences).append(
+            apa.anova_sentence(row)
+        )
+    for row in results["tests"].query("test == 'accuracy_against_chance'").itertuples():
+        question.sentences.append(apa.statistic_sentence("Accuracy against chance", row))
+    for reason, rows in tested.groupby("reason"):
+        question.notes.append(
+            f"There is no sphericity test for {listing(rows['effect'].unique())}: {reason}."
+        )
+    squares = f"Type {TYPES[results.dataset.sum_of_squares]} sums of squares."
+    by_sample = shown_sensitivity(results["sensitivity"])
+    question.tables = [
+        Table("Mixed ANOVA", display.anova(anova), "anova.csv", squares),
+        Table("The main tests with and without exclusions", by_sample, "sensitivity.csv"),
+        Table("Means by block", shown_means(results["block_means"], about), "block_means.csv"),
+    ]
+    if about.within != ["block"]:
+        by_cell = shown_means(results["cell_means"], about)
+        question.tables.append(Table("Means by cell", by_cell, "cell_means.csv"))
+    return question
+
+
+def _accuracy(results: Results) -> Iterator[str]:
+    means = results["block_means"].query("measure == 'accuracy'").dropna(subset="mean")
+    if means.empty:
+        return
+    factors = curve_factors(results.about)
+    sums = in_order(means.eval("total = mean * n"), factors).groupby(factors, sort=False)
+    by_block = sums["total"].sum() / sums["n"].sum()
+    chance = f", where chance is {means['chance'].mean():.0%}" if results.about.has_options else ""
+    if blocks_are_apart(results.about):
+        people = kept_people(results["participants"], results.about)
+        yield f"Accuracy was {people['mean_accuracy'].mean():.0%}{chance}."
+        return
+    if len(by_block) > 1 and results.about.blocks_in_order:
+        last = results["participants"].query("status == 'kept'")["final_accuracy"].mean()
+        whose = "the" if sums["n"].sum().nunique() == 1 else "each person's"
+        yield (
+            f"Accuracy went from {by_block.iloc[0]:.0%} in the first block to {last:.0%} in "
+            f"{whose} last{chance}."
+        )
+    else:
+        yield f"Accuracy was {by_block.mean():.0%}{chance}."
+    shared = means[means.groupby(factors)["mean"].transform("size") == means["condition"].nunique()]
+    by_condition = shared.groupby("condition")["mean"].mean()
+    if 1 < len(by_condition) <= MOST_NAMED:
+        yield (
+            f"Over {'all blocks' if len(shared) == len(means) else 'the blocks in common'} it was "
+            f"{joined(f'{mean:.0%} in {name}' for name, mean in by_condition.items())}."
+        )
+
+
+def _rewards(results: Results) -> Iterator[str]:
+    people = results["participants"].query("status == 'kept'")
+    if not results.about.has_rewards or people.empty:
+        return
+    mean, paid = people[["mean_reward", "share_paid"]].mean()
+    if 0 < paid < 1:
+        yield f"They were paid on {paid:.1%} of trials."
+    if not (0 < paid < 1 and np.isclose(mean, paid)):
+        yield f"The mean reward was {mean:,.4g} a trial."
+
+
+def _summary(measure: str, rows: pd.DataFrame) -> str:
+    names = rows.loc[rows["is_significant"], "effect"].map(effect_name)
+    if names.empty:
+        factors = (each for each in rows["effect"] if ":" not in each)
+        return f"No effect of {joined(factors, 'or')} on {words(measure)} was significant."
+    noun, verb = ("effect", "was") if len(names) == 1 else ("effects", "were")
+    only = "only " if len(names) < len(rows) else ""
+    return f"On {words(measure)}, {only}the {noun} of {joined(names)} {verb} significant."

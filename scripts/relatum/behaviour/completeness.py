@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from relatum.behaviour.scores import blocks_are_apart
 from relatum.behaviour.usual_run import UsualRun
 from relatum.core.errors import listing
 from relatum.data.info import DatasetInfo
@@ -32,7 +33,7 @@ def without_answers(
 
 
 def cell_names(cells: Sequence[tuple[object, ...]], factors: list[str], about: DatasetInfo) -> str:
-    """As in "block and cue 1 and left, 2 and left"."""
+    """Cells in words, as in "block and cue 1 and left, 2 and left"."""
     names = (" and ".join(map(about.label, factors, cell)) for cell in cells)
     return f"{' and '.join(map(about.name, factors))} {listing(names)}"
 
@@ -46,10 +47,12 @@ def why_not_dropouts(
     for run in runs.values():
         if not run.is_agreed[incomplete.index[incomplete]].all():
             return "No length of run is the usual one"
+    if not (measure := next((it for it in ("accuracy", "reward") if it in scores), None)):
+        return None
     is_short = scores["participant"].map(incomplete)
     last = scores[is_short].groupby("participant").tail(1)
-    others = scores[~is_short].groupby("block")["accuracy"].mean()
-    lead = (last["accuracy"] - last["block"].map(others)).dropna().to_numpy()
+    others = scores[~is_short].groupby("block")[measure].mean()
+    lead = (last[measure] - last["block"].map(others)).dropna().to_numpy()
     if len(lead) > 2 and lead.mean() > 0 and one_sample(lead).p < RARELY:
         return "They stopped when they were doing better than those who went on"
     return None
@@ -66,6 +69,11 @@ def cut_short(
         done = last.reindex(people.index, fill_value=0)
         words = done.astype(str) + f" of {choices} trials in block {blocks}"
         return words.where(done < share * choices, "")
+    if blocks_are_apart(about):  # their lengths differ by design, so the whole run is judged
+        done = scores.groupby("participant")["n_trials"].sum().reindex(people.index, fill_value=0)
+        cells = [people[name] for name in about.between] or np.zeros(len(people))
+        due = done.groupby(cells).transform("median")
+        return (done.astype(str) + due.map(" of {:g} trials".format)).where(done < share * due, "")
     rows = scores[["participant", "block", "n_trials"]].join(people[about.between], "participant")
     usual = _of_most(rows, ["block", *about.between]).fillna(_of_most(rows, ["block"]))
     median = rows.groupby(["block", *about.between])["n_trials"].transform("median")

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from relatum.behaviour.completeness import cell_names
-from relatum.behaviour.scores import ordered
+from relatum.behaviour.scores import ordered, stack_measures
+from relatum.core.errors import listing
 from relatum.data.info import DatasetInfo
+from relatum.report.display import counted, reported, words
 from relatum.stats.anova import COLUMNS, mixed_anova
 from relatum.stats.classical import Result, one_sample
 
@@ -18,7 +20,10 @@ NO_FACTOR = (
     "`block_size`, `between` or `within`"
 )
 NOTHING_SHARED = "no level of a within factor is in everyone's usual run"
-NEEDED = {"accuracy": "answer", "distance_error": "answer", "rt": "timed correct answer"}
+TYPES = {2: "II", 3: "III"}  # of sums of squares
+LEVEL = 0.05
+
+Levels = dict[str, list[str]]  # by within factor
 
 
 class Design(NamedTuple):
@@ -30,20 +35,24 @@ class Design(NamedTuple):
     within: dict[str, list[str]]
 
 
-def anova_levels(cell_scores: pd.DataFrame, about: DatasetInfo) -> dict[str, list[str]]:
-    """By within factor, the levels that the ANOVA compares."""
-    return {name: ordered(cell_scores.loc[cell_scores["in_anova"], name]) for name in about.within}
+def anova_levels(cell_scores: pd.DataFrame, about: DatasetInfo, measure: str = "") -> Levels:
+    """By within factor, the levels that the ANOVA compares. A measure's are those at which anyone
+    has it: a block of tests may have no right answers, or no rewards."""
+    rows = cell_scores[cell_scores["in_anova"]]
+    if measure and rows[measure].notna().any():
+        rows = rows.dropna(subset=measure)
+    return {name: ordered(rows[name]) for name in about.within}
 
 
 def designs(
     cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo
 ) -> Iterator[Design]:
-    levels = anova_levels(cell_scores, about)
-    within = {
-        about.name(name): [about.label(name, level) for level in each]
-        for name, each in levels.items()
-    }
-    for measure, scores in _scores(cell_scores, people, about):
+    """Each measure, of the people who have a score in all its cells."""
+    for measure, scores, levels in _scores(cell_scores, people, about):
+        within = {
+            about.name(name): [about.label(name, level) for level in each]
+            for name, each in levels.items()
+        }
         whole = np.isfinite(scores).all(tuple(range(1, scores.ndim)))
         between = people.loc[whole, about.between].rename(columns=about.name)
         yield Design(measure, scores[whole], between, within)
@@ -51,54 +60,94 @@ def designs(
 
 def _scores(
     cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo
-) -> Iterator[tuple[str, np.ndarray]]:
+) -> Iterator[tuple[str, np.ndarray, Levels]]:
     """Each measure by person and level of each within factor, with NaN where they have none."""
-    levels = anova_levels(cell_scores, about)
-    every = pd.MultiIndex.from_product([people["participant"], *levels.values()])
-    table = cell_scores[cell_scores["in_means"]].set_index(["participant", *levels])
-    table = table.reindex(every if levels else people["participant"])
-    shape = (len(people), *map(len, levels.values()))
+    table = cell_scores[cell_scores["in_means"]].set_index(["participant", *about.within])
     for measure in about.measures:
-        yield measure, table[measure].to_numpy(float).reshape(shape)
+        levels = anova_levels(cell_scores, about, measure)
+        every = pd.MultiIndex.from_product([people["participant"], *levels.values()])
+        scores = table[measure].reindex(every if levels else people["participant"])
+        yield (
+            measure,
+            scores.to_numpy(float).reshape(len(people), *map(len, levels.values())),
+            levels,
+        )
+
+
+def needed(measure: str, about: DatasetInfo) -> str:
+    """What a person must have in a cell, to have a score of this measure there."""
+    timed = "timed correct answer" if about.has_targets else "timed answer"
+    return {"rt": timed, "reward": "recorded reward"}.get(measure, "answer")
 
 
 def not_in_anova(cell_scores: pd.DataFrame, kept: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
     """Those who were kept, and lack a score that the ANOVA of a measure needs."""
-    cells, rows = list(product(*anova_levels(cell_scores, about).values())), []
-    for measure, scores in _scores(cell_scores, kept, about):
+    rows = []
+    for measure, scores, levels in _scores(cell_scores, kept, about):
+        cells = list(product(*levels.values()))
         lacks = np.isnan(scores).reshape(len(kept), len(cells))
         for who, own in zip(kept["participant"], lacks, strict=True):
             if lacking := list(compress(cells, own)):
                 where = f" in {cell_names(lacking, about.within, about)}" if about.within else ""
-                rows.append((measure, who, f"no {NEEDED[measure]}{where}"))
+                rows.append((measure, who, f"no {needed(measure, about)}{where}"))
     return pd.DataFrame(rows, columns=["measure", "participant", "reason"])
 
 
 def anova_table(
     cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo, sum_of_squares: int
 ) -> pd.DataFrame:
+    """The mixed ANOVA of each measure."""
     parts = []
     for measure, scores, between, within in designs(cell_scores, people, about):
         rows = mixed_anova(scores, between, list(within), sum_of_squares)
         if rows.empty or not all(within.values()):
             reason = NO_FACTOR if all(within.values()) else NOTHING_SHARED
             rows = pd.DataFrame({"effect": ["none"], "reason": reason}, columns=COLUMNS)
-        parts.append(rows.assign(measure=measure, n=len(scores)))
-    return stack_measures(parts)
-
-
-def stack_measures(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    """One table from those of each measure, with `measure` as its first column."""
-    table = pd.concat(parts, ignore_index=True)
-    return table[["measure", *table.columns.drop("measure")]]
+        parts.append(rows.assign(measure=measure, n=len(scores), type=TYPES[sum_of_squares]))
+    return stack_measures(parts, [*COLUMNS, "n", "type"])
 
 
 def against_chance(
     cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo
 ) -> Result | None:
-    """Where there is no factor, this is all that is left to ask."""
+    """The test of accuracy against chance, for a design with no factor."""
     cells = cell_scores[cell_scores["in_anova"]]
-    if about.between or cells["participant"].duplicated().any() or not about.has_options:
+    if about.between or cells["participant"].duplicated().any():
         return None
-    own = cells[cells["participant"].isin(people["participant"])]
+    if not (about.has_options and about.has_targets):
+        return None
+    own = cells[cells["participant"].isin(people["participant"])].dropna(subset="accuracy")
     return one_sample((own["accuracy"] - own["chance_accuracy"]).to_numpy())
+
+
+def tested_effects(anova: pd.DataFrame) -> pd.DataFrame:
+    """The rows that have an F, each with whether it `is_significant` as it is reported."""
+    tested = anova.dropna(subset="F")
+    return tested.assign(is_significant=[reported(it)[2] < LEVEL for it in tested.itertuples()])
+
+
+def levels_left_out(
+    cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo
+) -> Iterator[str]:
+    """Sentences on the levels that people did, but that the ANOVA does not compare."""
+    kept = people.loc[people["status"] == "kept", "participant"]
+    own = cell_scores[cell_scores["participant"].isin(kept) & (cell_scores["n_answered"] > 0)]
+    for name, levels in anova_levels(cell_scores, about).items():
+        if len(rest := own[~own[name].isin(levels)]):
+            labels = listing(about.label(name, level) for level in ordered(rest[name]))
+            who = counted(rest["participant"].nunique(), "person", "people")
+            yield f"The ANOVA leaves out {about.name(name)} {labels}, which only {who} reached."
+        for measure in about.measures:
+            having = anova_levels(cell_scores, about, measure)[name]
+            if labels := listing(about.label(name, it) for it in levels if it not in having):
+                yield (
+                    f"The ANOVA of {words(measure)} leaves out {about.name(name)} {labels}, "
+                    "where nobody has it."
+                )
+
+
+def undefined(anova: pd.DataFrame) -> Iterator[str]:
+    """Sentences on why an ANOVA could not be computed."""
+    for reason, rows in anova[anova["F"].isna()].groupby("reason"):
+        measures = listing(map(words, rows["measure"].unique()))
+        yield f"The ANOVA of {measures} is undefined: {reason}."

@@ -1,6 +1,7 @@
-"""Who is left out of the statistics, and why."""
+"""The step that scores each person, and says who is left out of the statistics, and why."""
 
 import math
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -13,7 +14,6 @@ from relatum.core.job import Job
 from relatum.core.tables import Tables
 from relatum.data.advice import added, line
 from relatum.data.cells import whole
-from relatum.data.columns import PAPER_FACTORS
 from relatum.data.files import read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
 from relatum.data.rows.labels import unmatched
@@ -37,7 +37,7 @@ def screen(trials: pd.DataFrame, about: DatasetInfo, settings: Screening) -> Tab
     runs = usual_runs(scored, people, about, settings)
 
     def scores_of(factors: list[str]) -> pd.DataFrame:
-        table = scores_by(scored, factors, about)
+        table = scores_by(scored, factors, about, settings.with_entropy)
         if not settings.exclusions.completeness:
             return table.assign(in_means=table["n_answered"] > 0)
         return table.assign(in_means=is_due(table, runs, factors))
@@ -45,8 +45,13 @@ def screen(trials: pd.DataFrame, about: DatasetInfo, settings: Screening) -> Tab
     scores = scores_of(["block"])
     cells = scores if about.within == ["block"] else scores_of(about.within)
     curves = scores if curve_factors(about) == ["block"] else scores_of(curve_factors(about))
-    people = _with_scores(people, trials, scores, about)
-    people["final_accuracy"] = _final_accuracy(curves, runs, about, settings.exclusions)
+    if settings.with_entropy:
+        people["entropy"] = scores[scores["in_means"]].groupby("participant")["entropy"].mean()
+    if about.has_targets:
+        people["final_accuracy"] = _final_accuracy(curves, runs, about, settings.exclusions)
+    people = _with_totals(people.assign(status="kept", reason=""), scored, about)
+    if about.has_times:
+        people["median_rt"] = _median_times(trials)
     people = participant_table(people, scores[scores["in_means"]], cells, runs, about, settings)
     kept = people.loc[people["status"] == "kept", "participant"]
     return {
@@ -68,6 +73,11 @@ def _check_settings(trials: pd.DataFrame, about: DatasetInfo, settings: Screenin
         raise InputError(
             "The entropy rule needs responses from a fixed set of options, which these trials do "
             f"not have. Write{added('exclusions', settings.written, {'entropy_fraction': 0})}"
+        )
+    if rules.accuracy_below and not about.has_targets:
+        raise InputError(
+            "`exclusions.accuracy_below` needs right answers, and these trials have none. Remove "
+            "it, or name their header under `columns`, as in\n      target: NEEDED"
         )
     if not about.has_times:
         if rules.rt_below or rules.rt_above or any(dict(settings.trim).values()):
@@ -92,8 +102,8 @@ def participant_table(
     about: DatasetInfo,
     settings: Screening,
 ) -> pd.DataFrame:
-    """Each rule applies to those whom the earlier ones have left."""
-    rules, people = settings.exclusions, people.assign(status="kept", reason="")
+    """Each person's status. Each rule applies to those whom the earlier ones have left."""
+    rules, people = settings.exclusions, people.copy()
 
     def exclude(who: pd.Series, status: str, reason: str | pd.Series) -> None:
         who = who & (people["status"] == "kept")
@@ -123,12 +133,12 @@ def participant_table(
         exclude(people["median_rt"] < least, "rt", f"median response time below {least:g}")
     if most := rules.rt_above:
         exclude(people["median_rt"] > most, "rt", f"median response time above {most:g}")
-    entropy = people["entropy"].round(10)  # or rounding noise would split ties
-    if len(left := entropy[people["status"] == "kept"].sort_values()):
+    if rules.entropy_fraction and (people["status"] == "kept").any():
+        entropy = people["entropy"].round(10)  # or rounding noise would split ties
+        left = entropy[people["status"] == "kept"].sort_values()
         cut = left.iloc[math.floor(round(len(left) * rules.entropy_fraction, 9))]
         exclude(entropy < cut, "entropy", f"response entropy below {cut:.3f}")
-    last = ["mean_accuracy", "n_trials", *["median_rt"] * about.has_times]
-    return people[[*people.columns.drop(last), *last]].reset_index()
+    return people.reset_index()
 
 
 def _check_dropouts(
@@ -150,25 +160,27 @@ def _check_dropouts(
 
 
 def _personal(trials: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
-    names = dict.fromkeys([*PAPER_FACTORS, *about.factors, "age", "gender"])
+    names = dict.fromkeys(
+        [*about.preset_factors, *about.factors, "age", "gender", *about.covariates]
+    )
     personal = [name for name in names if name in trials and name not in about.within]
     return trials.groupby("participant")[["trial", *personal]].first().drop(columns="trial")
 
 
-def _with_scores(
-    people: pd.DataFrame, trials: pd.DataFrame, scores: pd.DataFrame, about: DatasetInfo
-) -> pd.DataFrame:
-    totals = scores.groupby("participant")[["n_correct", "n_trials"]].sum()
-    people = people.assign(
-        entropy=scores[scores["in_means"]].groupby("participant")["entropy"].mean(),
-        mean_accuracy=totals["n_correct"] / totals["n_trials"],
-        n_trials=totals["n_trials"].reindex(people.index, fill_value=0),
-    )
-    return people.assign(median_rt=_median_times(trials)) if about.has_times else people
+def _with_totals(people: pd.DataFrame, scored: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
+    """With each person's scores over all their choices."""
+    own = scored.groupby("participant")
+    if about.has_targets:
+        people["mean_accuracy"] = own["accuracy"].mean()
+    if about.has_rewards:
+        people["mean_reward"] = own["reward"].mean()
+        people["share_paid"] = (scored["reward"].dropna() > 0).groupby(scored["participant"]).mean()
+    return people.assign(n_trials=own.size().reindex(people.index, fill_value=0))
 
 
 def _median_times(trials: pd.DataFrame) -> pd.Series:
-    return trials[trials["kind"] == "choice"].groupby("participant")["rt"].median()
+    kind = "choice" if (trials["kind"] == "choice").any() else "generalise"
+    return trials[trials["kind"] == kind].groupby("participant")["rt"].median()
 
 
 def _final_accuracy(
@@ -176,8 +188,8 @@ def _final_accuracy(
 ) -> pd.Series:
     """In the last block of the usual run, or in a person's own last where runs may differ."""
     rows = in_order(curves[curves["in_means"]], curve_factors(about))
-    last = rows.groupby("participant").tail(1).set_index("participant")
-    if rules.completeness:
+    last = rows.dropna(subset="accuracy").groupby("participant").tail(1).set_index("participant")
+    if rules.completeness and not about.has_unscored:
         last = last[last["block"] == runs["block"].due[last.index].map(max)]
     return last["accuracy"]
 
@@ -202,10 +214,13 @@ def _listed(ids: pd.Index, listed: list[str]) -> pd.Series:
 
 
 def summary(people: pd.DataFrame) -> pd.DataFrame:
-    kept = people.loc[people["status"] == "kept", "entropy"].round(10)
-    counts = {f"n_{status}": (people["status"] == status).sum() for status in STATUSES}
-    cut = {"entropy_cut": kept.min(), "n_at_cut": (kept == kept.min()).sum()}
-    return pd.DataFrame([{"n_total": len(people)} | counts | cut])
+    """How many people have each status, and where the entropy rule cut."""
+    statuses = [it for it in STATUSES if it != "entropy" or it in people]
+    row = {"n_total": len(people)} | {f"n_{it}": (people["status"] == it).sum() for it in statuses}
+    if "entropy" in people:
+        kept = people.loc[people["status"] == "kept", "entropy"].round(10)
+        row |= {"entropy_cut": kept.min(), "n_at_cut": (kept == kept.min()).sum()}
+    return pd.DataFrame([row])
 
 
 def main(job: Job, settings: Screening) -> None:
@@ -214,3 +229,16 @@ def main(job: Job, settings: Screening) -> None:
     tables = screen(given["trials"], about, settings)
     tables["participants"] = with_labels(tables["participants"], given["trials"])
     write_outputs(job, tables, about.simulated)
+
+
+def exclusion_lines(people: pd.DataFrame) -> Iterator[str]:
+    """Who was excluded, for the console. Those too old are not named, as that tells their age."""
+    left_out = people[people["status"] != "kept"]
+    yield f"Excluded: {len(left_out):,} of {len(people):,}"
+    for status, rows in left_out.groupby("status"):
+        if status == "age":
+            yield f"  age: {len(rows):,}, whom participants.csv names"
+        elif rows["reason"].nunique() == 1:
+            yield f"  {status}, {rows['reason'].iloc[0]}: {listing(rows['participant'])}"
+        else:
+            yield f"  {status}: {listing(rows['participant'] + ' (' + rows['reason'] + ')', 5)}"

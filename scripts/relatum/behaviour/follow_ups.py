@@ -1,33 +1,102 @@
-"""The follow-up tests of each measure."""
+"""The step that follows up the ANOVA of each measure."""
 
 import numpy as np
 import pandas as pd
 
-from relatum.behaviour.effects import anova_levels, designs, stack_measures
+from relatum.behaviour.effects import anova_levels, designs, tested_effects
+from relatum.behaviour.results import Results
+from relatum.behaviour.scores import stack_measures
 from relatum.core.job import Job
 from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
-from relatum.stats.follow_ups import follow_ups
+from relatum.report.display import degrees, p_value, words
+from relatum.report.section import Section, Table
+from relatum.stats.follow_ups import COLUMNS, follow_ups
+
+NOTE = (
+    "Each p has Holm's adjustment within its family, and the intervals have none. Tests at the "
+    "levels of another factor are shown where the two interact significantly, and the CSV has all."
+)
+SYMBOLS = {"partial_eta_sq": "η²ₚ"}
 
 
 def follow_up_table(
     cell_scores: pd.DataFrame, kept: pd.DataFrame, about: DatasetInfo
 ) -> pd.DataFrame:
+    """The pairwise comparisons, simple effects and trends of each measure."""
+    parts = []
+    for measure, scores, between, within in designs(cell_scores, kept, about):
+        trend = "block" if _has_trend(cell_scores, measure, about) else None
+        parts.append(
+            follow_ups(scores, between, within, trend).assign(measure=measure, n=len(scores))
+        )
+    return stack_measures(parts, [*COLUMNS, "n"])
+
+
+def _has_trend(cell_scores: pd.DataFrame, measure: str, about: DatasetInfo) -> bool:
     """Blocks have a trend only if everyone met them in the same order, and in equal steps."""
-    trend = None
-    if "block" in about.within and about.blocks_in_order:
-        last = max(anova_levels(cell_scores, about)["block"], default=0)
-        steps = np.diff(np.unique(cell_scores["block"][cell_scores["block"] <= last]))
-        trend = "block" if len(set(steps)) == 1 else None
-    parts = [
-        follow_ups(scores, between, within, trend).assign(measure=measure, n=len(scores))
-        for measure, scores, between, within in designs(cell_scores, kept, about)
-    ]
-    return stack_measures(parts)
+    if "block" not in about.within or not about.blocks_in_order:
+        return False
+    return len(set(np.diff(anova_levels(cell_scores, about, measure)["block"]))) == 1
 
 
 def main(job: Job) -> None:
-    """Pairwise comparisons, simple effects and trends."""
+    """Write follow_ups.csv."""
     given, about = read_inputs(job)
     table = follow_up_table(given["cell_scores"], kept_people(given["participants"], about), about)
     write_outputs(job, {"follow_ups": table}, about.simulated)
+
+
+def report(results: Results, section: Section) -> None:
+    """Put the tests that the ANOVA calls for below it, in the first question."""
+    called_for = _called_for(results["follow_ups"], tested_effects(results["anova"]))
+    table = Table("Follow-up tests", shown_follow_ups(called_for), "follow_ups.csv", NOTE)
+    section.questions[0].tables.insert(1, table)
+
+
+def _called_for(follow_ups: pd.DataFrame, effects: pd.DataFrame) -> pd.DataFrame:
+    found = [
+        (it.measure, {*it.effect.split(":")}) for it in effects.itertuples() if it.is_significant
+    ]
+    wanted = [
+        pd.isna(row.by)
+        or any(it == row.measure and {row.factor, row.by} <= names for it, names in found)
+        for row in follow_ups.itertuples()
+    ]
+    return follow_ups.loc[wanted]
+
+
+def _interval(value: float, low: float, high: float, form: str) -> str:
+    text = "" if pd.isna(value) else format(value, form)
+    return text if pd.isna(low) else f"{text} [{low:{form}}, {high:{form}}]"
+
+
+def shown_follow_ups(table: pd.DataFrame) -> pd.DataFrame:
+    """The table for a reader, with only the exact form of a joint test."""
+    rows = []
+    text = table[table["kind"] != "simple_effect_wald"].fillna({"contrast": "", "reason": ""})
+    errors = text.groupby("measure")["se"].median()
+    for row in text.itertuples():
+        df = ", ".join(degrees(each) for each in (row.df1, row.df2) if pd.notna(each))
+        form = "z.1f" if errors[row.measure] >= 5 else "z.3f"
+        size = _interval(row.effect_size, row.effect_size_low, row.effect_size_high, "z.2f")
+        name = row.effect_size_name
+        rows.append(
+            {
+                "Measure": words(row.measure),
+                "Effect": f"{row.factor}: {row.contrast}".removesuffix(": "),
+                "At": "" if pd.isna(row.by) else f"{row.by} {row.level}".removesuffix(" nan"),
+                "Estimate [95% CI]": _interval(row.estimate, row.ci_low, row.ci_high, form),
+                "Test": row.reason
+                if pd.isna(row.p)
+                else f"{row.test}({df}) = {row.statistic:z.2f}",
+                "p": p_value(row.p_adjusted),
+                "Effect size [95% CI]": size and f"{SYMBOLS.get(name, name)} = {size}",
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def shown_overall(table: pd.DataFrame) -> pd.DataFrame:
+    """The same, of the tests that average over the other factors."""
+    return shown_follow_ups(table[table["by"].isna()]).drop(columns="At", errors="ignore")

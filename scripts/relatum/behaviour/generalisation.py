@@ -5,36 +5,47 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from relatum.behaviour.effects import LEVEL
+from relatum.behaviour.results import Results
+from relatum.behaviour.scores import headings
 from relatum.data import scoring
 from relatum.data.info import DatasetInfo
+from relatum.report import apa
+from relatum.report.display import capital, counted
+from relatum.report.section import Question, Table
+from relatum.report.tables import Columns, shown
 from relatum.stats import classical
 from relatum.stats.classical import Result
 
 Named = Iterator[tuple[str, Result]]
+COLUMNS: Columns = {"n_people": "People", "n": "Trials", "correct": "Correct", "chance": "Chance"}
 
 
 def outcomes_by_person(trials: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
+    """Each person's count of such trials that have a right answer, their successes, and chance."""
     tests = trials[trials["kind"] == "generalise"]
     scored = tests[["participant"]].assign(
         correct=scoring.is_correct(tests), chance=about.generalisation_chance or np.nan
     )
-    if len(tests) and about.has_options and not about.generalisation_chance:
+    is_scored = scoring.is_scored(tests)
+    if is_scored.any() and about.has_options and not about.generalisation_chance:
         scored["chance"] = scoring.generalisation_chance(trials, scoring.Options(trials))[0]
-    groups = scored.groupby("participant")
+    groups = scored[is_scored].groupby("participant")
     return groups.agg(
         n=("correct", "size"), correct=("correct", "sum"), chance=("chance", "mean")
     ).reset_index()
 
 
 def count_table(outcomes: pd.DataFrame, split: list[str]) -> pd.DataFrame:
-    """`n` and `correct` count trials."""
+    """The outcomes by cell. `n` and `correct` count trials."""
     groups = outcomes.assign(chance=outcomes["chance"] * outcomes["n"]).groupby(split)
     table = groups[["n", "correct"]].sum().assign(n_people=groups.size())
     return table.assign(chance=groups["chance"].sum(min_count=1) / table["n"]).reset_index()
 
 
 def against_chance(people: pd.DataFrame) -> Result:
-    """One person's trials are not independent, so with several the test is on their shares."""
+    """The test against chance. One person's trials are not independent, so with several it is a
+    test of people's shares."""
     chance = people["chance"].to_numpy()
     if np.isnan(chance).any():
         return Result(len(people), reason="no chance level is known; set `generalisation_chance`")
@@ -43,19 +54,59 @@ def against_chance(people: pd.DataFrame) -> Result:
     return classical.one_sample((people["correct"] / people["n"]).to_numpy() - chance)
 
 
-def tests(outcomes: pd.DataFrame, about: DatasetInfo) -> Named:
+def tests(outcomes: pd.DataFrame, about: DatasetInfo, by: tuple[str, str] | None) -> Named:
+    """Each condition against chance, and then the condition of `by` across its factor."""
     for condition, people in outcomes.groupby("condition"):
         yield f"generalisation_{condition}", against_chance(people)
-    aligned = outcomes[outcomes["condition"] == "aligned"]
-    if "rotation" not in about.between or about.condition != "alignment" or aligned.empty:
+    if not by:
         return
-    name = "generalisation_aligned_by_rotation"
-    if (aligned["n"] > 1).any():
-        shares = (aligned["correct"] / aligned["n"]).groupby(aligned["rotation"])
+    condition, factor = by
+    own, name = (
+        outcomes[outcomes["condition"] == condition],
+        f"generalisation_{condition}_by_{factor}",
+    )
+    if factor not in about.between or own.empty:
+        return
+    if (own["n"] > 1).any():
+        shares = (own["correct"] / own["n"]).groupby(own[factor])
         yield name, classical.one_way([each.to_numpy() for _, each in shares])
         return
-    table = pd.crosstab(aligned["rotation"], aligned["correct"]).reindex(
-        columns=[0, 1], fill_value=0
-    )
+    table = pd.crosstab(own[factor], own["correct"]).reindex(columns=[0, 1], fill_value=0)
     yield name, classical.independence(table)
     yield f"{name}_uncorrected", classical.independence(table, yates=False)
+
+
+def questions(results: Results) -> Iterator[Question]:
+    """The report's question on generalisation, if there were such trials."""
+    counts, tests = results["generalisation"], results["tests"].set_index("test", drop=False)
+    if counts.empty:
+        return
+    answer = []
+    for condition, rows in counts.groupby("condition"):
+        right, n = rows[["correct", "n"]].sum()
+        chance = (rows["chance"] * rows["n"]).sum(min_count=1) / n
+        p = tests["p_exact"].fillna(tests["p"])[f"generalisation_{condition}"]
+        side = "significantly above" if right / n > chance else "significantly below"
+        relation = (
+            "against" if pd.isna(p) else side if p < LEVEL else "not significantly different from"
+        )
+        opening = "They were" if condition == "all" else f"In the {condition} condition they were"
+        against = "" if pd.isna(chance) else f", {relation} the {chance:.0%} of chance"
+        answer.append(f"{opening} right on {right:,.0f} of {counted(int(n), 'trial')}{against}.")
+    question = Question("Do they generalise to new items?", answer)
+    for row in tests[tests["test"].str.startswith("generalisation")].itertuples():
+        name = row.test.removeprefix("generalisation_")
+        if name in set(counts["condition"]):
+            question.sentences.append(
+                apa.statistic_sentence(f"Generalisation against chance ({name})", row)
+            )
+            continue
+        subject = capital(name.replace("_by_", " generalisation by "))
+        if name.endswith("_uncorrected"):
+            subject = "The same without the correction"
+        elif row.statistic_name == "chi_square":
+            subject += " (Yates)"
+        question.more_sentences.append(apa.statistic_sentence(subject, row))
+    table = shown(counts, COLUMNS, headings(results.about.between, results.about))
+    question.tables.append(Table("Generalisation", table, "generalisation.csv"))
+    yield question

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from relatum.behaviour import generalisation
-from relatum.behaviour.effects import against_chance, anova_table
+from relatum.behaviour.effects import LEVEL, against_chance, anova_table
 from relatum.core.errors import listing
 from relatum.data.files import with_conditions
 from relatum.data.info import DatasetInfo
-from relatum.report.display import p_relation, reported, words
+from relatum.report.display import decimals, effect_name, p_relation, p_value, reported, words
 
-LEVEL = 0.05
 COLUMNS = ("measure", "effect", "sample", "n", "statistic", "df1", "df2", "p")
 WITHOUT = {"everyone": "without exclusions", "no_entropy_rule": "without the entropy rule"}
 
@@ -24,7 +23,8 @@ def sensitivity_table(
     about: DatasetInfo,
     sum_of_squares: int,
 ) -> pd.DataFrame:
-    """`everyone` is all who have a score in each cell. Each p is as the report gives it."""
+    """The main tests in each sample. `everyone` is all who have a score in each cell.
+    Each p is as the report gives it."""
     people = with_conditions(participants.dropna(subset=about.factors), about)
     samples = {"kept": people["status"] == "kept", "everyone": people["status"].notna()}
     spared = people["status"].isin(["kept", "entropy"])
@@ -49,9 +49,10 @@ def sensitivity_table(
 
 
 def disagreements(table: pd.DataFrame) -> Iterator[str]:
+    """A sentence for each test that the exclusions take across the 5% level."""
     main = table[table["sample"] == "kept"].set_index(["measure", "effect"])
     for key, rows in table[table["disagrees"]].groupby(["measure", "effect"], sort=False):
-        measure, effect = words(key[0]), key[1].replace(":", " × ")
+        measure, effect = words(key[0]), effect_name(key[1])
         subject = (
             f"generalisation ({effect})"
             if measure == "generalisation"
@@ -66,3 +67,18 @@ def disagreements(table: pd.DataFrame) -> Iterator[str]:
 
 def _p(p: float, n: int) -> str:
     return f"p {p_relation(p)} (n = {n:,.0f})"
+
+
+def shown_sensitivity(table: pd.DataFrame) -> pd.DataFrame:
+    """The table for a reader. It is empty if nobody was excluded."""
+    keys, headings = ["measure", "effect"], {"kept": "with exclusions"} | WITHOUT
+    if (table.groupby(keys)["n"].nunique() < 2).all():
+        return pd.DataFrame()
+    cells = [
+        f"{p_value(p)} (n = {decimals(n, 0)})".strip() for p, n in table[["p", "n"]].to_numpy()
+    ]
+    groups = table.assign(cell=cells).groupby([*keys, "sample"], sort=False)["cell"].first()
+    wide = groups.unstack(sort=False).fillna("").rename(columns=lambda it: f"p {headings[it]}")
+    wide["Disagree"] = table.groupby(keys)["disagrees"].any().map({True: "yes", False: ""})
+    wide = wide.reset_index().rename(columns={"measure": "Measure", "effect": "Effect"})
+    return wide.assign(Measure=wide["Measure"].map(words), Effect=wide["Effect"].map(effect_name))

@@ -1,17 +1,34 @@
-"""The settings of the exclusions, and of which response times count."""
+"""The steps that analyse behaviour, and their keys in the config."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from relatum.core.schema import Section, Title
 from relatum.data.reading import Labels, Reading
 
-TABLES = (
-    *("participants", "exclusions", "scores", "cell_scores", "anova", "follow_ups", "sensitivity"),
-    *("tests", "block_means", "cell_means", "cells", "generalisation", "not_in_anova"),
-)
+
+class Step(NamedTuple):
+    """A module of this package. Its `main` writes its tables, and its `report` adds to the page."""
+
+    tables: tuple[str, ...]
+    key: str = ""  # it runs only for a data set that sets this key
+
+
+# The default run, the workbook and the page take these, in this order.
+STEPS = {
+    "exclusions": Step(("participants", "exclusions", "scores", "cell_scores")),
+    "analysis": Step(
+        (
+            *("anova", "sensitivity", "tests", "block_means", "cell_means", "cells"),
+            *("generalisation", "not_in_anova"),
+        )
+    ),
+    "follow_ups": Step(("follow_ups",)),
+    "curves": Step(("curves",), "curves"),
+    "choice_shares": Step(("choice_shares",), "trials"),
+}
 STATUSES = ("age", "incomplete", "entropy", "kept", "listed", "accuracy", "rt")
 
 
@@ -21,10 +38,12 @@ def _check_order(low: float | None, high: float | None) -> None:
 
 
 class Exclusions(Section):
+    """The rules by which people are left out."""
+
     participants: Labels = Field([])
     """Exclude these ids. Put those with a leading zero in quotes."""
     age_from: float | None = None
-    """Exclude people of this age and over. Default: nobody, or 90 for the paper's design."""
+    """Exclude people of this age and over. Default: nobody, unless a preset has an age."""
     completeness: float = Field(0.5, ge=0, le=1)
     """Exclude people who lack part of the usual run, or did less than this share of a block. 0
     keeps them, as where people were trained to a criterion."""
@@ -35,11 +54,11 @@ class Exclusions(Section):
     rt_above: float | None = Field(None, gt=0)
     """Or longer."""
     entropy_fraction: float = Field(0, ge=0, lt=1)
-    """Exclude this share of people, those with the lowest response entropy. The default for the
-    paper's design is 0.1."""
+    """Exclude this share of people, those with the lowest response entropy. A preset may have
+    another default."""
     test_cell_sizes: bool = False
-    """Test the sizes of cells and genders before against after exclusion. The default for the
-    paper's design is true."""
+    """Test the sizes of cells and genders before against after exclusion. A preset may have
+    another default."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -48,6 +67,8 @@ class Exclusions(Section):
 
 
 class Trim(Section):
+    """The limits of the response times that count."""
+
     below: float | None = Field(None, gt=0)
     """Leave out shorter times, in the unit of the file."""
     above: float | None = Field(None, gt=0)
@@ -63,20 +84,27 @@ class Trim(Section):
 
 @dataclass(frozen=True)
 class Screening:
+    """The settings of the step `exclusions`."""
+
     exclusions: Exclusions
     trim: Trim
     block_size: int | None
     written: dict[str, Any]  # those of the exclusions that the config or the design sets
     is_fixed: bool  # the run is known to be the same for all, so whoever did less dropped out
     needs_responses: bool  # the config names models to fit
+    with_entropy: bool  # among the scores
 
 
 @dataclass(frozen=True)
 class Analysing:
+    """The settings of the step `analysis`."""
+
     sum_of_squares: int
     trim: Trim
     tests_entropy: bool
     tests_cell_sizes: bool
+    # Tests whether generalisation in this condition depends on this other factor.
+    generalisation_by: tuple[str, str] | None = None
 
 
 class BehaviourKeys(Reading):
@@ -87,11 +115,20 @@ class BehaviourKeys(Reading):
     exclusions: Exclusions = Exclusions()
     """Who is left out of the statistics and of model selection."""
     rt_trim: Trim = Trim()
-    """Which times of correct answers are left out of the measure `rt`. Default: none."""
+    """Which response times are left out of the measure `rt`. Default: none."""
     sum_of_squares: int = Field(3, ge=2, le=3)
     """The ANOVA's type of sums of squares, 2 or 3."""
 
+    def steps(self) -> list[str]:
+        """The `STEPS` that run on its trials."""
+        return [name for name, step in STEPS.items() if not step.key or getattr(self, step.key)]
+
+    def tables(self) -> list[str]:
+        """The tables that those steps write."""
+        return [table for name in self.steps() for table in STEPS[name].tables]
+
     def screening(self) -> Screening:
+        """What the step `exclusions` is told."""
         return Screening(
             exclusions=self.exclusions,
             trim=self.rt_trim,
@@ -99,9 +136,11 @@ class BehaviourKeys(Reading):
             written=self.exclusions.model_dump(exclude_unset=True),
             is_fixed=False,
             needs_responses=False,
+            with_entropy=self.exclusions.entropy_fraction > 0,
         )
 
     def analysing(self) -> Analysing:
+        """What the step `analysis` is told."""
         rules = self.exclusions
         tests_entropy = rules.entropy_fraction > 0
         return Analysing(self.sum_of_squares, self.rt_trim, tests_entropy, rules.test_cell_sizes)

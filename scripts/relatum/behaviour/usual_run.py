@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from relatum.behaviour.scores import blocks_are_apart
 from relatum.behaviour.settings import Screening
 from relatum.data.info import DatasetInfo
 
@@ -19,7 +20,7 @@ NEARLY_ALL = 0.75  # of a group must share a run, if someone in it has that of t
 
 @dataclass(frozen=True)
 class UsualRun:
-    """Of one factor, by participant."""
+    """The levels of one factor that each participant is to have done."""
 
     due: pd.Series  # sets of levels
     is_agreed: pd.Series  # False where `due` is a stand-in, as people's runs have no usual length
@@ -28,7 +29,7 @@ class UsualRun:
 def usual_runs(
     scored: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo, settings: Screening
 ) -> dict[str, UsualRun]:
-    """For `block` and each within factor."""
+    """The usual run of `block` and of each within factor."""
     groups = [it.index for _, it in people.groupby(about.between)] if about.between else []
     if not settings.exclusions.completeness:  # rows may stand for trials that were never shown
         scored = scored[scored["answered"]]
@@ -38,7 +39,10 @@ def usual_runs(
         if factor == "block" and settings.block_size:
             counts = _without_remainders(counts, settings.block_size)
         done = _levels(counts, people.index)
-        runs[factor] = _usual(done, groups, settings.exclusions.completeness)
+        if factor == "block" and blocks_are_apart(about):
+            runs[factor] = UsualRun(done, pd.Series(True, people.index))
+        else:
+            runs[factor] = _usual(done, groups, settings.exclusions.completeness)
     if about.planned:
         planned = [frozenset(range(1, about.planned[0] + 1))] * len(people)
         runs["block"] = UsualRun(pd.Series(planned, people.index), pd.Series(True, people.index))

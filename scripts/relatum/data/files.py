@@ -10,12 +10,14 @@ from relatum.data.info import INFO, DatasetInfo
 
 
 def read_inputs(job: Job) -> tuple[Tables, DatasetInfo]:
+    """A job's input tables by name, and the data set's description."""
     about = INFO.read(job.input("about.json"))
     paths = [path for path in job.inputs if path.suffix == ".csv"]
     return {path.stem: read_table(path, about.text_columns) for path in paths}, about
 
 
 def with_conditions(people: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
+    """The people, each with their `condition`, which is `all` if no factor splits them."""
     people = people.assign(condition=people[about.condition] if about.condition else "all")
     return people.sort_values(["condition", "participant"])
 
@@ -26,17 +28,19 @@ def kept_people(participants: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
 
 
 def read_kept(folder: Path, about: DatasetInfo) -> pd.DataFrame:
+    """The `participant` and `condition` of those who were kept, from a data set's folder."""
     people = kept_people(read_table(folder / "participants.csv", about.factors), about)
     return people[["participant", "condition"]]
 
 
 def with_people(table: pd.DataFrame, folder: Path, about: DatasetInfo) -> pd.DataFrame:
-    """With each row's between factors, and whether its participant was kept."""
+    """The table with each row's between factors, and whether its participant was kept."""
     people = read_table(folder / "participants.csv", about.factors).set_index("participant")
     known = people[about.factors].assign(participant_status=people["status"])
     return table.astype({"participant": "str"}).join(known, "participant", rsuffix="_factor")
 
 
 def write_outputs(job: Job, tables: Tables, simulated: bool) -> None:
+    """Write each table to the job's output of that name, with a label if it is simulated."""
     for name, table in tables.items():
         write_table(job.output(f"{name}.csv"), table.assign(simulated=True) if simulated else table)

@@ -4,9 +4,8 @@ import re
 
 import pandas as pd
 
-from relatum.data.columns import PAPER_FACTORS
 from relatum.data.info import DatasetInfo
-from relatum.report.labels import Key
+from relatum.report.labels import LABEL, Key
 from relatum.report.paths import without_home
 
 WORKBOOK = "page/tables.xlsx"  # the copy of tables.xlsx that the report holds
@@ -19,13 +18,13 @@ GENDERS = {"female", "male", "woman", "man", "girl", "boy", "non-binary", "nonbi
 
 
 class SharedTables:
-    """`people` is participants.csv."""
+    """Takes ids and personal details out of a data set's tables. `people` is participants.csv."""
 
     def __init__(self, people: pd.DataFrame, about: DatasetInfo) -> None:
         self.people, self.about, self.key = people, about, Key(people)
 
     def labelled(self, table: pd.DataFrame) -> pd.DataFrame:
-        """With no id, but with ages and genders still: to count from, and never to show."""
+        """A table with no id, but with ages and genders still: to count from, and never to show."""
         table = self.key.relabel(table, self.about.text_columns)
         for name in table.columns.intersection(["reason", "detail"]):  # may quote an exception
             if table[name].notna().any():
@@ -33,6 +32,7 @@ class SharedTables:
         return table
 
     def shared(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table as the page may hold it."""
         if "participant" in table and self._is_of_others(table):
             numbers = pd.Series(table["participant"].factorize()[0] + 1, table.index)
             return table.assign(participant=numbers.map("simulated{}".format))
@@ -50,13 +50,15 @@ class SharedTables:
     def _without_details(self, table: pd.DataFrame) -> pd.DataFrame:
         """Any between factor of the user's may be an age or a gender under another name. And to be
         excluded for age tells it, so nothing but that person's label stays."""
-        own = [name for name in self.about.factors if name not in PAPER_FACTORS]
-        personal = ["age", "gender", *own, *(["condition"] if self.about.condition in own else [])]
+        own = [name for name in self.about.factors if name not in self.about.preset_factors]
+        personal = ["age", "gender", *self.about.covariates, *own]
+        if self.about.condition in own:
+            personal.append("condition")
         personal += [f"{name}_factor" for name in personal]
         table = table.drop(columns=personal, errors="ignore")
         too_old = self.people.loc[self.people["status"] == "age", "participant"]
         hidden = table["participant"].isin(too_old)
-        if hidden.any() and {"status", "entropy"} <= set(table):
+        if hidden.any() and "status" in table and {LABEL, "entropy"} & set(table):
             labels = table.loc[hidden].filter(["participant", "simulated"])
             return pd.concat([table[~hidden], labels.assign(status="excluded")])
         return table[~hidden]

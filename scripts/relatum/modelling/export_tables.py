@@ -1,6 +1,7 @@
 """Write a data set's tables as a workbook, its copy for the page, and its main ones as LaTeX."""
 
-from relatum.behaviour.display import shown_means, shown_overall
+from relatum.behaviour.follow_ups import shown_overall
+from relatum.behaviour.scores import shown_means
 from relatum.core.job import Job
 from relatum.core.stored import write_text
 from relatum.data.files import read_inputs
@@ -21,6 +22,7 @@ FOR_MANUSCRIPTS = {
 
 
 def main(job: Job) -> None:
+    """Write tables.xlsx, tables.tex and page/tables.xlsx."""
     workbook, latex, for_the_page = job.outputs
     tables, about = read_inputs(job)
     write_workbook(workbook, tables)
@@ -34,5 +36,5 @@ def main(job: Job) -> None:
     ]
     if "block_means" in tables:
         shown.append(Table("Means by block", shown_means(tables["block_means"], about), ""))
-    label = "Simulated participants." * about.simulated
+    label = "Simulated participants." if about.simulated else ""
     write_text(latex, latex_tables(shown, label))

@@ -19,6 +19,8 @@ KINDS = {
 
 
 class Attachment(NamedTuple):
+    """A file that a reader can save from the page."""
+
     kind: str
     path: str
     name: str  # to save it under
@@ -26,6 +28,8 @@ class Attachment(NamedTuple):
 
 
 class Picture(NamedTuple):
+    """An image inside the page, with its size in pixels."""
+
     address: str
     width: int
     height: int
@@ -36,7 +40,7 @@ def _address(path: Path, content: bytes) -> str:
 
 
 def attach(folder: Path, file: str, copy: Callable[[str], bytes] | None = None) -> Attachment:
-    """`copy` gives what the page holds in place of the file."""
+    """A file as part of the page. `copy` gives what the page holds in its place."""
     path, name = folder / file, f"{folder.name}-{file.replace('/', '-')}"
     address = ""
     if path.stat().st_size <= LARGEST:
@@ -45,6 +49,7 @@ def attach(folder: Path, file: str, copy: Callable[[str], bytes] | None = None) 
 
 
 def picture(path: Path) -> Picture:
+    """A PNG as part of the page."""
     with Image.open(path) as image:
         scale = PIXELS_AN_INCH / image.info["dpi"][0]
         size = round(image.width * scale), round(image.height * scale)

@@ -8,46 +8,50 @@ import pandas as pd
 
 
 def decimals(value: float, places: int = 2) -> str:
+    """A number with so many places, or nothing if it is missing."""
     return "" if pd.isna(value) else f"{value:z.{places}f}"
 
 
 def beside(value: float, *limits: float, places: int = 2) -> str:
-    """With as many places as it takes not to round a value up to a limit that it is below."""
+    """A number with enough places not to be rounded up to a limit that it is below."""
     while places < 12 and any(value < limit <= round(value, places) for limit in limits):
         places += 1
     return decimals(value, places)
 
 
 def no_zero(value: float, places: int = 3) -> str:
-    """For a number that cannot exceed 1."""
+    """A number that cannot exceed 1, without its leading zero."""
     return re.sub(r"\b0\.", ".", decimals(value, places))
 
 
 def label(value: float | str) -> str:
-    """A grid value, which is a number or a word."""
+    """A number in its shortest form, or a word as it is."""
     return value if isinstance(value, str) else f"{value:g}"
 
 
 def words(measure: str) -> str:
+    """A column's name in words."""
     return "response time" if measure == "rt" else measure.replace("_", " ")
 
 
 def capital(text: str) -> str:
-    """A symbol keeps its case."""
+    """The text with a capital first letter, unless that is a symbol."""
     return text[:1].upper() + text[1:] if text[:1].isascii() and len(text) > 1 else text
 
 
 def joined(parts: Iterable[str], last: str = "and") -> str:
-    """As in "a, b and c"."""
+    """A list in words, as in "a, b and c"."""
     *others, final = list(parts) or [""]
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """A count with its noun, as in "2 people"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def p_value(p: float) -> str:
+    """A p as APA style gives it in a table."""
     return (
         "< .001"
         if p < 0.001
@@ -64,15 +68,17 @@ def p_relation(p: float) -> str:
 
 
 def effect_name(effect: str) -> str:
+    """An effect's name, with × in an interaction."""
     return effect.replace(":", " × ")
 
 
 def degrees(df: float) -> str:
+    """Degrees of freedom, with decimals only if they were corrected."""
     return decimals(df, 2).removesuffix(".00")
 
 
 def reported(row: Any) -> tuple[float, float, float, str]:
-    """An ANOVA row's df and p as the paper reports them, with the name of their correction."""
+    """An ANOVA row's df and p as they are reported, with the name of their correction."""
     if pd.notna(row.hf_p):
         return row.hf_df1, row.hf_df2, row.hf_p, "Huynh-Feldt"
     if pd.notna(row.gg_p):
@@ -81,6 +87,7 @@ def reported(row: Any) -> tuple[float, float, float, str]:
 
 
 def anova(table: pd.DataFrame) -> pd.DataFrame:
+    """An ANOVA's table for a reader."""
     rows = []
     for row in table.itertuples():
         df1, df2, p, correction = reported(row)

@@ -25,6 +25,8 @@ def declare(*, shows: str, title: str, caption: str, reads: Sequence[str] = ()) 
 
 @dataclass(frozen=True)
 class Declared:
+    """A figure as `declare` describes it."""
+
     module: str
     name: str
     shows: str
@@ -35,7 +37,7 @@ class Declared:
 
 @cache
 def declared(packages: tuple[str, ...]) -> list[Declared]:
-    """Read from the source, so that Snakemake starts without importing matplotlib and SciPy."""
+    """The figures of these packages, read from their source so that nothing heavy is imported."""
     found = []
     paths = (it for package in packages for it in sorted((LIBRARY / package).rglob("*.py")))
     for path in (each for each in paths if b"@declare(" in each.read_bytes()):

@@ -15,6 +15,7 @@ VOCABULARY = (
     *(*TEXT, "measure", "status", "participant_status", "test", "kind", "sample", "check"),
     *("verdict", "criterion", "model_set", "trials", "at_edge", "input", "texts", "simulated"),
     *("statistic_name", "effect_size_name", "model_bic", "model_fresh_aic", "session"),
+    *("along", "type"),
 )
 LISTS_PEOPLE = re.compile(r"(?!n_).*(participants?|left_out|unused|ids|who)")
 # What may be a list of ids: a whole text, or what follows a colon or one of a few words.
@@ -42,7 +43,7 @@ class Key:
         self._secret = digest(people.to_csv())
 
     def label(self, participant: str) -> str:
-        """Someone who is not in the table, such as a visitor who gave no answer, has no key."""
+        """A person's label. Someone who is not in the table, such as a visitor, gets a digest."""
         return self._labels.get(participant) or f"unlisted-{digest(self._secret, participant)[:8]}"
 
     def relabel(self, table: pd.DataFrame, names: Collection[str] = ()) -> pd.DataFrame:

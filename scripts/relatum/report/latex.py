@@ -50,10 +50,12 @@ def _character(character: str) -> str:
 
 
 def escaped(text: str) -> str:
-    """A hyphen before a number is a minus sign, and a long word may break anywhere."""
+    """Text as LaTeX. A hyphen before a number is a minus, and a long word may break anywhere."""
     text = re.sub(r"(?<![\w-])-(?=\.?\d)", "−", unicodedata.normalize("NFC", text))
     parts = re.split(r"(\S{20,}|[^\x00-\u2e7f]+)", text)
-    joined = ((r"\allowbreak{}" * (i % 2)).join(map(_character, it)) for i, it in enumerate(parts))
+    joined = (
+        (r"\allowbreak{}" if i % 2 else "").join(map(_character, it)) for i, it in enumerate(parts)
+    )
     return "".join(joined).replace("$$", "")
 
 
@@ -65,7 +67,7 @@ def _cell(text: str, width: int) -> str:
 
 
 def latex_tables(tables: Iterable[Table], label: str = "") -> str:
-    """`label` ends each caption."""
+    """The tables as one LaTeX file. `label` ends each caption."""
     parts = (part for each in tables if len(each.shown) for part in _parts(each, label))
     return "\n".join([OPENING, *parts])
 

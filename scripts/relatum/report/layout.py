@@ -28,7 +28,7 @@ def narrow() -> Iterator[None]:
 def panels(
     count: int, columns: int = 3, size: tuple[float, float] = (3.3, 2.7), share: bool = False
 ) -> tuple[Figure, list[Axes]]:
-    """`size` is what one panel would like, in inches."""
+    """A figure with so many panels. `size` is what one of them would like, in inches."""
     count = max(count, 1)
     columns = min(columns, count, (1 if size[0] > 2.2 else 2) if _NARROW.get() else columns)
     width = SINGLE if _NARROW.get() or size[0] * columns <= 4 else DOUBLE
@@ -41,10 +41,12 @@ def panels(
 
 
 def grow(figure: Figure, inches: float) -> None:
+    """Make a figure taller."""
     figure.set_figheight(figure.get_figheight() + inches)
 
 
 def letters_across(axes: Axes) -> float:
+    """How many letters fit across a panel."""
     spec, figure = axes.get_subplotspec(), axes.get_figure(root=True)
     assert spec and figure
     return (figure.get_figwidth() / spec.get_gridspec().ncols - 0.35) * LETTERS_AN_INCH

@@ -15,13 +15,13 @@ LETTERS_AN_INCH = 15.5  # at 8 points
 
 
 def breadth(text: str) -> int:
-    """Of its longest line, in Latin letters."""
+    """The width of a text's longest line, in Latin letters."""
     lines = ([unicodedata.east_asian_width(each) for each in line] for line in text.split("\n"))
     return max(len(line) + line.count("W") + line.count("F") for line in lines)
 
 
 def wrapped(text: str, letters: float, most_lines: int = 3) -> str:
-    """Past the last line the middle goes, since labels often differ at their ends."""
+    """The text in lines. If it is too long its middle goes, as labels often differ at the end."""
     if breadth(text) <= letters:
         return text
     width = max(4, int(letters * max(map(len, text.split("\n"))) / breadth(text)))
@@ -56,11 +56,12 @@ def _family_with(character: str) -> str | None:
 
 
 def readable(text: str) -> str:
-    """A character that no font has is given by its code, and not as an empty box."""
+    """The text with a code, not an empty box, for each character that no font has."""
     return "".join(it if _family_with(it) else f"<U+{ord(it):04X}>" for it in text)
 
 
 def choose_fonts(figure: Figure) -> None:
+    """Give each text of a figure the fonts that have its characters."""
     for axes in figure.axes:  # which fills in their ticks' texts
         axes.get_xticklabels(), axes.get_yticklabels()
     for text in figure.findobj(Text):

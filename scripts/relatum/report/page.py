@@ -10,8 +10,11 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
+from relatum.core.job import Job
 from relatum.core.records import call_by_name
+from relatum.core.stored import write_text
 from relatum.core.tables import read_table
+from relatum.core.wiring import RESULTS
 from relatum.report import attachments, tables
 from relatum.report.display import joined
 from relatum.report.figures import Declared
@@ -30,6 +33,8 @@ SNAKEMAKE = (
 
 @dataclass(frozen=True)
 class Entry:
+    """One experiment or data set on the page."""
+
     anchor: str
     title: str
     folder: Path
@@ -37,9 +42,11 @@ class Entry:
     figures: dict[str, Declared]
 
     def exports(self) -> list[str]:
+        """Its files of tables that a reader can save."""
         return [name for name in EXPORTS if (self.folder / name).exists()]
 
     def findings(self) -> list[tuple[int, Question]]:
+        """The questions that go to the top of the page, with their numbers."""
         return [(i, it) for i, it in enumerate(self.section.questions, 1) if it.finding]
 
 
@@ -54,9 +61,8 @@ def _entries(results: Path, chapter: Chapter) -> list[Entry]:
         placed = {it for each in section.questions for it in (*each.figures, *each.more_figures)}
         if others := [each for each in figures if each not in {*placed, *section.empty_figures}]:
             section.questions.append(Question("What else was drawn?", [], figures=others))
-        title = chapter.titles.get(name) or section.title + f" ({name})" * (
-            repeats[section.title] > 1
-        )
+        distinct = f"{section.title} ({name})" if repeats[section.title] > 1 else section.title
+        title = chapter.titles.get(name) or distinct
         found.append(Entry(f"{chapter.study}-{name}", title, folder / name, section, figures))
     return found
 
@@ -91,6 +97,7 @@ def _tally(claims: pd.DataFrame) -> str:
 
 
 def render(results: Path, scorecard: Path, page: Page) -> str:
+    """The page as HTML."""
     entries = {chapter.study: _entries(results, chapter) for chapter in page.chapters}
     claims, cards = shown_claims(read_table(scorecard)), []
     for chapter in page.chapters:
@@ -122,3 +129,9 @@ def render(results: Path, scorecard: Path, page: Page) -> str:
         ),
         python=platform.python_version(),
     )
+
+
+def main(job: Job, settings: Page) -> None:
+    """Write the page."""
+    page = job.outputs[0]
+    write_text(page, render(RESULTS, page.with_name("replication.csv"), settings))

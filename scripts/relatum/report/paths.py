@@ -14,10 +14,10 @@ def _homes() -> re.Pattern[str]:
 
 
 def without_home(text: str) -> str:
-    """With `~` for a home folder, whose name is usually the user's."""
+    """The text with `~` for a home folder, whose name is usually the user's."""
     return _homes().sub("~", text)
 
 
 def without_credentials(text: str) -> str:
-    """Its addresses lose their user, password and query, any of which may open a private file."""
+    """The text without its addresses' users, passwords and queries, which may be secret."""
     return re.sub(r"(?<=://)[^/\s]+@|(?<=\S)\?[^\s'\")]+", "", text)

@@ -66,6 +66,7 @@ def styles(keys: Iterable[Any], palette: Sequence[str] = GROUPS) -> dict[Any, St
 
 
 def legend(figure: Figure, series: dict[str, Style]) -> None:
+    """Add a legend below the figure, which grows to hold it."""
     named = [(label, style) for label, style in series.items() if label]
     shown = named[:: max(1, math.ceil(len(named) / MOST_IN_LEGEND))]
     if shown:
@@ -120,12 +121,14 @@ def dodge(number: int, count: int, width: float) -> float:
 
 
 def tick_labels(names: Sequence[Any]) -> list[str]:
+    """Names wrapped to fit an axis."""
     return [
         wrapped(readable(str(name)), TICK_LETTERS, 3 if len(names) < 5 else 2) for name in names
     ]
 
 
 def name_ticks(axes: Axes, names: Sequence[Any]) -> None:
+    """Put names along the x axis, slanted if they are crowded."""
     labels = tick_labels(names)
     is_crowded = len(labels) * (max(map(breadth, labels), default=0) + 2) > letters_across(axes) - 4
     axes.set_xticks(range(len(labels)), labels, **SLANTED if is_crowded else {})
@@ -133,11 +136,13 @@ def name_ticks(axes: Axes, names: Sequence[Any]) -> None:
 
 
 def say_if_empty(axes: Axes, empty: bool, reason: str) -> None:
+    """Write in an empty panel why it is empty."""
     if empty:
         axes.text(0.5, 0.65, reason, ha="center", color=GREY, transform=axes.transAxes)
 
 
 def save(figure: Figure, path: Path) -> None:
+    """Write a figure as PNG or PDF, with no date in it."""
     undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
     # matplotlib would declare an OpenType font as TrueType, which some PDF readers refuse.
     kind = 3 if any(each.get_fontfamily()[1:] for each in figure.findobj(Text)) else 42

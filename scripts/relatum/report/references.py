@@ -28,7 +28,7 @@ WORKS = (
 
 
 def cited_in(texts: Iterable[str]) -> list[str]:
-    """A citation has the first author's name, and soon after it the year."""
+    """The works that these texts cite, by a first author's name and soon after it the year."""
     text = " ".join(texts)
     keys = (re.findall(r"^(\w+).*?\((\d{4})\)", each)[0] for each in WORKS)
     return [

@@ -12,6 +12,10 @@ from typing import Generic, NamedTuple, TypeVar
 import pandas as pd
 from scipy import special
 
+from relatum.core.job import Job
+from relatum.core.records import Json, call_by_name
+from relatum.core.tables import write_table
+from relatum.core.wiring import RESULTS
 from relatum.report import tables
 from relatum.report.display import capital, joined
 from relatum.stats.estimates import Estimate
@@ -23,15 +27,16 @@ UNDECIDED = "too few runs to tell"
 
 
 class Remedy(NamedTuple):
-    """For the claims that one part of config/paper.yaml settles."""
+    """The part of config/paper.yaml that would settle a claim."""
 
     lacking: str  # why a run has nothing to say of them
     study: str
     entry: str
 
     def command(self) -> str:
+        """The command that runs only that part."""
         runs = (
-            f"'{it}={{run: [{self.entry * (it == self.study)}]}}'"
+            f"'{it}={{run: [{self.entry if it == self.study else ''}]}}'"
             for it in ("adaptation", "alignment")
         )
         return f"relatum run --cores all --configfile config/paper.yaml --config {' '.join(runs)}"
@@ -39,6 +44,8 @@ class Remedy(NamedTuple):
 
 @dataclass(frozen=True)
 class Claim(Generic[M]):
+    """A published claim, and the criteria by which it replicates."""
+
     id: str
     claim: str
     source: str
@@ -56,10 +63,12 @@ class Claim(Generic[M]):
     level: float = 0.95
     """Of both intervals."""
     as_published: Callable[[M], Estimate] | None = None
-    """Our value by the paper's own estimator, if that is another. Agreement is judged on it."""
+    """Our value by the published estimator, if that is another. Agreement is judged on it."""
 
 
 class Judged(NamedTuple):
+    """A row of the scorecard."""
+
     claim: str
     published: float
     value: float
@@ -90,7 +99,7 @@ def _is_apart(claim: Claim[M], found: Estimate) -> bool:
 
 
 def verdict_on(claim: Claim[M], found: Estimate, alike: Estimate | None = None) -> tuple[str, str]:
-    """With its reason. `alike` is the value by the paper's estimator."""
+    """A verdict and its reason. `alike` is our value by the published estimator."""
     half = (found.high - found.low) / 2
     bound = claim.above if not claim.above < found.low else claim.below
     if found.high < claim.above or found.low > claim.below:
@@ -110,6 +119,7 @@ def verdict_on(claim: Claim[M], found: Estimate, alike: Estimate | None = None) 
 
 
 def criterion(claim: Claim[M]) -> str:
+    """In words, what it takes for a claim to replicate."""
     parts = {
         f"the interval lies above {claim.above:g}": claim.above > -inf,
         f"the interval lies below {claim.below:g}": claim.below < inf,
@@ -120,7 +130,7 @@ def criterion(claim: Claim[M]) -> str:
 
 
 def judge_all(claims: Iterable[Claim[M]], measures: M, lacking: str) -> list[Judged]:
-    """`lacking` is the verdict on a claim that the run has nothing for."""
+    """Judge each claim. `lacking` is the verdict on one that the run has nothing for."""
     rows = []
     for each in claims:
         found, verdict, note = each.measure(measures), lacking, f"{capital(each.remedy.lacking)}."
@@ -140,12 +150,12 @@ def judge_all(claims: Iterable[Claim[M]], measures: M, lacking: str) -> list[Jud
 
 
 def shown_claims(claims: pd.DataFrame) -> pd.DataFrame:
-    """With the text of each row. A claim that was never run says so."""
+    """The scorecard with the text of each row. A claim that was never run says so."""
     rows = []
     for i, row in claims.iterrows():
         ours = claims.loc[[i], ["value", "ci_low", "ci_high"]].astype(float)
         places = 3 if ours.abs().max(axis=None) < 2 else 1
-        interval = f"{row['confidence']:.0%} interval, " * bool(row["ci_low"] < row["ci_high"])
+        interval = f"{row['confidence']:.0%} interval, " if row["ci_low"] < row["ci_high"] else ""
         rows.append(
             {
                 "shown": "not run"
@@ -164,3 +174,13 @@ def shown_claims(claims: pd.DataFrame) -> pd.DataFrame:
         .fillna({"note": "", "command": ""})
         .join(texts)
     )
+
+
+def main(job: Job, settings: dict[str, tuple[str, Json]]) -> None:
+    """Write the scorecard, from each study's module of claims and its settings."""
+    rows = [
+        (study, *row)
+        for study, (module, own) in settings.items()
+        for row in call_by_name(module, "judge", RESULTS / study, settings=own)
+    ]
+    write_table(job.outputs[0], pd.DataFrame(rows, columns=["study", *Judged._fields]))

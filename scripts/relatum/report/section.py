@@ -8,6 +8,8 @@ import pandas as pd
 
 
 class Verdict(NamedTuple):
+    """The outcome of one check, in words."""
+
     check: str
     subject: str
     verdict: str
@@ -15,6 +17,8 @@ class Verdict(NamedTuple):
 
 
 class Table(NamedTuple):
+    """A table as the page or a manuscript shows it."""
+
     title: str
     shown: pd.DataFrame  # as text, with its headings in words
     source: str  # the file in the entry's folder that has its numbers
@@ -23,7 +27,7 @@ class Table(NamedTuple):
 
 @dataclass
 class Question:
-    """The page gives the answer, then what weakens it, then its figures. The rest is folded."""
+    """A question, its answer, what weakens that, and its figures. The page folds the rest."""
 
     question: str
     answer: list[str]  # sentences
@@ -42,6 +46,8 @@ class Question:
 
 @dataclass
 class Section:
+    """The part of the page that is about one experiment or data set."""
+
     title: str
     summary: str = ""
     simulated: bool = False
@@ -49,6 +55,7 @@ class Section:
     warnings: list[str] = field(default_factory=list)  # that bear on every answer
     questions: list[Question] = field(default_factory=list)
     empty_figures: list[str] = field(default_factory=list)  # by name; the page leaves them out
+    captions: dict[str, str] = field(default_factory=dict)  # by figure, words to add to its own
     methods: list[str] = field(default_factory=list)  # paragraphs
     references: list[str] = field(default_factory=list)
     copy: Callable[[str], bytes] | None = None  # of a file for the page, if not the file as it is

@@ -8,6 +8,8 @@ from relatum.report.figures import Declared
 
 @dataclass(frozen=True)
 class Drawing:
+    """The module that draws a figure, and its settings."""
+
     module: str
     settings: Json
 
@@ -27,6 +29,8 @@ class Chapter:
 
 @dataclass(frozen=True)
 class Page:
+    """All that the page needs to know of the run."""
+
     chapters: list[Chapter]
     config: str  # as YAML
     seed: int

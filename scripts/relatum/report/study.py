@@ -20,10 +20,13 @@ from relatum.report.figures import Declared, declared
 
 
 class StudyWiring(ABC):
+    """The files, figures and settings of one part of the config."""
+
     name: ClassVar[str]  # of its config section and its folder of results
     title: ClassVar[str]
     citation: ClassVar[str] = ""
     sections: ClassVar[str]
+    steps: ClassVar[tuple[str, ...]] = ()  # modules that its `sections` load by name
     claims: ClassVar[str] = ""
     figure_packages: ClassVar[tuple[str, ...]]
     stores: ClassVar[Mapping[str, str]] = {}  # a pattern for each kind of costly result
@@ -42,16 +45,19 @@ class StudyWiring(ABC):
         """An entry's results other than figures."""
 
     @abstractmethod
-    def report_settings(self) -> object: ...
+    def report_settings(self) -> object:
+        """What its modules of sections and claims are told."""
 
     def titles(self) -> dict[str, str]:
-        """Those that the config gives its entries."""
+        """The titles that the config gives its entries."""
         return {}
 
     def claim_tables(self) -> list[Path]:
+        """The tables on which its claims are judged."""
         return []
 
     def figure_settings(self, name: str, figure: Declared) -> object:
+        """What a figure that reads no JSON file is told."""
         return None
 
     def stored(self) -> dict[str, list[Path]]:
@@ -95,13 +101,16 @@ class StudyWiring(ABC):
         return []
 
     def folder(self, name: str) -> Path:
+        """The folder of an entry's results."""
         return RESULTS / self.name / name
 
     def figures(self, traits: list[str]) -> list[Declared]:
+        """The figures that show these traits."""
         every = declared(self.figure_packages)
         return [each for trait in traits for each in every if each.shows == trait]
 
     def figure_files(self, name: str, traits: list[str]) -> list[Path]:
+        """Every file of an entry's figures of these traits."""
         return [
             self.folder(name) / "figures" / file.format(figure.name)
             for figure in self.figures(traits)
@@ -109,6 +118,7 @@ class StudyWiring(ABC):
         ]
 
     def results(self) -> list[Path]:
+        """The tables and figures of all its entries."""
         return [
             file
             for name, traits in self.traits().items()

@@ -29,12 +29,13 @@ def places_for(values: pd.Series | pd.DataFrame, digits: int = 3) -> int:
 
 
 def numbers(values: pd.Series, places: int | None = None) -> pd.Series:
+    """A column of numbers as text, all with the same decimals."""
     form = f"z,.{places_for(values) if places is None else places}f"
     return values.astype(object).map(lambda it: "" if pd.isna(it) else format(it, form))
 
 
 def levels(values: pd.Series) -> pd.Series:
-    """A factor's, with the fewest decimals that tell them apart and give each three digits."""
+    """A factor's levels as text, with the fewest decimals that tell them apart."""
     if not pd.api.types.is_numeric_dtype(values):
         return values.fillna("")
     given = values.dropna().unique().astype(float)
@@ -46,7 +47,7 @@ def levels(values: pd.Series) -> pd.Series:
 
 
 def with_interval(rows: pd.DataFrame, places: int | None = None) -> pd.Series:
-    """From three columns: a value and its limits. A dash stands for a limit that is missing."""
+    """`value [low, high]` from three columns. A dash stands for a limit that is missing."""
     values = rows.astype(float)
     places = places_for(values.iloc[:, 0]) or places_for(values) if places is None else places
     texts = (numbers(values.iloc[:, i], places) for i in range(3))

@@ -14,14 +14,13 @@ from relatum.report.figures import Declared, declared
 from relatum.report.settings import Chapter, Drawing, Page
 from relatum.report.study import StudyWiring
 
-JOBS = f"{__package__}.jobs"
 TEMPLATES = Path(__file__).with_name("templates")
 PACKAGES = ("snakemake", "numpy", "numba", "scipy", "pandas", "statsmodels", "hyperopt", "torch")
 
 
 @dataclass(frozen=True)
 class ReportWiring:
-    """A `scope` is empty for the whole run, or a study's name and a slash."""
+    """The report's files and jobs. A `scope` is empty for the whole run, or is `STUDY/`."""
 
     studies: dict[str, StudyWiring]
     shown_config: str
@@ -33,33 +32,40 @@ class ReportWiring:
         return entry({each.name: each for each in every}, figure)
 
     def figure_tables(self, study: str, name: str, figure: str) -> list[Path]:
+        """The files that a figure reads."""
         folder = self.studies[study].folder(name)
         return [folder / file for file in self._figure(study, figure).reads]
 
     def caption(self, study: str, figure: str) -> str:
+        """A figure's caption, for Snakemake's own report."""
         return self._figure(study, figure).caption
 
     def draw_figure(self, study: str, name: str, figure: str) -> JobSpec:
+        """The job that draws one figure."""
         found = self._figure(study, figure)
         drawing = Drawing(found.module, to_json(self.studies[study].figure_settings(name, found)))
-        return job_spec(f"{JOBS}.draw_figure", drawing, (found.module,))
+        return job_spec("relatum.report.draw_figure", drawing, (found.module,))
 
     def _within(self, scope: str) -> list[StudyWiring]:
         chosen = (each for name, each in self.studies.items() if scope in ("", f"{name}/"))
         return [each for each in chosen if each.traits()]
 
     def claim_tables(self, scope: str) -> list[Path]:
+        """The tables on which claims are judged."""
         return [file for study in self._within(scope) for file in study.claim_tables()]
 
     def judge_claims(self, scope: str) -> JobSpec:
+        """The job that writes the scorecard."""
         judged = [study for study in self._within(scope) if study.claims]
         settings = {it.name: (it.claims, it.report_settings()) for it in judged}
-        return job_spec(f"{JOBS}.judge_claims", settings, tuple(it.claims for it in judged))
+        return job_spec("relatum.report.scorecard", settings, tuple(it.claims for it in judged))
 
     def reported_files(self, scope: str) -> list[Path]:
+        """Every file that the page needs."""
         return [file for study in self._within(scope) for file in study.results()]
 
     def write_report(self, scope: str) -> JobSpec:
+        """The job that writes the page."""
         chapters = [
             Chapter(
                 study.name,
@@ -80,8 +86,10 @@ class ReportWiring:
             conda=self.conda,
             template=bytes_digest(sorted(TEMPLATES.iterdir())),
         )
-        modules = tuple(each.sections for each in chapters)
-        return job_spec(f"{JOBS}.write_report", page, modules)
+        modules = tuple(
+            it for study in self._within(scope) for it in (study.sections, *study.steps)
+        )
+        return job_spec("relatum.report.page", page, modules)
 
 
 def _installed_versions() -> dict[str, str]:

@@ -14,6 +14,7 @@ SHEET_ROWS = 1_000_000  # a longer table runs on over further sheets
 
 
 def write_workbook(path: Path, tables: dict[str, pd.DataFrame]) -> None:
+    """Write each table to a sheet of its name."""
     book = Workbook(write_only=True)
     for name, table in tables.items():
         for first in range(0, max(len(table), 1), SHEET_ROWS):

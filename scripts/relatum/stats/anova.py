@@ -27,8 +27,9 @@ def mixed_anova(
     within: str | Sequence[str] = "block",
     sum_of_squares: int = 2,
 ) -> pd.DataFrame:
-    """`scores` is by person and level of each within factor, and `between` by person and factor.
+    """The table of effects.
 
+    `scores` is by person and level of each within factor, and `between` by person and factor.
     The between effects come first. Each within term follows, alone and then crossed with each of
     them. A within factor with one level is left out.
     """

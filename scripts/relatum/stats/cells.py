@@ -21,6 +21,7 @@ class Cells(NamedTuple):
 
     @property
     def df(self) -> int:
+        """The degrees of freedom of the error."""
         return len(self.residuals) - self.sizes.size
 
 

@@ -14,8 +14,7 @@ TIE = 1 + 1e-7  # values within this ratio are equal but for rounding
 
 
 class Result(NamedTuple):
-    """A chi-square's `p` is from its large-sample distribution, and its `p_exact` from that of the
-    counts themselves."""
+    """A test's outcome. A chi-square's `p` is the large-sample one, beside its `p_exact`."""
 
     n: int
     statistic: float = nan
@@ -99,6 +98,7 @@ def correlation(x: np.ndarray, y: np.ndarray) -> Result:
 
 
 def one_way(groups: Sequence[np.ndarray]) -> Result:
+    """The one-way ANOVA of independent groups."""
     n = sum(map(len, groups))
     if len(groups) < 2 or n <= len(groups):
         return Result(n, reason="there are too few groups or participants")

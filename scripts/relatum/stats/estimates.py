@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import optimize, special, stats
+from scipy import special, stats
 
 from relatum.stats.intervals import Z
+from relatum.stats.noncentral import f_limits
 from relatum.stats.proportions import wilson
 
 ETA_LEVEL = 0.9
@@ -15,6 +16,8 @@ FEWEST = 5  # values behind the interval of a mean
 
 
 class Estimate(NamedTuple):
+    """A value, its interval, and the number of cases behind it."""
+
     value: float = nan
     low: float = nan
     high: float = nan
@@ -22,6 +25,7 @@ class Estimate(NamedTuple):
 
 
 def share(successes: int, trials: int) -> Estimate:
+    """A proportion with Wilson's interval."""
     if not trials:
         return Estimate()
     low, high = wilson(successes, trials)
@@ -29,7 +33,7 @@ def share(successes: int, trials: int) -> Estimate:
 
 
 def exact_share(successes: int, trials: int) -> Estimate:
-    """With Clopper and Pearson's interval, which excludes a half where the binomial test does."""
+    """A proportion with Clopper and Pearson's interval, which agrees with the binomial test."""
     if not trials:
         return Estimate()
     low, high = stats.binomtest(successes, trials).proportion_ci(method="exact")
@@ -37,10 +41,12 @@ def exact_share(successes: int, trials: int) -> Estimate:
 
 
 def proportion(flags: ArrayLike) -> Estimate:
+    """The share of flags that are true."""
     return share(int(np.count_nonzero(flags)), np.size(flags))
 
 
 def mean(values: ArrayLike, most: float = inf) -> Estimate:
+    """The mean of the finite values, with Student's interval if there are enough of them."""
     x = np.asarray(values, float)
     x = x[np.isfinite(x)]
     if len(x) < FEWEST:
@@ -50,7 +56,7 @@ def mean(values: ArrayLike, most: float = inf) -> Estimate:
 
 
 def difference(a: Estimate, b: Estimate) -> Estimate:
-    """Of two independent estimates, by Zou and Donner's (2008) rule for their intervals."""
+    """The difference of two independent estimates, with Zou and Donner's (2008) interval."""
     value = a.value - b.value
     below, above = (
         hypot(a.value - a.low, b.high - b.value),
@@ -60,6 +66,7 @@ def difference(a: Estimate, b: Estimate) -> Estimate:
 
 
 def correlation(r: float, n: int) -> Estimate:
+    """Pearson's r with the interval from Fisher's z."""
     if n < FEWEST or not abs(r) < 1:
         return Estimate(r, n=n)
     low, high = np.tanh(np.arctanh(r) + np.array([-Z, Z]) / np.sqrt(n - 3))
@@ -67,19 +74,9 @@ def correlation(r: float, n: int) -> Estimate:
 
 
 def partial_eta_squared(f: float, df1: float, df2: float, n: int) -> Estimate:
-    """From the noncentral F. The interval is the usual 90%, which excludes 0 when p < .05."""
+    """η²ₚ with the usual 90% interval from the noncentral F, which excludes 0 when p < .05."""
     if not np.isfinite([f, df1, df2]).all():
         return Estimate(n=n)
-
-    def limit(share: float) -> float:
-        if special.fdtr(df1, df2, f) <= share:
-            return 0.0
-        most = 100 + 20 * f * df1
-        shift = optimize.brentq(
-            lambda x: np.nan_to_num(special.ncfdtr(df1, df2, x, f)) - share, 0, most
-        )
-        return shift / (shift + df1 + df2 + 1)
-
-    return Estimate(
-        f * df1 / (f * df1 + df2), limit((1 + ETA_LEVEL) / 2), limit((1 - ETA_LEVEL) / 2), n
-    )
+    shifts = f_limits(np.array([f]), df1, df2, ETA_LEVEL)[:, 0]
+    low, high = shifts / (shifts + df1 + df2 + 1)
+    return Estimate(f * df1 / (f * df1 + df2), low, high, n)

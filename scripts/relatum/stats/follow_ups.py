@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pingouin
 
 from relatum.stats.cells import Cells, Groups
 from relatum.stats.marginal_means import Columns, combine, f_tests, margin, t_tests
@@ -28,6 +27,8 @@ MOST_TESTS = 300  # in a family; a larger one is a single row with a reason
 
 
 class Factor(NamedTuple):
+    """A between or within factor, with its levels."""
+
     name: str
     levels: list[str]
     axis: int  # of the cell means
@@ -36,12 +37,16 @@ class Factor(NamedTuple):
 
 
 class Family(NamedTuple):
+    """Tests that are adjusted together."""
+
     kind: str
     factor: Factor
     by: Factor | None = None
 
 
 class Contrasts(NamedTuple):
+    """Named weights on a factor's levels."""
+
     names: list[str]
     weights: np.ndarray  # by contrast and level
 
@@ -52,8 +57,9 @@ def follow_ups(
     within: Mapping[str, Sequence[object]],
     trend: str | None = None,
 ) -> pd.DataFrame:
-    """`scores` is by person and level of each within factor, and `between` by person and factor.
+    """The table of every family of tests.
 
+    `scores` is by person and level of each within factor, and `between` by person and factor.
     `within` has each factor's labels in order, and `trend` names the one whose levels are equal
     steps. A within factor with one level is left out. Text that does not apply is "".
     """
@@ -61,6 +67,8 @@ def follow_ups(
         raise ValueError(f"scores of shape {scores.shape} are not by person and {list(within)}")
     if trend is not None and trend not in within:
         raise ValueError(f"the trend's factor `{trend}` is not among {list(within)}")
+    import pingouin  # only here, since it takes seconds and the report imports this module too
+
     groups = Groups(between)
     factors = [
         Factor(name, levels, axis, is_within=False, is_ordered=False)

@@ -32,7 +32,7 @@ class Margin(NamedTuple):
 
 
 def margin(cells: Cells, factor: int, by: int | None) -> Margin:
-    """`factor` and `by` are axes of the cell means. Without `by` there is one row."""
+    """The marginal means along two axes of the cell means. Without `by` there is one row."""
     count, axes = cells.sizes.ndim, cells.means.ndim
     kept = [axes if by is None else by, factor]  # a last axis of length 1 stands for no `by`
     others = tuple(axis for axis in range(axes + 1) if axis not in kept)

@@ -1,4 +1,4 @@
-"""95% limits for the noncentrality of a t or an F, from which effect sizes get their intervals.
+"""Limits for the noncentrality of a t or an F, from which effect sizes get their intervals.
 
 scipy's own inverses (`nctdtrinc`, `ncfdtrinc`) lose digits, and the second stops at 10,000.
 """
@@ -15,7 +15,7 @@ TAIL = 0.005
 
 
 def t_limits(t: np.ndarray, df: float) -> np.ndarray:
-    """The lower limits and the upper limits, in two rows."""
+    """The lower and the upper 95% limits, in two rows."""
     limits = np.full((2, len(t)), np.nan)
     known = np.abs(t) <= LARGEST_T
     size = np.abs(t[known])
@@ -31,19 +31,19 @@ def t_limits(t: np.ndarray, df: float) -> np.ndarray:
     return limits
 
 
-def f_limits(f: np.ndarray, df1: float, df2: float) -> np.ndarray:
+def f_limits(f: np.ndarray, df1: float, df2: float, level: float = 0.95) -> np.ndarray:
     """The lower limits and the upper limits, in two rows. A limit is 0 if F is too small for it."""
     limits = np.full((2, len(f)), np.nan)
     known = f * df1 <= LARGEST_T**2
-    f = f[known]
+    f, shares = f[known], np.array([[1 + level], [1 - level]]) / 2
     most = (np.sqrt(f * df1) * _error_range(df2)[1] - special.ndtri(TAIL)) ** 2
 
     def excess(shift: np.ndarray, f: np.ndarray, share: np.ndarray) -> np.ndarray:
         below = np.where(shift > 0, special.ncfdtr(df1, df2, shift, f), special.fdtr(df1, df2, f))
         return np.where(np.isnan(below), shift < f * df1, below) - share
 
-    found = elementwise.find_root(excess, (0, most), args=(f, SHARES))
-    limits[:, known] = np.where(special.fdtr(df1, df2, f) <= SHARES, 0, found.x)
+    found = elementwise.find_root(excess, (0, most), args=(f, shares))
+    limits[:, known] = np.where(special.fdtr(df1, df2, f) <= shares, 0, found.x)
     return limits
 
 

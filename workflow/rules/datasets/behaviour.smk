@@ -39,6 +39,30 @@ use rule step as follow_up with:
         job=job_of("behaviour.follow_ups"),
 
 
+# Learning curves along any column.
+use rule step as trace_curves with:
+    input:
+        own("trials.csv", "participants.csv", "about.json"),
+    output:
+        own("curves.csv"),
+    log:
+        log_of("trace_curves"),
+    params:
+        job=job_of("behaviour.curves", "rt_trim"),
+
+
+# What was chosen on trials with no right answer.
+use rule step as count_choices with:
+    input:
+        own("trials.csv", "participants.csv", "about.json"),
+    output:
+        own("choice_shares.csv"),
+    log:
+        log_of("count_choices"),
+    params:
+        job=job_of("behaviour.choice_shares"),
+
+
 # One workbook, its copy for the page, and LaTeX.
 use rule step as export_tables with:
     input:

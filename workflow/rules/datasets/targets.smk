@@ -43,6 +43,7 @@ rule step:
         RUN
 
 
+# The same, for a job with so many inputs that it finds them itself.
 rule gathering_step:
     log:
         "logs/step.log",

@@ -27,6 +27,7 @@ from relatum.report.plotting import COLOURS, Drawn
     "Figures 3 and B.8.",
 )
 def mappings(tables: Tables, settings: Layout) -> Drawn:
+    """A map with its monsters for each cell of the design."""
     figure, all_axes = panels(len(CELLS), columns=2, size=(2.8, 3.1))
     parts = []
     for number, axes in enumerate(all_axes):
@@ -56,6 +57,7 @@ def mappings(tables: Tables, settings: Layout) -> Drawn:
     "Figure B.7.",
 )
 def maps(tables: Tables, settings: Layout) -> Drawn:
+    """The houses on both maps."""
     places = houses(settings.design, settings.seed)
     new = np.array(settings.design.new_houses, float)
     every = np.vstack([places, new])
@@ -77,6 +79,7 @@ def maps(tables: Tables, settings: Layout) -> Drawn:
     "illustrative good and bad mapping. In the form of the paper's Figure F.11.",
 )
 def distribution_loss(tables: Tables, settings: Layout) -> Drawn:
+    """The mixture's density under a good and a bad mapping."""
     places = houses(settings.design, settings.seed)
     centres, rng = unit_scale(places, places), stream(settings.seed, "distribution figure")
 

@@ -15,6 +15,7 @@ def _keys(table: pd.DataFrame, *names: str) -> dict[str, pd.Series]:
 
 
 def shown_shares(table: pd.DataFrame) -> pd.DataFrame:
+    """The model frequencies, for a reader."""
     columns = {
         "Wins": [f"{row.wins} of {row.n}" for row in table.itertuples()],
         "Share [95% CI]": _with_interval(table, "share"),
@@ -25,6 +26,7 @@ def shown_shares(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def shown_population(table: pd.DataFrame) -> pd.DataFrame:
+    """The population means, for a reader."""
     table = table[table["status"] != "too_few"]
     means = table.groupby(["model", "parameter"])[["mean", "ci_low", "ci_high"]]
     ends = table[["prior_low", "prior_high"]].to_numpy(float)
@@ -42,6 +44,7 @@ def shown_population(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def shown_prediction(table: pd.DataFrame) -> pd.DataFrame:
+    """The held-out scores, for a reader."""
     columns = {
         "Gain over guessing [95% CI]": _with_interval(table, "gain"),
         "Behind the best [95% CI]": _with_interval(table, "behind", "behind"),

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from relatum.behaviour.figures import DATA, curve_panels
-from relatum.behaviour.style import condition_styles, model_styles
+from relatum.behaviour.figures import condition_styles
 from relatum.core.tables import Tables
 from relatum.data.info import DatasetInfo
+from relatum.modelling.figures import DATA, curve_panels, model_styles
 from relatum.report.display import words
 from relatum.report.figures import declare
 from relatum.report.layout import panels
@@ -46,6 +46,7 @@ def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Styl
     "of 3, the lead is weak.",
 )
 def model_shares(tables: Tables, about: DatasetInfo) -> Drawn:
+    """Model frequencies, and each participant's Bayes factor."""
     table, won = tables["shares"], tables["winners"].dropna(subset="log_bayes_factor")
     series, models = condition_styles(table["condition"]), list(table["model"].unique())
     figure, (left, right) = panels(2)
@@ -79,6 +80,7 @@ def model_shares(tables: Tables, about: DatasetInfo) -> Drawn:
     "Dashed lines are the ends of the range. Left out is any mean that the table withholds.",
 )
 def population(tables: Tables, about: DatasetInfo) -> Drawn:
+    """A panel for each parameter."""
     table = tables["population"]
     series = condition_styles(table["condition"])
     groups = list(table.dropna(subset="mean").groupby(["model", "parameter"], sort=False))
@@ -110,6 +112,7 @@ def population(tables: Tables, about: DatasetInfo) -> Drawn:
     "point has many unreliable scores.",
 )
 def held_out(tables: Tables, about: DatasetInfo) -> Drawn:
+    """A panel for each kind of held-out trial."""
     table = tables["prediction"]
     series, groups = condition_styles(table["condition"]), list(table.groupby("trials"))[::-1]
     figure, all_axes = panels(len(groups))
@@ -131,6 +134,7 @@ def held_out(tables: Tables, about: DatasetInfo) -> Drawn:
     "posteriors that do not hold.",
 )
 def posterior_predictive(tables: Tables, about: DatasetInfo) -> Drawn:
+    """Bands by block, with the data over them."""
     table = tables["predictive"]
     series = model_styles(table["model"])
 
@@ -156,6 +160,7 @@ def posterior_predictive(tables: Tables, about: DatasetInfo) -> Drawn:
     "that model's colour. The dashed line is the leader's share as declared.",
 )
 def prior_check(tables: Tables, about: DatasetInfo) -> Drawn:
+    """A panel for each condition."""
     table = tables["prior_check"]
     series, groups = model_styles(table["leader"]), list(table.groupby("condition"))
     figure, all_axes = panels(len(groups), 2, share=True)

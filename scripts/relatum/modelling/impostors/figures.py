@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from relatum.behaviour.figures import DATA, LABELS
-from relatum.behaviour.style import model_styles
+from relatum.behaviour.figures import LABELS
 from relatum.core.tables import Tables
+from relatum.modelling.figures import DATA, model_styles
 from relatum.modelling.impostors.settings import CRITERIA
 from relatum.report.figures import declare
 from relatum.report.layout import panels
@@ -24,6 +24,7 @@ from relatum.report.plotting import Drawn, band, legend, name_ticks, swatches
     "top is of people for whom no winner is named.",
 )
 def impostor_wins(tables: Tables) -> Drawn:
+    """Stacked shares of winners, in a panel for each criterion and condition."""
     table = tables["wins"]
     series = model_styles(table["model"])
     criteria, conditions = table["criterion"].unique(), table["condition"].unique()
@@ -54,6 +55,7 @@ def impostor_wins(tables: Tables) -> Drawn:
     "data set's own (black). A rival that cannot reach it is a weak test.",
 )
 def impostor_accuracy(tables: Tables) -> Drawn:
+    """Accuracy by block, in a panel for each condition."""
     table = tables["accuracy"]
     series, groups = model_styles(table["generator"]), list(table.groupby("condition"))
     figure, all_axes = panels(len(groups), 2, share=True)

@@ -1,39 +1,30 @@
-"""A data set's methods, from its config and its description, as a paper would give them."""
+"""A data set's methods, from its config and its description, ready for a manuscript."""
 
 from collections.abc import Iterator
 
-from relatum.behaviour.overview import levels_left_out
-from relatum.behaviour.sections.people import exclusions
-from relatum.behaviour.sections.results import Results
+from relatum.behaviour.effects import TYPES, levels_left_out
+from relatum.behaviour.people import exclusions
+from relatum.behaviour.scores import blocks_are_apart
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.registry import PAPER_MODELS
-from relatum.modelling.sections.models import generators
+from relatum.modelling.sections import models
+from relatum.modelling.sections.results import ModelResults
 from relatum.report import references
 from relatum.report.display import counted, joined, words
 
 
-def paragraphs(results: Results) -> tuple[list[str], list[str]]:
-    """With the references that they cite."""
+def paragraphs(results: ModelResults) -> tuple[list[str], list[str]]:
+    """The paragraphs of the methods, and the references that they cite."""
     parts = [_design(results), _statistics(results), _fitting(results), _evidence(results)]
     texts = [text for each in parts if (text := " ".join(each))]
     return texts, references.cited_in(texts)
 
 
-def _design(results: Results) -> Iterator[str]:
+def _design(results: ModelResults) -> Iterator[str]:
     dataset, about, people = results.dataset, results.about, results["participants"]
     who = counted(len(people), "simulated participant" if about.simulated else "participant")
     yield f"We analysed the {'finished model fits' if dataset.fits else 'choices'} of {who}."
-    if dataset.simulate:
-        yield f"Of these, {generators(results)}."
-    if dataset.simulate or dataset.collect:
-        design = dataset.design
-        yield (
-            f"In the task of Aho, Roads and Love (2022), they learnt the houses of {design.items} "
-            f"monsters over {counted(design.blocks, 'block')}, each with "
-            f"{counted(design.observation_rounds, 'round')} of observation and one of choices, "
-            "and then placed a new monster."
-        )
+    yield from results.wording.design
     between = [
         f"{about.name(it)} ({joined(sorted(people[it].dropna().unique()), 'or')})"
         for it in about.between
@@ -48,15 +39,16 @@ def _design(results: Results) -> Iterator[str]:
     yield exclusions(people)
 
 
-def _rules(results: Results) -> Iterator[str]:
+def _rules(results: ModelResults) -> Iterator[str]:
     rules, unit = results.dataset.exclusions, f" {results.about.rt_unit or ''}".rstrip()
     if rules.participants:
         yield "on a list of ids"
     if rules.age_from is not None and "age" in results["participants"]:
         yield f"aged {rules.age_from:g} or over"
+    whole = "the usual number of" if blocks_are_apart(results.about) else "a block's"
     yield (
-        f"with no answer in some cell of the usual run or under {rules.completeness:.0%} of a "
-        "block's trials"
+        f"with no answer in some cell of the usual run or under {rules.completeness:.0%} of "
+        f"{whole} trials"
         if rules.completeness
         else "with no answer at all"
     )
@@ -72,7 +64,7 @@ def _rules(results: Results) -> Iterator[str]:
         )
 
 
-def _statistics(results: Results) -> Iterator[str]:
+def _statistics(results: ModelResults) -> Iterator[str]:
     dataset, about = results.dataset, results.about
     if dataset.fits:
         return
@@ -84,14 +76,17 @@ def _statistics(results: Results) -> Iterator[str]:
             if limit
         ]
         cuts += [f"over {trim.sd:g} SDs from a person's mean in that cell"] if trim.sd else []
+        which = "correct answers" if about.has_targets else "all answers"
+        yield f"Response times are of {which}{f', without those {joined(cuts)}' if cuts else ''}."
+    if about.has_unscored:
         yield (
-            "Response times are of correct "
-            f"answers{f', without those {joined(cuts)}' * bool(cuts)}."
+            "Trials with no right answer count in no accuracy. For them we give the mean of "
+            "people's shares of each response."
         )
     if results["anova"]["F"].notna().any():
         yield (
             f"We tested {joined(map(words, about.measures))} by analysis of variance with type "
-            f"{dataset.sum_of_squares} sums of squares, at the 5% level."
+            f"{TYPES[dataset.sum_of_squares]} sums of squares, at the 5% level."
         )
         yield from levels_left_out(results["cell_scores"], results["participants"], about)
         if len(results["not_in_anova"]):
@@ -121,13 +116,12 @@ def _statistics(results: Results) -> Iterator[str]:
 def _range(parameter: Parameter) -> str:
     if parameter.low == parameter.high:
         return f"fixed at {parameter.low:g}"
-    scale = " on a log scale" * parameter.log + f" in steps of {parameter.step or 0:g}" * bool(
-        parameter.step
-    )
-    return f"{parameter.low:.3g} to {parameter.high:.3g}{scale}"
+    scale = " on a log scale" if parameter.log else ""
+    steps = f" in steps of {parameter.step:g}" if parameter.step else ""
+    return f"{parameter.low:.3g} to {parameter.high:.3g}{scale}{steps}"
 
 
-def _ranges(results: Results, model: str) -> str:
+def _ranges(results: ModelResults, model: str) -> str:
     """A user's model is not loaded here, so only the evidence knows what it declares."""
     entry, given = results.models[model], results.dataset.ranges.get(model, {})
     if not entry.custom:
@@ -141,25 +135,21 @@ def _ranges(results: Results, model: str) -> str:
     return f"as declared in {entry.custom.file}{listed}"
 
 
-def _fitting(results: Results) -> Iterator[str]:
+def _fitting(results: ModelResults) -> Iterator[str]:
     dataset = results.dataset
     if not results.about.has_responses:
         return
-    fitted = [it for it in dataset.to_fit if it in set(results["fits"]["model"])]
-    if fitted:
+    if fitted := models.fitted(results):
         yield (
             f"We fitted {joined(fitted)} to each participant's choices by maximum "
             f"likelihood, with {dataset.evaluations:,} evaluations of the tree-structured Parzen "
             "estimator (Bergstra et al., 2011), or, for a model with no noise, by differential "
             "evolution until the fit had settled."
         )
-        if theirs := [it for it in fitted if it in PAPER_MODELS and it != "random"]:
-            yield f"Aho, Roads and Love (2022) define {joined(theirs)}."
-        yield (f"The ranges were: {'; '.join(f'{it}, {_ranges(results, it)}' for it in fitted)}.")
-        if dataset.variant != "paper":
-            yield "The networks follow the authors' program where it differs from their paper."
+        yield from results.wording.fitting
+        yield f"The ranges were: {'; '.join(f'{it}, {_ranges(results, it)}' for it in fitted)}."
         yield (
-            f"Each fit was evaluated {dataset.fresh_evaluations:,} more times on fresh random "
+            f"Each fit was evaluated {dataset.fresh_evaluations:,} more times with new random "
             "numbers."
         )
     if "fits" in dataset.tables():
@@ -171,7 +161,7 @@ def _fitting(results: Results) -> Iterator[str]:
         )
 
 
-def _evidence(results: Results) -> Iterator[str]:
+def _evidence(results: ModelResults) -> Iterator[str]:
     dataset = results.dataset
     if "evidence" in dataset.extras and results.about.has_responses:
         yield (

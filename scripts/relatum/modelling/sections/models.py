@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from relatum.behaviour.sections.results import Results, verdicts_in
-from relatum.behaviour.sections.sentences import selection_sentence
 from relatum.core.errors import listing
 from relatum.modelling.evidence.display import SHOWN
 from relatum.modelling.impostors.settings import OUTCOMES
-from relatum.modelling.models.registry import PAPER_MODELS
+from relatum.modelling.sections.results import ModelResults, verdicts_in
 from relatum.modelling.selection.display import shown_selection
 from relatum.modelling.selection.verdicts import NO_WINNER
+from relatum.report.apa import statistic_sentence
 from relatum.report.display import capital, counted, joined
 from relatum.report.section import Question, Table, Verdict
 
@@ -40,20 +39,18 @@ DOUBTED = {
 }
 
 
-def meaning(results: Results, model: str) -> str:
+def _meaning(results: ModelResults, model: str) -> str:
     if (entry := results.models.get(model)) and entry.custom:
         return f"Your model, from {entry.custom.file}."
-    if model not in MEANINGS:
-        return "A model of the table of fits."
-    origin = "From Aho et al. (2022)" if model in PAPER_MODELS else "A rival that relatum adds"
-    return f"{MEANINGS[model]}. {origin}."
-
-
-def generators(results: Results) -> str:
-    counts = results["generating_parameters"]["generator"].value_counts()
-    return joined(
-        f"{count:,} follow{'s' * (count == 1)} {model}" for model, count in counts.items()
+    return (
+        results.wording.meanings.get(model)
+        or f"{MEANINGS.get(model, 'A model of the table of fits')}."
     )
+
+
+def fitted(results: ModelResults) -> list[str]:
+    """The models of the config that the trials turned out to suit."""
+    return [it for it in results.dataset.to_fit if it in set(results["fits"]["model"])]
 
 
 def _leaders(table: pd.DataFrame) -> pd.DataFrame:
@@ -119,7 +116,7 @@ def _in_words(each: Verdict) -> str:
     return f"{opening}{':' if each.check == 'edges' else '.'} {each.detail}"
 
 
-def _failures(results: Results) -> Iterator[str]:
+def _failures(results: ModelResults) -> Iterator[str]:
     fits, people = results["fits"], results["participants"]
     for model, rows in fits.groupby("model", sort=False):
         if len(failed := rows[rows["status"] == "failed"]):
@@ -135,7 +132,7 @@ def _failures(results: Results) -> Iterator[str]:
         yield f"No model could be fitted to {listing(unfitted['participant'], 30)}."
 
 
-def _notes(results: Results) -> Iterator[str]:
+def _notes(results: ModelResults) -> Iterator[str]:
     for model, rows in results["edges"].groupby("model", sort=False):
         counts = listing(f"{row.parameter} ({row.at_edge})" for row in rows.itertuples())
         yield f"At an edge of its range, in {rows['n'].iloc[0]:,} {model} fits: {counts}."
@@ -165,7 +162,7 @@ def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str
         subjects = [each.subject for each in doubted if each.verdict in kinds]
         hit = winners[[any(_is_about(it, name) for it in subjects) for name in winners.index]]
         for model, own in hit.groupby(hit):
-            where = f" in {joined(own.index)}" * (len(own) < list(winners).count(model))
+            where = f" in {joined(own.index)}" if len(own) < list(winners).count(model) else ""
             found.append(text.format(model) + where)
     if found:
         return f"But {joined(found)}."
@@ -174,7 +171,8 @@ def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str
     )
 
 
-def question(results: Results) -> Question:
+def question(results: ModelResults) -> Question:
+    """The question of which model wins, with every check that bears on it."""
     extras, selection = results.dataset.extras, results["selection"]
     files = [
         f"{it}/verdicts" if it else "verdicts"
@@ -209,23 +207,24 @@ def question(results: Results) -> Question:
     finding = " ".join(said) if len(leaders) and results["fits"]["model"].nunique() > 1 else ""
     if len(winners) and "impostors" not in extras:
         said.append("Whether an impostor would have won too was not tested.")
-    if results.dataset.simulate:
-        said.append(f"The truth is known here: of the simulated people, {generators(results)}.")
-    names = [
-        *results["fits"]["model"].unique(),
-        *results.dataset.impostors.rivals * ("impostors" in extras),
-    ]
-    names += list(results["generating_parameters"]["generator"]) if results.dataset.simulate else []
+    rivals = results.dataset.impostors.rivals if "impostors" in extras else []
+    names = [*results["fits"]["model"].unique(), *rivals, *results.wording.generators]
+    tests = (
+        results["selection_tests"].rename(columns={"df": "df1"}).assign(statistic_name="chi_square")
+    )
     return Question(
         "Which model explains the choices, and does it deserve belief?",
-        said,
+        [*said, *results.wording.truth],
         doubts=doubts,
-        terms={each: meaning(results, each) for each in dict.fromkeys(names)},
+        terms={each: _meaning(results, each) for each in dict.fromkeys(names)},
         figures=[figures[0], "predictive_checks", "impostor_wins"],
         more_figures=[*figures[1:], *MORE_FIGURES],
         more_sentences=[
             *answer[1:],
-            *map(selection_sentence, results["selection_tests"].itertuples()),
+            *(
+                statistic_sentence(f"Wins by AIC against equal shares ({it.condition})", it)
+                for it in tests.itertuples()
+            ),
         ],
         verdicts=verdicts,
         tables=tables,

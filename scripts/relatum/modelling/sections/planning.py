@@ -1,12 +1,12 @@
-"""The questions that simulation answers before any data, and the design."""
+"""The questions that simulation answers: recovery and power."""
 
 from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
 
-from relatum.behaviour.sections.results import verdicts_in
 from relatum.core.tables import read_table
+from relatum.modelling.sections.results import verdicts_in
 from relatum.modelling.settings import VERDICTS
 from relatum.modelling.simulation.settings import TESTS, TOO_FEW
 from relatum.report.display import joined
@@ -22,19 +22,13 @@ POWER: Columns = {
 
 
 def questions(folder: Path, extras: Collection[str]) -> list[Question]:
+    """The questions of those extras that the data set has."""
     found = []
     if "recovery" in extras:
         files = (VERDICTS[each] for each in ("recovery", "evidence recovery") if each in extras)
         found.append(_recovery(pd.concat(read_table(folder / each) for each in files)))
     if "power" in extras:
         found.append(_power(folder))
-    if "stimuli" in extras:
-        answer = (
-            "Each monster lives in one house. For aligned participants a monster's looks tell "
-            "where its house is, and for misaligned ones they do not."
-        )
-        more = ["mappings", "maps", "distribution_loss"]
-        found.append(Question("What does the experiment look like?", [answer], more_figures=more))
     return found
 
 
@@ -84,7 +78,7 @@ def _power(folder: Path) -> Question:
     return Question(
         "How many people would it take?",
         [
-            "These are the sample sizes for 80% power on the trials of `design`, in a population "
+            "These are the sample sizes for 80% power on this task's trials, in a population "
             "that follows the named model with the values of `power.parameters`."
         ],
         sentences,

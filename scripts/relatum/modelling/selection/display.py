@@ -6,6 +6,7 @@ from relatum.report.display import decimals, no_zero
 
 
 def shown_selection(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each model and condition, with its wins by each criterion."""
     keys = ["model_set", "condition", "model"]
     by = {
         name: table[table["criterion"] == name].set_index(keys)

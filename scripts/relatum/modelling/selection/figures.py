@@ -1,13 +1,14 @@
-"""Which model wins, and how firmly: Figure 6 and the checks on it."""
+"""Which model wins, and how firmly."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from relatum.behaviour.style import condition_styles, model_styles
+from relatum.behaviour.figures import condition_styles
 from relatum.core.tables import Tables
 from relatum.data.info import DatasetInfo
+from relatum.modelling.figures import model_styles
 from relatum.report.figures import declare
 from relatum.report.layout import panels
 from relatum.report.plotting import (
@@ -42,9 +43,10 @@ def _count_axis(axes: Axes, rows: pd.DataFrame) -> None:
     reads=["about.json", "best_models.csv", "selection.csv"],
     title="Best model by AIC",
     caption="First, how many participants each model fits best. Second, by how much their best "
-    "model beats guessing. In the form of the paper's Figure 6.",
+    "model beats guessing.",
 )
 def best_models(tables: Tables, about: DatasetInfo) -> Drawn:
+    """Counts of winners, and their gain over guessing."""
     counts = tables["selection"].query("model_set == 'all' and criterion == 'aic'")
     gains = mean_intervals(tables["best_models"], ["condition", "model"], "aic_gain")
     table = counts[["condition", "model", "wins"]].merge(gains.drop(columns="n"), how="left")
@@ -71,6 +73,7 @@ def best_models(tables: Tables, about: DatasetInfo) -> Drawn:
     "commonest model.",
 )
 def selection(tables: Tables, about: DatasetInfo) -> Drawn:
+    """Grouped bars, in a panel for each condition and set of models."""
     table = tables["selection"]
     views = {
         "wins by AIC": ("aic", "share"),
@@ -101,12 +104,13 @@ def selection(tables: Tables, about: DatasetInfo) -> Drawn:
 @declare(
     shows="own fits",
     reads=["about.json", "fits.csv", "selection.csv"],
-    title="The luck in a fit",
+    title="Refitting noise",
     caption="A fit reports the best of many noisy evaluations. First, how much worse the same "
-    "parameters do on fresh weights. Second, the winners by AIC before and after that "
+    "parameters do with new random numbers. Second, the winners by AIC before and after that "
     "correction.",
 )
 def luck(tables: Tables, about: DatasetInfo) -> Drawn:
+    """The rise in NLL with new random numbers, and what it does to the winners."""
     fits = tables["fits"].query("participant_status == 'kept'")
     gaps = (fits["fresh_nll"] - fits["nll"]).round(9)  # or the axis would show rounding noise
     table = mean_intervals(fits.assign(luck=gaps), ["model"], "luck")
@@ -116,7 +120,7 @@ def luck(tables: Tables, about: DatasetInfo) -> Drawn:
     left.axhline(0, **GUIDE)
     name_ticks(left, list(table["model"]))
     left.set_ylabel("Fresh NLL − reported NLL")
-    names = {"aic": "as reported", "fresh_aic": "on fresh weights"}
+    names = {"aic": "as reported", "fresh_aic": "with new random numbers"}
     rows = tables["selection"].query("model_set == 'all' and criterion != 'bic'")
     wins = _wide(rows, "criterion", "wins")
     series = dict(zip(names.values(), ({"color": "#B0B0B0"}, {"color": "#303030"}), strict=True))

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from relatum.behaviour.style import model_styles
 from relatum.core.tables import Tables
+from relatum.modelling.figures import model_styles
 from relatum.modelling.simulation.settings import TESTS
 from relatum.report.figures import declare
 from relatum.report.layout import panels
@@ -49,6 +49,7 @@ def _matrix(axes: Axes, table: pd.DataFrame, value: str, **labels: str) -> None:
     "model.",
 )
 def model_recovery(tables: Tables) -> Drawn:
+    """The confusion matrix and its inverse."""
     table = tables["confusion"]
     figure, (left, right) = panels(2, size=(3.2, 3.3))
     _matrix(left, table, "share", title="P(winner | generator)", xlabel="Winner by AIC")
@@ -65,6 +66,7 @@ def model_recovery(tables: Tables) -> Drawn:
     "parameter's 95% interval holds its true value, with Wilson intervals.",
 )
 def evidence_recovery(tables: Tables) -> Drawn:
+    """Three confusion matrices, and the coverage of intervals."""
     table, coverage = tables["evidence_confusion"], tables["coverage"]
     figure, all_axes = panels(4, 2, size=(3.3, 3.2))
     _matrix(all_axes[0], table, "aic_share", title="Winner by AIC")
@@ -89,6 +91,7 @@ def evidence_recovery(tables: Tables) -> Drawn:
     "Spearman's rank correlation and its 95% interval.",
 )
 def parameter_recovery(tables: Tables) -> Drawn:
+    """A scatter plot for each parameter."""
     table, correlations = tables["parameters"], tables["correlations"]
     series = model_styles(table["model"])
     figure, all_axes = panels(len(correlations), size=(2.2, 2.2))
@@ -127,6 +130,7 @@ def parameter_recovery(tables: Tables) -> Drawn:
     "intervals. The dashed lines are the tests' level and 80%.",
 )
 def power(tables: Tables) -> Drawn:
+    """Power by sample size, in a panel for each generating model."""
     table, series = tables["power"], styles(TESTS.values(), GREYS)
     figure, all_axes = panels(table["model"].nunique(), share=True)
     step = 0.015 * table["sample_size"].max()  # or curves at 100% would hide each other

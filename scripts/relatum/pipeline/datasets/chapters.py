@@ -7,6 +7,7 @@ from typing import ClassVar, TypeVar
 
 from relatum.alignment.config import Alignment
 from relatum.alignment.experiment.settings import Layout
+from relatum.behaviour.settings import STEPS
 from relatum.core.effort import Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.data.import_log import OVERVIEWS
@@ -31,6 +32,7 @@ def _without_secrets(dataset: D) -> D:
 
 
 def traits_of(dataset: Dataset) -> list[str]:
+    """What a data set has to show, which decides its figures."""
     found = {
         "trials": not dataset.fits,
         "entropy": not dataset.fits and dataset.analysing().tests_entropy,
@@ -38,15 +40,17 @@ def traits_of(dataset: Dataset) -> list[str]:
         "fits": dataset.fits or dataset.to_fit,
         "own fits": dataset.to_fit,
     }
-    return [trait for trait, holds in found.items() if holds] + dataset.all_extras()
+    steps = [] if dataset.fits else dataset.steps()
+    return [trait for trait, holds in found.items() if holds] + steps + dataset.all_extras()
 
 
 class DatasetChapter(StudyWiring):
-    """The data sets at the top level."""
+    """The data sets at the top level. `StudyWiring` says what each method gives."""
 
     name = "datasets"
     title = "Your data"
     sections = "relatum.modelling.sections.dataset"
+    steps = tuple(f"relatum.behaviour.{name}" for name in STEPS)
     figure_packages: ClassVar[tuple[str, ...]] = ("behaviour", "modelling")
     stores = {  # noqa: RUF012
         "fits": "*/fits/*/*/*.json",

@@ -20,6 +20,7 @@ SCREEN_DPI = 200
 
 
 def main(job: Job, settings: Drawing) -> None:
+    """Write a figure's five files."""
     png, pdf, csv, wide, stacked = job.outputs
     draw, kind = function_and_settings(settings.module, png.stem)
     stored = [path for path in job.inputs if path.suffix == ".json"]

@@ -1,23 +1,23 @@
-"""One data set's tables, as its section reads them. None comes with an id."""
+"""One data set's tables, as its part of the report reads them. None comes with an id."""
 
 from functools import cache, cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from relatum.alignment.config import Alignment, AlignmentDataset
+from relatum.behaviour.settings import BehaviourKeys
 from relatum.core.tables import read_table
 from relatum.data.info import INFO
 from relatum.data.sharing import WORKBOOK, SharedTables
-from relatum.modelling.models.registry import registry
-from relatum.report.section import Verdict
 
 TO_COUNT_FROM = ("participants", "sessions")
 
 
 class Results:
-    def __init__(self, folder: Path, dataset: AlignmentDataset, study: Alignment) -> None:
-        self.folder, self.dataset, self.models = folder, dataset, registry(study.custom_models)
+    """The tables in a data set's folder, by name. One of finished fits has no trials."""
+
+    def __init__(self, folder: Path, dataset: BehaviourKeys, has_trials: bool = True) -> None:
+        self.folder, self.dataset, self.has_trials = folder, dataset, has_trials
         self.about = about = INFO.read(folder / "about.json")
         text = [*about.text_columns, "texts"]
         self._read = cache(lambda name: read_table(folder / f"{name}.csv", text))
@@ -26,6 +26,7 @@ class Results:
 
     @cached_property
     def sharing(self) -> SharedTables:
+        """What takes ids and personal details out of a table."""
         return SharedTables(self._read("participants"), self.about)
 
     def __getitem__(self, name: str) -> pd.DataFrame:
@@ -39,7 +40,3 @@ class Results:
             return path.read_bytes()
         text = pd.read_csv(path, dtype="str", keep_default_na=False, na_values=[""])
         return self.sharing.shared(text).to_csv(index=False, lineterminator="\n").encode()
-
-
-def verdicts_in(table: pd.DataFrame) -> list[Verdict]:
-    return [Verdict(*row) for row in table[list(Verdict._fields)].to_numpy()]

@@ -1,0 +1,134 @@
+"""The step that draws learning curves along any column."""
+
+from itertools import product
+
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from relatum.behaviour.figures import (
+    MOST_ROWS,
+    cell_labels,
+    condition_styles,
+    measure_axis,
+    measure_panels,
+)
+from relatum.behaviour.results import Results
+from relatum.behaviour.scores import (
+    MEANS,
+    group_means,
+    ordered,
+    scored_choices,
+    scores_by,
+    shown_means,
+)
+from relatum.behaviour.settings import Trim
+from relatum.core.errors import InputError
+from relatum.core.job import Job
+from relatum.core.tables import Tables
+from relatum.data.files import kept_people, read_inputs, write_outputs
+from relatum.data.info import DatasetInfo
+from relatum.report.display import capital, label, words
+from relatum.report.figures import declare
+from relatum.report.plotting import GUIDE, Drawn, band, legend, name_ticks, styles
+from relatum.report.section import Question, Section, Table
+
+MOST_MARKED = 20  # points of a curve
+
+
+def main(job: Job, trim: Trim) -> None:
+    """Write curves.csv, from trials.csv and participants.csv."""
+    given, about = read_inputs(job)
+    table = curve_table(given["trials"], kept_people(given["participants"], about), about, trim)
+    write_outputs(job, {"curves": table}, about.simulated)
+
+
+def curve_table(
+    trials: pd.DataFrame, kept: pd.DataFrame, about: DatasetInfo, trim: Trim
+) -> pd.DataFrame:
+    """The mean over people of each measure, at each value of the column that `along` names."""
+    scored, parts = scored_choices(trials, about, trim), []
+    for along in about.curves:
+        own = scored if along in scored else scored.join(trials[along])
+        if own.groupby("participant")[along].nunique().max() < 2:
+            raise InputError(
+                f"`curves` lists {about.name(along)}, which changes within nobody's choices. If it "
+                "describes a person, list it under `between` or `covariates` instead."
+            )
+        keys = [*_split(along, about), along]
+        scores = kept[["participant", "condition"]].merge(scores_by(own, keys, about))
+        parts.append(group_means(scores, ["condition", *keys], about).assign(along=along))
+    table = pd.concat(parts, ignore_index=True)
+    return table[["along", *table.columns.drop(["along", *MEANS]), *MEANS]]
+
+
+def _split(along: str, about: DatasetInfo) -> list[str]:
+    """The within factors whose levels get a curve each. Blocks are pooled."""
+    return [name for name in about.within if name not in ("block", along)]
+
+
+@declare(
+    shows="curves",
+    reads=["about.json", "curves.csv"],
+    title="Learning curves",
+    caption="Means with 95% intervals over the participants who were kept, and who reached that "
+    "point. A dashed line is chance, where that is known.",
+)
+def curves(tables: Tables, about: DatasetInfo) -> Drawn:
+    """A row of panels for each column, and for each condition if there are within factors."""
+    table, parts = tables["curves"], []
+    for along, rows in table.groupby("along", sort=False):
+        if split := _split(along, about):
+            parts.append(rows.assign(series=cell_labels(rows, split, about), row=rows["condition"]))
+        else:
+            parts.append(rows.assign(series=rows["condition"], row="all"))
+    named = pd.concat(parts) if parts else table.assign(series="", row="")
+    series = (
+        styles(named["series"])
+        if any(_split(it, about) for it in about.curves)
+        else condition_styles(named["series"])
+    )
+    groups = list(named.groupby(["along", "row"], sort=False))[:MOST_ROWS]
+    figure, all_axes = measure_panels(len(groups), about)
+    for axes, (((along, row), rows), measure) in zip(
+        all_axes, product(groups, about.measures), strict=False
+    ):
+        own, levels = rows[rows["measure"] == measure], ordered(rows[along])
+        is_text = not pd.api.types.is_numeric_dtype(own[along])
+        unmarked = {"marker": ""} if len(levels) > MOST_MARKED else {}
+        for name, curve in own.groupby("series"):
+            x = curve[along].map(levels.index) if is_text else curve[along]
+            band(axes, x, curve, **series[name] | unmarked)
+        if own["chance"].notna().any():
+            axes.axhline(own["chance"].mean(), **GUIDE)
+        if is_text:
+            name_ticks(axes, levels)
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.set(title="" if row == "all" else row, xlabel=capital(words(about.name(along))))
+        measure_axis(axes, measure, about)
+    legend(figure, {name: style for name, style in series.items() if name != "all"})
+    return figure, table
+
+
+def report(results: Results, section: Section) -> None:
+    """Add the curves, with their first and last points among those that most people reached."""
+    about, question = (
+        results.about,
+        Question("How did they change as they went?", [], figures=["curves"]),
+    )
+    for along, rows in results["curves"].groupby("along", sort=False):
+        name, own = words(about.name(along)), rows[rows["measure"] == about.measures[0]]
+        table = shown_means(rows, about)
+        question.tables.append(Table(f"Means by {name}", table, "curves.csv"))
+        people = own.groupby(along)["n"].sum()
+        full = ordered(people.index[people == people.max()].to_series())
+        if len(full) > 1 and people.max():
+            totals = (own["mean"] * own["n"]).groupby(own[along]).sum() / people
+            form = ".0%" if about.measures[0] == "accuracy" else ",.3g"
+            first, last = (
+                f"{totals[it]:{form}} at {name} {label(it)}" for it in (full[0], full[-1])
+            )
+            question.answer.append(
+                f"{capital(words(about.measures[0]))} went from {first} to {last}."
+            )
+    section.questions.append(question)

@@ -1,0 +1,67 @@
+"""A data set's section of the report: what each step of behaviour adds, and then the models."""
+
+from importlib import import_module
+from pathlib import Path
+
+from relatum.behaviour import people
+from relatum.behaviour.analysis import NO_FITS
+from relatum.modelling.sections import methods, models, planning
+from relatum.modelling.sections.results import ModelResults
+from relatum.modelling.settings import Datasets
+from relatum.report import apa
+from relatum.report.display import capital, counted, joined, words
+from relatum.report.figures import declared
+from relatum.report.section import Question, Section
+
+OF_FITS = ("fits", "own fits", "evidence")  # the traits of figures that show models
+
+
+def sections(folder: Path, settings: Datasets) -> dict[str, Section]:
+    """The section of each data set at the top level."""
+    return {
+        name: section_of(ModelResults(folder / name, each, settings.custom_models))
+        for name, each in settings.datasets.items()
+    }
+
+
+def section_of(results: ModelResults) -> Section:
+    """One data set's section, with its methods."""
+    dataset, about, statuses = results.dataset, results.about, results["participants"]["status"]
+    who = "simulated participant" if about.simulated else "participant"
+    section = Section(
+        capital(words(results.folder.name)),
+        f"{counted(len(statuses), who)}, with {(statuses == 'kept').sum():,} kept.",
+        simulated=about.simulated,
+        copy=results.copy,
+    )
+    if factors := results.sharing.singling_out():
+        return _without_cells(results, section, factors)
+    for name in dataset.steps() if results.has_trials else ():
+        if report := getattr(import_module(f"relatum.behaviour.{name}"), "report", None):
+            report(results, section)
+    described = people.question(results)
+    if not about.has_responses:
+        described.notes.append(NO_FITS)
+        section.empty_figures += (it.name for it in declared(("modelling",)) if it.shows in OF_FITS)
+    elif "fits" in dataset.tables():
+        section.questions.append(models.question(results))
+    section.questions += [described, *planning.questions(results.folder, dataset.all_extras())]
+    section.methods, section.references = methods.paragraphs(results)
+    return section
+
+
+def _without_cells(results: ModelResults, section: Section, factors: list[str]) -> Section:
+    """Only what names no level of a factor."""
+    answer = (
+        f"Someone is alone in their cell of {joined(factors)}, so a result by cell would tell that "
+        "about one person. This page is made to be sent, and leaves out those figures and tables. "
+        f"They are in `{results.folder.as_posix()}/`. To have them here, merge that level with "
+        "another under `labels`, or leave it out with `keep`."
+    )
+    effects = Question("What affected their choices?", [], finding="Results by cell are withheld.")
+    if results.has_trials:
+        tested = results["anova"].dropna(subset="F")
+        effects.sentences += map(apa.anova_sentence, tested.itertuples())
+    effects.notes.append(people.exclusions(results["participants"]))
+    section.withheld, section.questions = answer, [effects]
+    return section

@@ -1,1 +1,0 @@
-"""An entry module for each of the report's rules: read, call, write."""
