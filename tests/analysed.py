@@ -7,19 +7,16 @@ from pathlib import Path
 import pandas as pd
 
 from programs.cohort import PEOPLE, expected_counts
-from relatum.alignment.config import Alignment
-from relatum.behaviour import analysis, exclusions, follow_ups
-from relatum.behaviour.sections import effects as behaviour
-from relatum.behaviour.sections import people
-from relatum.behaviour.sections.results import Results
-from relatum.behaviour.settings import TABLES
+from relatum.behaviour import analysis, choice_shares, curves, exclusions, follow_ups
+from relatum.behaviour.settings import STEPS
 from relatum.core.job import Job
 from relatum.core.tables import read_table
 from relatum.data import trials
 from relatum.data.info import INFO
 from relatum.data.reading import Source
 from relatum.modelling.people import fittable_people
-from relatum.modelling.sections import methods
+from relatum.modelling.sections.dataset import section_of
+from relatum.modelling.sections.results import ModelResults
 from support import dataset
 
 COUNTS = ["participant", "block", "n_trials", "n_correct"]
@@ -28,15 +25,16 @@ COUNTS = ["participant", "block", "n_trials", "n_correct"]
 class Analysed:
     """Its tables are its items. Each job runs only once something of it is asked for."""
 
-    def __init__(self, path, **settings):
+    def __init__(self, path, kind=dataset, **settings):
         self._scratch = tempfile.TemporaryDirectory()
-        self.folder, self.dataset = Path(self._scratch.name), dataset(**settings)
+        self.folder, self.dataset = Path(self._scratch.name), kind(**settings)
         trials.main(self.job("trials"), Source(str(path), None, self.dataset.reading()))
         self.about = INFO.read(self.folder / "about.json")
         self.said = (self.folder / "reading.txt").read_text()
 
     def job(self, *inputs):
-        names = [*(f"{name}.csv" for name in TABLES), "exclusions.txt"]
+        tables = [table for step in STEPS.values() for table in step.tables]
+        names = [*(f"{name}.csv" for name in tables), "exclusions.txt"]
         given = [self.folder / name for name in ("about.json", *(f"{it}.csv" for it in inputs))]
         return Job(given, [self.folder / name for name in names])
 
@@ -45,7 +43,12 @@ class Analysed:
             exclusions.main(self.job("trials"), self.dataset.screening())
         if not (self.folder / f"{name}.csv").exists():
             job = self.job("trials", "participants", "scores", "cell_scores")
-            analysis.main(job, self.dataset.analysing())
+            if name == "curves":
+                curves.main(job, self.dataset.rt_trim)
+            elif alone := {"follow_ups": follow_ups, "choice_shares": choice_shares}.get(name):
+                alone.main(job)
+            else:
+                analysis.main(job, self.dataset.analysing())
         return read_table(self.folder / f"{name}.csv", self.about.text_columns)
 
     @cached_property
@@ -59,13 +62,13 @@ class Analysed:
 
     def text(self):
         """All that the page says of behaviour, of the people and of the methods."""
-        self["anova"]
-        follow_ups.main(self.job("participants", "cell_scores"))
-        results = Results(self.folder, self.dataset.model_copy(update={"models": []}), Alignment())
-        asked = [*behaviour.questions(results), people.question(results)]
+        unfitted = self.dataset.model_copy(update={"models": []})
+        for name in unfitted.tables():
+            self[name]
+        section = section_of(ModelResults(self.folder, unfitted, {}))
         parts = ("answer", "sentences", "more_sentences", "doubts", "notes")
-        said = [text for each in asked for part in parts for text in getattr(each, part)]
-        return "\n".join([*said, *methods.paragraphs(results)[0]])
+        said = [text for it in section.questions for part in parts for text in getattr(it, part)]
+        return "\n".join([*said, *section.methods])
 
     def statuses(self):
         """Of those who were not kept."""

@@ -5,21 +5,18 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from relatum.behaviour.display import shown_follow_ups, shown_sensitivity
-from relatum.behaviour.follow_ups import follow_up_table
-from relatum.behaviour.follow_ups import main as follow_up
-from relatum.behaviour.sections.sentences import test_sentence as sentence
+from relatum.behaviour.follow_ups import follow_up_table, shown_follow_ups
+from relatum.behaviour.sensitivity import shown_sensitivity
 from relatum.core.errors import InputError
-from relatum.core.tables import read_table
 from relatum.data.files import kept_people
+from relatum.report.apa import statistic_sentence
 from stats.afex_tables import STUDY, assert_anova_equals_r, assert_follow_ups_equal_r
 
 
 def test_from_trials_to_afex_and_emmeans_on_unbalanced_groups(analysed):
     found = analysed(STUDY / "trials.csv", between=["group"], within=["block", "difficulty"])
     anova = found["anova"]
-    follow_up(found.job("participants", "cell_scores"))
-    follow_ups = read_table(found.folder / "follow_ups.csv")
+    follow_ups = found["follow_ups"]
     for measure in ("accuracy", "rt"):
         own = f"measure == '{measure}'"
         assert_anova_equals_r(anova.query(own), STUDY / f"anova_{measure}.csv")
@@ -190,13 +187,13 @@ def test_several_generalisation_trials_are_tested_as_shares(
     assert counts.tolist() == pytest.approx([40, right.sum(), 10, chance])
     row = next(found["tests"].itertuples())
     assert (row.statistic, row.p) == pytest.approx(stats.ttest_1samp(right.mean(1), chance)[:2])
-    assert "<i>t</i>(9)" in sentence(row)
+    assert "<i>t</i>(9)" in statistic_sentence("", row)
 
 
 def test_people_with_one_and_the_same_share_get_the_sign_test(analysed, plain):
     row = next(analysed(with_generalisation(plain, [[0, 1, 1, 1]] * 10))["tests"].itertuples())
     assert row.p == pytest.approx(2 / 2**10)
-    assert "10 of 10 people above it" in sentence(row)
+    assert "10 of 10 people above it" in statistic_sentence("", row)
 
 
 def test_one_generalisation_trial_each_is_counted_against_its_own_chance(analysed, plain):
@@ -209,7 +206,7 @@ def test_a_count_that_only_the_chi_square_calls_significant_is_not(analysed, pla
     found = analysed(with_generalisation(eight, [[i < 7] for i in range(8)], foil_x="cave"))
     row = next(found["tests"].itertuples())
     assert row.p < 0.05 < row.p_exact == pytest.approx(18 / 256)
-    assert "exact <i>p</i> = .070" in sentence(row)
+    assert "exact <i>p</i> = .070" in statistic_sentence("", row)
     assert "not significantly different from the 50% of chance" in found.text()
 
 

@@ -1,9 +1,9 @@
 import pandas as pd
 
-from relatum.behaviour.figures import predictive_checks
 from relatum.core.tables import read_table, write_table
 from relatum.data.info import DatasetInfo
 from relatum.modelling.estimation.fit_table import predictions
+from relatum.modelling.figures import predictive_checks
 
 
 def test_the_data_are_drawn_alone_if_every_fit_failed(tmp_path):
@@ -24,4 +24,4 @@ def test_predictive_checks_when_everyone_is_excluded(analysed, plain):
     tables = {name: found[name] for name in ("participants", "scores")}
     figure, table = predictive_checks(tables | {"predictions": predictions}, found.about)
     assert table.empty
-    assert figure.axes[0].texts[0].get_text() == "Everyone is excluded"
+    assert figure.axes[0].texts[0].get_text() == "Nothing to compare"

@@ -4,8 +4,9 @@ import pytest
 from colorspacious import cspace_convert
 from scipy.spatial.distance import pdist
 
-from relatum.behaviour.style import PALETTE, condition_styles, model_styles
+from relatum.behaviour.figures import condition_styles
 from relatum.core.tables import read_table, write_table
+from relatum.modelling.figures import PALETTE, model_styles
 from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.simulation.figures import power
 from relatum.report.plotting import GREYS, GROUPS

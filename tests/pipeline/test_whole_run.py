@@ -62,6 +62,10 @@ def run(tmp_path_factory):
         trials["trial"],
     )
     trials["phase"] = np.where(trials["trial"] == 13, "practice", "main")
+    trials["round"] = trials["trial"] // 10
+    last = trials[trials["kind"] == "generalise"]
+    trials.loc[last.index, ["target_x", "target_y"]] = None  # so that it has no right answer
+    trials = trials.drop(columns=["foil_x", "foil_y"], errors="ignore")
     trials.to_csv(project.folder / "my {data}.csv", index=False)
     sweep = TINY_EXPERIMENT | {"schedule": ["alpha", "beta", "-alpha"], "features": ["number"]}
     sweep["grid"] = {"alpha": [0.2, 0.8], "beta": [0, 0.5]}
@@ -82,7 +86,7 @@ def run(tmp_path_factory):
         "power": {"sample_sizes": [8], "replicates": 2},
     }
     odd = {"trials": "my {data}.csv", "between": ["condition"], "within": ["block", "half"]}
-    odd["exclusions"] = {"age_from": 90}
+    odd |= {"exclusions": {"age_from": 90}, "curves": ["round"]}
     project.configure(
         adaptation={
             "example_pairs": True,
@@ -193,6 +197,7 @@ def test_the_report_has_the_warnings_and_no_empty_part(run):
     page = run.result("report.html").read_text()
     assert "2 of 2 networks diverged" in page
     assert "is undefined" in page
+    assert "Type II sums" in page and "Figure 5." in page and "monsters" in page
     assert not re.search(r"<(ul|table|section)[^>]*>\s*</\1>|>nan<", page)
 
 

@@ -53,16 +53,18 @@ def judged(tmp_path, monkeypatch):
 
     def judged(**source):
         run = Run({"alignment": {"datasets": {"it": source}}})
-        study, scorecard = run.studies["alignment"], Path("results/replication.csv")
-        tables = study.main_tables("it")
-        about, trials = study.context.files("it", "about.json", "trials.csv")
+        rules, scorecard = run.studies["alignment"].rules, Path("results/replication.csv")
+        tables = rules.main_tables("it")
+        about, trials = rules.context.files("it", "about.json", "trials.csv")
         if "fits" in source:
-            perform(study.sources.import_fits("it"), Job([], tables))
+            perform(rules.sources.import_fits("it"), Job([], tables))
         else:
-            perform(study.sources.read_trials("it"), Job([], [trials, about]))
-            perform(study.exclude_participants("it"), Job([about, trials], tables))
+            perform(rules.sources.read_trials("it"), Job([], [trials, about]))
             perform(
-                study.analyse_behaviour("it"),
+                rules.step("behaviour.exclusions", "screening")("it"), Job([about, trials], tables)
+            )
+            perform(
+                rules.step("behaviour.analysis", "analysing")("it"),
                 Job([about, *tables[1:5], trials], [*tables, about.with_name("exclusions.txt")]),
             )
         assert run.report.claim_tables("") == tables
