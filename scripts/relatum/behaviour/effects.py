@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from relatum.behaviour.completeness import cell_names
 from relatum.behaviour.scores import ordered, stack_measures
+from relatum.behaviour.usual_run import cell_names
 from relatum.core.errors import listing
 from relatum.data.info import DatasetInfo
 from relatum.report.display import counted, reported, words

@@ -5,10 +5,16 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from relatum.behaviour.completeness import cut_short, why_not_dropouts, without_answers
 from relatum.behaviour.scores import curve_factors, in_order, scored_choices, scores_by
 from relatum.behaviour.settings import STATUSES, Exclusions, Screening
-from relatum.behaviour.usual_run import UsualRun, is_due, usual_runs
+from relatum.behaviour.usual_run import (
+    UsualRun,
+    cut_short,
+    is_due,
+    usual_runs,
+    why_not_dropouts,
+    without_answers,
+)
 from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
 from relatum.core.tables import Tables

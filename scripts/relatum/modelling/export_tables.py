@@ -6,8 +6,7 @@ from relatum.core.job import Job
 from relatum.core.stored import write_text
 from relatum.data.files import read_inputs
 from relatum.data.sharing import SharedTables
-from relatum.modelling.evidence.display import SHOWN
-from relatum.modelling.selection.display import shown_selection
+from relatum.modelling.display import SHOWN, shown_selection
 from relatum.report import display
 from relatum.report.latex import latex_tables
 from relatum.report.section import Table

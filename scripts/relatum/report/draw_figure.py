@@ -11,10 +11,10 @@ from relatum.core.job import Job
 from relatum.core.records import from_json, function_and_settings
 from relatum.core.stored import Stored, atomic
 from relatum.core.tables import Tables, read_table, write_table
+from relatum.report.figures import Drawing
 from relatum.report.labels import Key
 from relatum.report.layout import SINGLE, finish, narrow
 from relatum.report.plotting import Drawn, save
-from relatum.report.settings import Drawing
 
 SCREEN_DPI = 200
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import TypeVar
 
 from relatum.core.loading import LIBRARY
+from relatum.core.records import Json
 
 F = TypeVar("F")
 
@@ -49,3 +50,11 @@ def declared(packages: tuple[str, ...]) -> list[Declared]:
                     module = ".".join(path.relative_to(LIBRARY.parent).with_suffix("").parts)
                     found.append(Declared(module, node.name, reads=reads, **given))
     return found
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The module that draws a figure, and its settings."""
+
+    module: str
+    settings: Json

@@ -21,7 +21,7 @@ from relatum.report.figures import Declared
 from relatum.report.paths import without_home
 from relatum.report.scorecard import shown_claims
 from relatum.report.section import Question, Section
-from relatum.report.settings import Chapter, Page
+from relatum.report.wiring import Chapter, Page
 
 MOST_ROWS = 400  # of one table; its CSV has all
 EXPORTS = ("tables.xlsx", "tables.tex")

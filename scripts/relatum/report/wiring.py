@@ -6,13 +6,38 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from relatum.core.job import JobSpec, job_spec
-from relatum.core.records import to_json
+from relatum.core.records import Json, to_json
 from relatum.core.sources import bytes_digest
 from relatum.core.version import VERSION
 from relatum.core.wiring import entry
-from relatum.report.figures import Declared, declared
-from relatum.report.settings import Chapter, Drawing, Page
+from relatum.report.figures import Declared, Drawing, declared
 from relatum.report.study import StudyWiring
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One study's part of the page."""
+
+    study: str
+    title: str
+    citation: str
+    sections: str  # the module that writes them
+    settings: Json
+    figures: dict[str, list[Declared]]  # by entry, as are the titles that the config gives
+    titles: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Page:
+    """All that the page needs to know of the run."""
+
+    chapters: list[Chapter]
+    config: str  # as YAML
+    seed: int
+    versions: dict[str, str]
+    conda: bool
+    template: str  # its digest, so that an edit writes the page again
+
 
 TEMPLATES = Path(__file__).with_name("templates")
 PACKAGES = ("snakemake", "numpy", "numba", "scipy", "pandas", "statsmodels", "hyperopt", "torch")

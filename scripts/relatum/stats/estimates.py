@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from relatum.stats.intervals import Z
 from relatum.stats.noncentral import f_limits
 from relatum.stats.proportions import wilson
 
@@ -69,7 +68,9 @@ def correlation(r: float, n: int) -> Estimate:
     """Pearson's r with the interval from Fisher's z."""
     if n < FEWEST or not abs(r) < 1:
         return Estimate(r, n=n)
-    low, high = np.tanh(np.arctanh(r) + np.array([-Z, Z]) / np.sqrt(n - 3))
+    import pingouin  # only here, since it is slow to import
+
+    low, high = pingouin.compute_esci(r, n, n, eftype="r", decimals=15)
     return Estimate(r, low, high, n)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from relatum.stats.cells import Cells, Groups
+from relatum.stats.anova import Cells, Groups
 from relatum.stats.marginal_means import Columns, combine, f_tests, margin, t_tests
 
 LABELS = ("kind", "factor", "contrast", "by", "level")
@@ -67,7 +67,7 @@ def follow_ups(
         raise ValueError(f"scores of shape {scores.shape} are not by person and {list(within)}")
     if trend is not None and trend not in within:
         raise ValueError(f"the trend's factor `{trend}` is not among {list(within)}")
-    import pingouin  # only here, since it takes seconds and the report imports this module too
+    import pingouin  # only here, since it is slow to import and the report imports this module too
 
     groups = Groups(between)
     factors = [

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, special
 
-from relatum.stats.cells import NO_VARIANCE, SINGULAR, Cells
+from relatum.stats.anova import NO_VARIANCE, SINGULAR, Cells
 from relatum.stats.noncentral import f_limits, t_limits
 
 Columns = dict[str, np.ndarray | float | str]

@@ -69,41 +69,19 @@ include: "simulation.smk"
 include: "impostors.smk"
 
 
-rule datasets:
-    input:
-        THIS_RUN.studies["datasets"].page(),
+for study in ("datasets", "alignment"):
+
+    rule:
+        name:
+            study
+        input:
+            THIS_RUN.studies[study].page(),
 
 
-rule alignment:
-    input:
-        THIS_RUN.studies["alignment"].page(),
+for target in ("stimuli", "experiment", "evidence", "impostors", "recovery", "power"):
 
-
-rule stimuli:
-    input:
-        extra("stimuli"),
-
-
-rule experiment:
-    input:
-        extra("experiment"),
-
-
-rule evidence:
-    input:
-        extra("evidence"),
-
-
-rule impostors:
-    input:
-        extra("impostors"),
-
-
-rule recovery:
-    input:
-        extra("recovery"),
-
-
-rule power:
-    input:
-        extra("power"),
+    rule:
+        name:
+            target
+        input:
+            extra(target),

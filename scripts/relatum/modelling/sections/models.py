@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from relatum.core.errors import listing
-from relatum.modelling.evidence.display import SHOWN
+from relatum.modelling.display import SHOWN, shown_selection
 from relatum.modelling.impostors.settings import OUTCOMES
 from relatum.modelling.sections.results import ModelResults, verdicts_in
-from relatum.modelling.selection.display import shown_selection
 from relatum.modelling.selection.verdicts import NO_WINNER
 from relatum.report.apa import statistic_sentence
 from relatum.report.display import capital, counted, joined

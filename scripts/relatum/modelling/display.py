@@ -1,9 +1,33 @@
-"""The evidence's tables as a reader sees them."""
+"""The tables of model selection and of the evidence, as a reader sees them."""
 
 import pandas as pd
 
 from relatum.report.display import decimals, no_zero, words
 from relatum.report.tables import with_interval
+
+
+def shown_selection(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each model and condition, with its wins by each criterion."""
+    keys = ["model_set", "condition", "model"]
+    by = {
+        name: table[table["criterion"] == name].set_index(keys)
+        for name in ("aic", "bic", "fresh_aic")
+    }
+    shown = pd.DataFrame(index=by["aic"].index)
+    for name, heading in {
+        "aic": "AIC wins",
+        "bic": "BIC wins",
+        "fresh_aic": "Fresh AIC wins",
+    }.items():
+        if len(by[name]):
+            shown[heading] = (
+                by[name]["wins"].reindex(shown.index).map(lambda wins: decimals(wins, 0))
+            )
+    shown["Akaike weight"] = by["aic"]["mean_weight"].map(no_zero)
+    shown["Protected exceedance"] = by["aic"]["protected_exceedance"].map(no_zero)
+    shown = shown.reset_index().set_axis(["Models", "Condition", "Model", *shown.columns], axis=1)
+    shown["Models"] = shown["Models"].map(lambda name: name.replace("_", " "))
+    return shown if shown["Models"].nunique() > 1 else shown.drop(columns="Models")
 
 
 def _with_interval(table: pd.DataFrame, value: str, ends: str = "ci") -> pd.Series:
