@@ -15,7 +15,6 @@ import pandas as pd
 
 from relatum.behaviour.scores import blocks_are_apart
 from relatum.behaviour.settings import Screening
-from relatum.behaviour.usual_run import UsualRun
 from relatum.core.errors import listing
 from relatum.data.info import DatasetInfo
 from relatum.stats.classical import one_sample
