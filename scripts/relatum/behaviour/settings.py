@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from relatum.core.schema import Section, Title
-from relatum.data.reading import Labels, Reading
+from relatum.data.reading import Labels, ReadingKeys
 
 
 class Step(NamedTuple):
@@ -107,7 +107,7 @@ class Analysing:
     generalisation_by: tuple[str, str] | None = None
 
 
-class BehaviourKeys(Reading):
+class BehaviourKeys(ReadingKeys):
     """The keys of a data set that say how to read it and to analyse its behaviour."""
 
     title: Title = None
