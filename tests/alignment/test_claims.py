@@ -6,9 +6,9 @@ import pytest
 
 from relatum.alignment.claims import CLAIMS, judge
 from relatum.alignment.config import Alignment
+from relatum.alignment.networks.registry import PAPER_MODELS
 from relatum.core.tables import write_table
 from relatum.data.info import INFO, DatasetInfo
-from relatum.modelling.models.registry import PAPER_MODELS
 
 SIZES = {"aligned": 222, "misaligned": 221}
 FACTORS = ["alignment", "rotation"]

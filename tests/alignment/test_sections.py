@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.modelling.impostors.settings import OUTCOMES
-from relatum.modelling.models.registry import BUILT_IN
-from relatum.modelling.sections.models import MEANINGS, _belief, _is_doubt
+from relatum.modelling.sections.models import _belief, _is_doubt
 from relatum.report.section import Verdict
 
 LEADERS = pd.Series({"aligned": "aligner", "misaligned": "regression"})
@@ -28,4 +28,4 @@ def test_only_a_doubt_about_the_clear_winner_qualifies_it(verdict, said):
 
 
 def test_every_built_in_model_is_explained():
-    assert set(MEANINGS) == set(BUILT_IN)
+    assert all(each.meaning for each in WITH_NETWORKS.values())

@@ -4,23 +4,24 @@ import pytest
 from colorspacious import cspace_convert
 from scipy.spatial.distance import pdist
 
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.behaviour.figures import condition_styles
 from relatum.core.tables import read_table, write_table
 from relatum.modelling.figures import PALETTE, model_styles
-from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.simulation.figures import power
-from relatum.report.plotting import GREYS, GROUPS
+from relatum.report.plotting import GREYS, GROUPS, SERIES
 
 
 @pytest.mark.parametrize("own", [2, 12])
 def test_every_model_has_its_own_colour_and_none_is_the_datas(own):
-    styles = model_styles([*BUILT_IN, *(f"mine_{i}" for i in range(own))])
+    SERIES.set(tuple(WITH_NETWORKS))
+    styles = model_styles([*WITH_NETWORKS, *(f"mine_{i}" for i in range(own))])
     colours = {mpl.colors.to_hex(each["color"]) for each in styles.values()}
-    assert len(colours - {"#000000"}) == len(BUILT_IN) + own
+    assert len(colours - {"#000000"}) == len(WITH_NETWORKS) + own
     assert model_styles(["memory"])["memory"] == styles["memory"]
 
 
-@pytest.mark.parametrize("palette", [PALETTE[: len(BUILT_IN)], GROUPS, GREYS])
+@pytest.mark.parametrize("palette", [PALETTE[: len(WITH_NETWORKS)], GROUPS, GREYS])
 @pytest.mark.parametrize("kind", ["deuteranomaly", "protanomaly", "tritanomaly"])
 def test_colours_survive_colour_blindness(palette, kind):
     blind = {"name": "sRGB1+CVD", "cvd_type": kind, "severity": 100}
@@ -36,5 +37,5 @@ def test_a_condition_keeps_its_colour_in_any_order_and_has_no_models():
 def test_the_power_figure_draws_the_tests_level_as_a_number(tmp_path):
     rows = {"model": "memory", "test": "alignment_accuracy", "sample_size": [8, 16], "level": 0.05}
     write_table(tmp_path / "it.csv", pd.DataFrame(rows).assign(power=0.5, ci_low=0.4, ci_high=0.6))
-    figure, _ = power({"power": read_table(tmp_path / "it.csv")})
+    figure, _ = power({"power": read_table(tmp_path / "it.csv")}, {})
     assert [line.get_ydata()[0] for line in figure.axes[0].lines[1:]] == [0.05, 0.8]

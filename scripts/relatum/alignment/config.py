@@ -179,11 +179,14 @@ class AlignmentDataset(Dataset):
         return PAPER_PARTICIPANTS if self.osf else super().known_size()
 
     def screening(self) -> Screening:
-        return replace(super().screening(), is_fixed=self.source != "trials")
+        return replace(super().screening(), is_fixed=self.source != "trials", with_entropy=True)
 
     def analysing(self) -> Analysing:
         usual = super().analysing()
-        return replace(usual, tests_entropy=usual.tests_entropy or self.has_paper_design)
+        tests_entropy = usual.tests_entropy or self.has_paper_design
+        return replace(
+            usual, tests_entropy=tests_entropy, generalisation_by=("aligned", "rotation")
+        )
 
 
 class Alignment(Study):

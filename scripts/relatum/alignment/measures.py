@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from relatum.alignment.config import FACTORS, PAPER_EXCLUSIONS, Alignment
+from relatum.alignment.networks.registry import PAPER_MODELS
 from relatum.behaviour.settings import Exclusions
 from relatum.core.tables import read_table
 from relatum.data.info import INFO
-from relatum.modelling.models.registry import PAPER_MODELS
 from relatum.modelling.selection.winners import winners
 from relatum.stats import estimates
 from relatum.stats.estimates import Estimate

@@ -6,8 +6,10 @@ import pandas as pd
 
 from relatum.alignment.config import Alignment, AlignmentDataset, Design
 from relatum.alignment.experiment.design import CELLS
+from relatum.alignment.experiment.settings import TESTS
+from relatum.alignment.networks.registry import PAPER_MODELS, WITH_NETWORKS
 from relatum.behaviour import people
-from relatum.modelling.models.registry import PAPER_MODELS
+from relatum.modelling.models.registry import registry
 from relatum.modelling.sections import models, planning
 from relatum.modelling.sections.dataset import section_of
 from relatum.modelling.sections.results import ModelResults, Wording
@@ -29,17 +31,15 @@ OF_A_SESSION: Columns = {
 
 def sections(folder: Path, settings: Alignment) -> dict[str, Section]:
     """The section of each data set. `run` lists those that have data."""
-    found = {}
+    found, entries = {}, registry(settings.custom_models, WITH_NETWORKS)
     for name, dataset in settings.datasets.items():
         if settings.runs(name):
-            found[name] = _section(
-                ModelResults(folder / name, dataset, settings.custom_models), dataset
-            )
+            found[name] = _section(ModelResults(folder / name, dataset, entries), dataset)
         else:
             summary = (
                 f"Nobody has finished the experiment yet. To start, run: relatum serve {name}."
             )
-            questions = planning.questions(folder / name, {"power"} & set(dataset.extras))
+            questions = planning.questions(folder / name, {"power"} & set(dataset.extras), TESTS)
             found[name] = Section(capital(words(name)), summary, questions=questions)
         if "stimuli" in dataset.extras and not found[name].withheld:
             found[name].questions.append(_stimuli())
@@ -68,18 +68,11 @@ def _section(results: ModelResults, dataset: AlignmentDataset) -> Section:
 
 
 def _wording(results: ModelResults, dataset: AlignmentDataset) -> Wording:
-    found, design = Wording(), dataset.design
-    for name, meaning in models.MEANINGS.items():
-        origin = "From Aho et al. (2022)" if name in PAPER_MODELS else "A rival that relatum adds"
-        found.meanings[name] = f"{meaning}. {origin}."
-    if dataset.simulate:
-        counts = results["generating_parameters"]["generator"].value_counts()
-        truth = joined(
-            f"{n:,} {'follows' if n == 1 else 'follow'} {it}" for it, n in counts.items()
+    found, design = Wording(tests=TESTS), dataset.design
+    for name in WITH_NETWORKS:
+        found.origins[name] = (
+            "From Aho et al. (2022)." if name in PAPER_MODELS else "A rival that relatum adds."
         )
-        found.design.append(f"Of these, {truth}.")
-        found.truth.append(f"The truth is known here: of the simulated people, {truth}.")
-        found.generators += counts.index
     if dataset.simulate or dataset.collect:
         found.design.append(
             f"In the task of Aho, Roads and Love (2022), they learnt the houses of {design.items} "

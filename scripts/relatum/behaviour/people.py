@@ -19,7 +19,8 @@ from relatum.report.tables import Columns, shown
 
 QUESTION = "Who took part, and who was left out?"
 COUNTS = re.compile(
-    r"^(?:(?:Files|Rows|People|Feedback|No response|Median response time|Excluded): .*"
+    r"^(?:(?:Files|Rows|People|Feedback|No response|No right answer|Resets"
+    r"|Median response time|Excluded): .*"
     r"|Correct by .*|No main test crosses .*"
     r"|(?:Items|Options): [^(\n]*\w)",
     re.MULTILINE,

@@ -172,7 +172,7 @@ def cut_short(
         due = done.groupby(cells).transform("median")
         return (done.astype(str) + due.map(" of {:g} trials".format)).where(done < share * due, "")
     rows = scores[["participant", "block", "n_trials"]].join(people[about.between], "participant")
-    usual = _of_most(rows, ["block", *about.between]).fillna(_of_most(rows, ["block"]))
+    usual = _agreed_length(rows, ["block", *about.between]).fillna(_agreed_length(rows, ["block"]))
     median = rows.groupby(["block", *about.between])["n_trials"].transform("median")
     is_short = rows["n_trials"] < share * usual.fillna(OF_THE_MEDIAN * median)
     short = rows[["participant", "block", "n_trials"]].assign(usual=usual.fillna(median))[is_short]
@@ -183,7 +183,7 @@ def cut_short(
     return pd.Series(reasons, dtype=object).reindex(people.index, fill_value="")
 
 
-def _of_most(rows: pd.DataFrame, keys: list[str]) -> pd.Series:
+def _agreed_length(rows: pd.DataFrame, keys: list[str]) -> pd.Series:
     """For each row, the length that its group agrees on, if it does. Dropouts may agree too, so a
     length that someone exceeds needs nearly everyone."""
     lengths, alike = rows.groupby(keys)["n_trials"], rows.groupby([*keys, "n_trials"])["n_trials"]

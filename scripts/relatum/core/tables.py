@@ -13,6 +13,7 @@ Tables = dict[str, pd.DataFrame]  # by file name, without its ending
 TEXT = (
     "participant",
     "item",
+    "response",
     "gender",
     "model",
     "generator",

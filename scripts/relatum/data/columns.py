@@ -29,6 +29,7 @@ BY_TRIAL = ("rt", "reward", "feedback_x", "feedback_y", OFFERED, *OUTCOMES)
 SUMMARIES = (
     *("block_name", "n_trials", "n_correct", "n_trimmed", "n_people", "mean_accuracy"),
     *("median_rt", "trimmed", "chance_rt", "answered", "n_answered", "in_means", "in_anova"),
+    *("mean_reward", "share_paid", "chance_reward", "n_scored", "along"),
     *("typed", "sitting", "turn", "restart", "unscored", "reset"),
 )
 

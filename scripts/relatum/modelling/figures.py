@@ -14,10 +14,9 @@ from relatum.behaviour.scores import LIMITS, stack_measures
 from relatum.core.tables import Tables
 from relatum.data.files import kept_people
 from relatum.data.info import DatasetInfo
-from relatum.modelling.models.registry import BUILT_IN
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import COLOURS, Drawn, Style, band, legend, say_if_empty
+from relatum.report.plotting import COLOURS, SERIES, Drawn, Style, band, legend, say_if_empty
 from relatum.stats.intervals import mean_intervals
 
 # Okabe and Ito's, and then those of Paul Tol's that lie furthest from them.
@@ -29,7 +28,7 @@ DATA: Style = {"color": "black", "marker": "o"}
 def model_styles(models: Iterable[str]) -> dict[str, Style]:
     """Each model's colour and marker, the same in every figure. None has the data's black."""
     names = list(dict.fromkeys(models))
-    every = [*BUILT_IN, *sorted(set(names) - set(BUILT_IN))]
+    every = [*SERIES.get(), *sorted(set(names) - set(SERIES.get()))]
     more = mpl.colormaps["turbo"](np.linspace(0.1, 0.9, max(len(every) - len(PALETTE), 0)))
     looks = zip([*PALETTE, *map(mpl.colors.to_hex, more)], cycle(MARKERS))
     found = {name: {"color": c, "marker": m} for name, (c, m) in zip(every, looks, strict=False)}

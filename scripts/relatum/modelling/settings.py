@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from relatum.behaviour.settings import TABLES, BehaviourKeys, Screening
+from relatum.behaviour.settings import BehaviourKeys, Screening
 from relatum.core.errors import listing
 from relatum.core.schema import Distinct, Name, Section, as_list
 from relatum.data import limits
@@ -267,7 +267,7 @@ class Dataset(BehaviourKeys):
         """The tables that it gives, apart from its extras."""
         if self.fits:
             return ["participants", *SELECTION]
-        return [*TABLES, *([*SELECTION, "predictions"] if self.to_fit else [])]
+        return [*super().tables(), *([*SELECTION, "predictions"] if self.to_fit else [])]
 
     def screening(self) -> Screening:
         """The settings of its exclusions."""

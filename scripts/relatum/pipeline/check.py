@@ -7,8 +7,7 @@ import pandas as pd
 
 from relatum.alignment.config import AlignmentDataset
 from relatum.alignment.raw_logs import read_raw_logs
-from relatum.behaviour.exclusions import screen
-from relatum.behaviour.overview import exclusion_lines
+from relatum.behaviour.exclusions import exclusion_lines, screen
 from relatum.collect.selection import anyone_finished
 from relatum.collect.tables import read_collected
 from relatum.core.errors import InputError, listing

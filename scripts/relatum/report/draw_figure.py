@@ -14,7 +14,7 @@ from relatum.core.tables import Tables, read_table, write_table
 from relatum.report.figures import Drawing
 from relatum.report.labels import Key
 from relatum.report.layout import SINGLE, finish, narrow
-from relatum.report.plotting import Drawn, save
+from relatum.report.plotting import SERIES, Drawn, save
 
 SCREEN_DPI = 200
 
@@ -22,6 +22,7 @@ SCREEN_DPI = 200
 def main(job: Job, settings: Drawing) -> None:
     """Write a figure's five files."""
     png, pdf, csv, wide, stacked = job.outputs
+    SERIES.set(settings.series)
     draw, kind = function_and_settings(settings.module, png.stem)
     stored = [path for path in job.inputs if path.suffix == ".json"]
     own = kind and (Stored(kind).read(stored[0]) if stored else from_json(kind, settings.settings))

@@ -58,3 +58,4 @@ class Drawing:
 
     module: str
     settings: Json
+    series: tuple[str, ...]  # names that keep their colour from figure to figure

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,7 @@ SLANTED: Style = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
 MOST_IN_LEGEND = 24
 HANDLE = 7  # the letters that a mark in a legend takes, with its gaps
 TICK_LETTERS = 18
+SERIES: ContextVar[tuple[str, ...]] = ContextVar("series", default=())  # see `Drawing.series`
 
 mpl.rcParams.update(
     {

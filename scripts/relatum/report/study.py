@@ -29,6 +29,7 @@ class StudyWiring(ABC):
     steps: ClassVar[tuple[str, ...]] = ()  # modules that its `sections` load by name
     claims: ClassVar[str] = ""
     figure_packages: ClassVar[tuple[str, ...]]
+    series: ClassVar[tuple[str, ...]] = ()  # names that keep their colour in all its figures
     stores: ClassVar[Mapping[str, str]] = {}  # a pattern for each kind of costly result
     lasting: ClassVar[tuple[str, ...]] = ()  # an entry's folders that hold no tables or figures
 

@@ -68,7 +68,8 @@ class ReportWiring:
     def draw_figure(self, study: str, name: str, figure: str) -> JobSpec:
         """The job that draws one figure."""
         found = self._figure(study, figure)
-        drawing = Drawing(found.module, to_json(self.studies[study].figure_settings(name, found)))
+        own = self.studies[study]
+        drawing = Drawing(found.module, to_json(own.figure_settings(name, found)), own.series)
         return job_spec("relatum.report.draw_figure", drawing, (found.module,))
 
     def _within(self, scope: str) -> list[StudyWiring]:

@@ -10,10 +10,10 @@ from relatum.alignment.experiment import monsters
 from relatum.alignment.experiment.design import CELLS, houses, trial_list
 from relatum.alignment.experiment.materials import appearance
 from relatum.alignment.experiment.settings import Layout
-from relatum.alignment.experiment.space import unit_scale
 from relatum.alignment.networks.learners import MIXTURE_SD
 from relatum.core.seeds import stream
 from relatum.core.tables import Tables
+from relatum.modelling.person import unit_scale
 from relatum.report.figures import declare
 from relatum.report.layout import panels
 from relatum.report.plotting import COLOURS, Drawn

@@ -11,18 +11,37 @@ TAKEN = (*PAPER_MODELS, "memory")  # a user's model may have the name of any oth
 ATTENTIVE = {"learning_rate": (0.016, 0.064), "temperature": (0.2, 0.4), "alpha": (0.85, 1.0)}
 
 
-def _network(name: str, *needs: str, **seconds: Any) -> Entry:
+def _network(name: str, *needs: str, **traits: Any) -> Entry:
     package, needs = str(__package__), ("feedback", "features", *needs)
-    return Entry(name, f"{package}.{name}", None, package, needs, ATTENTIVE, **seconds)
+    return Entry(name, f"{package}.{name}", None, package, needs, ATTENTIVE, **traits)
 
 
 WITH_NETWORKS = {  # every built-in model
     each.name: each
     for each in (
-        _network("classifier", trial_seconds=2e-5),
-        _network("regression", "positions", trial_seconds=1e-5),
-        _network("aligner", "positions", trial_seconds_per_item=1.5e-5),
+        _network(
+            "classifier",
+            trial_seconds=2e-5,
+            meaning="A network that learns each item's option by rote, and knows nothing of space",
+        ),
+        _network(
+            "regression",
+            "positions",
+            trial_seconds=1e-5,
+            meaning="A network that maps an item's features to a place, and prefers options there",
+        ),
+        _network(
+            "aligner",
+            "positions",
+            trial_seconds_per_item=1.5e-5,
+            meaning="Regression in both directions, which also aligns items and places as wholes",
+        ),
         *BUILT_IN.values(),
-        _network("replay", "positions", trial_seconds=4e-5),
+        _network(
+            "replay",
+            "positions",
+            trial_seconds=4e-5,
+            meaning="Regression that also rehearses earlier trials",
+        ),
     )
 }

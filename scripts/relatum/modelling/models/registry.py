@@ -40,6 +40,7 @@ class Entry:
     trial_seconds: float = 0.0  # in one evaluation, on the reference machine
     trial_seconds_per_item: float = 0.0
     searched: bool = True
+    meaning: str = ""  # of a built-in model, for the report
 
     @property
     def network(self) -> bool:
@@ -107,10 +108,27 @@ SHARP = {
 BUILT_IN = {
     each.name: each
     for each in (
-        _built_in("random", searched=False),
-        _built_in("memory", needs=("feedback",), typical=ROTE),
-        _built_in("exemplar", needs=("feedback",), typical=SHARP, trial_seconds=6e-5),
-        _built_in("elimination", needs=("feedback",), typical=ROTE, trial_seconds=6e-5),
+        _built_in("random", searched=False, meaning="Guessing"),
+        _built_in(
+            "memory",
+            needs=("feedback",),
+            typical=ROTE,
+            meaning="Rote memory with no network: it recalls an item's option, or else guesses",
+        ),
+        _built_in(
+            "exemplar",
+            needs=("feedback",),
+            typical=SHARP,
+            trial_seconds=6e-5,
+            meaning="Fading memories of past trials, which vote by their likeness to the item",
+        ),
+        _built_in(
+            "elimination",
+            needs=("feedback",),
+            typical=ROTE,
+            trial_seconds=6e-5,
+            meaning="Rote memory that guesses only among the options it does not know to be taken",
+        ),
     )
 }
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from relatum.behaviour import people
 from relatum.behaviour.analysis import NO_FITS
+from relatum.modelling.models.registry import Entry
 from relatum.modelling.sections import methods, models, planning
 from relatum.modelling.sections.results import ModelResults
-from relatum.modelling.settings import Datasets
+from relatum.modelling.settings import Dataset
 from relatum.report import apa
 from relatum.report.display import capital, counted, joined, words
 from relatum.report.figures import declared
@@ -16,11 +17,14 @@ from relatum.report.section import Question, Section
 OF_FITS = ("fits", "own fits", "evidence")  # the traits of figures that show models
 
 
-def sections(folder: Path, settings: Datasets) -> dict[str, Section]:
-    """The section of each data set at the top level."""
+def sections(
+    folder: Path, settings: tuple[dict[str, Dataset], dict[str, Entry]]
+) -> dict[str, Section]:
+    """The section of each data set at the top level, given those and the models by name."""
+    datasets, entries = settings
     return {
-        name: section_of(ModelResults(folder / name, each, settings.custom_models))
-        for name, each in settings.datasets.items()
+        name: section_of(ModelResults(folder / name, each, entries))
+        for name, each in datasets.items()
     }
 
 
@@ -45,7 +49,10 @@ def section_of(results: ModelResults) -> Section:
         section.empty_figures += (it.name for it in declared(("modelling",)) if it.shows in OF_FITS)
     elif "fits" in dataset.tables():
         section.questions.append(models.question(results))
-    section.questions += [described, *planning.questions(results.folder, dataset.all_extras())]
+    section.questions += [
+        described,
+        *planning.questions(results.folder, dataset.all_extras(), results.wording.tests),
+    ]
     section.methods, section.references = methods.paragraphs(results)
     return section
 

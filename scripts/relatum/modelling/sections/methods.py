@@ -24,6 +24,8 @@ def _design(results: ModelResults) -> Iterator[str]:
     dataset, about, people = results.dataset, results.about, results["participants"]
     who = counted(len(people), "simulated participant" if about.simulated else "participant")
     yield f"We analysed the {'finished model fits' if dataset.fits else 'choices'} of {who}."
+    if dataset.simulate:
+        yield f"Of these, {models.generators(results)}."
     yield from results.wording.design
     between = [
         f"{about.name(it)} ({joined(sorted(people[it].dropna().unique()), 'or')})"

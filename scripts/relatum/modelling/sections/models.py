@@ -8,21 +8,11 @@ from relatum.core.errors import listing
 from relatum.modelling.display import SHOWN, shown_selection
 from relatum.modelling.impostors.settings import OUTCOMES
 from relatum.modelling.sections.results import ModelResults, verdicts_in
-from relatum.modelling.selection.verdicts import NO_WINNER
+from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, NO_WINNER
 from relatum.report.apa import statistic_sentence
 from relatum.report.display import capital, counted, joined
 from relatum.report.section import Question, Table, Verdict
 
-MEANINGS = {
-    "classifier": "A network that learns each item's option by rote, and knows nothing of space",
-    "regression": "A network that maps an item's features to a place, and prefers options near it",
-    "aligner": "Regression in both directions, which also aligns the items and places as wholes",
-    "random": "Guessing",
-    "memory": "Rote memory with no network: it recalls an item's option, or else guesses",
-    "exemplar": "Fading memories of past trials, which vote by their likeness to the item",
-    "elimination": "Rote memory that guesses only among the options it does not know to be taken",
-    "replay": "Regression that also rehearses earlier trials",
-}
 CLEAR = " is the commonest"
 MORE_FIGURES = (
     *("selection", "luck", "population", "held_out", "posterior_predictive", "prior_check"),
@@ -32,19 +22,24 @@ MORE_FIGURES = (
 DOUBTED = {
     "evidence": ("some do not hold", NO_WINNER),
     "selection": ("depends on the criterion", NO_WINNER),
-    "luck": ("selection owes much to luck",),
+    "refitting noise": ("selection depends on refitting noise",),
     "prior ranges": ("the leader depends on the ranges", "the leader stays, but the shares do not"),
     "posterior predictive": ("every model misses",),
 }
 
 
 def _meaning(results: ModelResults, model: str) -> str:
-    if (entry := results.models.get(model)) and entry.custom:
+    if not (entry := results.models.get(model)):
+        return "A model of the table of fits."
+    if entry.custom:
         return f"Your model, from {entry.custom.file}."
-    return (
-        results.wording.meanings.get(model)
-        or f"{MEANINGS.get(model, 'A model of the table of fits')}."
-    )
+    return f"{entry.meaning}. {results.wording.origins.get(model, '')}".strip()
+
+
+def generators(results: ModelResults) -> str:
+    """In words, how many of a simulated cohort follow each model."""
+    counts = results["generating_parameters"]["generator"].value_counts()
+    return joined(f"{n:,} {'follows' if n == 1 else 'follow'} {it}" for it, n in counts.items())
 
 
 def fitted(results: ModelResults) -> list[str]:
@@ -206,14 +201,18 @@ def question(results: ModelResults) -> Question:
     finding = " ".join(said) if len(leaders) and results["fits"]["model"].nunique() > 1 else ""
     if len(winners) and "impostors" not in extras:
         said.append("Whether an impostor would have won too was not tested.")
-    rivals = results.dataset.impostors.rivals if "impostors" in extras else []
-    names = [*results["fits"]["model"].unique(), *rivals, *results.wording.generators]
+    if results.dataset.simulate:
+        said.append(f"The truth is known here: of the simulated people, {generators(results)}.")
+    said += dict.fromkeys(it.detail for it in verdicts if it.verdict == CANNOT_BE_MADE)
+    left_out = [f"{it.subject}: {it.detail}" for it in verdicts if it.verdict == "left out"]
+    rivals = results["impostors/wins"]["generator"].unique() if "impostors" in extras else []
+    names = [*results["fits"]["model"].unique(), *rivals, *results.dataset.generators]
     tests = (
         results["selection_tests"].rename(columns={"df": "df1"}).assign(statistic_name="chi_square")
     )
     return Question(
         "Which model explains the choices, and does it deserve belief?",
-        [*said, *results.wording.truth],
+        said,
         doubts=doubts,
         terms={each: _meaning(results, each) for each in dict.fromkeys(names)},
         figures=[figures[0], "predictive_checks", "impostor_wins"],
@@ -227,6 +226,6 @@ def question(results: ModelResults) -> Question:
         ],
         verdicts=verdicts,
         tables=tables,
-        notes=list(_notes(results)),
+        notes=[*left_out, *_notes(results)],
         finding=finding,
     )

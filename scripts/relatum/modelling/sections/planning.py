@@ -1,6 +1,6 @@
 """The questions that simulation answers: recovery and power."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from relatum.core.tables import read_table
 from relatum.modelling.sections.results import verdicts_in
 from relatum.modelling.settings import VERDICTS
-from relatum.modelling.simulation.settings import TESTS, TOO_FEW
+from relatum.modelling.simulation.records import TOO_FEW
 from relatum.report.display import joined
 from relatum.report.section import Question, Table
 from relatum.report.tables import Columns, shown
@@ -21,14 +21,14 @@ POWER: Columns = {
 }
 
 
-def questions(folder: Path, extras: Collection[str]) -> list[Question]:
-    """The questions of those extras that the data set has."""
+def questions(folder: Path, extras: Collection[str], tests: Mapping[str, str]) -> list[Question]:
+    """The questions of those extras that the data set has. `tests` renames those of power."""
     found = []
     if "recovery" in extras:
         files = (VERDICTS[each] for each in ("recovery", "evidence recovery") if each in extras)
         found.append(_recovery(pd.concat(read_table(folder / each) for each in files)))
     if "power" in extras:
-        found.append(_power(folder))
+        found.append(_power(folder, tests))
     return found
 
 
@@ -64,16 +64,17 @@ def _recovery(verdicts: pd.DataFrame) -> Question:
     )
 
 
-def _power(folder: Path) -> Question:
+def _power(folder: Path, tests: Mapping[str, str]) -> Question:
     verdicts, table = (
         verdicts_in(read_table(folder / VERDICTS["power"])),
         read_table(folder / "power/power.csv"),
     )
     sentences = []
     for each in verdicts:
-        model, test = each.subject.rsplit(", ", 1)
+        model, test = each.subject.split(", ", 1)
         sentences.append(
-            f"For the {TESTS[test]} in people simulated from {model}, {each.verdict}. {each.detail}"
+            f"For the {tests.get(test, test)} in people simulated from {model}, "
+            f"{each.verdict}. {each.detail}"
         )
     return Question(
         "How many people would it take?",
@@ -86,7 +87,7 @@ def _power(folder: Path) -> Question:
         tables=[
             Table(
                 "Power, in simulated experiments",
-                shown(table.assign(test=table["test"].map(TESTS)), POWER),
+                shown(table.assign(test=table["test"].replace(tests)), POWER),
                 "power/power.csv",
             )
         ],

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from relatum.behaviour.results import Results
-from relatum.modelling.models.registry import CustomModel, registry
+from relatum.modelling.models.registry import Entry
 from relatum.modelling.settings import Dataset
 from relatum.report.section import Verdict
 
@@ -18,9 +18,8 @@ class Wording:
 
     design: list[str] = field(default_factory=list)  # sentences of the methods, as are the next
     fitting: list[str] = field(default_factory=list)
-    truth: list[str] = field(default_factory=list)  # on the models that made simulated people
-    meanings: dict[str, str] = field(default_factory=dict)  # of models
-    generators: list[str] = field(default_factory=list)  # models to explain, though not fitted
+    origins: dict[str, str] = field(default_factory=dict)  # a sentence, by model
+    tests: dict[str, str] = field(default_factory=dict)  # in words, by their name in power.csv
 
 
 class ModelResults(Results):
@@ -28,11 +27,9 @@ class ModelResults(Results):
 
     dataset: Dataset
 
-    def __init__(
-        self, folder: Path, dataset: Dataset, custom_models: Mapping[str, CustomModel]
-    ) -> None:
+    def __init__(self, folder: Path, dataset: Dataset, models: Mapping[str, Entry]) -> None:
         super().__init__(folder, dataset, has_trials=not dataset.fits)
-        self.models, self.wording = registry(custom_models), Wording()
+        self.models, self.wording = models, Wording()
 
 
 def verdicts_in(table: pd.DataFrame) -> list[Verdict]:

@@ -6,12 +6,14 @@ from textwrap import indent
 from typing import ClassVar, TypeVar
 
 from relatum.alignment.config import Alignment
-from relatum.alignment.experiment.settings import Layout
+from relatum.alignment.experiment.settings import TESTS, Layout
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.behaviour.settings import STEPS
 from relatum.core.effort import Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.data.import_log import OVERVIEWS
-from relatum.modelling.settings import Dataset, Datasets
+from relatum.modelling.models.registry import registry
+from relatum.modelling.settings import Dataset
 from relatum.pipeline.datasets.published import is_replication
 from relatum.pipeline.datasets.rules import DatasetRules
 from relatum.report.figures import Declared
@@ -52,6 +54,7 @@ class DatasetChapter(StudyWiring):
     sections = "relatum.modelling.sections.dataset"
     steps = tuple(f"relatum.behaviour.{name}" for name in STEPS)
     figure_packages: ClassVar[tuple[str, ...]] = ("behaviour", "modelling")
+    series = tuple(WITH_NETWORKS)
     stores = {  # noqa: RUF012
         "fits": "*/fits/*/*/*.json",
         "estimates of evidence": "*/weighings/*/*/*.json",
@@ -71,21 +74,22 @@ class DatasetChapter(StudyWiring):
 
     def extra(self, extra: str) -> list[Path]:
         """The files of an extra, for each of its data sets that can have it."""
-        every, designed = self.datasets, self.context.with_source("simulate", "collect")
-        ready = [name for name in every if not self.collection.is_waiting(name)]
-        names = {
-            "stimuli": designed,
-            "experiment": self.collection.names,
-            "power": designed or list(every),
-            "impostors": [name for name in ready if every[name].compared],
-        }.get(extra, [name for name in ready if every[name].to_fit])
         parts = [extra, "evidence recovery"] if extra == "recovery" else [extra]
         return [
             file
-            for name in filter(every.__contains__, names)
+            for name in self.able_to_have(extra)
             for part in parts
             for file in (*self.rules.extra_tables(name, part), *self.figure_files(name, [part]))
         ]
+
+    def able_to_have(self, extra: str) -> list[str]:
+        """The data sets that can have an extra."""
+        if extra in NEEDS:
+            return []
+        with_trials = {name: each for name, each in self.datasets.items() if not each.fits}
+        if extra == "power":
+            return [name for name, each in with_trials.items() if each.power_models]
+        return [name for name, each in with_trials.items() if each.to_fit]
 
     def traits(self) -> dict[str, list[str]]:
         return {
@@ -112,7 +116,10 @@ class DatasetChapter(StudyWiring):
 
     def report_settings(self) -> object:
         datasets = {name: _without_secrets(each) for name, each in self.datasets.items()}
-        return Datasets(datasets=datasets, custom_models=self.context.custom_models)
+        return datasets, registry(self.context.custom_models, WITH_NETWORKS)
+
+    def figure_settings(self, name: str, figure: Declared) -> object:
+        return {} if figure.shows == "power" else None
 
     def stored(self) -> dict[str, list[Path]]:
         return self.rules.stored()
@@ -169,7 +176,20 @@ class AlignmentChapter(DatasetChapter):
 
     def figure_settings(self, name: str, figure: Declared) -> object:
         design = self.context.preset(name).design.resolved()
-        return Layout(design, self.context.seed) if figure.shows == "stimuli" else None
+        return {"stimuli": Layout(design, self.context.seed), "power": TESTS}.get(figure.shows)
+
+    def able_to_have(self, extra: str) -> list[str]:
+        every = self.datasets
+        designed = [
+            name for name in self.context.with_source("simulate", "collect") if name in every
+        ]
+        ready = [name for name in every if not self.collection.is_waiting(name)]
+        return {
+            "stimuli": designed,
+            "experiment": list(self.collection.names),
+            "power": designed or list(every),
+            "impostors": [name for name in ready if every[name].compared],
+        }.get(extra, [name for name in ready if every[name].to_fit])
 
     def _is_judged(self, name: str) -> bool:
         return is_replication(self.context.preset(name)) and not self.collection.is_waiting(name)
