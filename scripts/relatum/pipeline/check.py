@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from relatum.alignment import authors_fits
 from relatum.alignment.config import AlignmentDataset
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.alignment.raw_logs import read_raw_logs
 from relatum.behaviour.exclusions import exclusion_lines, screen
 from relatum.collect.selection import anyone_finished
@@ -34,7 +36,11 @@ def would_read(dataset: Dataset, name: str = "", seed: int = 0) -> Iterator[str]
     elif dataset.source == "osf" or is_address(location):
         yield f"{location} will be downloaded, and is read only then."
     elif dataset.fits:
-        fits, notes = import_fits(Path(location).expanduser(), reading, dataset.models)
+        given = Path(location).expanduser(), reading, dataset.models
+        if isinstance(dataset, AlignmentDataset):
+            fits, notes = authors_fits.import_fits(*given)
+        else:
+            fits, notes = import_fits(*given, [each.spec() for each in WITH_NETWORKS.values()])
         yield f"Fits: {fits['participant'].nunique():,} people, {listing(fits['model'].unique())}"
         yield from notes
     else:

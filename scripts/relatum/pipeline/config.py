@@ -8,11 +8,12 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 
 from relatum.adaptation.config import Adaptation
 from relatum.alignment.config import Alignment
+from relatum.alignment.networks.registry import TAKEN, WITH_NETWORKS
 from relatum.core.configs import checked
 from relatum.core.errors import listing
 from relatum.core.schema import HIDDEN, Seeded, distinct
 from relatum.data.reading import Joined
-from relatum.modelling.models.registry import TAKEN, CustomModel, registry
+from relatum.modelling.models.registry import CustomModel, registry
 from relatum.modelling.settings import Dataset, Datasets
 
 # Keys whose text names a model, a factor, a column or the user's code. Any other text may be a
@@ -46,7 +47,7 @@ class Config(Datasets, Seeded):
         named = [*TAKEN, *self.custom_models, *self.alignment.custom_models]
         if len({name.lower() for name in named}) < len(named):
             raise ValueError(f"each of custom_models needs a new name; there is {listing(named)}")
-        known = list(registry(self.all_models()))
+        known = list(registry(self.all_models(), WITH_NETWORKS))
         for name, dataset in (self.datasets | self.alignment.datasets).items():
             for key, models in dataset.models_by_key().items():
                 if unknown := [model for model in models if model not in known]:
