@@ -15,7 +15,7 @@ from support import COHORT, SYNTHETIC, assert_matches_r, dataset, few_people
 
 
 def screened(trials, **rules):
-    about = describe_trials(trials, dataset(), ImportLog())
+    about = describe_trials(trials, dataset().reading(), ImportLog())
     return exclusions.screen(
         trials, about, dataset(replication=True, exclusions=rules).screening()
     ), about
@@ -27,7 +27,7 @@ def participants(trials, **rules):
 
 @pytest.fixture(scope="module")
 def trials():
-    return read_trials(COHORT / "trials.csv", dataset())[0]
+    return read_trials(COHORT / "trials.csv", dataset().reading())[0]
 
 
 def analysis(trials, sum_of_squares=2):
@@ -70,7 +70,7 @@ def test_the_chi_squares_have_exact_p_values_which_decide(trials):
 
 
 def test_the_raw_logs_exclusions_equal_the_authors():
-    people = participants(read_raw_logs(SYNTHETIC / "raw_a", dataset())[0]).query(
+    people = participants(read_raw_logs(SYNTHETIC / "raw_a", dataset().reading())[0]).query(
         "status != 'kept'"
     )
     expected = pd.read_csv(SYNTHETIC / "raw_a/expected_excluded.csv")
@@ -101,14 +101,14 @@ def test_someone_who_lacks_a_block_is_incomplete(tmp_path, how):
             None
         )
     trials.to_csv(tmp_path / "trials.csv", index=False)
-    people = participants(read_trials(tmp_path / "trials.csv", dataset())[0])
+    people = participants(read_trials(tmp_path / "trials.csv", dataset().reading())[0])
     found = people.loc[people["status"] != "kept", ["participant", "status", "reason"]]
     assert found.to_numpy().tolist() == [["p003", "incomplete", "no answer in block 4"]]
 
 
 def test_a_missing_answer_is_wrong_and_has_no_distance():
     trials = pd.DataFrame(
-        {"participant": "a", "trial": range(4), "block": 1, "kind": "choice"}
+        {"participant": "a", "item": "", "trial": range(4), "block": 1, "kind": "choice"}
         | {"target_x": [1, 6, 1, 6], "response_x": [1, 1, 1, np.nan]}
     )
     (row,) = screened(trials)[0]["scores"].itertuples()

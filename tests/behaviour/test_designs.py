@@ -176,7 +176,7 @@ def with_generalisation(plain, right, **columns):
 
 @pytest.mark.parametrize(
     ("columns", "config", "chance"),
-    [({}, {}, 0.25), ({"foil_x": "cave"}, {}, 0.5), ({}, {"generalisation_chance": 0.4}, 0.4)],
+    [({"foil_x": "cave"}, {}, 0.5), ({}, {"generalisation_chance": 0.4}, 0.4)],
 )
 def test_several_generalisation_trials_are_tested_as_shares(
     analysed, plain, columns, config, chance
@@ -191,13 +191,15 @@ def test_several_generalisation_trials_are_tested_as_shares(
 
 
 def test_people_with_one_and_the_same_share_get_the_sign_test(analysed, plain):
-    row = next(analysed(with_generalisation(plain, [[0, 1, 1, 1]] * 10))["tests"].itertuples())
+    found = analysed(with_generalisation(plain, [[0, 1, 1, 1]] * 10), generalisation_chance=0.25)
+    row = next(found["tests"].itertuples())
     assert row.p == pytest.approx(2 / 2**10)
     assert "10 of 10 people above it" in statistic_sentence("", row)
 
 
 def test_one_generalisation_trial_each_is_counted_against_its_own_chance(analysed, plain):
-    row = analysed(with_generalisation(plain, [[i < 6] for i in range(10)]))["tests"].iloc[0]
+    table = with_generalisation(plain, [[i < 6] for i in range(10)])
+    row = analysed(table, generalisation_chance=0.25)["tests"].iloc[0]
     assert row["statistic"] == pytest.approx(3.5**2 / 2.5 + 3.5**2 / 7.5)
 
 

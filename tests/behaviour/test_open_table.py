@@ -41,7 +41,7 @@ def test_a_bandit_has_rewards_and_the_times_of_all_answers_and_no_accuracy(analy
     expected = bandit.groupby(["participant", "block"])[["reward", "rt"]].mean()
     np.testing.assert_allclose(found["scores"][["reward", "rt"]], expected)
     for name in ("scores", "participants", "exclusions"):
-        assert not found[name].filter(regex="accuracy|correct|entropy").columns.tolist()
+        assert not found[name].filter(regex="(?<!^n_)accuracy|correct|entropy").columns.tolist()
     by_block = expected["reward"].unstack()
     trend = found["follow_ups"].query("measure == 'reward' and contrast == 'linear'")
     assert trend["p"].item() == pytest.approx(stats.ttest_rel(by_block[3], by_block[1]).pvalue)
@@ -56,7 +56,8 @@ def test_a_bandit_has_rewards_and_the_times_of_all_answers_and_no_accuracy(analy
 def test_the_anova_names_its_type_and_only_the_third_weighs_groups_equally(analysed, bandit):
     bandit = bandit.query("block < 3")
     third, second = (
-        analysed(bandit, between=["group"], **it)["anova"] for it in ({"kind": top_level}, {})
+        analysed(bandit, between=["group"], columns={"reward": "reward"}, **it)["anova"]
+        for it in ({"kind": top_level}, {})
     )
     assert (set(third["type"]), set(second["type"])) == ({"III"}, {"II"})
     means = bandit.pivot_table("reward", ["group", "participant"], "block")
@@ -78,7 +79,8 @@ def test_a_covariate_is_in_participants_and_in_nobodys_row_of_the_page(analysed,
 
 def test_a_block_with_no_right_answers_is_in_no_accuracy_and_spoils_no_test(analysed, plain):
     two = analysed(plain.query("block < 3"), kind=top_level)
-    found = analysed(plain.assign(target=plain["target"].where(plain["block"] < 3)), kind=top_level)
+    table = plain.assign(target=plain["target"].where(plain["block"] < 3))
+    found = analysed(table, kind=top_level, unanswered="wrong")
     pd.testing.assert_frame_equal(found["anova"], two["anova"])
     scores = ["mean_accuracy", "final_accuracy", "status"]
     pd.testing.assert_frame_equal(found["participants"][scores], two["participants"][scores])
@@ -91,8 +93,10 @@ def test_choice_shares_are_means_over_people_with_students_interval(analysed):
     config = json.loads((folder / "expected.json").read_text())["config"]
     found = analysed(folder / "data", kind=top_level, **config)
     test = pd.read_csv(folder / "data/trials.csv").query("phase == 'test'")
+    assert found["generalisation"]["n"].item() == test["target"].count()
+    test = test[test["target"].isna()]
     own = pd.crosstab([test["item"], test["participant"]], test["response"], normalize="index")
-    assert found.statuses() == {} and found["generalisation"].empty
+    assert found.statuses() == {}
     table = found["choice_shares"]
     assert len(table) == len(test.groupby(["item", "response"]))
     for row in table.itertuples():

@@ -44,7 +44,7 @@ def test_the_config_may_ask_for_them_and_nobodys_age_is_printed(analysed, table)
 def through(trials, is_open=False, **settings):
     """From the trial table on."""
     config = dataset(**settings).model_copy(update={"options": "open"} if is_open else {})
-    about = describe_trials(trials, config, ImportLog())
+    about = describe_trials(trials, config.reading(), ImportLog())
     tables = screen(trials, about, config.screening())
     return tables | analyse(tables | {"trials": trials}, about, config.analysing()), about
 

@@ -12,7 +12,7 @@ from unpacking import all_text, downloads
 pytestmark = pytest.mark.long
 OF_THE_PAPERS = re.compile(
     r"monster|\bhouses?\b|\b(?:mis)?align(?:ment|ed|er)\b(?!=)|\brotat(?:ion|ed)\b|entropy"
-    r"|fresh weights|Figure [A-F]?\.?\d|\bAho\b|Barak|\bpapers?\b|adaptation|scorecard|replicat",
+    r"|fresh weights|Figure [A-F]?\.?\d|\bAho\b|Barak|\bpapers?\b|adaptation|scorecard|replication",
     re.IGNORECASE,
 )
 

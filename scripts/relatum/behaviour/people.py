@@ -82,8 +82,10 @@ def question(results: Results) -> Question:
     labels = (
         f"This page and its files name people by neutral labels. The key is the column `{LABEL}` "
         "of the run's own `participants.csv`. A person's rows have no age, gender, covariate or "
-        f"between factor{but}, and someone who was excluded for age has no scores."
+        f"between factor{but}."
     )
+    if (people["status"] == "age").any():
+        labels += " Someone who was excluded for age has no scores."
     found = Question(
         QUESTION,
         [exclusions(people)],
