@@ -6,22 +6,46 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from relatum.core.job import JobSpec, job_spec
-from relatum.core.records import to_json
+from relatum.core.records import Json, to_json
 from relatum.core.sources import bytes_digest
 from relatum.core.version import VERSION
 from relatum.core.wiring import entry
-from relatum.report.figures import Declared, declared
-from relatum.report.settings import Chapter, Drawing, Page
+from relatum.report.figures import Declared, Drawing, declared
 from relatum.report.study import StudyWiring
 
-JOBS = f"{__package__}.jobs"
+
+@dataclass(frozen=True)
+class Chapter:
+    """One study's part of the page."""
+
+    study: str
+    title: str
+    citation: str
+    sections: str  # the module that writes them
+    settings: Json
+    figures: dict[str, list[Declared]]  # by entry, as are the titles that the config gives
+    titles: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Page:
+    """All that the page needs to know of the run."""
+
+    chapters: list[Chapter]
+    config: str  # as YAML
+    seed: int
+    versions: dict[str, str]
+    conda: bool
+    template: str  # its digest, so that an edit writes the page again
+
+
 TEMPLATES = Path(__file__).with_name("templates")
 PACKAGES = ("snakemake", "numpy", "numba", "scipy", "pandas", "statsmodels", "hyperopt", "torch")
 
 
 @dataclass(frozen=True)
 class ReportWiring:
-    """A `scope` is empty for the whole run, or a study's name and a slash."""
+    """The report's files and jobs. A `scope` is empty for the whole run, or is `STUDY/`."""
 
     studies: dict[str, StudyWiring]
     shown_config: str
@@ -33,33 +57,41 @@ class ReportWiring:
         return entry({each.name: each for each in every}, figure)
 
     def figure_tables(self, study: str, name: str, figure: str) -> list[Path]:
+        """The files that a figure reads."""
         folder = self.studies[study].folder(name)
         return [folder / file for file in self._figure(study, figure).reads]
 
     def caption(self, study: str, figure: str) -> str:
+        """A figure's caption, for Snakemake's own report."""
         return self._figure(study, figure).caption
 
     def draw_figure(self, study: str, name: str, figure: str) -> JobSpec:
+        """The job that draws one figure."""
         found = self._figure(study, figure)
-        drawing = Drawing(found.module, to_json(self.studies[study].figure_settings(name, found)))
-        return job_spec(f"{JOBS}.draw_figure", drawing, (found.module,))
+        own = self.studies[study]
+        drawing = Drawing(found.module, to_json(own.figure_settings(name, found)), own.series)
+        return job_spec("relatum.report.draw_figure", drawing, (found.module,))
 
     def _within(self, scope: str) -> list[StudyWiring]:
         chosen = (each for name, each in self.studies.items() if scope in ("", f"{name}/"))
         return [each for each in chosen if each.traits()]
 
     def claim_tables(self, scope: str) -> list[Path]:
+        """The tables on which claims are judged."""
         return [file for study in self._within(scope) for file in study.claim_tables()]
 
     def judge_claims(self, scope: str) -> JobSpec:
+        """The job that writes the scorecard."""
         judged = [study for study in self._within(scope) if study.claims]
         settings = {it.name: (it.claims, it.report_settings()) for it in judged}
-        return job_spec(f"{JOBS}.judge_claims", settings, tuple(it.claims for it in judged))
+        return job_spec("relatum.report.scorecard", settings, tuple(it.claims for it in judged))
 
     def reported_files(self, scope: str) -> list[Path]:
+        """Every file that the page needs."""
         return [file for study in self._within(scope) for file in study.results()]
 
     def write_report(self, scope: str) -> JobSpec:
+        """The job that writes the page."""
         chapters = [
             Chapter(
                 study.name,
@@ -80,8 +112,10 @@ class ReportWiring:
             conda=self.conda,
             template=bytes_digest(sorted(TEMPLATES.iterdir())),
         )
-        modules = tuple(each.sections for each in chapters)
-        return job_spec(f"{JOBS}.write_report", page, modules)
+        modules = tuple(
+            it for study in self._within(scope) for it in (study.sections, *study.steps)
+        )
+        return job_spec("relatum.report.page", page, modules)
 
 
 def _installed_versions() -> dict[str, str]:
