@@ -127,7 +127,7 @@ def test_one_more_model_and_the_encoders_source_with_unedited_kernels_from_the_c
 
 def test_a_constant_that_the_learners_kernels_import(moved, finished):
     """numba's own cache would not notice this edit."""
-    moved.edit("scripts/relatum/alignment/models/networks/learners.py", "STEPS = 30", "STEPS = 1")
+    moved.edit("scripts/relatum/alignment/networks/learners.py", "STEPS = 30", "STEPS = 1")
     jobs = costly(moved.run(NETWORKS, FITS, cores=1))
     assert jobs == (0, 2, 0)
     notice = f"{sum(jobs)} stored fits will be made again, since this copy of relatum has edits"

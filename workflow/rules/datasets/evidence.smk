@@ -42,10 +42,27 @@ use rule gathering_step as collect_evidence with:
 # Winners, the models' shares, their predictions, and the prior's part in it.
 use rule gathering_step as compare_evidence with:
     input:
-        own("evidence.csv", "fits.csv", "scores.csv", "about.json", "participants.csv", "people/data"),
+        own(
+            "evidence.csv",
+            "fits.csv",
+            "scores.csv",
+            "about.json",
+            "participants.csv",
+            "people/data",
+        ),
         from_wildcards(EVIDENCE.data_weighings, checkpoints),
     output:
-        own("evidence/winners.csv", "evidence/shares.csv", "evidence/share_differences.csv", "evidence/share_test.csv", "evidence/prior_check.csv", "evidence/held_out.csv", "evidence/prediction.csv", "evidence/predictive.csv", "evidence/verdicts.csv"),
+        own(
+            "evidence/winners.csv",
+            "evidence/shares.csv",
+            "evidence/share_differences.csv",
+            "evidence/share_test.csv",
+            "evidence/prior_check.csv",
+            "evidence/held_out.csv",
+            "evidence/prediction.csv",
+            "evidence/predictive.csv",
+            "evidence/verdicts.csv",
+        ),
     log:
         log_of("compare_evidence"),
     resources:

@@ -67,10 +67,21 @@ checkpoint list_impostors:
 # The impostors' winners beside the real ones, and which findings they give too.
 use rule gathering_step as assess_impostors with:
     input:
-        own("impostors/conditions.json", "impostors/index.json", "fits.csv", "best_models.csv", "selection.csv"),
+        own(
+            "impostors/conditions.json",
+            "impostors/index.json",
+            "fits.csv",
+            "best_models.csv",
+            "selection.csv",
+        ),
         from_wildcards(IMPOSTORS.results, checkpoints),
     output:
-        own("impostors/wins.csv", "impostors/accuracy.csv", "impostors/findings.csv", "impostors/verdicts.csv"),
+        own(
+            "impostors/wins.csv",
+            "impostors/accuracy.csv",
+            "impostors/findings.csv",
+            "impostors/verdicts.csv",
+        ),
     log:
         log_of("assess_impostors"),
     params:

@@ -116,7 +116,13 @@ use rule gathering_step as assess_recovery with:
         own("about.json", "people/data"),
         from_wildcards(SIMULATION.recovery_fits, checkpoints),
     output:
-        own("recovery/fits.csv", "recovery/confusion.csv", "recovery/parameters.csv", "recovery/correlations.csv", "recovery/verdicts.csv"),
+        own(
+            "recovery/fits.csv",
+            "recovery/confusion.csv",
+            "recovery/parameters.csv",
+            "recovery/correlations.csv",
+            "recovery/verdicts.csv",
+        ),
     log:
         log_of("assess_recovery"),
     params:
@@ -129,7 +135,12 @@ use rule gathering_step as assess_evidence_recovery with:
         own("about.json", "recovery/confusion.csv"),
         from_wildcards(SIMULATION.recovery_weighings, checkpoints),
     output:
-        own("recovery/evidence.csv", "recovery/evidence_confusion.csv", "recovery/coverage.csv", "recovery/evidence_verdicts.csv"),
+        own(
+            "recovery/evidence.csv",
+            "recovery/evidence_confusion.csv",
+            "recovery/coverage.csv",
+            "recovery/evidence_verdicts.csv",
+        ),
     log:
         log_of("assess_evidence_recovery"),
     params:

@@ -27,7 +27,12 @@ use rule read_trials as read_template with:
 # Download the three raw files.
 use rule step as fetch_osf with:
     output:
-        own("downloads/{node}/all_assignments.csv", "downloads/{node}/all_events.csv", "downloads/{node}/all_maps.csv", "downloads/{node}/fetched.csv"),
+        own(
+            "downloads/{node}/all_assignments.csv",
+            "downloads/{node}/all_events.csv",
+            "downloads/{node}/all_maps.csv",
+            "downloads/{node}/fetched.csv",
+        ),
     log:
         log_of("fetch_osf/{node}"),
     resources:

@@ -10,7 +10,7 @@ from relatum.modelling.evidence.groups import group_tables, withhold
 from relatum.modelling.evidence.people import evidence_table, winners
 from relatum.modelling.evidence.priors import prior_check
 from relatum.modelling.evidence.verdicts import verdict_table
-from relatum.modelling.selection.bounds import held_by_bounds
+from relatum.modelling.selection.winners import held_by_bounds
 
 
 def main(job: Job, settings: Comparing) -> None:

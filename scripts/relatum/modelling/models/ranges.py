@@ -102,7 +102,7 @@ def at_bound(parameter: Parameter, value: float) -> bool:
 
 
 def with_range(parameter: Parameter, low: float, high: float, *scale: str) -> Parameter:
-    """The parameter with the range that a config gives. The theory's limits stay where they were."""
+    """The parameter with a config's range. The theory's limits stay where they were."""
     changed = replace(parameter, step=None, log=False) if scale else parameter
     log = scale == ("log",) or changed.log
     return replace(changed, low=low, high=high, log=log, limits=limits(parameter))

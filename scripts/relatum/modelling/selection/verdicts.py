@@ -13,7 +13,7 @@ from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
 from relatum.modelling.estimation.fit_files import Fitted, read_index
 from relatum.modelling.person import LACKING, NO_OUTCOMES
-from relatum.modelling.selection.bounds import held_by_bounds
+from relatum.modelling.selection.winners import held_by_bounds
 from relatum.report.display import beside
 from relatum.report.section import Verdict
 from relatum.stats.intervals import mean_intervals

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from relatum.core.errors import listing
 from relatum.core.job import Job
 from relatum.core.tables import Tables
 from relatum.data.files import kept_people, read_inputs, write_outputs
@@ -13,6 +14,7 @@ from relatum.data.info import DatasetInfo
 from relatum.stats import bayesian_selection
 from relatum.stats.classical import goodness_of_fit
 
+MOST_ON_BOUND = 0.5
 CRITERIA = ("aic", "bic", "fresh_aic")
 SELECTION = (
     *("model_set", "criterion", "condition", "model", "n", "wins", "share", "mean_weight"),
@@ -119,6 +121,28 @@ def edge_table(fits: pd.DataFrame) -> pd.DataFrame:
             (model, it, len(own), edges.count(it), bounds.count(it)) for it in sorted(set(edges))
         ]
     return pd.DataFrame(rows, columns=["model", "parameter", "n", "at_edge", "at_bound"])
+
+
+def held_by_bounds(fits: pd.DataFrame, people: pd.DataFrame) -> dict[tuple[str, str], str]:
+    """By condition and model, why it is named no winner: most of its fits, or most of those that
+    win, end on a bound that only the search sets. `people` has those who count, by condition."""
+    fits = fits.dropna(subset="nll")
+    conditions = fits["participant"].map(people.set_index("participant")["condition"])
+    best = fits["participant"].map(winners(fits)["model"])
+    found = {}
+    for (condition, model), own in fits.groupby([conditions, "model"]):
+        won = own[best[own.index] == model]
+        for rows, which in ((own, "fits"), (won, "winning fits")):
+            names = names_in(rows["at_bound"])
+            if (count := names.index.nunique()) > MOST_ON_BOUND * len(rows):
+                counts = listing(f"{name} in {n}" for name, n in names.value_counts().items())
+                found[condition, model] = (
+                    f"{count} of the {len(rows)} {which} of {model} end on a bound that its theory "
+                    f"does not set: {counts}. Widen that range under `ranges`, or fix the "
+                    "parameter there."
+                )
+                break
+    return found
 
 
 def main(job: Job) -> None:
