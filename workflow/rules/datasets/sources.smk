@@ -14,10 +14,25 @@ use rule step as read_trials with:
         job=from_wildcards(SOURCES.read_trials),
 
 
+# The same for the file whose trial sequences a simulated cohort takes.
+use rule read_trials as read_template with:
+    output:
+        own("template/trials.csv", "template/about.json", "template/reading.txt"),
+    log:
+        log_of("read_template"),
+    wildcard_constraints:
+        name=DATASETS.context.names_with("simulate"),
+
+
 # Download the three raw files.
 use rule step as fetch_osf with:
     output:
-        own("downloads/{node}/all_assignments.csv", "downloads/{node}/all_events.csv", "downloads/{node}/all_maps.csv", "downloads/{node}/fetched.csv"),
+        own(
+            "downloads/{node}/all_assignments.csv",
+            "downloads/{node}/all_events.csv",
+            "downloads/{node}/all_maps.csv",
+            "downloads/{node}/fetched.csv",
+        ),
     log:
         log_of("fetch_osf/{node}"),
     resources:

@@ -5,6 +5,7 @@ import numpy as np
 from relatum.alignment.networks import learners
 from relatum.modelling.interface import Parameter, Task
 
+BATCHES = learners.BATCHES
 PARAMETERS = learners.PARAMETERS | {"rehearsals": Parameter(1, 5, step=1)}
 
 
@@ -33,6 +34,7 @@ def _learn(
 def predict(
     task: Task, parameters: dict[str, float], rng: np.random.Generator, **engine: str
 ) -> np.ndarray:
+    """The probability of each option on each trial."""
     return _learn(task, parameters, rng, engine)[0]
 
 
@@ -44,5 +46,6 @@ def generalise(
     options: np.ndarray,
     **engine: str,
 ) -> np.ndarray:
+    """The probability of each new option for a new item, after all learning."""
     _, f = _learn(task, parameters, rng, engine)
     return learners.choose_location(f, features, options, parameters)

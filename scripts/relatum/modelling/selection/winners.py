@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from relatum.core.errors import listing
 from relatum.core.job import Job
 from relatum.core.tables import Tables
 from relatum.data.files import kept_people, read_inputs, write_outputs
@@ -13,6 +14,7 @@ from relatum.data.info import DatasetInfo
 from relatum.stats import bayesian_selection
 from relatum.stats.classical import goodness_of_fit
 
+MOST_ON_BOUND = 0.5
 CRITERIA = ("aic", "bic", "fresh_aic")
 SELECTION = (
     *("model_set", "criterion", "condition", "model", "n", "wins", "share", "mean_weight"),
@@ -30,6 +32,7 @@ def winners(fits: pd.DataFrame, criterion: str = "aic") -> pd.DataFrame:
 
 
 def select_models(fits: pd.DataFrame, participants: pd.DataFrame, about: DatasetInfo) -> Tables:
+    """The tables of model selection."""
     people = kept_people(participants, about).set_index("participant")
     models = list(fits["model"].unique())
     fits = fits[fits["participant"].isin(people.index)]
@@ -39,9 +42,7 @@ def select_models(fits: pd.DataFrame, participants: pd.DataFrame, about: Dataset
         model_sets["without_memory"] = fits[fits["model"] != "memory"]
 
     best = winners(fits)
-    known = [
-        name for name in dict.fromkeys(["alignment", "rotation", *about.factors]) if name in people
-    ]
+    known = [name for name in (*about.preset_factors, *about.factors) if name in people]
     table = people.loc[best.index, list(dict.fromkeys([*known, "condition"]))].join(
         best[["model", "aic"]]
     )
@@ -63,7 +64,7 @@ def select_models(fits: pd.DataFrame, participants: pd.DataFrame, about: Dataset
     return {
         "best_models": table.reset_index(),
         "selection": pd.DataFrame(rows, columns=SELECTION),
-        "selection_tests": _tests(table, people, models, about.condition),
+        "selection_tests": _tests(table, people, models, about),
         "edges": edge_table(fits),
     }
 
@@ -88,41 +89,21 @@ def _group_selection(fits: pd.DataFrame, criterion: str) -> Iterator[dict[str, o
 
 
 def _tests(
-    best: pd.DataFrame, people: pd.DataFrame, models: list[str], factor: str | None
+    best: pd.DataFrame, people: pd.DataFrame, models: list[str], about: DatasetInfo
 ) -> pd.DataFrame:
     """Whether the models win equally often in each condition."""
     rows = []
     for condition in people["condition"].unique():
         counts = best.loc[best["condition"] == condition, "model"].value_counts()
-        result = goodness_of_fit(counts.reindex(models, fill_value=0))
-        alignment = condition if factor == "alignment" else None
+        it = goodness_of_fit(counts.reindex(models, fill_value=0))
         rows.append(
-            (
-                alignment,
-                factor,
-                condition,
-                result.n,
-                result.statistic,
-                result.df1,
-                result.p,
-                result.reason,
-                result.p_exact,
-            )
+            (about.condition, condition, it.n, it.statistic, it.df1, it.p, it.reason, it.p_exact)
         )
-    return pd.DataFrame(
-        rows,
-        columns=[
-            "alignment",
-            "factor",
-            "condition",
-            "n",
-            "statistic",
-            "df",
-            "p",
-            "reason",
-            "p_exact",
-        ],
-    )
+    columns = ["factor", "condition", "n", "statistic", "df", "p", "reason", "p_exact"]
+    table = pd.DataFrame(rows, columns=columns)
+    for name in about.preset_factors[:1]:  # a preset's main factor has a column of its own
+        table.insert(0, name, table["condition"].where(table["factor"] == name))
+    return table
 
 
 def names_in(column: pd.Series) -> pd.Series:
@@ -140,6 +121,28 @@ def edge_table(fits: pd.DataFrame) -> pd.DataFrame:
             (model, it, len(own), edges.count(it), bounds.count(it)) for it in sorted(set(edges))
         ]
     return pd.DataFrame(rows, columns=["model", "parameter", "n", "at_edge", "at_bound"])
+
+
+def held_by_bounds(fits: pd.DataFrame, people: pd.DataFrame) -> dict[tuple[str, str], str]:
+    """By condition and model, why it is named no winner: most of its fits, or most of those that
+    win, end on a bound that only the search sets. `people` has those who count, by condition."""
+    fits = fits.dropna(subset="nll")
+    conditions = fits["participant"].map(people.set_index("participant")["condition"])
+    best = fits["participant"].map(winners(fits)["model"])
+    found = {}
+    for (condition, model), own in fits.groupby([conditions, "model"]):
+        won = own[best[own.index] == model]
+        for rows, which in ((own, "fits"), (won, "winning fits")):
+            names = names_in(rows["at_bound"])
+            if (count := names.index.nunique()) > MOST_ON_BOUND * len(rows):
+                counts = listing(f"{name} in {n}" for name, n in names.value_counts().items())
+                found[condition, model] = (
+                    f"{count} of the {len(rows)} {which} of {model} end on a bound that its theory "
+                    f"does not set: {counts}. Widen that range under `ranges`, or fix the "
+                    "parameter there."
+                )
+                break
+    return found
 
 
 def main(job: Job) -> None:
