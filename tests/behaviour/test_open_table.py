@@ -107,7 +107,7 @@ def test_choice_shares_are_means_over_people_with_students_interval(analysed):
         )
     ticks = choice_shares(found, found.about)[0].axes[0].get_xticklabels()
     assert [it.get_text() for it in ticks] == sorted(set(test["item"]))
-    assert "In the test, the commonest was" in found.text()
+    assert "In the test, the commonest choice was" in found.text()
 
 
 def test_one_answer_each_gets_wilsons_interval_without_the_excluded(analysed, plain):
@@ -125,7 +125,7 @@ def test_a_task_with_responses_alone_has_its_shares_and_no_measure(analysed, ban
     found = analysed(bandit[["participant", "trial", "response"]], kind=top_level)
     assert found["anova"].empty and found.statuses() == {}
     assert found["choice_shares"]["share"][0] == pytest.approx(bandit["response"].eq("left").mean())
-    assert "the commonest was" in found.text()
+    assert "the commonest choice was" in found.text()
     for draw in (learning_curves, choice_shares):
         assert draw(found, found.about)[0].axes
 

@@ -199,6 +199,8 @@ def _effects(results: Results) -> Question:
         figures=["learning_curves", "cell_means"],
         finding=" ".join([levels[0], *summaries[:1]]),
     )
+    if not (about.has_targets or about.has_rewards or summaries):
+        question.finding = ""
     if blocks_are_apart(about):
         question.more_figures.append(question.figures.pop(0))
         question.notes.append(
@@ -271,7 +273,7 @@ def _rewards(results: Results) -> Iterator[str]:
         return
     mean, paid = people[["mean_reward", "share_paid"]].mean()
     if 0 < paid < 1:
-        yield f"They were paid on {paid:.1%} of trials."
+        yield f"On average they were paid on {paid:.1%} of trials."
     if not (0 < paid < 1 and np.isclose(mean, paid)):
         yield f"The mean reward was {mean:,.4g} a trial."
 

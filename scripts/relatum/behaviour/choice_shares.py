@@ -122,7 +122,7 @@ def report(results: Results, section: Section) -> None:
         return
     keys = ["condition", "kind", "item"]
     top = table[np.isclose(table["share"], table.groupby(keys)["share"].transform("max"))]
-    answer = [f"There were {counted(table['count'].sum(), 'such answer')}."]
+    answer = [f"They answered {counted(table['count'].sum(), 'trial')} with no right answer."]
     for (condition, kind), rows in (
         top.groupby(keys[:2]) if top.groupby(keys).ngroups <= MOST_NAMED else ()
     ):
@@ -130,7 +130,9 @@ def report(results: Results, section: Section) -> None:
             f"{joined(own['response'], 'or')} ({own['share'].max():.0%}){item and f' for {item}'}"
             for item, own in rows.groupby("item", sort=False)
         )
-        answer.append(f"{capital(_where(condition, kind))}, the commonest was {joined(commonest)}.")
+        answer.append(
+            f"{capital(_where(condition, kind))}, the commonest choice was {joined(commonest)}."
+        )
     factors = [*(keys if results.about.condition else keys[1:]), "response"]
     question = Question(
         "What did they choose where no answer was right?", answer, figures=["choice_shares"]

@@ -58,6 +58,7 @@ def curve_table(
         scores = kept[["participant", "condition"]].merge(scores_by(own, keys, about))
         parts.append(group_means(scores, ["condition", *keys], about).assign(along=along))
     table = pd.concat(parts, ignore_index=True)
+    table[about.curves] = table[about.curves].convert_dtypes()  # so 3 is not written as 3.0
     return table[["along", *table.columns.drop(["along", *MEANS]), *MEANS]]
 
 

@@ -37,7 +37,7 @@ LABELS = {
     "accuracy": "Proportion correct",
     "distance_error": "Distance error (of the widest axis)",
     "reward": "Mean reward",
-    "rt": "Time of correct answers",
+    "rt": "Correct response time",
 }
 MOST_ROWS = 12  # of panels
 
@@ -128,7 +128,7 @@ def cell_means(tables: Tables, about: DatasetInfo) -> Drawn:
             own = rows[rows["series"] == name].set_index(along).reindex(levels)
             bars(axes, np.arange(len(levels)) + dodge(i, len(series), 0.3), own, **style)
         name_ticks(axes, [about.label(along, level) for level in levels])
-        axes.set(title=group, xlabel=capital(about.name(along)))
+        axes.set(title=group, xlabel=capital(words(about.name(along))))
         measure_axis(axes, measure, about)
         say_if_empty(axes, rows.empty, "Everyone is excluded")
         if measure != "accuracy":

@@ -51,7 +51,9 @@ def sensitivity_table(
 def disagreements(table: pd.DataFrame) -> Iterator[str]:
     """A sentence for each test that the exclusions take across the 5% level."""
     main = table[table["sample"] == "kept"].set_index(["measure", "effect"])
-    for key, rows in table[table["disagrees"].astype(bool)].groupby(["measure", "effect"], sort=False):
+    for key, rows in table[table["disagrees"].astype(bool)].groupby(
+        ["measure", "effect"], sort=False
+    ):
         measure, effect = words(key[0]), effect_name(key[1])
         subject = (
             f"generalisation ({effect})"
