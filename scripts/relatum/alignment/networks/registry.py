@@ -28,11 +28,12 @@ WITH_NETWORKS = {  # every built-in model
             "regression",
             "positions",
             trial_seconds=1e-5,
-            meaning="A network that maps an item's features to a place, and prefers options there",
+            meaning="A network that maps an item's features to a place, and picks options near it",
         ),
         _network(
             "aligner",
             "positions",
+            "answers",
             trial_seconds_per_item=1.5e-5,
             meaning="Regression in both directions, which also aligns items and places as wholes",
         ),
