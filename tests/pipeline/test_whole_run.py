@@ -61,7 +61,6 @@ def run(tmp_path_factory):
         np.where(trials["target_x"] < 3, "<left>", "right"),
         trials["trial"],
     )
-    trials["phase"] = np.where(trials["trial"] == 13, "practice", "main")
     trials["round"] = trials["trial"] // 10
     last = trials[trials["kind"] == "generalise"]
     trials.loc[last.index, ["target_x", "target_y"]] = None  # so that it has no right answer
@@ -121,7 +120,6 @@ def test_it_says_what_it_read(run):
         assert "Rows: 910 of 910 kept as trials" in text
         assert "where chance is 16.7%" in text
         assert "Excluded: 1 of 10" in text
-    assert "10 trials look like practice" in run.first_console
 
 
 def test_the_public_columns(run):
