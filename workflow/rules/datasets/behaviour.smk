@@ -20,7 +20,17 @@ use rule step as analyse_behaviour with:
     input:
         own("trials.csv", "participants.csv", "scores.csv", "cell_scores.csv", "about.json"),
     output:
-        own("anova.csv", "not_in_anova.csv", "sensitivity.csv", "exclusions.txt", "tests.csv", "block_means.csv", "cell_means.csv", "cells.csv", "generalisation.csv"),
+        own(
+            "anova.csv",
+            "not_in_anova.csv",
+            "sensitivity.csv",
+            "exclusions.txt",
+            "tests.csv",
+            "block_means.csv",
+            "cell_means.csv",
+            "cells.csv",
+            "generalisation.csv",
+        ),
     log:
         log_of("analyse_behaviour"),
     params:
