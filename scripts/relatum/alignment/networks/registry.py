@@ -28,7 +28,7 @@ WITH_NETWORKS = {  # every built-in model
             "regression",
             "positions",
             trial_seconds=1e-5,
-            meaning="A network that maps an item's features to a place, and prefers options there",
+            meaning="A network that maps an item's features to a place, and picks options near it",
         ),
         _network(
             "aligner",
