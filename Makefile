@@ -28,9 +28,10 @@ pytest: setup
 	$(PYTEST) --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint-web: .tools/web/node_modules
-	rm -rf .tools/web/src && cp -r $(WEB)/src $(WEB)/tsconfig.json $(WEB)/biome.json .tools/web
-	cp $(WEB)/package.json .tools/web
-	$(NPM) run lint
+	for task in scripts/relatum/*/browser/web; do \
+		rm -rf .tools/web/src && cp -r $(WEB)/. .tools/web && cp -r $$task .tools/web/src/task \
+		&& $(NPM) run lint || exit 1; \
+	done
 
 lint: setup lint-web
 	$(BIN)/python -m ruff check .

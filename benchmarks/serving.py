@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
+from relatum.alignment.browser.protocol import MonsterProtocol
+from relatum.alignment.config import AlignmentDataset
 from relatum.alignment.experiment.design import CELLS
-from relatum.collect.protocol import Protocol
-from relatum.collect.records import new_home
-from relatum.collect.selection import entries
+from relatum.collect.selection import participants
 from relatum.data.import_log import ImportLog
 
 PEOPLE, DROPOUTS = 200, 20
@@ -46,7 +46,7 @@ class Browser:
 
 
 async def take_part(
-    browser: Browser, protocol: Protocol, files: list[str], wait: float, trials: int
+    browser: Browser, protocol: MonsterProtocol, files: list[str], wait: float, trials: int
 ) -> list[float]:
     """Returns how long each save took."""
     await asyncio.sleep(wait)
@@ -58,8 +58,9 @@ async def take_part(
     for file in files:
         await browser.ask(file)
     await browser.ask("api/arrive", {"start": start})
-    plan = protocol.list(json.loads(await browser.ask("api/claim", {"start": start}))["list"])
-    items = [*plan.items.tolist(), new_home(plan, protocol)]
+    number = json.loads(await browser.ask("api/claim", {"start": start}))["list"]
+    plan = protocol.trial_list(number)
+    items = [*plan.items.tolist(), protocol.new_home(number)]
     homes, asked = [*plan.homes[plan.items].tolist(), items[-1]], [*plan.is_choice, True]
     taken = []
     for i in range(trials):
@@ -77,7 +78,7 @@ async def take_part(
     return taken
 
 
-async def everyone(port: int, protocol: Protocol, files: list[str]) -> list[float]:
+async def everyone(port: int, protocol: MonsterProtocol, files: list[str]) -> list[float]:
     """Some drop out in the first round, and as many come in their place once they have lapsed."""
     rng = np.random.default_rng(0)
 
@@ -93,7 +94,10 @@ async def everyone(port: int, protocol: Protocol, files: list[str]) -> list[floa
 
 
 def a_class_at_once() -> Iterator[str]:
-    protocol, cores = Dataset.model_validate(DATASET).protocol(0), sorted(os.sched_getaffinity(0))
+    protocol, cores = (
+        AlignmentDataset.model_validate(DATASET).protocol(0),
+        sorted(os.sched_getaffinity(0)),
+    )
     with tempfile.TemporaryDirectory(dir=Path.home()) as name:  # on a disk, where /tmp may not be
         folder = Path(name)
         (folder / "config.yaml").write_text(json.dumps({"alignment": {"datasets": {"a": DATASET}}}))
@@ -113,7 +117,7 @@ def a_class_at_once() -> Iterator[str]:
                 taken = 1000 * np.array(asyncio.run(everyone(port, protocol, files)))
             finally:
                 server.terminate()
-        found = entries("a", folder / "collected/a", protocol, ImportLog())
+        found = participants("a", folder / "collected/a", protocol, ImportLog())
     median, slow = np.percentile(taken, [50, 99])
     yield f"{len(taken):,} saves: median {median:.0f} ms, 99% {slow:.0f}, most {taken.max():.0f}"
     stored = sum(len(each.session.shown) + len(each.session.ended) for each in found)

@@ -162,6 +162,6 @@ class Robot:
             self.state["start"]["list"] if stored else 0, trial
         )
         if trial % 5 == 0:  # a change of mind
-            self.press(f".house:enabled:not([data-house='{house}'])")
-        self.press(f".house[data-house='{house}']")
+            self.press(f".house:enabled:not([data-option='{house}'])")
+        self.press(f".house[data-option='{house}']")
         self.press("#submit")

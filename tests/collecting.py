@@ -3,9 +3,9 @@
 import numpy as np
 
 from relatum.alignment.config import AlignmentDataset
-from relatum.collect.admission import Desk
+from relatum.collect.admission import Admission
 from relatum.collect.database import Database
-from relatum.collect.records import RECORD, new_home
+from relatum.collect.records import RECORD
 
 SHORT = {"blocks": 2, "observation_rounds": 1, "items": 3}
 PILOT = {"collect": {"participants": 8}, "design": SHORT, "models": ["random"]}
@@ -18,11 +18,13 @@ def collecting(participants=8, design=SHORT, **collect):
 def collected(folder, people):
     """As if they had taken the data set `pilot` of a project."""
     dataset, database = collecting(), Database(folder / "collected/pilot")
-    desk = Desk(database, protocol := dataset.protocol(0), dataset.collect)
+    admission = Admission(database, protocol := dataset.protocol(0), dataset.collect)
     for number in range(people):
         first = start(protocol, number)
-        first["list"] = desk.claim(RECORD.validate_python(first), str(number)).list
-        desk.save([RECORD.validate_python(each) for each in trials(protocol, first)], str(number))
+        first["list"] = admission.claim(RECORD.validate_python(first), str(number)).list
+        admission.save(
+            [RECORD.validate_python(each) for each in trials(protocol, first)], str(number)
+        )
     database.close()
 
 
@@ -38,13 +40,13 @@ def start(protocol, number, list_=0, **changes):
 def trials(protocol, first, count=None):
     """Both records of each trial, with answers that are right about two times in three."""
     plan, rng, records = (
-        protocol.list(first["list"]),
+        protocol.trial_list(first["list"]),
         np.random.default_rng(int(first["run"], 16)),
         [],
     )
     for i in range(protocol.trials if count is None else count):
         is_last = i == protocol.trials - 1
-        item = new_home(plan, protocol) if is_last else int(plan.items[i])
+        item = protocol.new_home(first["list"]) if is_last else int(plan.items[i])
         home, is_asked = item if is_last else int(plan.homes[item]), is_last or plan.is_choice[i]
         response = home if is_last or rng.random() < 0.5 else int(rng.integers(len(plan.houses)))
         answer = (

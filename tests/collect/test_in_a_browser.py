@@ -16,7 +16,6 @@ import yaml
 from browsing import Files, Robot, Server, chromium, stand_in
 from collecting import SHORT
 from relatum.alignment.config import AlignmentDataset
-from relatum.collect.records import new_home
 from relatum.collect.tables import read_collected
 from relatum.data.reading import Reading
 from relatum.modelling.models.model import Model
@@ -111,11 +110,11 @@ def as_memory(protocol):
 
     @cache
     def answers(number):
-        plan, model = protocol.list(number), Model(BUILT_IN["memory"].spec())
+        plan, model = protocol.trial_list(number), Model(BUILT_IN["memory"].spec())
         person, is_right = take_part(
             model, plan, f"robot {number}", {"rate": (0.4, 0.6), "alpha": (0.9, 1)}, 0
         )
-        right = new_home(plan, protocol)
+        right = protocol.new_home(number)
         return [*person.choices, right if is_right else 2 * len(plan.houses) + 1 - right]
 
     return lambda number, trial: answers(number)[trial - 1]
@@ -123,7 +122,7 @@ def as_memory(protocol):
 
 def assert_as_they_did(trials, robot, protocol):
     state = getattr(robot, "left", None) or robot.state  # as it was before leaving the site
-    plan = protocol.list(state["start"]["list"])
+    plan = protocol.trial_list(state["start"]["list"])
     places = np.vstack([plan.houses, protocol.design.new_houses])
     rows = trials[trials["participant"].str.endswith(state["run"])].reset_index(drop=True)
     expected = pd.DataFrame(plan.columns())
@@ -290,7 +289,7 @@ def test_jatos_and_datapipe_on_stand_ins(lab, browser):
     for robot in robots:
         assert_as_they_did(tables["trials"], robot, protocol)
     assert sorted(tables["sessions"]["status"]) == ["finished"] * 3 + ["second_visit"]
-    assert ["had taken part before" in each for each in account.warnings].count(True) == 1
+    assert ["had taken part before" in each for each in account.notes].count(True) == 1
 
 
 @pytest.mark.thorough

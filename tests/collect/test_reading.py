@@ -13,8 +13,7 @@ from PIL import Image
 
 from collecting import SHORT, collecting, start, trials
 from relatum.behaviour.exclusions import screen
-from relatum.collect.roster import write_roster
-from relatum.collect.selection import entries
+from relatum.collect.selection import participants, write_roster
 from relatum.collect.tables import read_collected
 from relatum.collect.wording import PAGE_BREAK, as_html
 from relatum.core.errors import InputError
@@ -44,7 +43,7 @@ def read(folder, *records, protocol=PROTOCOL):
 
 def statuses(folder, *records):
     tables, account = read(folder, *records)
-    return list(tables["sessions"]["status"]), " ".join(account.warnings)
+    return list(tables["sessions"]["status"]), " ".join(account.notes)
 
 
 @settings(max_examples=8)
@@ -52,14 +51,14 @@ def statuses(folder, *records):
 def test_the_order_the_files_and_repeats_change_nothing(random):
     records = [*person(1), *person(2, 8)]
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as many:
-        expected, _ = read(Path(one), records)
+        expected, before = read(Path(one), records)
         mixed = random.sample(records + records[::3], len(records) + len(records[::3]))
         cut = random.randrange(1, len(mixed))
         Path(many, "A.JSON").write_text(json.dumps(mixed[:cut], indent=1), "utf-16")
         Path(many, "b.txt").write_text("".join(map(json.dumps, mixed[cut:])), "utf-8-sig")
         Path(many, "notes.csv").write_text("who,paid\nann,[yes")
         found, account = read(Path(many))
-    assert not account.warnings
+    assert account.notes == before.notes
     for name, table in expected.items():
         pd.testing.assert_frame_equal(found[name], table)
 
@@ -73,10 +72,10 @@ def test_the_order_the_files_and_repeats_change_nothing(random):
 )
 def test_any_design_with_an_early_dropout(tmp_path, design):
     protocol = collecting(design=design).protocol(0)
-    first_choice = int(protocol.list(0).is_choice.argmax()) + 1
+    first_choice = int(protocol.trial_list(0).is_choice.argmax()) + 1
     people = [person(1, protocol=protocol), person(2, first_choice + 1, protocol=protocol)]
     table = read(tmp_path, *people, protocol=protocol)[0]["trials"]
-    expected = pd.DataFrame(protocol.list(1).columns())
+    expected = pd.DataFrame(protocol.trial_list(1).columns())
     own = table[: protocol.trials].astype({"block": float})
     pd.testing.assert_frame_equal(own[list(expected)], expected, check_dtype=False)
     assert own["rt"].dropna().tolist() == [it["rt"] for it in people[0] if it.get("rt")]
@@ -122,18 +121,25 @@ def test_lowering_participants_keeps_the_lists_that_were_handed_out(tmp_path):
     (tmp_path / "data.txt").write_text(lines(person(70, 2)))
     (tmp_path / "._study.sqlite").write_text("what macOS leaves on a shared disk")
     own = {"collect": {"participants": 4, "folder": str(tmp_path)}, "design": SHORT}
-    study = Run({"alignment": {"datasets": {"a": own}}}).studies["alignment"]
+    study = Run({"alignment": {"datasets": {"a": own}}}).studies["alignment"].rules
     assert study.collection.build_experiment("a").settings["lists"] == 71
+
+
+def test_a_damaged_file_is_refused_until_it_is_moved(tmp_path):
+    (cut := tmp_path / "cut.json").write_text(json.dumps(person(3))[:-200])
+    with pytest.raises(InputError, match=r"cut\.json is damaged.*Move it out of"):
+        read(tmp_path, person(1))
+    cut.unlink()
+    assert statuses(tmp_path)[0] == ["finished"]
 
 
 def test_what_may_be_wrong_is_said(tmp_path):
     late, twice = person(1), person(2, texts="edited")
     late[2]["durations"]["monster"] = 9000
     twice.append(twice[7] | {"response": (twice[7]["response"] + 1) % 3, "elapsed": 1e9})
-    (tmp_path / "cut.json").write_text(json.dumps(person(3))[:-200])
     found, warned = statuses(tmp_path, late, twice)
-    assert found == ["finished", "finished", "unfinished"]
-    for cause in ("cut.json is damaged", "2 versions of the texts", "a trial twice", ": 1 of "):
+    assert found == ["finished", "finished"]
+    for cause in ("2 versions of the texts", "a trial twice", ": 1 of "):
         assert cause in warned
 
 
@@ -148,7 +154,9 @@ def test_what_may_be_wrong_is_said(tmp_path):
 )
 def test_a_changed_design_is_explained(tmp_path, other, cause):
     (tmp_path / "robot.txt").write_text(lines(person(1, simulated=True)))
-    assert [it.status for it in entries("pilot", tmp_path, other, ImportLog())] == ["other_design"]
+    assert [it.status for it in participants("pilot", tmp_path, other, ImportLog())] == [
+        "other_design"
+    ]
     with pytest.raises(InputError, match=cause):
         read(tmp_path, person(2, 0), protocol=other)
     assert collecting(99, consent="other.md").protocol(0).id == PROTOCOL.id
@@ -161,7 +169,7 @@ def test_the_protocol_of_data_that_were_collected_stays_the_same():
 
 def test_the_roster_is_inert_in_a_spreadsheet(tmp_path):
     read(tmp_path, person(1, recruitment={"participant": "=1+1\x1b", "PROLIFIC_PID": "abc"}))
-    write_roster(entries("pilot", tmp_path, PROTOCOL, ImportLog()), said := io.StringIO())
+    write_roster(participants("pilot", tmp_path, PROTOCOL, ImportLog()), said := io.StringIO())
     assert said.getvalue().endswith(",False,abc,,,'=1+1\n")
 
 
@@ -169,14 +177,14 @@ def test_her_texts_stay_text_and_take_their_pictures_along(tmp_path):
     Image.new("L", (2, 2)).save(tmp_path / "our logo.png")
     text = "# Café <script>\r\n{items} {nonsense} ![](our%20logo.png)\r\n---\r\n[Us](https://example.org)"
     (file := tmp_path / "mine.md").write_text(text, "windows-1252")
-    first, second = as_html(collecting(instructions=str(file)).collect, {"items": 3})[
+    first, second = as_html(collecting(instructions=str(file)).collect, PROTOCOL)[
         "instructions"
     ].split(PAGE_BREAK)
     assert "<h1>Café &lt;script&gt;</h1>" in first and "3 {nonsense}" in first
     assert 'src="data:image/png;base64,' in first and 'target="_blank"' in second
     file.write_text("![](https://example.org/logo.png)")
     with pytest.raises(InputError, match="loads nothing from other hosts"):
-        as_html(collecting(consent=str(file)).collect, {})
+        as_html(collecting(consent=str(file)).collect, PROTOCOL)
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,7 @@ from starlette.testclient import TestClient
 
 from collecting import collecting, start, trials
 from relatum.collect import server
-from relatum.collect.admission import Desk
-from relatum.collect.balance import next_list
+from relatum.collect.admission import Admission, next_list
 from relatum.collect.database import Database, saved_records
 from relatum.core.errors import InputError
 
@@ -29,8 +28,8 @@ class Lab:
 
     def restart(self):
         self.database = Database(self.folder / "data")
-        desk = Desk(self.database, PROTOCOL, DATASET.collect, lambda: self.now)
-        self.client = TestClient(server.application("pilot", desk, self.folder / "site"))
+        admission = Admission(self.database, PROTOCOL, DATASET.collect, lambda: self.now)
+        self.client = TestClient(server.application("pilot", admission, self.folder / "site"))
 
     def post(self, path, number, **body):
         return self.client.post(f"/api/{path}", json={"key": f"{number:032x}", **body})
@@ -57,14 +56,15 @@ def lab(tmp_path):
 def test_cells_and_lists_stay_balanced_through_dropouts(stays):
     held = []
     for does_stay in stays:
-        held += [next_list(held, 64)] * does_stay
+        if does_stay:
+            held.append(next_list(held, 64, 4))
         assert sorted(held) == list(range(len(held)))
 
 
 @given(st.lists(st.integers(0, 63), max_size=200))
 def test_the_next_list_is_in_an_emptiest_cell(held):
     cells = Counter(dict.fromkeys(range(4), 0)) | Counter(each % 4 for each in held)
-    assert cells[next_list(held, 64) % 4] == min(cells[cell] for cell in range(4))
+    assert cells[next_list(held, 64, 4) % 4] == min(cells[cell] for cell in range(4))
 
 
 def test_a_dropouts_list_goes_on_after_a_while_and_the_study_fills(lab):

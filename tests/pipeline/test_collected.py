@@ -1,4 +1,4 @@
-"""Collected data in the real workflow."""
+"""ReadSettings data in the real workflow."""
 
 import json
 import re
@@ -6,7 +6,7 @@ import re
 import pytest
 
 from collecting import SHORT, collecting, start, trials
-from relatum.collect.admission import Desk
+from relatum.collect.admission import Admission
 from relatum.collect.database import Database
 from relatum.collect.records import RECORD
 from relatum.core.tables import read_table
@@ -23,12 +23,14 @@ def test_from_nobody_to_three_pilots_and_one_more(project):
     assert "Nobody has finished" in project.result("report.html").read_text()
 
     dataset, database = collecting(), Database(project.folder / "collected/pilot")
-    desk = Desk(database, protocol := dataset.protocol(0), dataset.collect)
+    admission = Admission(database, protocol := dataset.protocol(0), dataset.collect)
 
     def take_part(number):
         first = start(protocol, number, recruitment={"PROLIFIC_PID": f"{PID}{number}"})
-        first["list"] = desk.claim(RECORD.validate_python(first), str(number)).list
-        desk.save([RECORD.validate_python(each) for each in trials(protocol, first)], str(number))
+        first["list"] = admission.claim(RECORD.validate_python(first), str(number)).list
+        admission.save(
+            [RECORD.validate_python(each) for each in trials(protocol, first)], str(number)
+        )
 
     for number in range(3):
         take_part(number)

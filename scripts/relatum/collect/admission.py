@@ -1,29 +1,27 @@
 """Admit participants, hand out lists and take their records. Nothing here knows HTTP."""
 
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from hashlib import sha256
 from secrets import compare_digest
 
-from relatum.alignment.experiment.design import CELLS
-from relatum.collect.balance import next_list
 from relatum.collect.database import Database, Run
-from relatum.collect.protocol import Protocol, list_count
-from relatum.collect.records import Ended, Shown, Start, fits
+from relatum.collect.protocol import Protocol
+from relatum.collect.records import Ended, Shown, Start
 from relatum.collect.settings import Collect
 
 STATES = ("finished", "at work", "dropped out")
 
 
 class Refusal(Exception):
-    """Its message is for the participant."""
+    """A request that is turned down. Its message is for the participant."""
 
 
 @dataclass(frozen=True)
 class Known:
-    """All that a participant may read: their own state."""
+    """A participant's own state, which is all that they may read."""
 
     run: str
     list: int
@@ -36,8 +34,16 @@ def _hashed(key: str) -> str:
     return sha256(key.encode()).hexdigest()
 
 
-class Desk:
-    """Simulated participants have cells and places of their own."""
+def next_list(held: Iterable[int], lists: int, cells: int) -> int:
+    """The first of the least used lists of the emptiest cells. `held` has those of the people who
+    have finished or are at work, so a dropout's list goes to the next to arrive."""
+    on_list = Counter(held)
+    in_cell = Counter(number % cells for number in on_list.elements())
+    return min(range(lists), key=lambda it: (in_cell[it % cells], on_list[it], it))
+
+
+class Admission:
+    """The server's dealings with participants. Simulated ones have places of their own."""
 
     def __init__(
         self,
@@ -47,9 +53,10 @@ class Desk:
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.database, self.protocol, self.collect, self.clock = database, protocol, collect, clock
-        self.study, self.list = protocol.id, lru_cache(1024)(protocol.list)
+        self.study = protocol.id
 
     def state(self, run: Run) -> str:
+        """One of the `STATES`."""
         if run.done == self.protocol.trials:
             return "finished"
         is_idle = self.clock() - run.seen > 60 * self.collect.idle_minutes
@@ -87,32 +94,37 @@ class Desk:
         return self._known(run)
 
     def claim(self, start: Start, key: str) -> Known:
+        """Begin a run, on the list that best keeps the cells balanced."""
         if known := self.arrive(start, key):
             if known.run != start.run:
                 raise Refusal("You have begun this study elsewhere meanwhile. Please reload.")
             return known
         runs = self.database.runs(self.study, start.simulated)
         held = (each.list for each in runs if self.state(each) != "dropped out")
-        number = next_list(held, list_count(self.collect.participants))
+        lists = self.protocol.list_count(self.collect.participants)
+        number = next_list(held, lists, len(self.protocol.cells))
         entry = start.model_copy(update={"list": number, "protocol": self.protocol.values})
         if not (run := self.database.add_run(entry, _hashed(key), self.clock())):
             raise Refusal("The study could not be started. Please open it in a private window.")
         return self._known(run)
 
     def save(self, records: list[Start | Shown | Ended], key: str) -> Known:
+        """Store records that fit the participant's list."""
         run = self.database.owned_by(_hashed(key))
         if run is None or run.study != self.study or any(it.run != run.run for it in records):
             raise Refusal("The server does not know this participant.")
         trials = [each for each in records if not isinstance(each, Start)]  # which `claim` saved
-        if not all(fits(each, self.list(run.list), self.protocol) for each in trials):
+        if not all(self.protocol.fits(run.list, each) for each in trials):
             raise Refusal("These are not the trials of this study.")
         run = self.database.add_records(run, trials, self.clock())
         if self.state(run) == "finished":
             self.database.checkpoint()
         return self._known(run)
 
-    def progress(self, simulated: bool) -> dict[tuple[str, str], dict[str, int]]:
-        counts = {cell: dict.fromkeys(STATES, 0) for cell in CELLS}
+    def progress(self, simulated: bool) -> dict[str, dict[str, int]]:
+        """By cell, how many people are in each state."""
+        cells = [", ".join(each.values()) for each in self.protocol.cells]
+        counts = {cell: dict.fromkeys(STATES, 0) for cell in cells}
         for run in self.database.runs(self.study, simulated):
-            counts[CELLS[run.list % len(CELLS)]][self.state(run)] += 1
+            counts[cells[run.list % len(cells)]][self.state(run)] += 1
         return counts

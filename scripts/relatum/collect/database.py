@@ -30,6 +30,8 @@ COMMIT;
 
 
 class Run(NamedTuple):
+    """One participant's row of the table `runs`."""
+
     run: str
     study: str
     simulated: bool
@@ -63,19 +65,21 @@ def saved_records(path: Path, in_brief: bool = False) -> list[str]:
     In brief, they are everyone's first, and all those of the few who have come furthest.
     """
     furthest = "SELECT run FROM runs ORDER BY done DESC, rowid LIMIT 20"
-    where = f"WHERE trial = 0 OR run IN ({furthest})" * in_brief
+    where = f"WHERE trial = 0 OR run IN ({furthest})" if in_brief else ""
     query = f"SELECT json FROM records {where} ORDER BY rowid"
     with _explained(path), closing(_connect(path)) as connection:
         return [text for (text,) in connection.execute(query)]
 
 
 def extent(path: Path) -> list[object]:
-    """Changes whenever a record is added or removed."""
+    """A value that changes whenever a record is added or removed."""
     with _explained(path), closing(_connect(path)) as connection:
         return connection.execute("SELECT run, count(*) FROM records GROUP BY run").fetchall()
 
 
 class Database:
+    """A study's runs, the keys that own them, and their records."""
+
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.path = folder / FILE
@@ -108,17 +112,8 @@ class Database:
     def add_run(self, start: Start, key: str, now: float) -> Run | None:
         """None if its id is taken."""
         session = start.recruitment.get("SESSION_ID")
-        run = Run(
-            start.run,
-            start.study,
-            start.simulated,
-            start.list,
-            start.who,
-            session,
-            start.began,
-            now,
-            0,
-        )
+        study = (start.run, start.study, start.simulated, start.list)
+        run = Run(*study, start.who, session, start.began, seen=now, done=0)
         try:
             with self.connection:
                 self.connection.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", run)

@@ -10,7 +10,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from relatum.collect import database
-from relatum.collect.protocol import Protocol
 from relatum.collect.records import FORMAT, RECORD, Ended, Shown, Start
 from relatum.core.digests import digest
 from relatum.core.errors import InputError, listing
@@ -87,6 +86,7 @@ def _texts(folder: Path, account: ImportLog, in_brief: bool) -> Iterator[tuple[s
 
 
 def gather(folder: Path, account: ImportLog, in_brief: bool = False) -> list[Session]:
+    """Every session that has its first record. A damaged file of records is refused."""
     sessions: dict[str, Session] = {}
     for name, text in _texts(folder, account, in_brief):
         count = damaged = 0
@@ -105,16 +105,13 @@ def gather(folder: Path, account: ImportLog, in_brief: bool = False) -> list[Ses
         if not count and not name.endswith(".sqlite"):
             account.put_aside("has no records of this study", name)
         if damaged and (count or '"relatum"' in text):
-            account.warnings.append(f"{name} is damaged, and some records in it cannot be read.")
+            raise InputError(
+                f"{name} is damaged, so answers in it would be lost. Move it out of {folder}, and "
+                "download it again. If it is the only copy, put back a copy without the broken "
+                "records."
+            )
     if headless := [each.run for each in sessions.values() if not each.start]:
-        account.warnings.append(
+        account.notes.append(
             f"Left out, as the file with their first record is missing: {listing(headless)}."
         )
     return [each for each in sessions.values() if each.start]
-
-
-def check_unchanged(name: str, sessions: list[Session], protocol: Protocol) -> None:
-    """Simulated participants do not fix a design."""
-    starts = [each.start for each in sessions if each.start and not each.start.simulated]
-    if others := [each for each in starts if each.study != protocol.id]:
-        raise protocol.changed(name, others[0].protocol, len(others))

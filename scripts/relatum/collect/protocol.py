@@ -1,80 +1,124 @@
-"""All that decides what a participant is shown. It may not change once collection has begun."""
+"""What a browser task gives this stage."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import inspect
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import ClassVar
 
-from relatum.alignment.experiment.design import CELLS, Design, TrialList, houses, trial_list
-from relatum.collect.settings import Timings
+import numpy as np
+from numpy.typing import ArrayLike
+
+from relatum.collect.records import Ended, Shown
 from relatum.core.digests import digest
 from relatum.core.errors import InputError
-from relatum.core.records import Json, to_json
-
-FULL_TURN = 16 * len(CELLS)  # lists after which the cells, new houses and looks have all come round
+from relatum.core.records import Json
 
 
-@dataclass(frozen=True)
-class Protocol:
-    design: Design
-    seed: int
-    timings: Timings
+class Protocol(ABC):
+    """All that decides what a participant is shown. It may not change once collection has begun.
 
-    @cached_property
+    A task is a frozen dataclass of this kind, in a package that also holds:
+
+    - `site.py`, whose `write_materials(folder, protocol, lists)` writes the site's pictures, and
+      returns what its script is told, with the `lists` and an `icon`;
+    - `web/task.ts`, which exports the `Task` of this stage's `web/src/study.ts`;
+    - `texts/`, with the sample consent, instructions and debriefing, and `codebook.csv`.
+
+    Trial lists have numbers from 0, and take the cells in turn.
+    """
+
+    cells: tuple[dict[str, str], ...]  # the levels of the factors that vary between people
+    full_turn: ClassVar[int]  # lists after which all that is counterbalanced has come round
+    displays: ClassVar[tuple[str, ...]]  # the parts of a trial whose durations are recorded
+    option: ClassVar[str]  # what clicks.csv calls an option
+    digests: ClassVar[dict[str, str]]  # those of the `values`, each with what a change means
+
+    @property
+    @abstractmethod
     def values(self) -> dict[str, Json]:
-        """As every participant's first record holds it. `lists` stands for the code behind them."""
-        sample = [self.list(number) for number in range(2 * len(CELLS))]
-        return {
-            "seed": self.seed,
-            "houses": digest(houses(self.design, self.seed).tolist()),
-            "items": self.design.items,
-            "new_houses": [[float(each) for each in place] for place in self.design.new_houses],
-            "blocks": self.design.blocks,
-            "observation_rounds": self.design.observation_rounds,
-            "timings": to_json(self.timings),
-            "lists": digest([(it.homes.tolist(), it.items.tolist()) for it in sample]),
-        }
+        """The protocol as every participant's first record holds it, with its `timings`."""
+
+    @property
+    @abstractmethod
+    def trials(self) -> int:
+        """How many trials a list has."""
+
+    @property
+    @abstractmethod
+    def planned(self) -> tuple[int, int]:
+        """The blocks, and the choices in each."""
+
+    @abstractmethod
+    def allows(self, number: int, shown: Shown) -> bool:
+        """Whether this list has the trial, and the trial allows the answer."""
+
+    @abstractmethod
+    def columns(self, number: int) -> dict[str, ArrayLike]:
+        """A list as columns of the trial table, without the participant and the responses."""
+
+    @abstractmethod
+    def places(self) -> np.ndarray:
+        """By option, its `response_x` and `response_y`."""
+
+    @abstractmethod
+    def intended(self, shown: Shown) -> dict[str, int]:
+        """The milliseconds of each display that has a fixed time on this trial."""
+
+    @abstractmethod
+    def numbers(self) -> dict[str, int]:
+        """What a text may name in braces."""
+
+    @abstractmethod
+    def description(self, people: str) -> str:
+        """What these people did, for whoever gets the shared data."""
 
     @property
     def id(self) -> str:
         return digest(self.values)
 
     @property
-    def trials(self) -> int:
-        design = self.design
-        return design.items * design.blocks * (design.observation_rounds + 1) + 1
+    def folder(self) -> Path:
+        """The task's package."""
+        return Path(inspect.getfile(type(self))).parent
 
-    def list(self, number: int) -> TrialList:
-        return trial_list(self.design, self.seed, number)
+    @property
+    def site_module(self) -> str:
+        """Loaded by name, since drawing needs libraries that Snakemake starts without."""
+        return f"{type(self).__module__.rpartition('.')[0]}.site"
 
-    def minutes(self) -> int:
-        """A guess, with 3 minutes for the texts and 5 s for each choice."""
-        timings, each = self.timings, self.design.items * self.design.blocks
-        watching = self.design.observation_rounds * (timings.cue + timings.monster + timings.gap)
-        return round(3 + each * (watching + 5000 + timings.feedback) / 60_000)
+    @classmethod
+    def list_count(cls, participants: int) -> int:
+        """Half as many lists again as people, for those who arrive while others are at work."""
+        return cls.full_turn * -(-3 * participants // (2 * cls.full_turn))
+
+    def fits(self, number: int, record: Shown | Ended) -> bool:
+        """Whether a record can have come from this list."""
+        if not 1 <= record.trial <= self.trials:
+            return False
+        if isinstance(record, Ended):
+            return record.durations.keys() <= set(self.displays)
+        return self.allows(number, record)
 
     def changed(self, name: str, before: dict[str, Json], people: int) -> InputError:
+        """The refusal of this protocol, where people have taken another."""
         then, now = _flat(before), _flat(self.values)
         differing = [key for key in now if then.get(key) != now[key]]
-        causes = [
+        causes = "; ".join(
             f"`{key}` was {then.get(key)}, and is now {now[key]}"
             for key in differing
-            if key not in ("houses", "lists")
-        ]
-        causes = causes or ["the `houses` have moved"] * ("houses" in differing)
+            if key not in self.digests
+        )
+        causes = causes or next((self.digests[key] for key in differing), "it is another task")
         return InputError(
-            f"The experiment of {name} has changed since collection began: "
-            f"{'; '.join(causes) or 'this relatum draws other trial lists'}. People who took the "
-            f"earlier one: {people:,}. Their data are untouched. Put the config back, and give the "
-            "new design a data set of its own, with another name."
+            f"The experiment of {name} has changed since collection began: {causes}. People who "
+            f"took the earlier one: {people:,}. Their data are untouched. Put the config back, and "
+            "give the new design a data set of its own, with another name."
         )
 
 
 def _flat(values: dict[str, Json]) -> dict[str, Json]:
-    timings = values.get("timings")
-    inner = timings if isinstance(timings, dict) else {}
-    outer = {key: each for key, each in values.items() if key != "timings"}
-    return outer | {f"timings.{key}": each for key, each in inner.items()}
-
-
-def list_count(participants: int) -> int:
-    """Half as many again as are wanted, for those who arrive while others are still at work."""
-    return FULL_TURN * -(-3 * participants // (2 * FULL_TURN))
+    flat: dict[str, Json] = {}
+    for key, value in values.items():
+        is_nested = isinstance(value, dict)
+        flat |= {f"{key}.{name}": it for name, it in value.items()} if is_nested else {key: value}
+    return flat

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from relatum.collect.building import Sharing
+from relatum.collect.job_settings import ExportSettings
 from relatum.core.job import Job
 from relatum.core.stored import write_text
 from relatum.core.tables import Tables, read_table, write_table
@@ -14,10 +14,6 @@ from relatum.core.version import VERSION
 from relatum.data.scoring import is_correct
 from relatum.report.labels import LABEL
 
-PAPER = (
-    "Aho, Roads and Love (2022), System alignment supports cross-domain learning and zero-shot "
-    "generalisation, Cognition"
-)
 ROWS = {
     "participants": "a participant",
     "trials": "a trial. `status` is its participant's: the analysis uses those that are `kept`",
@@ -26,10 +22,9 @@ ROWS = {
 
 
 def shared_tables(tables: Tables) -> Tables:
-    trials, people = (
-        tables["trials"],
-        tables["participants"].drop(columns=["n_trials", LABEL], errors="ignore"),
-    )
+    """The participants, trials and clicks, each with all its columns in one table."""
+    trials = tables["trials"]
+    people = tables["participants"].drop(columns=["n_trials", LABEL], errors="ignore")
     sessions = tables["sessions"].rename(columns={"status": "session_status"})
     sessions = sessions[
         ["participant", *sessions.columns.difference([*people, "n_trials"], sort=False)]
@@ -44,21 +39,19 @@ def shared_tables(tables: Tables) -> Tables:
     }
 
 
-def write_dataset(folder: Path, tables: Tables, settings: Sharing) -> None:
+def write_dataset(folder: Path, tables: Tables, settings: ExportSettings) -> None:
+    """Write the tables, their codebook, the metadata and a README."""
     tables, study = shared_tables(tables), re.sub(r"[^A-Za-z0-9]", "", settings.name)
     files = {name: f"data/study-{study}_description-{name}_data.csv" for name in tables}
     for name, table in tables.items():
         write_table(folder / files[name], table)
-    codebook = _codebook(tables)
+    protocol = settings.task.protocol
+    codebook = _codebook(tables, protocol.folder / "codebook.csv")
     write_table(folder / "codebook.csv", codebook)
-    design, people = settings.protocol.design, tables["participants"]
+    people = tables["participants"]
     who = "simulated participants" if people["simulated"].any() else "participants"
-    description = (
-        f"{len(people):,} {who} learnt where {design.items} monsters live, and then placed a new "
-        f"one. Blocks: {design.blocks}. Rounds of observation before each block's choices: "
-        f"{design.observation_rounds}. Alignment and rotation vary between participants, as in "
-        f"{PAPER}. Collected and cleaned with relatum {VERSION}."
-    )
+    description = protocol.description(f"{len(people):,} {who}")
+    description += f" Collected and cleaned with relatum {VERSION}."
     variables = [
         {"@type": "PropertyValue", "name": row["name"], "description": row["description"]}
         | ({"unitText": row["unit"]} if pd.notna(row["unit"]) else {})
@@ -81,14 +74,14 @@ def write_dataset(folder: Path, tables: Tables, settings: Sharing) -> None:
     )
 
 
-def _codebook(tables: Tables) -> pd.DataFrame:
-    known = read_table(Path(__file__).with_name("codebook.csv")).set_index("name")
+def _codebook(tables: Tables, file: Path) -> pd.DataFrame:
+    known = read_table(file).set_index("name")
     names = list(dict.fromkeys(column for table in tables.values() for column in table))
     within = [" ".join(key for key, table in tables.items() if name in table) for name in names]
     return known.loc[names].assign(tables=within).reset_index()
 
 
-def main(job: Job, settings: Sharing) -> None:
+def main(job: Job, settings: ExportSettings) -> None:
     """Write a collected data set in a form that is ready to share."""
     tables = {path.stem: read_table(path, ["others", "texts"]) for path in job.inputs}
     write_dataset(job.outputs[0], tables, settings)

@@ -1,13 +1,14 @@
-"""Whose records count."""
+"""Whose records count, and who is behind each id."""
 
-from collections.abc import Iterator
+import csv
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO, get_args
 
-from relatum.alignment.experiment.design import TrialList
-from relatum.collect.gathering import Session, check_unchanged, gather
+from relatum.collect.gathering import Session, gather
 from relatum.collect.protocol import Protocol
-from relatum.collect.records import Start, fits
+from relatum.collect.records import RecruitmentKey, Start
 from relatum.data.import_log import ImportLog
 
 FINISHED, UNFINISHED = "finished", "unfinished"
@@ -21,10 +22,11 @@ LEFT_OUT = {
 }
 
 
-class Entry(NamedTuple):
+class Participant(NamedTuple):
+    """Someone who consented, with how far they came or why they are left out."""
+
     session: Session
     start: Start
-    trials: TrialList
     status: str
 
     @property
@@ -32,13 +34,15 @@ class Entry(NamedTuple):
         return self.status not in LEFT_OUT
 
 
-def entries(
+def participants(
     name: str, folder: Path, protocol: Protocol, account: ImportLog, in_brief: bool = False
-) -> list[Entry]:
+) -> list[Participant]:
     """Everyone who consented, in the order in which they began."""
     sessions = gather(folder, account, in_brief)
-    check_unchanged(name, sessions, protocol)
     begun = [(each.start, each) for each in sessions if each.start]
+    # Simulated participants do not fix a design.
+    if others := [it for it, _ in begun if it.study != protocol.id and not it.simulated]:
+        raise protocol.changed(name, others[0].protocol, len(others))
     begun.sort(key=lambda it: (it[0].began, it[0].run))
     found = list(_judged(begun, protocol))
     if any(each.counts and not each.start.simulated for each in found):
@@ -47,23 +51,42 @@ def entries(
 
 
 def anyone_finished(name: str, folder: Path, protocol: Protocol) -> bool:
-    """Every start of Snakemake asks this, so it spares most of a large database."""
-    briefly = (entries(name, folder, protocol, ImportLog(), each) for each in (True, False))
-    return any(entry.status == FINISHED for found in briefly for entry in found)
+    """Whether anyone has finished. Every run asks, so it spares most of a large database."""
+    briefly = (participants(name, folder, protocol, ImportLog(), each) for each in (True, False))
+    return any(each.status == FINISHED for found in briefly for each in found)
 
 
-def _judged(begun: list[tuple[Start, Session]], protocol: Protocol) -> Iterator[Entry]:
+def _judged(begun: list[tuple[Start, Session]], protocol: Protocol) -> Iterator[Participant]:
     have_learnt: set[tuple[str, bool]] = set()
     for start, session in begun:
-        trials, shown = protocol.list(start.list), session.shown
+        shown = session.shown
         faults = {
             "other_design": start.study != protocol.id,
             "second_visit": (start.who, start.simulated) in have_learnt,
-            "not_the_list": not all(fits(each, trials, protocol) for each in shown.values()),
+            "not_the_list": not all(protocol.fits(start.list, each) for each in shown.values()),
             "no_answers": all(each.response is None for each in shown.values()),
             "gaps": len(shown) != max(shown, default=0),
             UNFINISHED: len(shown) < protocol.trials,
         }
         if shown and start.who:
             have_learnt.add((start.who, start.simulated))
-        yield Entry(session, start, trials, next((k for k, it in faults.items() if it), FINISHED))
+        yield Participant(session, start, next((k for k, it in faults.items() if it), FINISHED))
+
+
+def write_roster(people: Sequence[Participant], file: TextIO) -> None:
+    """Write who is behind each id as CSV, to pay or to exclude them. It is never stored."""
+    keys, writer = get_args(RecruitmentKey), csv.writer(file, lineterminator="\n")
+    headers = ("lab_id" if key == "participant" else key for key in keys)
+    writer.writerow(["participant", "status", "n_trials", "began", "simulated", *headers])
+    for session, start, status in people:
+        began = datetime.fromtimestamp(start.began / 1000, UTC).isoformat(timespec="seconds")
+        ids = (_inert(start.recruitment.get(key, "")) for key in keys)
+        writer.writerow(
+            [session.participant, status, len(session.shown), began, start.simulated, *ids]
+        )
+
+
+def _inert(text: str) -> str:
+    """A participant chose it, so neither a spreadsheet nor a terminal may act on it."""
+    text = "".join(each for each in text if each.isprintable()).strip()
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

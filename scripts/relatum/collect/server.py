@@ -19,7 +19,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from relatum.collect.admission import STATES, Desk, Known, Refusal
+from relatum.collect.admission import STATES, Admission, Known, Refusal
 from relatum.collect.database import saved_records
 from relatum.collect.records import Record, Start
 from relatum.core.digests import digest
@@ -39,14 +39,20 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 class Keyed(BaseModel):
+    """A request with the key that proves whose it is."""
+
     key: str = Field(pattern=r"^[0-9a-f]{32}$")
 
 
 class Arrival(Keyed):
+    """A request to begin or to carry on."""
+
     start: Start
 
 
 class Saving(Keyed):
+    """A request to store records."""
+
     records: list[Record] = Field(min_length=1, max_length=100)
 
 
@@ -78,8 +84,8 @@ def _address(scope: Scope) -> str:
     return str((scope.get("client") or ("",))[0])
 
 
-def application(name: str, desk: Desk, site: Path) -> Starlette:
-    """Every handler runs on the event loop, so no two use the database at once."""
+def application(name: str, admission: Admission, site: Path) -> Starlette:
+    """The web application. Its handlers share one event loop, and so the database."""
     limiter = strategies.FixedWindowRateLimiter(storage.MemoryStorage())
     template = jinja2.Template(
         Path(__file__).with_name("progress.html.jinja").read_text(encoding="utf-8"), autoescape=True
@@ -106,34 +112,36 @@ def application(name: str, desk: Desk, site: Path) -> Starlette:
     def private(answer: Callable[[], Response]) -> Endpoint:
         async def endpoint(request: Request) -> Response:
             given = request.query_params.get("token", "")
-            if not compare_digest(given.encode(), desk.database.token.encode()):
+            if not compare_digest(given.encode(), admission.database.token.encode()):
                 return PlainTextResponse("This page needs the token that the server printed.", 403)
             return answer()
 
         return endpoint
 
     def progress() -> Response:
-        pools = {"People": desk.progress(False), "Simulated participants": desk.progress(True)}
-        wanted, token = desk.collect.participants, desk.database.token
+        pools = {
+            "People": admission.progress(False),
+            "Simulated participants": admission.progress(True),
+        }
+        wanted, token = admission.collect.participants, admission.database.token
         return HTMLResponse(
             template.render(name=name, pools=pools, states=STATES, wanted=wanted, token=token)
         )
 
     def download() -> Response:
-        text = "".join(f"{each}\n" for each in saved_records(desk.database.path))
+        text = "".join(f"{each}\n" for each in saved_records(admission.database.path))
         disposition = {"Content-Disposition": f'attachment; filename="{name}.jsonl"'}
         return Response(text, headers=disposition, media_type="application/jsonl")
 
-    settings = {"kind": "server", "store": digest(desk.database.token)}
+    settings = {"kind": "server", "store": digest(admission.database.token)}
     saver = Response(f"var SAVER = {json.dumps(settings)};", media_type="text/javascript")
+    actions = {
+        "arrive": api(Arrival, lambda it: admission.arrive(it.start, it.key)),
+        "claim": api(Arrival, lambda it: admission.claim(it.start, it.key)),
+        "save": api(Saving, lambda it: admission.save(it.records, it.key)),
+    }
     routes = [
-        Route(
-            "/api/arrive", api(Arrival, lambda it: desk.arrive(it.start, it.key)), methods=["POST"]
-        ),
-        Route(
-            "/api/claim", api(Arrival, lambda it: desk.claim(it.start, it.key)), methods=["POST"]
-        ),
-        Route("/api/save", api(Saving, lambda it: desk.save(it.records, it.key)), methods=["POST"]),
+        *(Route(f"/api/{path}", each, methods=["POST"]) for path, each in actions.items()),
         Route("/progress", private(progress)),
         Route("/records", private(download)),
         Route("/saver.js", saver),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import uvicorn
 
-from relatum.collect.admission import Desk
+from relatum.collect.admission import Admission
 from relatum.collect.database import Database
 from relatum.collect.protocol import Protocol
 from relatum.collect.server import application
@@ -20,7 +20,7 @@ from relatum.core.errors import InputError
 def serve(
     name: str, protocol: Protocol, collect: Collect, site: Path, host: str, port: int
 ) -> None:
-    """From a copy of the site, so that the workflow may rebuild or delete its own meanwhile."""
+    """Serve a copy of the site, so that the workflow may rebuild or delete its own meanwhile."""
     with (
         closing(_listening(host, port)) as listener,
         closing(Database(collect.place(name))) as database,
@@ -37,13 +37,13 @@ def serve(
             f"Preview:       {address}?preview",
             f"Progress:      {address}progress?token={database.token}",
             f"Data:          {database.path}",
-            *["Other computers can connect, with no encryption. Put it behind HTTPS."] * is_open,
-            *["The consent text is a sample. Set `collect.consent` to yours."]
-            * (not collect.consent),
-            "Stop with Ctrl-C.",
         ]
-        print(*lines, sep="\n", flush=True)
-        app = application(name, Desk(database, protocol, collect), copy)
+        if is_open:
+            lines.append("Other computers can connect, with no encryption. Put it behind HTTPS.")
+        if not collect.consent:
+            lines.append("The consent text is a sample. Set `collect.consent` to yours.")
+        print(*lines, "Stop with Ctrl-C.", sep="\n", flush=True)
+        app = application(name, Admission(database, protocol, collect), copy)
         # With no access log, since an address may hold a recruitment id or the token.
         config = uvicorn.Config(
             app,

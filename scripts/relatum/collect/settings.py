@@ -13,26 +13,15 @@ ADDRESS = r"^https?://[^\s\"<>]+$"
 TEXTS = ("consent", "instructions", "debriefing")
 
 
-class Timings(Section):
-    cue: int = Field(1000, ge=0, le=60_000)
-    """Milliseconds for which a border cues the house, on an observation trial."""
-    monster: int = Field(3000, ge=50, le=60_000)
-    """For which its monster then shows."""
-    gap: int = Field(1000, ge=0, le=60_000)
-    """Before the next cue."""
-    feedback: int = Field(3000, ge=0, le=60_000)
-    """For which a right answer shows."""
-    animation: int = Field(1000, ge=50, le=60_000)
-    """For each value in the two opening animations."""
-
-
 class Collect(Section):
+    """The keys of a `collect` source that every task has."""
+
     participants: int = Field(ge=1, le=MOST_PARTICIPANTS)
     """How many people are to finish. `relatum serve` then admits no more. You may raise it."""
     folder: str | None = None
     """Where the server keeps its data, and where downloads from JATOS or DataPipe go. Default:
     `collected/NAME`."""
-    title: str = Field("Where do the monsters live?", min_length=1, max_length=200)
+    title: str = Field("A study", min_length=1, max_length=200)
     """Of the browser's tab, and of the study in JATOS."""
     consent: str | None = None
     """A Markdown file. Default: a sample, which is no substitute for your approved wording."""
@@ -49,8 +38,6 @@ class Collect(Section):
     """The DataPipe service to send to."""
     idle_minutes: float = Field(15, gt=0, le=10_000)
     """After so long with nothing saved, a person's place in their cell is given to the next."""
-    timings: Timings = Timings()
-    """The paper's."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -66,10 +53,15 @@ class Collect(Section):
             raise ValueError("`folder` must be one for the collected data alone")
         return self
 
+    def common(self) -> "Collect":
+        """Without the keys that a task adds."""
+        return Collect.model_construct(**{key: getattr(self, key) for key in Collect.model_fields})
+
     def secrets(self) -> str:
         """The keys that no job's command holds, as JSON."""
         fields = type(self).model_fields
         return json.dumps({name: getattr(self, name) for name in fields if fields[name].exclude})
 
     def place(self, name: str) -> Path:
+        """The folder of the collected data."""
         return Path(self.folder or f"collected/{name}").expanduser()

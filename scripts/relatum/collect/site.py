@@ -4,84 +4,30 @@ import json
 import shutil
 import uuid
 import zipfile
+from importlib import import_module
 from pathlib import Path
 
 import jinja2
-import numpy as np
-from PIL import Image
 
-from relatum.alignment.experiment import monsters
-from relatum.alignment.experiment.design import CELLS
-from relatum.alignment.experiment.materials import appearance
-from relatum.collect.building import Building
-from relatum.collect.records import new_home
-from relatum.collect.wording import PAGE_BREAK
+from relatum.collect.job_settings import SiteSettings
+from relatum.collect.wording import PAGE_BREAK, as_html
 from relatum.core.digests import digest
 from relatum.core.job import Job
 from relatum.core.records import Json
 
-LOOKS, FRAMES = 8, 6
-ROTATIONS = ("unrotated", "rotated")
-LARGEST_ROOM = 0.17
 
-
-class Pictures:
-    def __init__(self, site: Path) -> None:
-        self.site = site
-        (site / "monsters").mkdir(parents=True)
-
-    def __call__(self, angle: float, colour: float) -> str:
-        name = f"monsters/{digest(round(angle, 4), round(colour, 4))}.png"
-        if not (self.site / name).exists():
-            pixels = (255 * monsters.monster(angle, colour)).round().astype(np.uint8)
-            Image.fromarray(pixels).save(self.site / name)
-        return name
-
-
-def _map(every_house: np.ndarray) -> tuple[dict[str, Json], float]:
-    """The houses' places, and how far each may reach. Both maps have one scale, which lets the
-    wider of them fill the screen."""
-    places = np.stack([monsters.on_screen(every_house, every_house, it) for it in ROTATIONS])
-    apart = np.abs(places[:, :, None] - places[:, None]).max(-1)
-    room = min(LARGEST_ROOM, 0.46 * apart[apart > 0].min())
-    scale = 0.96 / (np.abs(places).max() + room)
-    return dict(zip(ROTATIONS, (scale * places).round(4).tolist(), strict=True)), scale * room
-
-
-def _study(settings: Building, texts: dict[str, str], picture: Pictures) -> Json:
-    """As `web/src/study.ts` describes it."""
-    protocol, turn = settings.protocol, 2 * len(CELLS)
-    lists = [protocol.list(number) for number in range(settings.lists)]
-    every = np.vstack([lists[0].houses, protocol.design.new_houses])
-    places, room = _map(every)
+def _study(site: Path, settings: SiteSettings) -> dict[str, Json]:
+    """As `web/src/study.ts` describes it, with all that the task adds."""
+    protocol = settings.task.protocol
+    texts = as_html(settings.collect, protocol)
     pages = [page for page in texts["instructions"].split(PAGE_BREAK) if page.strip()]
-    steps = np.linspace(0, 1, FRAMES).tolist()
     return {
         "name": settings.name,
         "id": protocol.id,
         "protocol": protocol.values,
         "texts": texts | {"id": digest(texts)[:8], "instructions": pages},
-        "places": places,
-        "room": room,
-        "looks": [
-            [picture(*shares) for shares in appearance(every, every, turn * each).tolist()]
-            for each in range(LOOKS)
-        ],
-        "animations": {
-            "colour": [picture(0.5, step) for step in steps],
-            "angle": [picture(step, 0.5) for step in steps],
-        },
-        "lists": [
-            {
-                "rotation": each.rotation,
-                "looks": number // turn % LOOKS,
-                "homes": each.homes.tolist(),
-                "items": each.items.tolist(),
-                "newHome": new_home(each, protocol) - len(each.houses),
-            }
-            for number, each in enumerate(lists)
-        ],
         "idleMinutes": settings.collect.idle_minutes,
+        **import_module(protocol.site_module).write_materials(site, protocol, settings.lists),
     }
 
 
@@ -90,14 +36,15 @@ def _script(name: str, value: Json) -> str:
     return f"var {name} = {json.dumps(value, separators=(',', ':'))};\n"
 
 
-def write_site(site: Path, settings: Building, built: list[Path]) -> None:
-    collect, picture = settings.collect, Pictures(site)
-    study = _study(settings, settings.texts(), picture)
+def write_site(site: Path, settings: SiteSettings, built: list[Path]) -> None:
+    """Write the page, its script and data, and the archive for JATOS."""
+    site.mkdir(parents=True, exist_ok=True)
+    collect, study = settings.collect, _study(site, settings)
     template = (Path(__file__).parent / "web/index.html.jinja").read_text(encoding="utf-8")
 
     def own_files(saver: dict[str, Json]) -> dict[str, str]:
         page = jinja2.Template(template, autoescape=True).render(
-            title=collect.title, icon=picture(0.5, 0.4), jatos=saver["kind"] == "jatos"
+            title=collect.title, icon=study["icon"], jatos=saver["kind"] == "jatos"
         )
         completion = {} if saver["kind"] == "none" else {"completion": collect.completion_url}
         return {"index.html": page, "saver.js": _script("SAVER", saver | completion)}
@@ -114,11 +61,11 @@ def write_site(site: Path, settings: Building, built: list[Path]) -> None:
     _write_jzip(site, settings, own_files({"kind": "jatos"}))
 
 
-def _write_jzip(site: Path, settings: Building, own: dict[str, str]) -> None:
+def _write_jzip(site: Path, settings: SiteSettings, own: dict[str, str]) -> None:
     """Its ids follow the protocol, so that JATOS takes a new text for an update of the same study,
     and a new design for another study."""
     name, title = settings.name, settings.collect.title
-    folder, files = f"relatum_{name}_{settings.protocol.id[:8]}", sorted(site.rglob("*.*"))
+    folder, files = f"relatum_{name}_{settings.task.protocol.id[:8]}", sorted(site.rglob("*.*"))
 
     def identity(part: str) -> str:
         return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{folder} {part}"))
@@ -141,6 +88,6 @@ def _write_jzip(site: Path, settings: Building, own: dict[str, str]) -> None:
             archive.writestr(f"{folder}/{inner}", own.get(inner) or path.read_bytes())
 
 
-def main(job: Job, settings: Building) -> None:
+def main(job: Job, settings: SiteSettings) -> None:
     """Write a data set's study, for a browser and for JATOS."""
     write_site(job.outputs[0], settings.with_secrets(), job.inputs)

@@ -6,29 +6,29 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relatum.collect.building import Collected
+from relatum.collect.job_settings import ReadSettings
 from relatum.collect.protocol import Protocol
-from relatum.collect.selection import LEFT_OUT, UNFINISHED, Entry, entries
+from relatum.collect.selection import LEFT_OUT, UNFINISHED, Participant, participants
 from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
 from relatum.core.tables import Tables, write_table
 from relatum.data.description import write_trials
-from relatum.data.import_log import ImportLog, parted
+from relatum.data.import_log import ImportLog
 from relatum.data.problems import Problems
 from relatum.data.reading import Reading
 from relatum.data.trials import from_rows
 
-DURATIONS = ("cue", "monster", "gap", "feedback")
 LATE = 100  # ms by which a display may miss its time before it is counted
 
 
 def read_collected(
     name: str, folder: Path, protocol: Protocol, reading: Reading
 ) -> tuple[Tables, ImportLog]:
+    """The trials, sessions, displays and clicks of all who count, and what became of the rest."""
     problems = Problems(f"The data in {folder}", reading)
     account, problems.is_growing = problems.account, True
-    account.planned = (protocol.design.blocks, protocol.design.items)
-    everyone = entries(name, folder, protocol, account)
+    account.planned = protocol.planned
+    everyone = participants(name, folder, protocol, account)
     if not (counted := [each for each in everyone if each.counts]):
         raise InputError(f"Nobody in {folder} has given an answer yet. Try: relatum serve {name}")
     counted.sort(key=lambda it: it.session.participant)
@@ -57,16 +57,12 @@ def _as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _places(protocol: Protocol, entry: Entry) -> np.ndarray:
-    return np.vstack([entry.trials.houses, protocol.design.new_houses])
-
-
-def _trials(entry: Entry, protocol: Protocol) -> pd.DataFrame:
-    start, shown = entry.start, [each for _, each in sorted(entry.session.shown.items())]
-    places = np.vstack([_places(protocol, entry), [np.nan, np.nan]])
+def _trials(person: Participant, protocol: Protocol) -> pd.DataFrame:
+    start, shown = person.start, [each for _, each in sorted(person.session.shown.items())]
+    places = np.vstack([protocol.places(), [np.nan, np.nan]])
     chosen = places[[-1 if each.response is None else each.response for each in shown]]
-    return pd.DataFrame(entry.trials.columns())[: len(shown)].assign(
-        participant=entry.session.participant,
+    return pd.DataFrame(protocol.columns(start.list))[: len(shown)].assign(
+        participant=person.session.participant,
         age=start.age,
         gender=start.gender,
         response_x=chosen[:, 0],
@@ -76,17 +72,17 @@ def _trials(entry: Entry, protocol: Protocol) -> pd.DataFrame:
     )
 
 
-def _displays(entry: Entry, protocol: Protocol) -> Iterator[dict[str, object]]:
-    for number, shown in sorted(entry.session.shown.items()):
-        ended = entry.session.ended.get(number)
-        durations = {str(key): it for key, it in ended.durations.items()} if ended else {}
-        timed = set(durations) - ({"feedback"} if shown.response != shown.home else set())
-        errors = [abs(durations[key] - getattr(protocol.timings, key)) for key in timed]
+def _displays(person: Participant, protocol: Protocol) -> Iterator[dict[str, object]]:
+    for number, shown in sorted(person.session.shown.items()):
+        ended = person.session.ended.get(number)
+        durations = ended.durations if ended else {}
+        intended = protocol.intended(shown)
+        errors = [abs(durations[key] - intended[key]) for key in durations.keys() & intended]
         yield {
-            "participant": entry.session.participant,
+            "participant": person.session.participant,
             "trial": number,
             "elapsed": shown.elapsed,
-            **{key: durations.get(key, np.nan) for key in DURATIONS},
+            **{key: durations.get(key, np.nan) for key in protocol.displays},
             "timing_error": round(max(errors, default=np.nan), 1),
             "focus_losses": ended.focus_losses if ended else np.nan,
             "away": ended.away if ended else np.nan,
@@ -95,27 +91,28 @@ def _displays(entry: Entry, protocol: Protocol) -> Iterator[dict[str, object]]:
         }
 
 
-def _clicks(entry: Entry, protocol: Protocol) -> Iterator[tuple[object, ...]]:
-    session, places = entry.session, _places(protocol, entry)
+def _clicks(person: Participant, protocol: Protocol) -> Iterator[tuple[object, ...]]:
+    session, places = person.session, protocol.places()
     for number, shown in sorted(session.shown.items()):
         later = session.ended[number].clicks if number in session.ended else []
         stages = ("observe", "observe") if shown.response is None else ("choose", "feedback")
         for stage, clicks in zip(stages, (shown.clicks, later), strict=True):
             for click in clicks:
-                house = click.on if isinstance(click.on, int) and click.on < len(places) else None
-                on, place = (click.on, (np.nan,) * 2) if house is None else ("house", places[house])
+                on: int | str = click.on
+                place = (np.nan, np.nan)
+                if isinstance(on, int) and on < len(places):
+                    on, place = protocol.option, tuple(places[on])
                 yield session.participant, number, stage, click.time, on, *place, click.by
 
 
-def _session(entry: Entry, protocol: Protocol) -> dict[str, object]:
-    session, start = entry.session, entry.start
+def _session(person: Participant, protocol: Protocol) -> dict[str, object]:
+    session, start = person.session, person.start
     shown, ended = session.shown.values(), session.ended.values()
     return {
         "participant": session.participant,
-        "status": entry.status,
+        "status": person.status,
         "list": start.list + 1,
-        "alignment": entry.trials.alignment,
-        "rotation": entry.trials.rotation,
+        **protocol.cells[start.list % len(protocol.cells)],
         "n_trials": len(shown),
         "minutes": round(max((each.elapsed for each in shown), default=0) / 60_000, 2),
         "n_interrupted": len(session.shown.keys() - session.ended.keys()),
@@ -129,43 +126,39 @@ def _session(entry: Entry, protocol: Protocol) -> dict[str, object]:
     }
 
 
-def _remark(everyone: list[Entry], displays: pd.DataFrame, account: ImportLog) -> None:
-    def named(chosen: list[Entry]) -> str:
+def _remark(everyone: list[Participant], displays: pd.DataFrame, account: ImportLog) -> None:
+    def named(chosen: list[Participant]) -> str:
         return f"{len(chosen):,} ({listing((each.session.participant for each in chosen), 4)})"
 
     for status, reason in LEFT_OUT.items():
         if chosen := [each for each in everyone if each.status == status]:
-            is_routine = status in ("no_answers", "simulated", "other_design")
-            lines = account.notes if is_routine else account.warnings
-            lines.append(f"Left out because they {reason}: {named(chosen)}.")
+            account.notes.append(f"Left out because they {reason}: {named(chosen)}.")
     counted = [each for each in everyone if each.counts]
     if unfinished := [each for each in counted if each.status == UNFINISHED]:
         account.notes.append(f"Dropped out, or are still at work: {named(unfinished)}.")
     if doubled := [each for each in counted if each.session.has_conflict]:
-        account.warnings.append(
+        account.notes.append(
             f"Took a trial twice, in two browsers, and the earlier counts: {named(doubled)}."
         )
     if (versions := len({each.start.texts for each in counted})) > 1:
-        account.warnings.append(
+        account.notes.append(
             f"People read {versions} versions of the texts: see `texts` in sessions.csv."
         )
     others = displays[displays["participant"].duplicated(keep="last")]  # than each one's last
     if cut := others["interrupted"].sum():
         account.notes.append(f"Trials whose display or feedback a reload cut short: {cut:,}.")
     if late := (displays["timing_error"] > LATE).sum():
-        account.warnings.append(
+        account.notes.append(
             f"Trials with a display that was over {LATE} ms off its time, as in a hidden tab: "
             f"{late:,} of {displays['timing_error'].count():,}. displays.csv has them."
         )
 
 
-def main(job: Job, source: Collected) -> str:
+def main(job: Job, source: ReadSettings) -> None:
     """Write what has been collected so far as tables of trials, sessions and clicks."""
     tables, account = read_collected(
-        source.name, Path(source.folder), source.protocol, source.reading
+        source.name, Path(source.folder), source.task.protocol, source.reading
     )
-    said = write_trials(job.outputs[0].parent, tables.pop("trials"), source.reading, account)
+    write_trials(job.outputs[0].parent, tables.pop("trials"), source.reading, account)
     for name, table in tables.items():
         write_table(job.output(f"{name}.csv"), table)
-    warnings, _ = parted(said)
-    return "\n  ".join([f"check the data in {source.folder}.", *warnings]) if warnings else ""

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from relatum.collect.protocol import Protocol
 from relatum.collect.settings import TEXTS, Collect
 from relatum.core.errors import InputError
 from relatum.data.parsing.text import decoded
@@ -22,16 +23,14 @@ def _content(path: Path, key: str) -> bytes:
     return path.read_bytes()
 
 
-def as_html(collect: Collect, numbers: dict[str, int]) -> dict[str, str]:
-    """HTML in a file stays text. Its pictures are taken in, and its links open a new tab."""
+def as_html(collect: Collect, protocol: Protocol) -> dict[str, str]:
+    """Each text as HTML, with its pictures taken in. HTML in a file stays text."""
     from markdown_it import MarkdownIt  # which a run that builds no site is spared
 
     markdown = MarkdownIt("commonmark", {"html": False, "xhtmlOut": False}).enable("table")
-    found = {}
+    found, numbers = {}, protocol.numbers()
     for key in TEXTS:
-        path = Path(
-            getattr(collect, key) or Path(__file__).with_name("texts") / f"{key}.md"
-        ).expanduser()
+        path = Path(getattr(collect, key) or protocol.folder / f"texts/{key}.md").expanduser()
         text = decoded(str(path), _content(path, key))
         text = re.sub(r"\{(\w+)\}", lambda it: str(numbers.get(it[1], it[0])), text)
         if key == "instructions":  # or a line just above would become a heading

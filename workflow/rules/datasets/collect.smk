@@ -5,11 +5,11 @@
 rule bundle_experiment:
     """The script, from its source and the pinned packages."""
     output:
-        "results/alignment/_shared/script/{key}/experiment.js",
-        "results/alignment/_shared/script/{key}/experiment.css",
-        "results/alignment/_shared/script/{key}/LICENSES.txt",
+        "results/{home}/_shared/script/{key}/experiment.js",
+        "results/{home}/_shared/script/{key}/experiment.css",
+        "results/{home}/_shared/script/{key}/LICENSES.txt",
     log:
-        "logs/alignment/_shared/bundle_experiment/{key}.log",
+        "logs/{home}/_shared/bundle_experiment/{key}.log",
     conda:
         env("node")
     threads: 1

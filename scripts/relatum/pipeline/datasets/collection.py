@@ -1,25 +1,33 @@
 """The rules that build a data set's study, read what it has collected, and export that."""
 
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from relatum.collect import bundling, gathering
-from relatum.collect.building import Building, Collected, Sharing, secrets_variable
-from relatum.collect.protocol import Protocol, list_count
-from relatum.collect.selection import anyone_finished, entries
+from relatum.collect.job_settings import (
+    ExportSettings,
+    PackedProtocol,
+    ReadSettings,
+    SiteSettings,
+    secrets_variable,
+)
+from relatum.collect.protocol import Protocol
+from relatum.collect.selection import anyone_finished, participants
 from relatum.collect.settings import MOST_PARTICIPANTS, Collect
+from relatum.collect.wording import as_html
 from relatum.core.digests import digest, file_sha256
 from relatum.core.job import JobSpec, job_spec
-from relatum.core.wiring import RESULTS
+from relatum.core.loading import LIBRARY
+from relatum.core.wiring import outdated
 from relatum.data.import_log import ImportLog
 from relatum.pipeline.datasets.context import Context
 
-MOST_LISTS = list_count(MOST_PARTICIPANTS)
 TABLES = ("sessions.csv", "displays.csv", "clicks.csv")
 
 
 class CollectionWiring:
+    """The files and jobs of the data sets that have a `collect` source."""
+
     def __init__(self, context: Context) -> None:
         self.context, self.names = context, context.with_source("collect")
         # Both are taken once, since a server may be adding records all the while.
@@ -45,38 +53,45 @@ class CollectionWiring:
             name, self._folder(name), self._protocol(name)
         )
 
-    def script(self) -> list[Path]:
-        folder = RESULTS / "alignment/_shared/script" / bundling.source_digest()[:16]
+    def _package(self, name: str) -> str:
+        return self._protocol(name).folder.relative_to(LIBRARY).as_posix()
+
+    def script(self, name: str) -> list[Path]:
+        key = bundling.source_digest(self._package(name))
+        folder = self.context.folder(name).with_name("_shared") / "script" / key
         return [folder / file for file in bundling.BUILT]
 
-    def bundle_experiment(self) -> JobSpec:
-        return job_spec("relatum.collect.bundling")
+    def bundle_experiment(self, key: str) -> JobSpec:
+        for package in map(self._package, self.names):
+            if bundling.source_digest(package) == key:
+                return job_spec("relatum.collect.bundling", package)
+        raise outdated(f"the script {key}")
 
     def build_experiment(self, name: str) -> JobSpec:
         """It keeps every list that has been handed out, even if `participants` was lowered."""
         protocol, collect = self._protocol(name), self._collect(name)
-        begun = entries(name, self._folder(name), protocol, ImportLog(), in_brief=True)
-        last = max((each.start.list for each in begun if each.start.list < MOST_LISTS), default=0)
-        settings = Building(
-            name, protocol, collect, max(list_count(collect.participants), last + 1)
-        )
-        sources = digest(settings.texts(), collect.secrets())
-        return job_spec("relatum.collect.site", replace(settings, sources=sources))
+        begun = participants(name, self._folder(name), protocol, ImportLog(), in_brief=True)
+        most = protocol.list_count(MOST_PARTICIPANTS)
+        last = max((each.start.list for each in begun if each.start.list < most), default=0)
+        lists = max(protocol.list_count(collect.participants), last + 1)
+        sources = digest(as_html(collect, protocol), collect.secrets())
+        settings = SiteSettings(name, PackedProtocol.of(protocol), collect.common(), lists, sources)
+        return job_spec("relatum.collect.site", settings, (protocol.site_module,))
 
     def secrets(self) -> dict[str, str]:
         return {secrets_variable(name): self._collect(name).secrets() for name in self.names}
 
     def read_collected(self, name: str) -> JobSpec:
         reading = self.context.preset(name).reading().model_copy(update={"rt_unit": "ms"})
-        folder, extent = str(self._folder(name)), self._extents[name]
-        return job_spec(
-            "relatum.collect.tables", Collected(name, folder, self._protocol(name), reading, extent)
-        )
+        task = PackedProtocol.of(self._protocol(name))
+        settings = ReadSettings(name, str(self._folder(name)), task, reading, self._extents[name])
+        return job_spec("relatum.collect.tables", settings, (task.module,))
 
     def export_psych_ds(self, name: str) -> JobSpec:
-        codebook = file_sha256(Path(gathering.__file__).with_name("codebook.csv"))
-        settings = Sharing(name, self._collect(name).title, self._protocol(name), codebook)
-        return job_spec("relatum.collect.psych_ds", settings)
+        protocol = self._protocol(name)
+        task, codebook = PackedProtocol.of(protocol), file_sha256(protocol.folder / "codebook.csv")
+        settings = ExportSettings(name, self._collect(name).title, task, codebook)
+        return job_spec("relatum.collect.psych_ds", settings, (task.module,))
 
     def tables(self, name: str) -> list[Path]:
         return self.context.files(name, *TABLES, "psych-ds") if name in self.names else []

@@ -4,7 +4,6 @@ import "./style.css";
 import { initJsPsych, type JsPsych } from "jspsych";
 import { byId, element, message } from "./dom";
 import { ending, unsentAsFile } from "./ending";
-import { MapTrial } from "./map-trial";
 import type { Fields, Recruitment, Start } from "./records";
 import { dataPipe } from "./savers/datapipe";
 import { jatosSaver } from "./savers/jatos";
@@ -12,7 +11,8 @@ import { nowhere, Refusal, type Saver } from "./savers/saver";
 import { server } from "./savers/server";
 import * as screens from "./screens";
 import { never, Session } from "./session";
-import { at, type Timings, trialsOf } from "./study";
+import type { Step } from "./study";
+import { task } from "./task/task";
 
 const RECRUITMENT = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID", "participant"] as const;
 const PREVIEW_SPEED = 5;
@@ -75,25 +75,22 @@ async function enrol(session: Session, start: Fields<Start>): Promise<boolean> {
 }
 
 /** The trials that are still to come, each run of one kind with its notice. */
-function task(session: Session, start: Start, timings: Timings, withNotices: boolean): object[] {
-  const list = at(STUDY.lists, start.list);
-  const trials = trialsOf(list);
+function remaining(session: Session, start: Start, steps: Step[], withNotices: boolean): object[] {
+  const { done } = session.state;
   const progress = byId("progress") as HTMLProgressElement;
   const checkpoint = () => {
     session.sendSoon();
     session.saver.progress?.(start, false).catch(() => {});
   };
-  return trials.slice(session.state.done).flatMap((trial, i) => {
-    const before = trials[trial.number - 2];
-    const isNewBlock = !i || before?.block !== trial.block;
+  return steps.slice(done).flatMap((step, i) => {
+    const before = steps[done + i - 1];
+    const isNewBlock = !i || before?.block !== step.block;
     const one = {
-      type: MapTrial,
-      task: () => ({ trial, list, timings, session }),
-      on_start: () =>
-        Object.assign(progress, { hidden: false, value: (trial.number - 1) / trials.length }),
+      ...step.trial,
+      on_start: () => Object.assign(progress, { hidden: false, value: (done + i) / steps.length }),
     };
-    if (!withNotices || !(isNewBlock || before?.kind !== trial.kind)) return [one];
-    return [screens.notice(...screens.lead(trial), isNewBlock ? checkpoint : undefined), one];
+    if (!withNotices || !(isNewBlock || before?.kind !== step.kind)) return [one];
+    return [screens.notice(...step.notice, isNewBlock ? checkpoint : undefined), one];
   });
 }
 
@@ -140,14 +137,14 @@ async function study(query: Query): Promise<void> {
 
   const { start, done } = session.state;
   if (!start) return;
-  const list = at(STUDY.lists, start.list);
-  const wasOver = done > list.items.length;
   const usual = Object.entries(STUDY.protocol.timings);
   const scaled = usual.map(([name, ms]) => [name, isPreview ? ms / PREVIEW_SPEED : ms]);
-  const timings = Object.fromEntries(scaled) as Timings;
+  const timings = Object.fromEntries(scaled);
+  const steps = task.steps(start.list, timings, session);
+  const wasOver = done >= steps.length;
   if (isSimulation) {
     await run(
-      task(session, start, timings, false),
+      remaining(session, start, steps, false),
       query.simulate === "visual" ? "visual" : "data-only",
     );
   } else if (!wasOver) {
@@ -155,14 +152,14 @@ async function study(query: Query): Promise<void> {
       screens.sizeCheck,
       screens.notice("Welcome back", "You will carry on where you left off."),
     ];
-    const briefing = done ? [] : [screens.briefing(), screens.animations(timings)];
+    const briefing = done ? [] : [screens.briefing(), ...task.introduction(timings)];
     await run([
       ...(isBack ? back : []),
-      screens.images(list),
+      screens.images(task.images(start.list)),
       ...briefing,
-      ...task(session, start, timings, true),
+      ...remaining(session, start, steps, true),
     ]);
-    if (session.state.done <= list.items.length) return; // the window was too small
+    if (session.state.done < steps.length) return; // the window was too small
   }
   byId("progress").hidden = true;
   await ending(session, wasOver, isPreview);

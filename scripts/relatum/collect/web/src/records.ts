@@ -5,7 +5,7 @@ export type Recruitment = Partial<
 >;
 
 export interface Click {
-  on: number | "submit" | "elsewhere"; // a number is a house
+  on: number | "submit" | "elsewhere"; // a number is an option
   time: number; // ms from the trial's start
   by: "mouse" | "touch" | "pen" | "keyboard";
 }
@@ -36,17 +36,17 @@ export interface Shown extends Common {
   trial_type: "shown";
   elapsed: number; // ms since the start
   item: number;
-  home: number;
+  home: number; // the right option
   response: number | null;
   rt: number | null;
-  others: number[]; // the monsters below the pen, in their order
+  others: number[]; // the items shown beside it, in their order
   clicks: Click[];
 }
 
 /** Saved when a trial has run to its end. */
 export interface Ended extends Common {
   trial_type: "ended";
-  durations: Partial<Record<"cue" | "monster" | "gap" | "feedback", number>>;
+  durations: Record<string, number>; // by display
   clicks: Click[]; // those since it was shown
   focus_losses: number;
   away: number; // ms

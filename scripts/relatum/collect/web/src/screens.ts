@@ -5,12 +5,11 @@ import buttonResponse from "@jspsych/plugin-html-button-response";
 import instructions from "@jspsych/plugin-instructions";
 import preload from "@jspsych/plugin-preload";
 import htmlForm from "@jspsych/plugin-survey-html-form";
-import { at, type List, type Timings, type Trial } from "./study";
 
 const LEAST = { width: 720, height: 520 };
 const GENDERS = ["female", "male", "non-binary", "other"];
 
-const card = (html: string) => `<div class="card">${html}</div>`;
+export const card = (html: string) => `<div class="card">${html}</div>`;
 
 function focusFirst(selector: string): void {
   document.querySelector<HTMLElement>(selector)?.focus({ preventScroll: true });
@@ -67,11 +66,10 @@ export function aboutYou(onAnswer: (age: number | null, gender: string | null) =
   };
 }
 
-export function images(list: List) {
-  const { colour, angle } = STUDY.animations;
+export function images(files: string[]) {
   return {
     type: preload,
-    images: [...at(STUDY.looks, list.looks), ...colour, ...angle],
+    images: files,
     message: "<p>Loading the pictures…</p>",
     error_message: card("<h1>The pictures did not load</h1><p>Please reload this page.</p>"),
   };
@@ -84,48 +82,4 @@ export function briefing() {
     show_clickable_nav: true,
     button_label_previous: "Back",
   };
-}
-
-/** Both features run through their values. One can go on once all have been shown. */
-export function animations(timings: Timings) {
-  const { colour, angle } = STUDY.animations;
-  const figure = (id: string, frames: string[], caption: string) =>
-    `<figure><img id="${id}" src="${frames[0]}" alt=""><figcaption>${caption}</figcaption></figure>`;
-  let timer = 0;
-  return {
-    type: buttonResponse,
-    stimulus: card(`<h1>Meet the monsters</h1><p>They differ in two ways.</p><div class="pair">
-      ${figure("colour", colour, "The <strong>colour</strong> of the body")}
-      ${figure("angle", angle, "The <strong>tilt</strong> of the stripes in the eye")}</div>`),
-    choices: ["Continue"],
-    enable_button_after: colour.length * timings.animation,
-    on_load() {
-      let frame = 0;
-      timer = setInterval(() => {
-        frame = (frame + 1) % colour.length;
-        document.getElementById("colour")?.setAttribute("src", at(colour, frame));
-        document.getElementById("angle")?.setAttribute("src", at(angle, frame));
-      }, timings.animation);
-    },
-    on_finish: () => clearInterval(timer),
-  };
-}
-
-/** What is said before a run of trials of one kind. */
-export function lead({ kind, block }: Trial): [title: string, text: string] {
-  const round = `Round ${block} of ${STUDY.protocol.blocks}`;
-  if (kind === "observe") {
-    return [
-      `${round}: watch`,
-      "Each monster will appear in its home. Try to remember where it lives.",
-    ];
-  }
-  if (kind === "choice") {
-    return [`${round}: your turn`, "Select the house where each monster lives, and then Submit."];
-  }
-  return [
-    "A new monster has moved in",
-    "The houses that you know are occupied, and there are two new ones. Select the one where you " +
-      "think the new monster lives, and then Submit. You will not be told whether you are right.",
-  ];
 }

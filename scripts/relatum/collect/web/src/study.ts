@@ -1,33 +1,15 @@
-/** What `study.js` and `saver.js` say. `site.py` writes both. */
+/** What `study.js` and `saver.js` say. `site.py` writes both. And what a task must give. */
 
-export type Place = [x: number, y: number]; // from -1 to 1, with y upwards
+import type { Session } from "./session";
 
-export interface Timings {
-  cue: number;
-  monster: number;
-  gap: number;
-  feedback: number;
-  animation: number;
-}
-
-export interface List {
-  rotation: "unrotated" | "rotated";
-  looks: number; // which of the study's sets of images
-  homes: number[]; // by monster, its house
-  items: number[]; // by learning trial, its monster
-  newHome: number; // of the two new houses, which come after the old ones
-}
+export type Timings = Record<string, number>; // in ms
 
 export interface Study {
   name: string; // of its data set
   id: string; // the digest of the protocol
-  protocol: { blocks: number; observation_rounds: number; timings: Timings };
+  protocol: { timings: Timings };
   texts: { id: string; consent: string; instructions: string[]; debriefing: string };
-  places: Record<List["rotation"], Place[]>;
-  room: number; // how far a house reaches from its place
-  looks: string[][]; // by house, the image of the monster that has its coordinates
-  animations: { colour: string[]; angle: string[] };
-  lists: List[];
+  lists: unknown[];
   idleMinutes: number;
 }
 
@@ -41,30 +23,23 @@ declare global {
   const SAVER: SaverSettings;
 }
 
-export type Kind = "observe" | "choice" | "generalise";
-
-export interface Trial {
-  number: number; // from 1
+/** One trial, as jsPsych runs it. It saves a `Shown` and an `Ended` through its session. */
+export interface Step {
+  trial: object;
   block: number;
-  kind: Kind;
-  item: number;
-  home: number;
+  kind: string;
+  notice: [title: string, text: string]; // said where a block or a run of one kind begins
+}
+
+/** What a task gives the shell, for each trial list by its number. It lies in `task/task.ts`. */
+export interface Task {
+  images(list: number): string[];
+  introduction(timings: Timings): object[]; // the screens after the instructions
+  steps(list: number, timings: Timings, session: Session): Step[];
 }
 
 export function at<T>(values: readonly T[], index: number): T {
   const value = values[index];
   if (value === undefined) throw new Error(`The study has no entry ${index}.`);
   return value;
-}
-
-export function trialsOf(list: List): Trial[] {
-  const rounds = STUDY.protocol.observation_rounds + 1;
-  const trials = list.items.map((item, i): Trial => {
-    const round = Math.floor(i / list.homes.length);
-    const kind = round % rounds === rounds - 1 ? "choice" : "observe";
-    const block = Math.floor(round / rounds) + 1;
-    return { number: i + 1, block, kind, item, home: at(list.homes, item) };
-  });
-  const home = list.homes.length + list.newHome;
-  return [...trials, { number: trials.length + 1, block: 0, kind: "generalise", item: home, home }];
 }

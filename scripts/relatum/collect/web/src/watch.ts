@@ -50,9 +50,9 @@ export class Watch {
   }
 
   private note(event: Event, by: Click["by"]): void {
-    const button = (event.target as Element).closest<HTMLElement>(".house, #submit");
-    const house = button?.dataset.house;
-    const on = house ? Number(house) : button ? "submit" : "elsewhere";
+    const button = (event.target as Element).closest<HTMLElement>("[data-option], #submit");
+    const option = button?.dataset.option;
+    const on = option ? Number(option) : button ? "submit" : "elsewhere";
     if (this.clicks.length < MOST_CLICKS) this.clicks.push({ on, time: this.now(), by });
   }
 

@@ -1,7 +1,8 @@
 /** The screen of a trial: the holding pen, the other monsters, and the map. */
 
-import { element } from "./dom";
-import { at, type List, type Place } from "./study";
+import { element } from "../dom";
+import { at } from "../study";
+import { type List, MONSTERS, type Place } from "./lists";
 
 const HOUSE =
   '<svg viewBox="0 0 100 100" aria-hidden="true"><path d="M50 3 98 40H88V97H12V40H2Z"/></svg>';
@@ -26,11 +27,11 @@ export class Scene {
     private readonly list: List,
     withNewHouses: boolean,
   ) {
-    this.places = STUDY.places[list.rotation].slice(0, withNewHouses ? undefined : -2);
+    this.places = MONSTERS.places[list.rotation].slice(0, withNewHouses ? undefined : -2);
     this.houses = this.places.map(([x, y], i) => {
       const house = element("button", { className: "house", innerHTML: HOUSE, disabled: true });
-      house.dataset.house = String(i);
-      house.style.cssText = `left:${50 + 50 * x}%;top:${50 - 50 * y}%;width:${100 * STUDY.room}%`;
+      house.dataset.option = String(i);
+      house.style.cssText = `left:${50 + 50 * x}%;top:${50 - 50 * y}%;width:${100 * MONSTERS.room}%`;
       house.classList.toggle("occupied", withNewHouses && i < list.homes.length);
       return house;
     });
@@ -48,7 +49,7 @@ export class Scene {
   }
 
   monster(item: number): HTMLImageElement {
-    const src = at(at(STUDY.looks, this.list.looks), item);
+    const src = at(at(MONSTERS.looks, this.list.looks), item);
     return element("img", { src, alt: "A monster", draggable: false });
   }
 

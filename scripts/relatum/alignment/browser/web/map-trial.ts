@@ -1,13 +1,14 @@
 /** The jsPsych plugin for the three kinds of trial on the map. */
 
 import { type JsPsych, type JsPsychPlugin, ParameterType, type TrialType } from "jspsych";
-import type { Ended, Shown } from "./records";
+import type { Ended, Shown } from "../records";
+import type { Session } from "../session";
+import { at } from "../study";
+import { Watch } from "../watch";
+import type { List, Timings, Trial } from "./lists";
 import { Scene } from "./scene";
-import type { Session } from "./session";
-import { at, type List, type Timings, type Trial } from "./study";
-import { Watch } from "./watch";
 
-export interface Task {
+export interface Context {
   trial: Trial;
   list: List;
   timings: Timings;
@@ -46,7 +47,7 @@ export class MapTrial implements JsPsychPlugin<Info> {
   constructor(private readonly jsPsych: JsPsych) {}
 
   async trial(display: HTMLElement, parameters: TrialType<Info>, onLoad?: () => void) {
-    const task = (parameters.task as () => Task)();
+    const task = (parameters.task as () => Context)();
     const scene = new Scene(task.list, task.trial.kind === "generalise");
     scene.root.dataset.trial = String(task.trial.number);
     scene.root.dataset.kind = task.trial.kind;
@@ -65,7 +66,7 @@ export class MapTrial implements JsPsychPlugin<Info> {
     return { response };
   }
 
-  private async observe(task: Task, scene: Scene, watch: Watch): Promise<[null, Durations]> {
+  private async observe(task: Context, scene: Scene, watch: Watch): Promise<[null, Durations]> {
     const { trial, timings } = task;
     scene.say("Watch where each monster lives.");
     const cue = await watch.show(() => scene.mark("cued", trial.home));
@@ -82,7 +83,7 @@ export class MapTrial implements JsPsychPlugin<Info> {
     ];
   }
 
-  private async choose(task: Task, scene: Scene, watch: Watch): Promise<[number, Durations]> {
+  private async choose(task: Context, scene: Scene, watch: Watch): Promise<[number, Durations]> {
     const { trial, list, timings } = task;
     const others = this.others(task);
     let response = -1;
@@ -120,13 +121,13 @@ export class MapTrial implements JsPsychPlugin<Info> {
     return [answer, { feedback: between(start, end) }];
   }
 
-  private others({ trial, list }: Task): number[] {
+  private others({ trial, list }: Context): number[] {
     const rest = [...list.homes.keys()].filter((item) => item !== trial.item);
     return trial.kind === "choice" ? this.jsPsych.randomization.shuffle(rest) : [];
   }
 
   private commit(
-    { trial, session }: Task,
+    { trial, session }: Context,
     answer: Pick<Shown, "response" | "rt" | "others" | "clicks">,
   ): void {
     const { number, item, home } = trial;
@@ -140,7 +141,7 @@ export class MapTrial implements JsPsychPlugin<Info> {
     _: unknown,
     onLoad: () => void,
   ) {
-    const task = (parameters.task as () => Task)();
+    const task = (parameters.task as () => Context)();
     const { trial, list, timings } = task;
     const random = this.jsPsych.randomization;
     const guess =
@@ -157,7 +158,7 @@ export class MapTrial implements JsPsychPlugin<Info> {
         setTimeout(() => display.querySelector<HTMLElement>(what)?.click(), after);
       this.trial(display, parameters, onLoad).then((data) => this.jsPsych.finishTrial(data));
       if (rt === null) return;
-      press(`[data-house="${response}"]`, rt / 2);
+      press(`[data-option="${response}"]`, rt / 2);
       press("#submit", rt);
       if (response !== trial.home) press(".cued", rt + timings.cue);
       return;
