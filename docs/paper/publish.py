@@ -13,9 +13,9 @@ from published import DOCS, PAPER, STUDY, TABLES, counts_of, fitted, table
 from relatum.adaptation import claims
 from relatum.adaptation.analysis import thresholds
 from relatum.adaptation.analysis.settings import Grid
+from relatum.adaptation.config import Reported
 from relatum.adaptation.figures import pathways
 from relatum.adaptation.measures import Measures
-from relatum.adaptation.reported import Reported
 from relatum.report.layout import finish
 from relatum.report.plotting import Drawn
 from relatum.report.scorecard import UNDECIDED, Judged, judge_all, shown_claims
@@ -136,7 +136,9 @@ def speeds() -> pd.DataFrame:
 
 def _exponent(rows: pd.DataFrame) -> str:
     grid = Grid(["alpha", "rate_ratio"], "alpha", ["alpha", "rate_ratio"], independent=True)
-    counts = pd.crosstab([rows[each] for each in grid.cell], "n_" + rows["pathway"]).reset_index()
+    counts = pd.crosstab(
+        [rows[each] for each in grid.columns], "n_" + rows["pathway"]
+    ).reset_index()
     exponents = thresholds.tables(counts, grid)["threshold_exponents"]
     return with_interval(exponents[["exponent", "ci_low", "ci_high"]]).item()
 

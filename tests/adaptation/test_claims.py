@@ -10,10 +10,9 @@ from scipy import special
 from relatum.adaptation.analysis.pathways import pathway_table
 from relatum.adaptation.claims import CLAIMS
 from relatum.adaptation.claims import judge as judge_reported
-from relatum.adaptation.config import Adaptation
+from relatum.adaptation.config import Adaptation, Reported
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.measures import Measures
-from relatum.adaptation.reported import Reported
 from relatum.core.tables import write_table
 from relatum.stats.logistic import fit_threshold
 

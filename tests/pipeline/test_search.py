@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from relatum.adaptation.design.cells import Design
+from relatum.adaptation.design.cells import ResolvedExperiment
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.lattice import lattice
 from relatum.adaptation.interface import load_network
@@ -90,7 +90,7 @@ def test_conditions_get_the_same_networks(project):
 
 def values(**keys):
     experiment = Experiment(**QUICK | {"search": 0.02} | keys)
-    return lattice(Design(experiment, 0), [next(experiment.points())])
+    return lattice(ResolvedExperiment(experiment, 0), [next(experiment.points())])
 
 
 def test_it_searches_only_values_that_mean_something():

@@ -24,6 +24,8 @@ class Variation:
 
 
 class Phase(NamedTuple):
+    """A stretch of training pairs, followed by a test."""
+
     rule: float  # of its test pairs: a ramp's last, or a mixture's mean
     pairs: int
     variation: Variation = Variation()
@@ -31,6 +33,8 @@ class Phase(NamedTuple):
 
 @dataclass(frozen=True)
 class Training:
+    """The loss, the optimiser and their settings."""
+
     learning_rate: float = 0.004
     rate_ratio: float = 1.0
     ring_weight: float = 4.0  # the paper's λ
@@ -50,6 +54,8 @@ class Training:
 
 @dataclass(frozen=True)
 class OwnFile:
+    """A Python file of the user's, with the data that it reads."""
+
     file: str
     data: tuple[str, ...]
     code: str  # the digest of both
@@ -140,3 +146,13 @@ class Cell:
         """Whether a frozen encoder's view of every image is stored."""
         pooled = self.stimuli is not None and self.stimuli.kind != "function"
         return pooled and self.encoder is not None and self.encoder.frozen
+
+
+@dataclass(frozen=True)
+class ShardSettings:
+    """What a job on some networks of one cell is told."""
+
+    cell: Cell
+    networks: tuple[int, int]  # the first, and the one after the last
+    engine: str
+    device: str

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from relatum.adaptation.config import Reported
 from relatum.adaptation.measures import Measures
-from relatum.adaptation.reported import Reported
 from relatum.report.scorecard import UNDECIDED, Claim, Judged, Remedy, judge_all
 
 LEARNING, COURSE, REVERSAL, TWO_RULES, INTERMEDIATE, SIMPLIFIED = (
@@ -169,4 +169,5 @@ CLAIMS: list[Claim[Measures]] = [
 
 
 def judge(folder: Path, settings: Reported) -> list[Judged]:
+    """Each claim with its verdict, from the results in this folder."""
     return judge_all(CLAIMS, Measures(folder, settings.study), UNDECIDED)

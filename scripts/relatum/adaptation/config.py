@@ -1,6 +1,7 @@
 """The `adaptation` section of the config."""
 
 import math
+from dataclasses import dataclass
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -15,6 +16,8 @@ EXTRAS = ("example_pairs", "simplified_model")
 
 
 class SimplifiedModel(Section):
+    """The settings of the one-weight model."""
+
     ring_weight: float = Field(0.1, ge=0, le=100, alias="lambda")
     """λ in Figure 7 and the phase diagram."""
     two_rule_ring_weight: float = Field(0.5, ge=0, le=100, alias="two_rule_lambda")
@@ -26,6 +29,8 @@ class SimplifiedModel(Section):
 
 
 class Adaptation(Study):
+    """The experiments on networks, and how they are run."""
+
     experiments: dict[Name, Experiment] = Field({})
     """Experiments by name. Each gets a folder under `results/adaptation/`."""
     custom_encoders: dict[Name, CustomEncoder] = Field({})
@@ -60,7 +65,7 @@ class Adaptation(Study):
     def _check_jobs(self) -> None:
         def shards(size: int) -> int:
             return sum(
-                it.cells * math.ceil(it.networks_in_a_cell / size)
+                it.cell_count * math.ceil(it.networks_in_a_cell / size)
                 for it in self.selected().values()
             )
 
@@ -86,3 +91,12 @@ class Adaptation(Study):
 
     def extras(self) -> list[str]:
         return [name for name in EXTRAS if getattr(self, name) and self.runs(name)]
+
+
+@dataclass(frozen=True)
+class Reported:
+    """What the scorecard and the page are told."""
+
+    study: Adaptation
+    traits: dict[str, list[str]]  # by experiment
+    allowed: dict[str, list[str]]  # by experiment, what its `allow` has let pass

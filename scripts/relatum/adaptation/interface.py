@@ -19,7 +19,7 @@ import pandas as pd
 from relatum.adaptation import encoders
 from relatum.adaptation.analysis.networks import course_table
 from relatum.adaptation.cell import Cell, Phase
-from relatum.adaptation.design.cautions import refuse_unless_allowed, rounding
+from relatum.adaptation.design.departures import refuse_unless_allowed, rounding
 from relatum.adaptation.design.experiment import MOST_NETWORKS
 from relatum.adaptation.design.schedule import Continuation
 from relatum.adaptation.stimuli.fitting import check_pairs
@@ -29,7 +29,7 @@ from relatum.adaptation.stimuli.source import TEST
 from relatum.adaptation.stimuli.table import stimulus_table
 from relatum.adaptation.training.apparatus import Apparatus
 from relatum.adaptation.training.checkpoints import load_state, weights_file
-from relatum.adaptation.training.load_cell import Opened
+from relatum.adaptation.training.load_cell import LoadedCell
 from relatum.adaptation.training.records import Measurement
 from relatum.adaptation.training.schedule import Trainer
 from relatum.core.configs import checked
@@ -52,7 +52,7 @@ def load_network(
     `cell` gives its `feature`, `condition` and grid values, where there are several. Weights that
     the run kept are loaded. Otherwise the network is trained from its seed, as the run does.
     """
-    return Network(Opened(config, experiment, cell), network, phase)
+    return Network(LoadedCell(config, experiment, cell), network, phase)
 
 
 @dataclass(frozen=True)
@@ -69,16 +69,16 @@ class _Continued(Cell):
 class Network:
     """Made by `load_network`."""
 
-    def __init__(self, opened: Opened, number: int, phase: int | None) -> None:
-        cell = opened.cell
+    def __init__(self, loaded: LoadedCell, number: int, phase: int | None) -> None:
+        cell = loaded.cell
         phase = len(cell.phases) if phase is None else phase
         if number not in range(MOST_NETWORKS) or phase not in range(len(cell.phases) + 1):
             raise InputError(f"Networks count from 0, and phases run from 0 to {len(cell.phases)}.")
         number, phase = int(number), int(phase)
-        self._opened, self._number = opened, number
+        self._loaded, self._number = loaded, number
         self._cell = _Continued(**vars(replace(cell, kept=False)), began_as=cell)
-        self._apparatus = Apparatus(self._cell, opened.engine, opened.device, opened.source)
-        kept = opened.store.holding(replace(cell, kept=True), self._number, phase)
+        self._apparatus = Apparatus(self._cell, loaded.engine, loaded.device, loaded.source)
+        kept = loaded.store.holding(replace(cell, kept=True), self._number, phase)
         states = [load_state(weights_file(kept.path, number, phase))] if kept else []
         self._engine = self._apparatus.start([self._number], states)
         self._records = self._own(kept.read().records, phase) if kept else []
@@ -102,8 +102,8 @@ class Network:
         """Its measurements so far, with the columns of `networks.csv`."""
         if not self._records:
             return pd.DataFrame()
-        rows = [(self._opened.labels, self._cell, self._records)]
-        return course_table(rows, self._opened.experiment.criterion)
+        rows = [(self._loaded.labels, self._cell, self._records)]
+        return course_table(rows, self._loaded.experiment.criterion)
 
     def weights(self) -> dict[str, np.ndarray]:
         """A copy, with `theta`. A frozen encoder gives only its readout."""
@@ -112,13 +112,13 @@ class Network:
     def train(self, schedule: Sequence[Any] | None = None, course: bool = False) -> pd.DataFrame:
         """Carry on with phases as a config writes them, or by default with the rest of its own.
         Returns their measurements: at each end, or with `course` after every batch."""
-        first, opened = self._phase, self._opened
+        first, loaded = self._phase, self._loaded
         if schedule is not None:
-            point = opened.experiment.settings_at(opened.labels) | opened.labels
+            point = loaded.experiment.settings_at(loaded.labels) | loaded.labels
             given = checked(Continuation, {"schedule": schedule})
             phases = given.after(self._cell.phases[:first], point)
             self._cell = self._checked(replace(self._cell, phases=phases))
-        self._cell = replace(self._cell, course=course or opened.cell.course)
+        self._cell = replace(self._cell, course=course or loaded.cell.course)
         self._run(len(self._cell.phases))
         table = self.history
         return table[table["phase"] > first].reset_index(drop=True) if len(table) else table
@@ -127,7 +127,7 @@ class Network:
         self, rule: float, count: int = 32, feature: str | None = None, seed: int = 0
     ) -> np.ndarray:
         """Test pairs from its stimuli, as (pair, side, 3, 224, 224). Side 0 is the left image."""
-        feature, source = feature or self._cell.feature, self._opened.source
+        feature, source = feature or self._cell.feature, self._loaded.source
         if not -1 <= rule <= 1 or count not in range(1, 10_001):
             raise InputError("A rule lies between -1 and 1, and `count` between 1 and 10,000.")
         self._checked(replace(self._cell, feature=feature, phases=(Phase(rule, count),)))
@@ -144,18 +144,18 @@ class Network:
         An image is 224 × 224, grey or colour, from 0 to 1. `layers` names those to keep.
         """
         try:
-            looking = import_module(f"{encoders.__name__}.looking")
+            module = import_module(f"{encoders.__name__}.activations")
             array = np.stack([as_channels(each) for each in images])
         except ModuleNotFoundError:
             raise InputError("Activations need torch: install relatum's `torch` extra.") from None
         except ValueError as error:
             raise InputError(f"An image {error}.") from None
-        return looking.activations(
+        return module.activations(
             self._engine, array, [layers] if isinstance(layers, str) else layers
         )
 
     def _checked(self, cell: _Continued) -> _Continued:
-        experiment, catalogue = self._opened.experiment, self._opened.catalogue
+        experiment, catalogue = self._loaded.experiment, self._loaded.catalogue
         known = experiment.all_features() if experiment.stimuli else list(RANGES)
         if unknown := [each for each in cell.features() if each not in known]:
             raise InputError(f"There is no feature {listing(unknown)}; there is {listing(known)}.")
@@ -169,14 +169,14 @@ class Network:
 
     def _run(self, last: int) -> None:
         self._apparatus.cell, networks = self._cell, [self._number]
-        stimuli = stimulus_table(self._cell, networks, self._opened.source)
+        stimuli = stimulus_table(self._cell, networks, self._loaded.source)
         trainer = Trainer(self._apparatus, self._engine, networks, stimuli)
         for phase in range(self._phase, last):
             self._records += list(trainer.run(phase))
             self._phase = phase + 1
 
     def _compare_with_the_run(self) -> None:
-        stored = self._opened.store.holding(self._opened.cell, self._number, len(self._cell.phases))
+        stored = self._loaded.store.holding(self._loaded.cell, self._number, len(self._cell.phases))
         records = self._own(stored.read().records, self._phase) if stored else []
         if records and not np.isclose(records[-1].theta, self.theta, 0, 1e-3, equal_nan=True):
             raise InputError(

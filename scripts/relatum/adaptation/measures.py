@@ -8,7 +8,7 @@ import pandas as pd
 
 from relatum.adaptation.analysis.thresholds import realised
 from relatum.adaptation.config import Adaptation, SimplifiedModel
-from relatum.adaptation.design.paper import CRITERION, PAIRS, rules_as_in_paper
+from relatum.adaptation.design.cells import CRITERION, PAIRS, rules_as_in_paper
 from relatum.core.tables import read_table
 from relatum.stats import estimates, placement
 from relatum.stats.crossing import find_crossing

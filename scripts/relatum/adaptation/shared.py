@@ -12,18 +12,22 @@ PART = 1000  # images that one job embeds
 
 
 def pixels_file(stimuli: Stimuli) -> Path:
+    """The user's images, as one array."""
     return SHARED / "images" / f"{stimuli.identity}.npy"
 
 
 def values_file(stimuli: Stimuli, feature: str) -> Path:
+    """Their values of one feature."""
     return SHARED / "values" / f"{dict(stimuli.values)[feature]}.npy"
 
 
 def backbone_folder(name: str) -> Path:
+    """Where a pretrained model is downloaded to."""
     return SHARED / "backbones" / digest(name)
 
 
 def timing_file(encoder: Encoder, device: str) -> Path:
+    """The measured speed of an encoder."""
     return SHARED / "timings" / f"{digest(encoder.identity, device)}.json"
 
 

@@ -24,6 +24,8 @@ Record = dict[str, Any]  # an entry of OSF's JSON
 
 
 class Fetched(NamedTuple):
+    """Where a downloaded file came from, and how it was checked."""
+
     node: str
     file: str
     path: str | None
@@ -39,7 +41,7 @@ def fetch_node(api: str, node: str, view_only: str | None, folder: Path) -> list
             chosen = _choose(_search(session, api.rstrip("/"), node), node)
             return [_fetch(session, node, file, folder / name) for name, file in chosen.items()]
     except InputError as error:
-        advice = f"\n{PAPER_ADVICE}" * (node.lower() in PAPER_NODES)
+        advice = f"\n{PAPER_ADVICE}" if node.lower() in PAPER_NODES else ""
         raise InputError(f"{error}{advice}") from None
 
 

@@ -32,6 +32,8 @@ Row = tuple[int, list[str]]
 
 
 class Event(NamedTuple):
+    """One row of the authors' event log."""
+
     time: float
     row: int
     type: str
@@ -42,6 +44,8 @@ class Event(NamedTuple):
 
 @dataclass
 class Trial:
+    """The events from the opening of one trial to the next."""
+
     kind: str
     opened: Event
     clicks: list[Event] = field(default_factory=list)
@@ -49,6 +53,7 @@ class Trial:
 
 
 def read_raw_logs(folder: Path, reading: Reading) -> tuple[pd.DataFrame, ImportLog]:
+    """The trial table from the authors' three files, and what became of their rows."""
     limits.check_sizes(str(folder), raw_files(folder))
     problems = Problems(f"The raw logs in {folder}", reading)
     assignments, events, maps = (_by_participant(folder / name, problems) for name in RAW_FILES)

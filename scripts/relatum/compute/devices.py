@@ -10,6 +10,7 @@ from relatum.core.errors import InputError
 
 @cache
 def torch_device(name: str) -> torch.device:
+    """The device of this name. A GPU is set to full precision and to determinism."""
     if name == "cuda":
         if not torch.cuda.is_available():
             raise InputError(

@@ -18,6 +18,8 @@ LOWEST, HIGHEST = -72.0, 72.0  # of exponents. Further out, products would be sl
 
 @intrinsic
 def sqrt(_: Any, x: Any) -> Any:
+    """The square root of each lane."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind, name = ir.FunctionType(x.llvm, [x.llvm]), f"llvm.sqrt.v{x.width}f32"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)

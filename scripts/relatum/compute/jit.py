@@ -66,6 +66,7 @@ class MendingCache(FunctionCache):
 
 @contextmanager
 def numba_setting(name: str, value: object) -> Iterator[None]:
+    """Change one of numba's settings within a block."""
     previous = getattr(numba.config, name)
     setattr(numba.config, name, value)
     try:

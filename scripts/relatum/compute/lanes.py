@@ -51,12 +51,16 @@ class Lanes:
 
 
 class RowType(types.Type):
+    """numba's type for a row of vectors."""
+
     def __init__(self, columns: int, lanes: int) -> None:
         self.columns, self.vector = columns, Vector(lanes)
         super().__init__(f"Row({columns}, {lanes})")
 
 
 class TableType(types.Type):
+    """numba's type for a `Lanes`."""
+
     def __init__(self, columns: int, lanes: int) -> None:
         self.row = RowType(columns, lanes)
         super().__init__(f"Table({columns}, {lanes})")
@@ -64,12 +68,16 @@ class TableType(types.Type):
 
 @register_model(RowType)
 class RowModel(models.PrimitiveModel):
+    """A row is a pointer."""
+
     def __init__(self, manager: Any, row: RowType) -> None:
         super().__init__(manager, row, cgutils.voidptr_t)
 
 
 @register_model(TableType)
 class TableModel(models.StructModel):
+    """A table is its first row, and a count of rows."""
+
     def __init__(self, manager: Any, table: TableType) -> None:
         super().__init__(manager, table, [("first", table.row), ("rows", types.intp)])
 

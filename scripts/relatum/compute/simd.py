@@ -25,6 +25,8 @@ LANES = 16  # every width is a multiple of this: one cache line
 
 
 class Vector(types.Type):
+    """numba's type for some float32 values in one register."""
+
     def __init__(self, width: int) -> None:
         self.width = width
         self.llvm = ir.VectorType(FLOAT, width)
@@ -33,6 +35,8 @@ class Vector(types.Type):
 
 @register_model(Vector)
 class VectorModel(models.PrimitiveModel):
+    """It is LLVM's vector."""
+
     def __init__(self, manager: Any, vector: Vector) -> None:
         super().__init__(manager, vector, vector.llvm)
 
@@ -180,6 +184,7 @@ where_greater, where_equal = _where(">"), _where("==")
 
 @routine
 def relu(row: Any) -> Any:
+    """Each lane, or 0 where that is larger."""
     return where_greater(row, 0, row, 0)
 
 

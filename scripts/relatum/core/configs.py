@@ -35,6 +35,7 @@ def read_config(path: Path) -> dict[str, object]:
 
 
 def checked(kind: type[M], values: Mapping[str, Any]) -> M:
+    """The values as this section, or an error that explains each fault."""
     try:
         return kind.model_validate(values)
     except ValidationError as error:
@@ -42,6 +43,7 @@ def checked(kind: type[M], values: Mapping[str, Any]) -> M:
 
 
 def unusable(faults: Sequence[str]) -> InputError:
+    """The refusal of a config with these faults."""
     return InputError("The config cannot be used.\n  " + "\n  ".join(dict.fromkeys(faults)))
 
 

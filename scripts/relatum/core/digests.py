@@ -13,6 +13,7 @@ def digest(*values: object) -> str:
 
 
 def file_sha256(path: Path) -> str:
+    """Of a file's bytes, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

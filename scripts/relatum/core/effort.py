@@ -11,6 +11,8 @@ REFERENCE_LOOP = 0.011  # seconds of `_loop` on the reference machine, an AMD EP
 
 @dataclass(frozen=True)
 class Effort:
+    """The expected time of one job, and the networks or people that it serves."""
+
     seconds: float  # on one core of the reference machine, unless `timed`
     unit: str = ""  # as in "3 of 20 networks trained"
     subjects: Mapping[str, int] = field(default_factory=dict)  # done once all their jobs are
@@ -42,6 +44,7 @@ def slowness() -> float:
 
 
 def duration(seconds: float) -> str:
+    """A time in the unit that suits it."""
     for unit, size in (("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * size:
             return f"{seconds / size:,.0f} {unit}"

@@ -41,6 +41,8 @@ def job_spec(step: str, settings: object = None, by_name: tuple[str, ...] = ()) 
 
 @dataclass(frozen=True)
 class Job:
+    """The files that a job reads and writes."""
+
     inputs: list[Path]
     outputs: list[Path]
     order: JobSpec | None = None
@@ -61,11 +63,12 @@ class Job:
 
 
 def edited_during_run(what: str) -> InputError:
+    """The refusal of a job whose code or data changed after the run was planned."""
     return InputError(f"{what} changed during the run, so this job kept nothing. Run again.")
 
 
 def perform(given: JobSpec, job: Job) -> str | None:
-    """Returns what the job has to tell the user at once."""
+    """Call a job's function. Returns what it has to tell the user at once."""
     job = replace(job, order=given)
     said = call_by_name(given.module, given.function, job, settings=given.settings)
     job.confirm(*job.outputs)

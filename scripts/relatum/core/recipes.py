@@ -21,30 +21,37 @@ EDITED = "this copy of relatum has edits to the mathematics behind them"
 
 @dataclass
 class Locked:
+    """A recipe's id, and the digest of the source that has it."""
+
     id: str
     source: str
     corrected: dict[str, str] = field(default_factory=dict)  # what was wrong under each earlier id
 
 
 def is_mathematics(path: Path) -> bool:
+    """Whether a file of the library can decide a result. In `core` only the seeds do."""
     return path.parent != LIBRARY / "core" or path.name == "seeds.py"
 
 
 @cache
 def source_digest(modules: Modules) -> str:
+    """The digest of the mathematics in these modules, and in all that they import."""
     return library_digest(modules, is_mathematics)
 
 
 def lock_file(package: str) -> Path:
+    """Where a package's recipes are locked."""
     return LIBRARY / package / "recipes.json"
 
 
 def read_lock(package: str) -> dict[str, Locked]:
+    """A package's locked recipes, by name."""
     path = lock_file(package)
     return from_json(dict[str, Locked], json.loads(path.read_bytes())) if path.exists() else {}
 
 
 def write_lock(package: str, lock: dict[str, Locked]) -> None:
+    """Store a package's locked recipes."""
     write_text(lock_file(package), json.dumps(to_json(lock), indent=2) + "\n")
 
 

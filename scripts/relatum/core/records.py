@@ -22,6 +22,7 @@ def optional(default: T) -> T:
 
 
 def to_json(value: object) -> Json:
+    """A value as plain lists, dicts, text and numbers."""
     if value is None or isinstance(value, str | int | float):
         return value
     if type(value) is list and set(map(type, value)) <= {int, float, bool}:  # most of all data
@@ -45,7 +46,7 @@ def to_json(value: object) -> Json:
 
 
 def from_json(kind: type[T], value: Json) -> T:
-    """Raises TypeError or ValueError if the value is not of that kind."""
+    """A value of this kind from its JSON form. Raises TypeError or ValueError if it is none."""
     return _converter(kind)(value)  # type: ignore[arg-type]
 
 

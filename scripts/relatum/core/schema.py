@@ -11,6 +11,8 @@ from relatum.core.errors import listing
 
 
 class Section(BaseModel):
+    """A part of the config. It refuses unknown keys."""
+
     model_config = ConfigDict(
         extra="forbid",
         allow_inf_nan=False,
@@ -24,12 +26,14 @@ T = TypeVar("T")
 
 
 def distinct(values: list[T]) -> list[T]:
+    """A validator that refuses a repeated value."""
     if repeated := [value for value, count in Counter(values).items() if count > 1]:
         raise ValueError(f"lists {listing(repeated)} twice")
     return values
 
 
 def as_list(value: object) -> Sequence[object]:
+    """A validator that takes a lone value for a list of one."""
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -50,6 +54,8 @@ HIDDEN = "(hidden)"  # stands for a value of the config that may be secret or pe
 
 
 class Seeded(Section):
+    """A config with a seed."""
+
     seed: int = Field(0, ge=0)
     """Every random stream derives from this."""
 
@@ -64,6 +70,8 @@ def shorthand(key: str) -> Any:
 
 
 class Study(Section):
+    """The keys that choose which entries run, and on what."""
+
     run: Annotated[list[Name], Distinct] | None = None
     """Which of the study's entries to run. Default: all. `[]` runs none."""
     engine: Literal["compiled", "torch"] = "compiled"

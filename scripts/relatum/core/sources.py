@@ -35,6 +35,8 @@ class Import(NamedTuple):
 
 
 class Parsed(NamedTuple):
+    """What one source file imports and does."""
+
     imports: list[Import]
     code: str  # the digest of all statements
     body: str  # the same without the imports
@@ -84,6 +86,7 @@ def _parse(source: bytes) -> Parsed:
 
 
 def parsed(path: Path) -> Parsed:
+    """Parse a file, or say why it is no valid Python."""
     try:
         return _parse(source_of(path))
     except (SyntaxError, ValueError) as error:
@@ -100,6 +103,7 @@ def files_of(module: str, root: Path, packages: bool = True) -> list[Path]:
 
 
 def reachable(start: Iterable[T], following: Callable[[T], Iterable[T]]) -> set[T]:
+    """The start, and all that is found by following on from it."""
     found: set[T] = set()
     waiting = list(start)
     while waiting:
@@ -116,6 +120,7 @@ def module_files(module: str) -> list[Path]:
 
 
 def imported_from_library(each: Import) -> list[Path]:
+    """The files of relatum that an import loads."""
     return [file for module in sorted(each.dotted) for file in module_files(module)]
 
 

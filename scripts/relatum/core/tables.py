@@ -26,6 +26,7 @@ TEXT = (
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
+    """Write a CSV file, whole or not at all."""
     with atomic(path) as partial:
         table.to_csv(partial, index=False, lineterminator="\n")
 

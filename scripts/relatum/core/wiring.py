@@ -22,14 +22,17 @@ class WaitFor(Protocol):
 
 
 def env(name: str) -> str:
+    """The file of one of our conda environments."""
     return str(ROOT / "envs" / f"{name}.yaml")
 
 
 def engine_env(engine: str, device: str) -> str:
+    """That of an engine on a device."""
     return env("cuda" if device == "cuda" else engine)
 
 
 def entry(entries: Mapping[str, T], name: str) -> T:
+    """The experiment or data set of this name, or an error that lists those there are."""
     if name not in entries:
         raise InputError(f"the config runs nothing named {name}; it runs {list(entries)}.")
     return entries[name]
@@ -41,6 +44,7 @@ def one_of(names: Iterable[str]) -> str:
 
 
 def outdated(what: str) -> InputError:
+    """The refusal of a file whose name this config and code would not give it."""
     return InputError(
         f"{what} does not belong to this config and code. If either was edited during the run, "
         "run again."

@@ -1,6 +1,6 @@
 """Replace a method of Snakemake's, whose version is pinned for this.
 
-Each patch mends a fault that a test in tests/workflow shows without it.
+Each patch mends a fault that a test in tests/pipeline shows without it.
 """
 
 from collections.abc import Callable

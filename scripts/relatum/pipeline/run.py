@@ -23,6 +23,8 @@ def wire(config: Config, ids: Mapping[str, Mapping[str, str]]) -> dict[str, Stud
 
 
 class Run:
+    """A checked config, with the wiring of each study and of the report."""
+
     def __init__(self, values: Mapping[str, object], conda: bool = False) -> None:
         self.config = load_config(values)
         self.studies = wire(self.config, {})

@@ -20,6 +20,8 @@ SEVERAL = "the fractions cross one half more than once"
 
 
 class Crossing(NamedTuple):
+    """Where a curve crosses one half, or why that is not known."""
+
     midpoint: Midpoint | None
     reason: str = ""  # why there is none
     fit_p: float = nan
@@ -29,6 +31,8 @@ class Crossing(NamedTuple):
 
 
 class Range(NamedTuple):
+    """The values of x to which one curve was fitted."""
+
     kept: np.ndarray  # whether each x is within it
     is_above: np.ndarray  # whether its curve is above one half at each x
     fit_p: float

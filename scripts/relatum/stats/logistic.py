@@ -45,6 +45,7 @@ class Threshold:
 
 
 def logistic(x: np.ndarray, c: float, d: float) -> np.ndarray:
+    """The curve that falls through one half at d, with steepness c."""
     return special.expit(-c * (x - d))
 
 

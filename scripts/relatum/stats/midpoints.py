@@ -206,6 +206,8 @@ def widening_for_repeats(x: np.ndarray, outcomes: np.ndarray, subjects: np.ndarr
 
 
 class Difference(NamedTuple):
+    """Between two midpoints, with its interval and test."""
+
     difference: float
     ci_low: float
     ci_high: float
@@ -225,6 +227,8 @@ def difference(first: Midpoint, second: Midpoint) -> Difference:
 
 
 class PowerLaw(NamedTuple):
+    """A midpoint as a power of a setting, with the test of that fit."""
+
     exponent: float
     ci_low: float
     ci_high: float

@@ -25,6 +25,7 @@ REJECTED = 3.0  # the z beyond which a midpoint is ruled out
 
 
 def is_precise(fit: Threshold, precision: float) -> bool:
+    """Whether both limits of the interval are this near the midpoint."""
     arms = (fit.ml_threshold - fit.ml_ci_low, fit.ml_ci_high - fit.ml_threshold)
     return all(arm <= precision for arm in arms)
 
@@ -53,10 +54,12 @@ def _misfit_within(counts: Counts) -> float:
 
 
 def round_size(so_far: int) -> int:
+    """The trials to add to a curve that has so many."""
     return max(SMALLEST_ROUND, round(GROWTH * so_far))
 
 
 def shares(size: int, parts: int) -> list[int]:
+    """Split a whole number into nearly equal parts."""
     return np.diff(np.linspace(0, size, parts + 1).round()).astype(int).tolist()
 
 

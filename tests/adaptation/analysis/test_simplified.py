@@ -6,8 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 
-from relatum.adaptation.analysis.simplified import Flow, pathway, phase_diagram
-from relatum.adaptation.analysis.two_weights import TwoWeights, threshold
+from relatum.adaptation.analysis.simplified import (
+    Flow,
+    TwoWeights,
+    pathway,
+    phase_diagram,
+    threshold,
+)
 
 rules = st.floats(0.2, 3)
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum.adaptation.cell import Phase, Variation
-from relatum.adaptation.design.cautions import departures, refuse_unless_allowed
-from relatum.adaptation.design.cells import Design
+from relatum.adaptation.design.cells import ResolvedExperiment
+from relatum.adaptation.design.departures import departures, refuse_unless_allowed
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.stimuli.source import TEST, TRAIN
 from relatum.adaptation.stimuli.table import stimulus_table
@@ -19,7 +19,7 @@ from relatum.pipeline.config import load_config
 def cells(schedule, **settings):
     experiment = Experiment(schedule=schedule, **settings)
     assert from_json(Experiment, to_json(experiment)) == experiment  # as a job gets it
-    found = list(Design(experiment, 0).cells())
+    found = list(ResolvedExperiment(experiment, 0).cells())
     assert all(from_json(type(cell), to_json(cell)) == cell for _, cell in found)
     return found
 
@@ -131,7 +131,7 @@ def test_a_rule_may_have_any_name_that_release_1_allowed(name):
 def test_a_sweep_of_batch_size_that_changes_the_updates_is_refused_until_allowed():
     def check(phase, **keys):
         experiment = Experiment(schedule=[phase], grid={"batch_size": [2, 8]}, **keys)
-        found = list(departures(Design(experiment, 0), None))
+        found = list(departures(ResolvedExperiment(experiment, 0), None))
         refuse_unless_allowed(found, experiment)
         return len(found)
 

@@ -15,8 +15,7 @@ from own import write_images
 from relatum.adaptation.interface import load_network
 from relatum.adaptation.stimuli.catalogue import Catalogue, Listed
 from relatum.adaptation.stimuli.files import read_image
-from relatum.adaptation.stimuli.folder import VALUES, Pairing
-from relatum.adaptation.stimuli.holding_out import held_out
+from relatum.adaptation.stimuli.folder import VALUES, Pairing, held_out
 from relatum.adaptation.stimuli.shapes import ShapePool
 from relatum.adaptation.stimuli.source import TEST, TRAIN
 from relatum.adaptation.stimuli.table import stimulus_table

@@ -7,13 +7,13 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relatum.adaptation.design.cells import Design
+from relatum.adaptation.design.cells import ResolvedExperiment
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.training.shards import Plan, Store
 
 
 def store(folder, size, **settings):
-    design = Design(Experiment(**{"schedule": [0.5, -0.5]} | settings), 0)
+    design = ResolvedExperiment(Experiment(**{"schedule": [0.5, -0.5]} | settings), 0)
     return Store(Plan(design, "compiled", "cpu", {"compiled": ""}), Path(folder), size)
 
 

@@ -6,7 +6,7 @@ rule collect_networks:
     input:
         from_wildcards(SEARCH.shard_files, checkpoints),
     output:
-        "results/adaptation/{name}/networks.csv",
+        of_experiment("networks.csv"),
     log:
         "logs/adaptation/{name}/collect_networks.log",
     conda:
@@ -17,145 +17,95 @@ rule collect_networks:
         runtime=minutes(10),
     params:
         script=SCRIPT,
-        job=from_wildcards(ADAPTATION.collect_networks),
+        job=analysis("networks:collect_networks", "plan"),
     shell:
         RUN_GATHER
 
 
 use rule collect_networks as collect_course with:
     output:
-        "results/adaptation/{name}/course.csv",
-        "results/adaptation/{name}/learning_times.csv",
+        of_experiment("course.csv", "learning_times.csv"),
     log:
         "logs/adaptation/{name}/collect_course.log",
+    params:
+        job=analysis("networks:collect_course", "plan"),
 
 
 use rule collect_networks as collect_insides with:
     output:
-        "results/adaptation/{name}/weights.csv",
-        "results/adaptation/{name}/representation.csv",
-        "results/adaptation/{name}/layers.csv",
+        of_experiment("weights.csv", "representation.csv", "layers.csv"),
     log:
         "logs/adaptation/{name}/collect_insides.log",
     params:
-        script=SCRIPT,
-        job=from_wildcards(ADAPTATION.collect_insides),
+        job=analysis("networks:collect_insides", "plan", needs="inside"),
 
 
-rule count_pathways:
-    """How many networks of each cell took each pathway."""
+# How many networks of each cell took each pathway.
+use rule network_step as count_pathways with:
     input:
-        "results/adaptation/{name}/networks.csv",
+        of_experiment("networks.csv"),
     output:
-        "results/adaptation/{name}/pathways.csv",
+        of_experiment("pathways.csv"),
     log:
         "logs/adaptation/{name}/count_pathways.log",
-    conda:
-        env("tables")
-    threads: 1
-    resources:
-        mem_mb=growing(1000),
-        runtime=minutes(5),
     params:
-        script=SCRIPT,
-        job=from_wildcards(ADAPTATION.count_pathways),
-    shell:
-        RUN
+        job=analysis("pathways:count_pathways"),
 
 
-rule fit_thresholds:
-    """Where the majority changes from one pathway to the other."""
+# Where the majority changes from one pathway to the other.
+use rule network_step as fit_thresholds with:
     input:
-        "results/adaptation/{name}/networks.csv",
-        "results/adaptation/{name}/pathways.csv",
+        of_experiment("networks.csv", "pathways.csv"),
     output:
-        "results/adaptation/{name}/thresholds.csv",
-        "results/adaptation/{name}/threshold_differences.csv",
-        "results/adaptation/{name}/threshold_exponents.csv",
+        of_experiment("thresholds.csv", "threshold_differences.csv", "threshold_exponents.csv"),
     log:
         "logs/adaptation/{name}/fit_thresholds.log",
-    conda:
-        env("tables")
-    threads: 1
-    resources:
-        mem_mb=growing(500),
-        runtime=minutes(10),
     params:
-        script=SCRIPT,
-        job=from_wildcards(ADAPTATION.fit_thresholds),
-    shell:
-        RUN
+        job=analysis("thresholds:fit_thresholds"),
 
 
-rule trace_changes:
-    """A pathway for each network at every change of rule, with counts and thresholds."""
+# A pathway for each network at every change of rule, with counts and thresholds.
+use rule network_step as trace_changes with:
     input:
-        "results/adaptation/{name}/networks.csv",
+        of_experiment("networks.csv"),
     output:
-        "results/adaptation/{name}/changes.csv",
-        "results/adaptation/{name}/change_pathways.csv",
-        "results/adaptation/{name}/change_thresholds.csv",
-        "results/adaptation/{name}/change_threshold_differences.csv",
+        of_experiment("changes.csv", "change_pathways.csv"),
+        of_experiment("change_thresholds.csv", "change_threshold_differences.csv"),
     log:
         "logs/adaptation/{name}/trace_changes.log",
-    conda:
-        env("tables")
-    threads: 1
     resources:
         mem_mb=growing(2000),
         runtime=minutes(15),
     params:
-        script=SCRIPT,
-        job=from_wildcards(ADAPTATION.trace_changes),
-    shell:
-        RUN
+        job=analysis("thresholds:trace_changes"),
 
 
-rule compare_conditions:
-    """Conditions that branch from the same networks, pair by pair."""
+# Conditions that branch from the same networks, pair by pair.
+use rule network_step as compare_conditions with:
     input:
-        "results/adaptation/{name}/networks.csv",
+        of_experiment("networks.csv"),
     output:
-        "results/adaptation/{name}/conditions.csv",
+        of_experiment("conditions.csv"),
     log:
         "logs/adaptation/{name}/compare_conditions.log",
-    conda:
-        env("tables")
-    threads: 1
-    resources:
-        mem_mb=growing(1000),
-        runtime=minutes(10),
     params:
-        script=SCRIPT,
-        job=from_wildcards(ADAPTATION.compare_conditions),
-    shell:
-        RUN
+        job=analysis("pathways:compare_conditions", needs="conditions"),
 
 
-rule export_experiment:
-    """One workbook, and LaTeX."""
+# One workbook, and LaTeX.
+use rule network_step as export_experiment with:
     input:
         from_wildcards(ADAPTATION.summaries),
     output:
-        "results/adaptation/{name}/tables.xlsx",
-        "results/adaptation/{name}/tables.tex",
+        of_experiment("tables.xlsx", "tables.tex"),
     log:
         "logs/adaptation/{name}/export_experiment.log",
-    conda:
-        env("tables")
-    threads: 1
-    resources:
-        mem_mb=growing(1000),
-        runtime=minutes(10),
     params:
-        script=SCRIPT,
-        job=from_wildcards(ADAPTATION.export_tables),
-    shell:
-        RUN
+        job=analysis("export_tables"),
 
 
-rule solve_simplified_model:
-    """The flows of the one-weight and two-weight models."""
+# The flows of the one-weight and two-weight models.
+use rule network_step as solve_simplified_model with:
     output:
         "results/adaptation/simplified_model/trajectories.csv",
         "results/adaptation/simplified_model/fixed_points.csv",
@@ -164,14 +114,20 @@ rule solve_simplified_model:
         "results/adaptation/simplified_model/exponents.csv",
     log:
         "logs/adaptation/simplified_model/solve_simplified_model.log",
-    conda:
-        env("tables")
-    threads: 1
     resources:
         mem_mb=growing(500),
         runtime=minutes(15),
     params:
-        script=SCRIPT,
         job=from_wildcards(ADAPTATION.solve_simplified_model),
-    shell:
-        RUN
+
+
+# The exported pairs, with the networks' choices.
+use rule collect_networks as collect_pairs with:
+    input:
+        from_wildcards(TRAINING.exported_files, checkpoints),
+    output:
+        "results/adaptation/{name}/pairs/trials.csv",
+    log:
+        "logs/adaptation/{name}/collect_pairs.log",
+    params:
+        job=analysis("exports", "plan"),

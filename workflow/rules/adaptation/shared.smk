@@ -1,29 +1,23 @@
 # What shards share, for encoders and stimuli other than the paper's.
 
 
-rule load_images:
-    """The user's images, or one feature's values, as an array."""
+# The user's images, or one feature's values, as an array.
+use rule network_step as load_images with:
     output:
         "results/adaptation/_shared/{kind}/{key}.npy",
     log:
         "logs/adaptation/_shared/load_{kind}/{key}.log",
     wildcard_constraints:
         kind="images|values",
-    conda:
-        env("tables")
-    threads: 1
     resources:
         mem_mb=growing(4000),
         runtime=minutes(30),
     params:
-        script=SCRIPT,
         job=from_wildcards(SHARED.load_images),
-    shell:
-        RUN
 
 
-rule fetch_backbone:
-    """A pretrained model from Hugging Face."""
+# A pretrained model from Hugging Face.
+use rule network_step as fetch_backbone with:
     output:
         "results/adaptation/_shared/backbones/{key}/config.json",
         "results/adaptation/_shared/backbones/{key}/model.safetensors",
@@ -31,19 +25,15 @@ rule fetch_backbone:
         "logs/adaptation/_shared/fetch_backbone/{key}.log",
     conda:
         env("backbone")
-    threads: 1
     resources:
         mem_mb=growing(1000),
         runtime=minutes(30),
     params:
-        script=SCRIPT,
         job=from_wildcards(SHARED.fetch_backbone),
-    shell:
-        RUN
 
 
-rule time_encoder:
-    """Try an encoder, and say what its networks will cost."""
+# Try an encoder, and say what its networks will cost.
+use rule network_step as time_encoder with:
     input:
         ancient(from_wildcards(SHARED.timing_inputs)),
     output:
@@ -52,20 +42,16 @@ rule time_encoder:
         "logs/adaptation/_shared/time_encoder/{key}.log",
     conda:
         from_wildcards(SHARED.env)
-    threads: 1
     resources:
         mem_mb=growing(SHARED.memory),
         runtime=minutes(10),
         gpu=from_wildcards(SHARED.gpus),
     params:
-        script=SCRIPT,
         job=from_wildcards(SHARED.time_encoder),
-    shell:
-        RUN
 
 
-rule embed_pool:
-    """A frozen encoder's view of a part of a fixed pool of images."""
+# A frozen encoder's view of a part of a fixed pool of images.
+use rule network_step as embed_pool with:
     input:
         ancient(from_wildcards(SHARED.embedding_inputs)),
     output:
@@ -75,13 +61,9 @@ rule embed_pool:
         "logs/adaptation/_shared/embed_pool/{key}-{first}{revision}.log",
     conda:
         from_wildcards(SHARED.env)
-    threads: 1
     resources:
         mem_mb=growing(SHARED.memory),
         runtime=minutes(SHARED.embedding_effort),
         gpu=from_wildcards(SHARED.gpus),
     params:
-        script=SCRIPT,
         job=from_wildcards(SHARED.embed_pool),
-    shell:
-        RUN

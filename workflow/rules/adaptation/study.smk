@@ -1,4 +1,4 @@
-# Study 1: its targets, and its rules by stage.
+# The adaptation paper: what its rules share, those rules by stage, and its targets.
 
 ADAPTATION = THIS_RUN.studies["adaptation"]
 SHARED, TRAINING, SEARCH = ADAPTATION.shared, ADAPTATION.training, ADAPTATION.search
@@ -16,6 +16,31 @@ wildcard_constraints:
 # A cluster's compute nodes may have no network.
 localrules:
     fetch_backbone,
+
+
+def of_experiment(*files):
+    """These files of an experiment."""
+    return [f"results/adaptation/{{name}}/{file}" for file in files]
+
+
+def analysis(step, *settings, **named):
+    return from_wildcards(ADAPTATION.step(step, *settings, **named))
+
+
+# Other rules take from this one all that they do not state.
+rule network_step:
+    log:
+        "logs/network_step.log",
+    conda:
+        env("tables")
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=minutes(10),
+    params:
+        script=SCRIPT,
+    shell:
+        RUN
 
 
 include: "shared.smk"

@@ -1,8 +1,8 @@
 # Stimuli, and the shards of networks that are trained on them.
 
 
-rule generate_stimuli:
-    """The pairs that one shard will see. --notemp keeps the table."""
+# The pairs that one shard will see. --notemp keeps the table.
+use rule network_step as generate_stimuli with:
     input:
         ancient(from_wildcards(TRAINING.stimulus_inputs)),
     output:
@@ -11,15 +11,11 @@ rule generate_stimuli:
         "logs/adaptation/{name}/generate_stimuli/{shard}.log",
     conda:
         env("compiled")
-    threads: 1
     resources:
         mem_mb=growing(400),
         runtime=minutes(1),
     params:
-        script=SCRIPT,
         job=from_wildcards(TRAINING.generate_stimuli),
-    shell:
-        RUN
 
 
 rule train_shard:
@@ -72,8 +68,8 @@ checkpoint plan_round:
         RUN_GATHER
 
 
-rule export_images:
-    """The images that some networks of one shard saw."""
+# The images that some networks of one shard saw.
+use rule network_step as export_images with:
     input:
         from_wildcards(TRAINING.export_inputs),
     output:
@@ -82,33 +78,8 @@ rule export_images:
         "logs/adaptation/{name}/export_images/{shard}_{span}.log",
     conda:
         from_wildcards(TRAINING.export_env)
-    threads: 1
     resources:
         mem_mb=growing(1500),
         runtime=minutes(30),
     params:
-        script=SCRIPT,
         job=from_wildcards(TRAINING.export_images),
-    shell:
-        RUN
-
-
-rule collect_pairs:
-    """The exported pairs, with the networks' choices."""
-    input:
-        from_wildcards(TRAINING.exported_files, checkpoints),
-    output:
-        "results/adaptation/{name}/pairs/trials.csv",
-    log:
-        "logs/adaptation/{name}/collect_pairs.log",
-    conda:
-        env("tables")
-    threads: 1
-    resources:
-        mem_mb=growing(1000),
-        runtime=minutes(10),
-    params:
-        script=SCRIPT,
-        job=from_wildcards(ADAPTATION.collect_pairs),
-    shell:
-        RUN_GATHER

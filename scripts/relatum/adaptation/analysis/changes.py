@@ -107,14 +107,16 @@ class Ends:
         }
 
 
-def cells_of(networks: pd.DataFrame, cell: Sequence[str]) -> Iterator[tuple[Columns, Ends]]:
-    for values, rows in networks.groupby(list(cell), sort=False):
-        yield dict(zip(cell, values, strict=True)), Ends(rows)
+def cells_of(networks: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Columns, Ends]]:
+    """Each cell's labels, with its networks."""
+    for values, rows in networks.groupby(list(keys), sort=False):
+        yield dict(zip(keys, values, strict=True)), Ends(rows)
 
 
-def change_table(networks: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
+def change_table(networks: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """A row for each network at each change of rule."""
     parts = []
-    for labels, ends in cells_of(networks, cell):
+    for labels, ends in cells_of(networks, keys):
         found = [ends.compare(ends.start_of_change(it), it) for it in range(1, ends.count)]
         rows = [pd.DataFrame(labels | each) for each in found]
         rows = rows or [pd.DataFrame(labels | ends.compare(0, 0))[:0]]
@@ -122,18 +124,18 @@ def change_table(networks: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def first_to_last(networks: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
-    """From the first phase that has a rule."""
+def first_to_last(networks: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """Each network's pathway from the first phase that has a rule to the last."""
     return pd.concat(
         pd.DataFrame(labels | ends.compare(min(ends.with_a_rule(), default=0), ends.count - 1))
-        for labels, ends in cells_of(networks, cell)
+        for labels, ends in cells_of(networks, keys)
     )
 
 
-def since_branching(networks: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
+def since_branching(networks: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     """From the last rule that all conditions share, to each one's end."""
     parts = []
-    for labels, ends in cells_of(networks, cell):
+    for labels, ends in cells_of(networks, keys):
         shared = np.flatnonzero(ends.columns["phase_shared"][0]).tolist()
         held = (it for it in ends.with_a_rule() if it in shared and not ends.is_on_the_way(it))
         before = max(held, default=shared[-1])

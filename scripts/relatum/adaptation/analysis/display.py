@@ -80,7 +80,7 @@ SHOWN: dict[str, list[tuple[str, Columns, str]]] = {
 
 def shown_tables(tables: Tables, grid: Grid) -> list[Table]:
     """Of those that are given, in their order."""
-    headings = {name: capital(symbol(name)) for name in grid.cell} | {"phase": "Into phase"}
+    headings = {name: capital(symbol(name)) for name in grid.columns} | {"phase": "Into phase"}
     found = []
     for name, table in tables.items():
         rows = _prepared(name, table, grid)

@@ -10,7 +10,9 @@ from relatum.adaptation.cell import Cell, Phase
 from relatum.adaptation.design.experiment import Labels
 from relatum.adaptation.training.checkpoints import weights_file
 from relatum.adaptation.training.records import Measurement
-from relatum.adaptation.training.shards import Store
+from relatum.adaptation.training.shards import Plan, Store
+from relatum.core.job import Job
+from relatum.core.tables import write_table
 
 
 def _kind(phase: Phase) -> str:
@@ -45,19 +47,21 @@ def course_table(
 
 
 def stored_course(store: Store) -> pd.DataFrame:
+    """Every measurement in an experiment's stored shards."""
     records = ((labels, it.cell, it.read().records) for labels, own in store.shards for it in own)
     return course_table(records, store.plan.design.experiment.criterion)
 
 
 def phase_ends(course: pd.DataFrame, grid: Sequence[str]) -> pd.DataFrame:
+    """Each network's last measurement in each phase."""
     return course.drop_duplicates(["feature", *grid, "network", "phase"], keep="last")
 
 
-def learning_times(course: pd.DataFrame, cell: Sequence[str], criterion: float) -> pd.DataFrame:
+def learning_times(course: pd.DataFrame, keys: Sequence[str], criterion: float) -> pd.DataFrame:
     """Pairs into each phase at which accuracy first exceeded the criterion; empty if never."""
     reached = course["pairs_trained"].where(course["accuracy"] > criterion)
     groups = course.assign(pairs_to_criterion=reached).groupby(
-        [*cell, "network", "phase", "rule"], sort=False
+        [*keys, "network", "phase", "rule"], sort=False
     )
     return groups["pairs_to_criterion"].min().astype("Int64").reset_index()
 
@@ -97,3 +101,24 @@ def inside_tables(store: Store) -> dict[str, pd.DataFrame]:
 def _by_rule(cell: Cell) -> bool:
     """A function's images have no values, so its profile is ΔZ by rule."""
     return cell.stimuli is not None and cell.stimuli.kind == "function"
+
+
+def collect_networks(job: Job, settings: Plan) -> None:
+    """Join an experiment's shards into `networks.csv`."""
+    course = stored_course(Store(settings, job.outputs[0].parent))
+    write_table(job.outputs[0], phase_ends(course, list(settings.design.experiment.factors)))
+
+
+def collect_course(job: Job, settings: Plan) -> None:
+    """Join an experiment's shards into its course and its learning times."""
+    experiment = settings.design.experiment
+    course = stored_course(Store(settings, job.outputs[0].parent))
+    times = learning_times(course, ["feature", *experiment.factors], experiment.criterion)
+    write_table(job.output("course.csv"), course)
+    write_table(job.output("learning_times.csv"), times)
+
+
+def collect_insides(job: Job, settings: Plan) -> None:
+    """List an experiment's kept weights, its representations, and how far each layer moved."""
+    for name, table in inside_tables(Store(settings, job.outputs[0].parent)).items():
+        write_table(job.output(f"{name}.csv"), table)

@@ -14,6 +14,8 @@ from relatum.adaptation.analysis.changes import (
     REPRESENTATIONAL,
 )
 from relatum.adaptation.analysis.settings import Grid
+from relatum.core.job import Job
+from relatum.core.tables import read_table, write_table
 from relatum.stats import proportions
 
 BOTH = (RELATIONAL, REPRESENTATIONAL)
@@ -34,16 +36,16 @@ def _counted(rows: pd.DataFrame, by: Sequence[str], flags: dict[str, pd.Series])
     )
 
 
-def pathway_table(networks: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
+def pathway_table(networks: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     """The paper's counts, which ask only for signs, and then those of the networks that learnt.
     Diverged networks are among the excluded."""
-    rows = changes.first_to_last(networks, cell)
+    rows = changes.first_to_last(networks, keys)
     flags = {name: rows["by_signs"] == name for name in (*BOTH, EXCLUDED)}
     flags["diverged"] = rows["diverged"]
     flags[NOT_LEARNT] = ~flags[EXCLUDED] & ~rows["learnt"]
     flags[NO_REVERSAL] = flags[EXCLUDED] & ~rows["diverged"] & (rows["pathway"] == NO_REVERSAL)
-    learnt = _counted(rows, cell, {name: rows["pathway"] == name for name in BOTH})
-    return _counted(rows, cell, flags).join(learnt[list(LEARNT)].rename(columns=LEARNT))
+    learnt = _counted(rows, keys, {name: rows["pathway"] == name for name in BOTH})
+    return _counted(rows, keys, flags).join(learnt[list(LEARNT)].rename(columns=LEARNT))
 
 
 def among_learners(counts: pd.DataFrame) -> pd.DataFrame:
@@ -53,17 +55,17 @@ def among_learners(counts: pd.DataFrame) -> pd.DataFrame:
     return counts.drop(columns=list(plain.values()), errors="ignore").rename(columns=plain)
 
 
-def counted_networks(networks: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
+def counted_networks(networks: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     """Those that learnt and took a `pathway`."""
-    rows = changes.first_to_last(networks, cell).reset_index(drop=True)
+    rows = changes.first_to_last(networks, keys).reset_index(drop=True)
     return rows[rows["pathway"].isin(BOTH)]
 
 
-def change_pathway_table(rows: pd.DataFrame, cell: Sequence[str]) -> pd.DataFrame:
+def change_pathway_table(rows: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     """From `changes.csv`. Here a network that did not learn has no pathway."""
     flags = {name: rows["pathway"] == name for name in (*BOTH, EXCLUDED, NOT_LEARNT, NO_REVERSAL)}
     flags["diverged"] = rows["diverged"]
-    return _counted(rows, [*cell, "phase", "from_phase", "earlier_rule", "rule"], flags)
+    return _counted(rows, [*keys, "phase", "from_phase", "earlier_rule", "rule"], flags)
 
 
 def reversals(counts: pd.DataFrame) -> pd.DataFrame:
@@ -74,8 +76,8 @@ def reversals(counts: pd.DataFrame) -> pd.DataFrame:
 def condition_table(networks: pd.DataFrame, grid: Grid) -> pd.DataFrame:
     """Each two conditions, over the networks that took a pathway in both. Rows with no value of
     `threshold_over` pool all of them, which is done only if each has networks of its own."""
-    rows = changes.since_branching(networks, grid.cell)
-    keys = [name for name in grid.cell if name != "condition"]
+    rows = changes.since_branching(networks, grid.columns)
+    keys = [name for name in grid.columns if name != "condition"]
     groupings = [keys]
     if grid.independent:
         groupings.append([name for name in keys if name != grid.threshold_over])
@@ -108,3 +110,15 @@ def _paired(pairs: pd.DataFrame) -> dict[str, float]:
         "n_only_other": counts[2],
         **dict(estimates),
     }
+
+
+def count_pathways(job: Job, settings: Grid) -> None:
+    """Count the networks of each cell by the pathway that they took, from first phase to last."""
+    networks = read_table(job.input("networks.csv"), *settings.kinds)
+    write_table(job.outputs[0], pathway_table(networks, settings.columns))
+
+
+def compare_conditions(job: Job, settings: Grid) -> None:
+    """Compare conditions that branch from the same networks, network by network."""
+    networks = read_table(job.input("networks.csv"), *settings.kinds)
+    write_table(job.outputs[0], condition_table(networks, settings))

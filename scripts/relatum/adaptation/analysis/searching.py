@@ -10,22 +10,28 @@ from relatum.adaptation.analysis.networks import phase_ends, stored_course
 from relatum.adaptation.analysis.pathways import counted_networks, pathway_table
 from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.analysis.thresholds import curves
-from relatum.adaptation.design.cells import Design
+from relatum.adaptation.design.cells import ResolvedExperiment
 from relatum.adaptation.design.experiment import Labels
 from relatum.adaptation.design.lattice import lattice
-from relatum.adaptation.training.rounds import Round
-from relatum.adaptation.training.shards import Store
+from relatum.adaptation.training import release_2
+from relatum.adaptation.training.rounds import ROUND, Round, round_file
+from relatum.adaptation.training.shards import Plan, Store
+from relatum.core.job import Job
 from relatum.stats import placement
 
 FEW_COUNTED = 0.1  # the share of networks that learnt a pathway, below which a curve is given up
 
 
 def next_round(store: Store, grid: Grid) -> Round:
+    """The networks so far and those to add, or the last round if every curve is done."""
     design, over = store.plan.design, str(grid.threshold_over)
-    counts = outcomes = pd.DataFrame(columns=grid.cell)
+    counts = outcomes = pd.DataFrame(columns=grid.columns)
     if store.wanted:
         networks = phase_ends(stored_course(store), grid.names)
-        counts, outcomes = pathway_table(networks, grid.cell), counted_networks(networks, grid.cell)
+        counts, outcomes = (
+            pathway_table(networks, grid.columns),
+            counted_networks(networks, grid.columns),
+        )
     cells, is_last = [], True
     for family in _families(design):
         values = np.array(lattice(design, family))
@@ -34,7 +40,7 @@ def next_round(store: Store, grid: Grid) -> Round:
             for each in family
         ]
         trained = own[0].trained()
-        added = Counter[int]() if trained else _inherited(store, family, values)
+        added = Counter[int]() if trained else release_2.inherited(store, family, values)
         added = added or _added(design, own, trained)
         is_last &= not added
         for i, count in sorted((trained + added).items()):
@@ -42,36 +48,13 @@ def next_round(store: Store, grid: Grid) -> Round:
     return Round(cells, is_last)
 
 
-def _families(design: Design) -> list[list[Labels]]:
+def _families(design: ResolvedExperiment) -> list[list[Labels]]:
     """One cell of each curve. Conditions branch from the same networks, so they go together."""
     over, families = str(design.experiment.threshold_over), defaultdict(list)
     for labels in design.experiment.points():
         if labels[over] == design.experiment.grid[over][0]:
             families[tuple((labels | {"condition": ""}).values())].append(labels)
     return list(families.values())
-
-
-def _inherited(store: Store, family: list[Labels], values: np.ndarray) -> Counter[int]:
-    """The most networks that a search of release 2 trained for these curves, within the cap."""
-    experiment, options = store.plan.design.experiment, [Counter[int]()]
-    over, places = str(experiment.threshold_over), {it: i for i, it in enumerate(values.tolist())}
-    assert experiment.search and experiment.search.most_networks
-
-    def is_stored(value: float, count: int) -> bool:
-        cells = (store.cell_of(labels | {over: value}) for labels in family)
-        return any(all(it.path.exists() for it in store.cover(cell, count)) for cell in cells)
-
-    for each in store.rounds_of_release_2.values():
-        own = {
-            labels[over]: count
-            for labels, count in each.cells
-            if labels.get(over) in places
-            and labels | {over: 0} in (it | {over: 0} for it in family)
-        }
-        fits = options[-1].total() < sum(own.values()) <= experiment.search.most_networks
-        if fits and all(is_stored(*it) for it in own.items()):
-            options.append(Counter({places[value]: count for value, count in own.items()}))
-    return options[-1]
 
 
 def _of(table: pd.DataFrame, curve: Labels, over: str) -> pd.DataFrame:
@@ -113,7 +96,7 @@ class Tally:
         return placement.is_done(curve.fit, precision, x, k, n, curve.widening)
 
 
-def _added(design: Design, family: list[Tally], trained: Counter[int]) -> Counter[int]:
+def _added(design: ResolvedExperiment, family: list[Tally], trained: Counter[int]) -> Counter[int]:
     """Every curve of a family has its say for as long as one is not done, so that the precision
     decides only when the search stops."""
     search, added = design.experiment.search, Counter[int]()
@@ -123,3 +106,10 @@ def _added(design: Design, family: list[Tally], trained: Counter[int]) -> Counte
         for each, share in zip(family, placement.shares(size, len(family)), strict=True):
             added += placement.place(*each.binomial(), share)
     return added
+
+
+def main(job: Job, settings: tuple[Plan, Grid, int]) -> None:
+    """Decide where a search puts its next networks, or that it is done."""
+    (plan, grid, number), folder = settings, job.outputs[0].parents[1]
+    before = ROUND.read(round_file(folder, plan.search, number - 1)) if number else Round([], False)
+    ROUND.write(job.outputs[0], next_round(Store(plan, folder, so_far=before), grid))

@@ -9,6 +9,8 @@ from relatum.adaptation.design.schedule import parts_of
 
 @dataclass(frozen=True)
 class Grid:
+    """An experiment's factors, and how its thresholds are to be fitted along one of them."""
+
     names: list[str]
     threshold_over: str | None
     numbers: list[str]  # those of the names that are no words
@@ -17,13 +19,14 @@ class Grid:
     rounded: bool = False  # whether it is a rule that the feature `number` rounds to whole shapes
 
     @property
-    def cell(self) -> list[str]:
+    def columns(self) -> list[str]:
+        """Those that tell one cell of the design from another."""
         return ["feature", *self.names]
 
     @property
     def kinds(self) -> tuple[list[str], list[str]]:
         """The columns of text and of numbers, for reading a table."""
-        words = (name for name in self.cell if name not in self.numbers)
+        words = (name for name in self.columns if name not in self.numbers)
         return [*words, "phase_feature"], self.numbers
 
     def kinds_in(self, table: str) -> tuple[list[str], list[str]]:
@@ -32,6 +35,7 @@ class Grid:
 
 
 def grid_of(experiment: Experiment) -> Grid:
+    """The `Grid` of an experiment in the config."""
     over = experiment.threshold_over
     tested = (each.rule if each.to is None else each.to for each in parts_of(experiment.schedule))
     is_seeded = over in map(name_in, tested) and len(experiment.grid.get(over or "", [])) > 1

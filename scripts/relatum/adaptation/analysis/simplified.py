@@ -1,21 +1,32 @@
-"""The simplified model: one weight w, with ΔZ = wα, under gradient flow.
+"""The simplified models under gradient flow: the paper's with one weight, and one with two.
 
 A state is (ΔZ, θ). Equation numbers are the paper's.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import optimize
 from scipy.integrate import solve_ivp
+
+from relatum.adaptation.cell import Training
+from relatum.adaptation.config import SimplifiedModel
+from relatum.core.job import Job
+from relatum.core.tables import Tables, write_table
 
 AT_REST = 1e-9
 LONGEST = 1e5
+RATE_RATIOS = (0.25, 0.5, 1.0, 2.0, 4.0)
+RING_WEIGHT = Training.ring_weight * Training.r_squared  # that of the networks, where r = 1
+IMBALANCES = (10.0, 0.1, 0.001)
 
 
 @dataclass(frozen=True)
 class Flow:
+    """The gradient flow of the one-weight model, with ΔZ = wα, under one rule."""
+
     alpha: float  # the size of the current rule
     ring_weight: float
     rate_ratio: float = 1.0
@@ -97,6 +108,7 @@ def pathway(solution: Any) -> str:
 
 
 def phase_diagram(ring_weight: float, rate_ratio: float, points: int) -> pd.DataFrame:
+    """The pathway of each switch from α₁ to −α₂, as solved and as predicted."""
     rows = []
     values = np.linspace(0.1, 3, points)
     for alpha_1 in values:
@@ -127,3 +139,52 @@ def phase_planes(
         trajectories.append(pd.DataFrame(case | {"pathway": pathway(solution)} | path))
         fixed_points.append(pd.DataFrame(case | dict(flow.fixed_points())))
     return {"trajectories": pd.concat(trajectories), "fixed_points": pd.concat(fixed_points)}
+
+
+@dataclass(frozen=True)
+class TwoWeights(Flow):
+    """Two weights in a row, with ΔZ = uvα.
+
+    Gradient flow keeps b = u² − v² as it began. So |∇ΔZ|² = α²(u² + v²) is α √(4ΔZ² + α²b²): with a
+    large b it goes as α², as for one weight, and with a small b as α. With b = 0, ΔZ cannot cross
+    zero.
+    """
+
+    imbalance: float = 1.0
+
+    def speed(self, delta_z: Any = None) -> Any:
+        return self.rate_ratio * self.alpha * np.hypot(2 * delta_z, self.alpha * self.imbalance)
+
+
+def threshold(flow: Flow) -> float:
+    """The rule below which a reversal changes the sign of θ."""
+
+    def side(log_alpha: float) -> float:
+        own = replace(flow, alpha=np.exp(log_alpha))
+        return 1.0 if pathway(own.solve(own.start(own.alpha))) == "relational" else -1.0
+
+    return float(np.exp(optimize.bisect(side, np.log(0.03), np.log(100), xtol=1e-3)))
+
+
+def boundaries() -> Tables:
+    """Each model's threshold by rate ratio, and the slope of that on logarithmic axes."""
+    models = {np.nan: Flow(1, RING_WEIGHT)} | {
+        each: TwoWeights(1, RING_WEIGHT, imbalance=each) for each in IMBALANCES
+    }
+    rows, slopes = [], []
+    for imbalance, model in models.items():
+        found = [threshold(replace(model, rate_ratio=ratio)) for ratio in RATE_RATIOS]
+        labels = {"weights": 1 + isinstance(model, TwoWeights), "imbalance": imbalance}
+        rows.append(pd.DataFrame(labels | {"rate_ratio": RATE_RATIOS, "threshold": found}))
+        slopes.append(labels | {"exponent": np.polyfit(np.log(RATE_RATIOS), np.log(found), 1)[0]})
+    return {"boundaries": pd.concat(rows), "exponents": pd.DataFrame(slopes)}
+
+
+def main(job: Job, settings: SimplifiedModel) -> None:
+    """Solve the simplified models: for Figures 7 and 8, the phase diagram, and their thresholds."""
+    weight, ratio = settings.ring_weight, settings.rate_ratio
+    tables = phase_planes(weight, settings.two_rule_ring_weight, ratio)
+    tables["phase_diagram"] = phase_diagram(weight, ratio, settings.grid_points)
+    tables |= boundaries()
+    for name, table in tables.items():
+        write_table(job.output(f"{name}.csv"), table)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
@@ -10,12 +10,19 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
-from relatum.adaptation.analysis.changes import RELATIONAL
-from relatum.adaptation.analysis.pathways import among_learners
+from relatum.adaptation.analysis.changes import RELATIONAL, change_table
+from relatum.adaptation.analysis.pathways import (
+    BOTH,
+    among_learners,
+    change_pathway_table,
+    counted_networks,
+    reversals,
+)
 from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.stimuli.pairs import RANGES, realised_step
-from relatum.core.tables import Tables
+from relatum.core.job import Job
+from relatum.core.tables import Tables, read_table, write_table
 from relatum.report.display import label
 from relatum.stats import midpoints, placement
 from relatum.stats.crossing import Crossing, find_crossing
@@ -26,6 +33,8 @@ MOST_LEVELS = 24  # of which each two are compared; past that, only neighbours a
 
 
 class Curve(NamedTuple):
+    """The share of networks that changed their expectation, fitted along one grid name."""
+
     labels: dict[str, Any]  # its feature, and its value of each name but `threshold_over`
     fit: Threshold
     midpoint: Midpoint | None
@@ -50,7 +59,7 @@ def curves(counts: pd.DataFrame, grid: Grid, outcomes: pd.DataFrame | None = Non
     the same seeds, and so are not independent.
     """
     over, found = grid.threshold_over, []
-    others = [name for name in grid.cell if name != over]
+    others = [name for name in grid.columns if name != over]
     by_curve = {} if outcomes is None else dict(list(outcomes.groupby(others, sort=False)))
     for values, group in counts.groupby(others, sort=False):
         labels = dict(zip(others, values, strict=True))
@@ -73,7 +82,8 @@ def curves(counts: pd.DataFrame, grid: Grid, outcomes: pd.DataFrame | None = Non
 
 
 def threshold_table(found: Sequence[Curve], grid: Grid) -> pd.DataFrame:
-    others = [name for name in grid.cell if name != grid.threshold_over]
+    """A row for each curve."""
+    others = [name for name in grid.columns if name != grid.threshold_over]
     rows = [each.labels | asdict(each.fit) | {"n": each.n} for each in found]
     return pd.DataFrame(rows, columns=[*others, *asdict(Threshold()), "n"])
 
@@ -99,6 +109,7 @@ def _families(found: Sequence[Curve]) -> Iterator[tuple[str, str, list[tuple[Any
 
 
 def difference_table(found: Sequence[Curve]) -> pd.DataFrame:
+    """Likelihood-ratio tests between thresholds, with Holm's adjustment by name."""
     rows = []
     for at, name, members in _families(found):
         pairs = combinations(members, 2) if len(members) <= MOST_LEVELS else pairwise(members)
@@ -124,9 +135,33 @@ def exponent_table(found: Sequence[Curve], grid: Grid) -> pd.DataFrame:
 
 
 def tables(counts: pd.DataFrame, grid: Grid, outcomes: pd.DataFrame | None = None) -> Tables:
+    """The thresholds, their differences and their exponents."""
     found = curves(counts, grid, outcomes)
     return {
         "thresholds": threshold_table(found, grid),
         "threshold_differences": difference_table(found),
         "threshold_exponents": exponent_table(found, grid),
     }
+
+
+def fit_thresholds(job: Job, settings: Grid) -> None:
+    """Find where the majority changes from one pathway to the other, and compare those places."""
+    outcomes = None
+    if settings.threshold_over and not settings.independent:
+        networks = read_table(job.input("networks.csv"), *settings.kinds)
+        outcomes = counted_networks(networks, settings.columns)
+    counts = read_table(job.input("pathways.csv"), *settings.kinds)
+    for name, table in tables(counts, settings, outcomes).items():
+        write_table(job.output(f"{name}.csv"), table)
+
+
+def trace_changes(job: Job, settings: Grid) -> None:
+    """Give each network a pathway at every change of rule, and each change its thresholds."""
+    changes = change_table(read_table(job.input("networks.csv"), *settings.kinds), settings.columns)
+    counts = change_pathway_table(changes, settings.columns)
+    by_phase = replace(settings, names=[*settings.names, "phase"])
+    found = curves(reversals(counts), by_phase, changes[changes["pathway"].isin(BOTH)])
+    write_table(job.output("changes.csv"), changes)
+    write_table(job.output("change_pathways.csv"), counts)
+    write_table(job.output("change_thresholds.csv"), threshold_table(found, by_phase))
+    write_table(job.output("change_threshold_differences.csv"), difference_table(found))

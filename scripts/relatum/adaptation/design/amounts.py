@@ -40,11 +40,12 @@ def _parts(amount: str) -> re.Match[str]:
 
 
 def name_in(amount: float | str | None) -> str | None:
+    """The grid name of which an amount is a multiple, if it is no plain number."""
     return _parts(amount)["name"] if isinstance(amount, str) else None
 
 
 def value_of(amount: float | str, point: Mapping[str, Any]) -> float:
-    """Adding 0.0 makes -0.0 plain 0."""
+    """An amount at one point of the grid. Adding 0.0 makes -0.0 plain 0."""
     if not isinstance(amount, str):
         return amount + 0.0
     parts = _parts(amount)
@@ -56,4 +57,5 @@ def value_of(amount: float | str, point: Mapping[str, Any]) -> float:
 
 
 def shown(amount: float | str | None) -> str:
+    """An amount as text."""
     return amount if isinstance(amount, str) else f"{amount:g}"

@@ -19,11 +19,11 @@ SYMBOLS = {
 
 
 def symbol(name: str) -> str:
+    """A grid name as a reader sees it."""
     return SYMBOLS.get(name, name.replace("_", " "))
 
 
 def taken(conditions: bool = False, weights: bool = False, pairs: bool = False) -> set[str]:
-    """Those of a table count only if it is asked for."""
-    return set(
-        f"{ALWAYS} {OF_CONDITIONS * conditions} {OF_WEIGHTS * weights} {OF_PAIRS * pairs}".split()
-    )
+    """The names that a grid cannot have. Those of a table count only if it is asked for."""
+    asked = {ALWAYS: True, OF_CONDITIONS: conditions, OF_WEIGHTS: weights, OF_PAIRS: pairs}
+    return {name for names, counts in asked.items() if counts for name in names.split()}

@@ -21,14 +21,14 @@ from relatum.adaptation.cell import Training
 from relatum.adaptation.design import columns
 from relatum.adaptation.design.amounts import name_in
 from relatum.adaptation.design.own import PAPER, OwnStimuli, Pool
-from relatum.adaptation.design.schedule import MOST_PAIRS, Entry, parts_of, phases_at
-from relatum.adaptation.design.search import USUAL_CAP, Search
+from relatum.adaptation.design.schedule import MOST_PAIRS, ScheduleEntry, parts_of, phases_at
 from relatum.adaptation.stimuli.pairs import RANGES
 from relatum.core.errors import listing
-from relatum.core.schema import Distinct, Name, Section, Title, as_list, distinct
+from relatum.core.schema import Distinct, Name, Section, Title, as_list, distinct, shorthand
 
 MOST_NETWORKS = 500_000
 MOST_RECORDS = 3_000_000
+USUAL_CAP = 1000  # networks for a curve, where the experiment gives no `networks`
 RESERVED = ("pairs", "learning_rate", "rate_ratio", "lambda", "r_squared", "batch_size", "steps")
 # These are settings unless a schedule has a rule of that name.
 SWEEPABLE = (*RESERVED, "optimiser", "momentum", "weight_decay", "input_gain", "encoder")
@@ -37,12 +37,14 @@ WORDS = ("optimiser", "encoder", "condition")
 Allowance = Literal["unequal_updates", "rounded_rules", "unused_images", "unequal_image_sizes"]
 Value = float | str
 Labels = dict[str, Value]  # a cell's feature and grid values
-Schedule = Annotated[list[Entry], Field(min_length=1, max_length=100)]
+Schedule = Annotated[list[ScheduleEntry], Field(min_length=1, max_length=100)]
 FINITE = TypeAdapter(FiniteFloat)
 Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class Range(Section):
+    """Evenly spaced values for the grid."""
+
     start: float
     """The first value."""
     stop: float
@@ -55,7 +57,21 @@ class Range(Section):
         return [round(self.start + i * step, 12) for i in range(self.count)]
 
 
+class Search(Section):
+    """When a search for thresholds stops."""
+
+    precision: float = Field(gt=0)
+    """A curve is done when its `ml_` interval is within ± this much of `threshold_over`."""
+    most_networks: int | None = Field(None, ge=2)
+    """The cap for one curve. Default: as many as its grid would train if you give `networks`, and
+    otherwise 1,000."""
+
+    _from_precision_alone = shorthand("precision")
+
+
 class Experiment(Section):
+    """A schedule of rules, and the grid of settings under which networks go through it."""
+
     title: Title = None
     """Its heading in the report. Default: its name."""
     features: Annotated[list[str], BeforeValidator(as_list), Distinct, Field(min_length=1)] = Field(
@@ -149,7 +165,7 @@ class Experiment(Section):
 
     # Names
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[ScheduleEntry]:
         return [*self.schedule, *itertools.chain(*self.conditions.values())]
 
     def rule_names(self) -> list[str]:
@@ -183,7 +199,7 @@ class Experiment(Section):
     # Cells
 
     @property
-    def cells(self) -> int:
+    def cell_count(self) -> int:
         return len(self.features) * math.prod(map(len, self.factors.values()))
 
     @property
@@ -312,17 +328,17 @@ class Experiment(Section):
     def _check_size(self) -> None:
         """This also resolves every schedule, and so checks its numbers."""
         networks = self.networks_in_a_cell
-        total = networks * self.cells
+        total = networks * self.cell_count
         records = 0.0
         for labels in self.points() if total <= MOST_NETWORKS else ():
             settings = self.settings_at(labels)
             phases, _ = self.phases(labels, settings)
             batches = sum(phase.pairs for phase in phases) / settings["batch_size"]
-            records += networks * (len(phases) + self.course * batches)
+            records += networks * (len(phases) + (batches if self.course else 0))
             if records > MOST_RECORDS:
                 break
         if total > MOST_NETWORKS or records > MOST_RECORDS:
-            many = f" with over {MOST_RECORDS:,} measurements" * (records > MOST_RECORDS)
+            many = f" with over {MOST_RECORDS:,} measurements" if records > MOST_RECORDS else ""
             raise ValueError(
                 f"this is {total:,} networks{many}; one experiment may have {MOST_NETWORKS:,} "
                 f"networks and {MOST_RECORDS:,} measurements"

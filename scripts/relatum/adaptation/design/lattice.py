@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from relatum.adaptation.design.cells import Design
+from relatum.adaptation.design.cells import ResolvedExperiment
 from relatum.adaptation.design.experiment import Labels
 from relatum.adaptation.stimuli.pairs import RANGES
 
@@ -12,7 +12,7 @@ FEWEST_GAPS = 256
 WHOLE = ("pairs", "batch_size", "steps")
 
 
-def lattice(design: Design, curves: list[Labels]) -> list[float]:
+def lattice(design: ResolvedExperiment, curves: list[Labels]) -> list[float]:
     """For curves that get the same networks, each given by one of its cells. The values rise."""
     over = str(design.experiment.threshold_over)
     grid = sorted(map(float, design.experiment.grid[over]))
@@ -41,7 +41,7 @@ def _realised(grid: list[float], steps: int) -> list[float]:
     return inside if len(inside) > 1 else grid
 
 
-def _is_valid(design: Design, labels: Labels, over: str) -> bool:
+def _is_valid(design: ResolvedExperiment, labels: Labels, over: str) -> bool:
     try:
         design.cell(labels)
     except ValueError:  # such as half a pair

@@ -11,6 +11,8 @@ PAPER = "cnn"
 
 
 class CustomEncoder(Section):
+    """An encoder other than the paper's."""
+
     file: str | None = None
     """A Python file whose `build()` returns a torch module, from `(n, 3, 224, 224)` to `(n,)`."""
     backbone: str | None = None
@@ -65,6 +67,8 @@ SHIPPED = {
 
 
 class OwnStimuli(Section):
+    """The user's images, or her function that draws them."""
+
     images: str | None = None
     """A folder of images."""
     table: str | None = None
@@ -105,6 +109,8 @@ class OwnStimuli(Section):
 
 
 class Pool(Section):
+    """The size of a fixed pool of shapes."""
+
     levels: int = Field(41, ge=2, le=201)
     """Evenly spaced values of size or color. A rule is rounded to a whole number of their steps."""
     contexts: int = Field(48, ge=4, le=1000)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from relatum.adaptation import shared
 from relatum.adaptation.cell import Encoder, OwnFile, Stimuli
-from relatum.adaptation.design.cautions import departures, refuse_unless_allowed
-from relatum.adaptation.design.cells import Design
+from relatum.adaptation.design.cells import ResolvedExperiment
+from relatum.adaptation.design.departures import departures, refuse_unless_allowed
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER, CustomEncoder, OwnStimuli
 from relatum.adaptation.stimuli.catalogue import Catalogue, Listed
@@ -49,6 +49,7 @@ def _own_file(given: CustomEncoder | OwnStimuli) -> OwnFile | None:
 
 
 def is_on_hub(backbone: str) -> bool:
+    """Whether a backbone is a name on Hugging Face, and no folder here."""
     return not Path(backbone).expanduser().exists() and bool(HUB_NAME.fullmatch(backbone))
 
 
@@ -63,16 +64,21 @@ def _backbone(given: str) -> tuple[str, object]:
 
 
 def listed(stimuli: OwnStimuli) -> Listed:
+    """Where the config says that the images and their table are."""
     return Listed(str(stimuli.images), stimuli.table, stimuli.decimal, stimuli.hold_out)
 
 
 @dataclass
 class Resolver:
+    """Turns an experiment into one whose files are checked and digested."""
+
     encoders: dict[str, CustomEncoder]
     seed: int
     recipes: Recipes
 
-    def design(self, name: str, experiment: Experiment) -> tuple[Design, Catalogue | None]:
+    def design(
+        self, name: str, experiment: Experiment
+    ) -> tuple[ResolvedExperiment, Catalogue | None]:
         used = [each for each in experiment.values_of("encoder") if each != PAPER]
         encoders = {each: self._encoder(each) for each in used}
         size, recipe = experiment.pool, self.recipes["stimuli"]
@@ -91,7 +97,7 @@ class Resolver:
                     tolerance=given.tolerance,
                     values=tuple((each, catalogue.values_identity(each)) for each in features),
                 )
-            design = Design(experiment, self.seed, encoders, stimuli, pool)
+            design = ResolvedExperiment(experiment, self.seed, encoders, stimuli, pool)
             if catalogue:
                 check_pairs((cell for _, cell in design.cells()), catalogue)
         with _about(f"experiments.{name}"):

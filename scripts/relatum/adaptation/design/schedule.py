@@ -18,6 +18,8 @@ Point = Mapping[str, Any]  # the grid's values, and the experiment's settings
 
 
 class Phase(Section):
+    """A phase as the config has it, whose numbers may be grid names."""
+
     rule: Amount | None = None
     """A steady rule from -1 to 1. Here and below, a number may also be a grid name or a multiple
     of one, such as `-alpha`, `0.5*alpha` or `alpha/2`."""
@@ -121,8 +123,8 @@ class Phase(Section):
         return joint.join(map(shown, self.rules()))
 
 
-class Entry(Phase):
-    """Of a schedule: a phase, or some phases with the keys that they share."""
+class ScheduleEntry(Phase):
+    """A phase, or some phases with the keys that they share."""
 
     repeat: Amount | None = None
     """How many times this phase, or these `phases`, are gone through."""
@@ -163,16 +165,19 @@ def _within(
         return value
     limits = f"from {low:,g}" + (f" to {high:,g}" if high < 1e9 else "")
     source = f", as {amount} gives" if isinstance(amount, str) else ""
-    raise ValueError(f"`{key}` must be a {'whole ' * whole}number {limits}, not {value:g}{source}")
+    kind = "whole number" if whole else "number"
+    raise ValueError(f"`{key}` must be a {kind} {limits}, not {value:g}{source}")
 
 
-def parts_of(schedule: Sequence[Entry]) -> Iterator[Phase]:
+def parts_of(schedule: Sequence[ScheduleEntry]) -> Iterator[Phase]:
+    """A schedule's phases, without their repeats."""
     return (part for entry in schedule for part in entry.parts())
 
 
 def phases_at(
-    schedule: Sequence[Entry], point: Point, before: Sequence[cell.Phase] = ()
+    schedule: Sequence[ScheduleEntry], point: Point, before: Sequence[cell.Phase] = ()
 ) -> tuple[cell.Phase, ...]:
+    """The phases `before`, and then a schedule's at one point of the grid."""
     phases = list(before)
     for entry in schedule:
         for part in entry.parts() * entry.times(point):
@@ -185,7 +190,7 @@ def phases_at(
 class Continuation(Section):
     """Phases that a notebook adds."""
 
-    schedule: Annotated[list[Entry], BeforeValidator(as_list), Field(min_length=1)]
+    schedule: Annotated[list[ScheduleEntry], BeforeValidator(as_list), Field(min_length=1)]
 
     def after(self, phases: Sequence[cell.Phase], point: Point) -> tuple[cell.Phase, ...]:
         try:
@@ -196,6 +201,7 @@ class Continuation(Section):
             raise InputError(f"The schedule cannot be used: {error}.") from None
 
 
-def in_words(schedule: Sequence[Entry], most: int = 6) -> str:
+def in_words(schedule: Sequence[ScheduleEntry], most: int = 6) -> str:
+    """A schedule as in "alpha → -alpha"."""
     rest = f" → … ({len(schedule)} in all)" if len(schedule) > most else ""
     return " → ".join(map(str, schedule[:most])) + rest

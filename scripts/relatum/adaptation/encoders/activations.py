@@ -17,6 +17,7 @@ from relatum.core.errors import InputError, listing
 def activations(
     engine: Engine, images: np.ndarray, layers: Collection[str] | None
 ) -> dict[str, np.ndarray]:
+    """The output of these layers, or of all, by image."""
     parts = []
     for part in torch.from_numpy(images).split(IMAGES_AT_ONCE):
         with torch.no_grad():

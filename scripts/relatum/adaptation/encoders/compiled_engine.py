@@ -63,6 +63,8 @@ class Batch:
 
 
 class CompiledEngine:
+    """The paper's network in numba, with the mathematics of `TorchEngine`."""
+
     def __init__(
         self, networks: Sequence[Weights], training: Training, device: str = "cpu"
     ) -> None:

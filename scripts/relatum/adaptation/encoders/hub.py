@@ -6,10 +6,12 @@ from importlib import import_module
 from pathlib import Path
 
 from relatum.core.errors import InputError
+from relatum.core.job import Job
 from relatum.core.stored import atomic
 
 
 def fetch(backbone: str, files: Iterable[Path]) -> None:
+    """Download each of these files, by its name. `backbone` may end in `@revision`."""
     name, _, revision = backbone.partition("@")
     try:
         hub = import_module("huggingface_hub")
@@ -31,3 +33,8 @@ def fetch(backbone: str, files: Iterable[Path]) -> None:
             ) from None
         with atomic(path) as partial:
             shutil.copyfile(cached, partial)
+
+
+def main(job: Job, settings: str) -> None:
+    """Download a pretrained backbone."""
+    fetch(settings, job.outputs)

@@ -29,6 +29,8 @@ NO_WINNER = -1
 
 
 class Parameters(NamedTuple):
+    """A network's weights, in the layout that the kernels read."""
+
     conv1: np.ndarray  # (tap, out), summed over the three equal input channels
     bias1: np.ndarray  # (1, out), as are the other biases
     conv2: np.ndarray  # (in, tap, out)
@@ -248,6 +250,7 @@ def _backward_conv1(to: Parameters, labels: Labels, a: Activity) -> None:
 
 @routine
 def copy_filters(w: Parameters) -> None:
+    """Bring `conv3` up to date with `filters`."""
     for tap in range(9):
         for channel in range(32):
             for out in range(32):

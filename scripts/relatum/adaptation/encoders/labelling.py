@@ -37,6 +37,8 @@ class Table(NamedTuple):
 
 
 class Tables(NamedTuple):
+    """The distinct inputs of each layer, as they are being found."""
+
     conv1: Table
     conv2: Table
     conv2_of_field: np.ndarray
@@ -49,6 +51,8 @@ class Tables(NamedTuple):
 
 
 class Labels(NamedTuple):
+    """The distinct inputs of each layer, so that each is computed once."""
+
     conv1: np.ndarray  # the 4 pixel values under each kernel
     conv2: np.ndarray  # 4 conv1 ids
     pool1: np.ndarray  # a count, then that many conv2 ids
@@ -83,6 +87,7 @@ def _tables(pairs: int) -> Tables:
 
 
 def label(images: Images) -> Labels:
+    """Find the distinct inputs of each layer in some pairs of images."""
     pairs, greys = len(images.masks), images.greys.ravel()
     tables = _tables(pairs)
     levels = (greys == greys[:, None]).argmax(1)  # the first image with the same grey

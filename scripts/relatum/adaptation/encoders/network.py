@@ -20,6 +20,7 @@ LAYERS = {
 
 
 def initial_weights(rng: np.random.Generator) -> Weights:
+    """A random initialisation, from the same distributions as torch's default."""
     weights = {}
     for layer, shape in LAYERS.items():
         bound = np.prod(shape[1:]) ** -0.5

@@ -74,6 +74,8 @@ def _parameters(flat: np.ndarray) -> Parameters:
 
 
 class Packed:
+    """One network's weights and its optimiser's state, as flat arrays."""
+
     def __init__(self, state: Weights, training: Training) -> None:
         self.moments = moments_of(training)
         first, second = (_pack(state, f"{STATE}{each}.") for each in ("first", "second"))

@@ -17,6 +17,7 @@ PAIRS_AT_ONCE = 2  # when measuring, so that it needs no more memory than traini
 
 
 def activations(w: dict[str, Tensor], images: Tensor) -> dict[str, Tensor]:
+    """The forward pass, with each layer's output."""
     conv1 = relu(conv2d(images, w["conv1_weight"], w["conv1_bias"], padding=1))
     conv2 = max_pool2d(relu(conv2d(conv1, w["conv2_weight"], w["conv2_bias"], padding=1)), 4)
     conv3 = max_pool2d(relu(conv2d(conv2, w["conv3_weight"], w["conv3_bias"], padding=1)), 6)
@@ -25,6 +26,7 @@ def activations(w: dict[str, Tensor], images: Tensor) -> dict[str, Tensor]:
 
 
 def delta_z(w: dict[str, Tensor], pairs: Tensor) -> Tensor:
+    """Z(right) − Z(left), by pair."""
     return activations(w, pairs[:, 1])["z"] - activations(w, pairs[:, 0])["z"]
 
 

@@ -17,6 +17,7 @@ def loss(difference: Tensor, theta: Tensor, training: Training) -> Tensor:
 
 
 def as_array(tensor: Tensor) -> np.ndarray:
+    """A copy of a tensor, in numpy."""
     return tensor.detach().cpu().numpy().copy()
 
 

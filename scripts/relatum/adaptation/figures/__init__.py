@@ -1,1 +1,1 @@
-"""The figures of study 1. Each function gives a figure and the table that it shows."""
+"""The figures of this paper. Each function gives a figure and the table that it shows."""

@@ -16,6 +16,7 @@ MOST_PHASES = 6  # as series or panels; more go along an axis
 
 
 def varied(experiment: Experiment) -> list[str]:
+    """The factors that have several values."""
     return [name for name, values in experiment.factors.items() if len(values) > 1]
 
 
@@ -40,10 +41,12 @@ def describe(table: pd.DataFrame, names: Sequence[str]) -> pd.Series:
 
 
 def split(table: pd.DataFrame, names: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The rows at each combination of these names, with its label."""
     yield from table.groupby(describe(table, names), sort=False)
 
 
 def set_grid_axis(axes: Axes, name: str | None, experiment: Experiment) -> None:
+    """Label and scale a horizontal axis for a factor, or for the phases."""
     if name is None:
         axes.set(xticks=[0], xticklabels=["all networks"], xlim=(-1, 1))
     elif name == "phase":

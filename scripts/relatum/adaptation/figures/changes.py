@@ -33,6 +33,7 @@ from relatum.report.plotting import GUIDE, Drawn, bars, legend, say_if_empty, st
     "solid curve is the fit.",
 )
 def changes(tables: Tables, experiment: Experiment) -> Drawn:
+    """Draw the share of each pathway at every reversal."""
     table, fits = reversals(tables["change_pathways"]), tables["change_thresholds"]
     if not 0 < table["phase"].nunique() <= MOST_PHASES or not varied(experiment):
         figure, all_axes = _over_phases(
@@ -61,6 +62,7 @@ def changes(tables: Tables, experiment: Experiment) -> Drawn:
     "phase that the reversal leads into.",
 )
 def change_thresholds(tables: Tables, experiment: Experiment) -> Drawn:
+    """Draw the threshold by reversal."""
     table = tables["change_thresholds"]
     figure, all_axes = _over_phases(
         by_likelihood(table), "threshold", layout(experiment)[1], experiment
@@ -97,6 +99,7 @@ def _over_phases(
     ),
 )
 def conditions(tables: Tables, experiment: Experiment) -> Drawn:
+    """Draw the paired differences between conditions."""
     table = tables["conditions"]
     across, others = layout(experiment)
     names = [name for name in (across, *others) if name and name != "condition"]

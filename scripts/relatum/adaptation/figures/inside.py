@@ -30,6 +30,7 @@ LOOKS = {RELATIONAL: COLOURS[0], REPRESENTATIONAL: COLOURS[1], EVERY: "black"}
     "Numbers in the grid are pooled.",
 )
 def inside(tables: Tables, experiment: Experiment) -> Drawn:
+    """Draw the representation before and after a change, and which layers moved."""
     keys = ["feature", *experiment.factors, "network"]
     words = [name for name in ("feature", *varied(experiment)) if name in experiment.text_columns]
     groups = list(_changes(tables, keys, words))

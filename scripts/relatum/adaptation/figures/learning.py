@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from relatum.adaptation.design.cells import Design
+from relatum.adaptation.design.cells import ResolvedExperiment
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.figures.axes import (
     MOST_PHASES,
@@ -46,6 +46,8 @@ MOST_TRACES = 6
     "dashed line is chance. In the form of the paper's Figure 2b.",
 )
 def accuracy(tables: Tables, experiment: Experiment) -> Drawn:
+    """Draw the mean accuracy at the end of each phase."""
+
     def finish(axes: Axes) -> None:
         axes.axhline(0.5, **GUIDE)
         axes.set(ylabel="Accuracy at the end of the phase", ylim=(-0.02, 1.02))
@@ -61,10 +63,14 @@ def accuracy(tables: Tables, experiment: Experiment) -> Drawn:
     "intervals over the networks that passed it.",
 )
 def learning_time(tables: Tables, experiment: Experiment) -> Drawn:
+    """Draw the mean number of pairs to the criterion."""
+
     def finish(axes: Axes) -> None:
         axes.set(ylabel=f"Pairs until accuracy exceeds {experiment.criterion:g}", ylim=(0, None))
 
-    longest = max(it.pairs for _, cell in Design(experiment, 0).cells() for it in cell.phases)
+    longest = max(
+        it.pairs for _, cell in ResolvedExperiment(experiment, 0).cells() for it in cell.phases
+    )
     rows = tables["learning_times"]
     return _by_phase(rows, "pairs_to_criterion", (0, longest), experiment, finish)
 
@@ -119,6 +125,7 @@ def _by_phase(
     "rule at which it ends. In the form of the paper's Figures 2a and 3b.",
 )
 def course(tables: Tables, experiment: Experiment) -> Drawn:
+    """Draw the learning curves."""
     by = varied(experiment)
     keys = ["feature", *experiment.factors, "phase", "pairs_seen"]
     table = mean_intervals(tables["course"], keys, "accuracy", SHARE)

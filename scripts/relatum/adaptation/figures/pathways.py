@@ -43,6 +43,7 @@ LIKELIHOOD = {"ml_threshold": "threshold", "ml_ci_low": "ci_low", "ml_ci_high": 
     "the form of the paper's Figure 4.",
 )
 def pathways(tables: Tables, experiment: Experiment) -> Drawn:
+    """Draw the share of each pathway along the grid, with the fitted curves."""
     table, fits = among_learners(tables["pathways"]), tables["thresholds"]
     series = styles(describe(table, layout(experiment)[1]))
     figure, all_axes = panels(len(experiment.features), size=(3.8, 3), share=True)
@@ -98,6 +99,7 @@ def fraction_curves(
     "the form of the paper's Figure 5.",
 )
 def pathway_map(tables: Tables, experiment: Experiment) -> Drawn:
+    """Draw that share over two factors."""
     table = among_learners(tables["pathways"])
     x, (y, *rest) = str(experiment.threshold_over), layout(experiment)[1]
     is_word = y in experiment.text_columns
@@ -158,6 +160,7 @@ def pathway_map(tables: Tables, experiment: Experiment) -> Drawn:
     "form of the paper's Figure 6.",
 )
 def thresholds(tables: Tables, experiment: Experiment) -> Drawn:
+    """Draw the threshold against another factor."""
     table = by_likelihood(tables["thresholds"])
     over, (x, *rest) = str(experiment.threshold_over), layout(experiment)[1]
     series = styles(describe(table, rest))

@@ -33,6 +33,7 @@ KEY: dict[str, Style] = {
     "a large one ΔZ does. The paper's Figure 7.",
 )
 def phase_planes(tables: Tables) -> Drawn:
+    """Draw the flow after a small and after a large reversal."""
     table = tables["trajectories"].query("panel == 'figure_7'")
     figure, all_axes = panels(2, size=(3.3, 3.3))
     for axes, (alpha, rows) in zip(all_axes, table.groupby("alpha_2"), strict=True):
@@ -50,6 +51,7 @@ def phase_planes(tables: Tables) -> Drawn:
     "paper's Figure 8.",
 )
 def two_rule_planes(tables: Tables) -> Drawn:
+    """Draw the flow after a switch between rules of two sizes."""
     table = tables["trajectories"].query("panel != 'figure_7'")
     titles = ("One start, two flows: α₁ = α₂ = 0.5 and 2", "One flow, α₂ = 1: α₁ = 0.5 and 2")
     figure, all_axes = panels(2, size=(3.9, 3.3))
@@ -90,6 +92,7 @@ def _plane(axes: Axes, trajectories: pd.DataFrame, reach: tuple[float, float]) -
     "the boundary that the closed form gives for λ = 0.",
 )
 def phase_diagram(tables: Tables, settings: SimplifiedModel) -> Drawn:
+    """Draw the pathway for each pair of rules."""
     table = tables["phase_diagram"]
     figure, (axes,) = panels(1, size=(4, 3.8))
     marks = {
@@ -121,6 +124,7 @@ def phase_diagram(tables: Tables, settings: SimplifiedModel) -> Drawn:
     "slope of 1/η.",
 )
 def boundaries(tables: Tables) -> Drawn:
+    """Draw each model's threshold against the rate ratio."""
     table = tables["boundaries"]
     names = table["imbalance"].map(lambda it: "one weight" if pd.isna(it) else f"two, b = {it:g}")
     series = styles(names)

@@ -23,6 +23,7 @@ EXAMPLES = 2
     "four features are the same within a pair. The paper's Figure 1.",
 )
 def example_pairs(_: Tables, seed: int) -> Drawn:
+    """Draw two pairs of images for each feature."""
     figure, all_axes = panels(2 * EXAMPLES * len(RANGES), 2 * EXAMPLES, (1.35, 1.7))
     rows: list[Any] = []
     for feature in RANGES:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from relatum.adaptation.config import Reported
+from relatum.adaptation.design.cells import is_of_the_paper
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER
-from relatum.adaptation.design.paper import is_of_the_paper
-from relatum.adaptation.reported import Reported
 from relatum.adaptation.sections import comparisons, extras, learning, methods, pathways
 from relatum.adaptation.sections.results import Results
 from relatum.core.errors import listing
@@ -21,6 +21,7 @@ TITLES = {
 
 
 def sections(folder: Path, settings: Reported) -> dict[str, Section]:
+    """A section for each experiment and extra, by name."""
     found = {
         name: _section(Results(folder / name, each, settings.traits[name]), settings.allowed[name])
         for name, each in settings.study.experiments.items()
@@ -78,7 +79,8 @@ def _summary(experiment: Experiment, total: int) -> str:
     branches = [
         f"{name} ({methods.rules(each, 6)})" for name, each in experiment.conditions.items()
     ]
-    text += f", and then each on {listing(branches)}" * bool(branches)
+    if branches:
+        text += f", and then each on {listing(branches)}"
     text += f"; feature: {listing(experiment.features)}"
     for name, usual in (("encoder", PAPER), ("optimiser", "sgd")):
         if (values := experiment.values_of(name)) != [usual]:

@@ -17,7 +17,7 @@ def _differences(table: pd.DataFrame) -> Iterator[str]:
     for factor, rows in table.groupby("factor", sort=False):
         clear, name = (rows["p_adjusted"] < LEVEL).sum(), symbol(factor)
         if clear:
-            extent = f", in {clear} of {len(rows)} comparisons" * (len(rows) > 1)
+            extent = f", in {clear} of {len(rows)} comparisons" if len(rows) > 1 else ""
             yield f"The threshold differs significantly with {name}{extent}."
         else:
             levels = listing(dict.fromkeys(rows[["level", "other"]].to_numpy().ravel()), 6)
@@ -25,6 +25,7 @@ def _differences(table: pd.DataFrame) -> Iterator[str]:
 
 
 def clearest_gaps(table: pd.DataFrame) -> Iterator[Markup]:
+    """For each factor, a sentence on the two thresholds that differ most clearly."""
     form = Markup("The {} by {} is between {} and {}{}: {}, χ²(1) = {:.2f}, {}.")
     for factor, rows in table.groupby("factor", sort=False):
         row = rows.loc[rows["statistic"].idxmax()]
@@ -40,6 +41,7 @@ def clearest_gaps(table: pd.DataFrame) -> Iterator[Markup]:
 
 
 def compared(results: Results) -> Question:
+    """The question of what moves the threshold."""
     differences, exponents = results["threshold_differences"], results["threshold_exponents"]
     question = Question(
         "What moves the threshold?",
@@ -71,6 +73,7 @@ def compared(results: Results) -> Question:
 
 
 def condition_sentence(row: pd.Series, where: str) -> Markup:
+    """The paired comparison of two conditions, in APA style."""
     if not row["n"]:
         form = Markup("For {} no network took a pathway in both {} and {}.")
         return form.format(where, row["condition"], row["other"])
@@ -88,6 +91,7 @@ def condition_sentence(row: pd.Series, where: str) -> Markup:
 
 
 def conditions(results: Results) -> Question:
+    """The question of whether the conditions differ."""
     table, over = results["conditions"], results.experiment.threshold_over
     is_pooled = table[over].isna() if over else pd.Series(False, table.index)
     rows = table[is_pooled] if is_pooled.any() else table

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from relatum.adaptation.analysis.two_weights import RING_WEIGHT
+from relatum.adaptation.analysis.simplified import RING_WEIGHT
 from relatum.adaptation.config import Adaptation
 from relatum.core.tables import read_table
 from relatum.report.section import Question, Section, Table
@@ -10,6 +10,7 @@ from relatum.report.tables import shown
 
 
 def section(folder: Path, study: Adaptation) -> Section:
+    """That of the example pairs, or of the simplified models."""
     if folder.name == "example_pairs":
         answer = (
             "Two images, in which one feature grows from left to right by the rule α times its "

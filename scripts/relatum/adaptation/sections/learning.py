@@ -20,25 +20,26 @@ def _first_and_last(rows: pd.DataFrame, cell: list[str], value: str, form: str) 
 
 
 def learning(results: Results) -> Question:
+    """The question of whether, and how fast, the networks learn."""
     experiment, ends = results.experiment, results["networks"].query("rule != 0")
     question = Question(
-        f"Do the networks learn each rule{', and how fast' * experiment.course}?",
+        f"Do the networks learn each rule{', and how fast' if experiment.course else ''}?",
         ["No phase has a rule to learn."],
-        figures=["accuracy", "course", *["learning_time"] * experiment.stop_at_criterion],
-        more_figures=["traces", *["learning_time"] * (not experiment.stop_at_criterion)],
+        figures=["accuracy", "course"],
+        more_figures=["traces"],
     )
+    shown = question.figures if experiment.stop_at_criterion else question.more_figures
+    shown.append("learning_time")
     if ends.empty:
         return question
     question.answer = [
         f"The share of networks that ended above {experiment.criterion:.0%} accuracy was "
-        f"{_first_and_last(ends, results.grid.cell, 'learnt', '.0%')}."
+        f"{_first_and_last(ends, results.grid.columns, 'learnt', '.0%')}."
     ]
     if experiment.course:
         rows = results["learning_times"].query("rule != 0")
-        times, means = (
-            rows.groupby("phase")["pairs_to_criterion"],
-            _first_and_last(rows, results.grid.cell, "pairs_to_criterion", ".1f"),
-        )
+        times = rows.groupby("phase")["pairs_to_criterion"]
+        means = _first_and_last(rows, results.grid.columns, "pairs_to_criterion", ".1f")
         question.finding = (
             f"Among the networks that passed {experiment.criterion:.0%} accuracy, the mean number "
             f"of pairs to do so was {means}."
@@ -52,14 +53,13 @@ def learning(results: Results) -> Question:
 
 
 def inside(results: Results) -> Question:
+    """The question of which layer moves most."""
     layers = results["layers"]
-    last = layers[layers["phase"] == layers.groupby(results.grid.cell)["phase"].transform("max")]
+    last = layers[layers["phase"] == layers.groupby(results.grid.columns)["phase"].transform("max")]
     learners = results["networks"].query("learnt")
-    last = last.merge(learners[[*results.grid.cell, "network", "phase"]])
-    apart, parts = (
-        [it for it in ("encoder", "condition") if it in results.experiment.text_columns],
-        [],
-    )
+    last = last.merge(learners[[*results.grid.columns, "network", "phase"]])
+    apart = [it for it in ("encoder", "condition") if it in results.experiment.text_columns]
+    parts = []
     for names, rows in last.dropna(subset="relative").groupby(apart or "feature", sort=False):
         moves = rows.groupby("layer")["relative"].mean()
         where = ", ".join(names) if apart else names
@@ -68,5 +68,5 @@ def inside(results: Results) -> Question:
         "In networks that learnt the last rule, the layer that then moved most for its size was "
         "on average"
     )
-    answer = [f"{opening} {'; '.join(parts[:MOST_SHOWN])}."] * bool(parts)
+    answer = [f"{opening} {'; '.join(parts[:MOST_SHOWN])}."] if parts else []
     return Question("What changes inside the networks?", answer, figures=["inside"])

@@ -7,7 +7,7 @@ from relatum.adaptation.cell import Training
 from relatum.adaptation.design.columns import SYMBOLS, symbol
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER
-from relatum.adaptation.design.schedule import Entry, in_words, parts_of
+from relatum.adaptation.design.schedule import ScheduleEntry, in_words, parts_of
 from relatum.adaptation.sections.results import Results
 from relatum.report import references
 from relatum.report.display import counted, joined, label
@@ -24,7 +24,7 @@ OPTIMISERS = {"sgd": "SGD", "momentum": "SGD with momentum", "adam": "Adam"}
 OF_A_PHASE = ("pairs", "noise", "swap", "feature", "learning_rate", "rate_ratio", "every", "shares")
 
 
-def rules(schedule: Sequence[Entry], most: int = 100) -> str:
+def rules(schedule: Sequence[ScheduleEntry], most: int = 100) -> str:
     """With the paper's names in Greek."""
     text = re.sub(r"\w+", lambda it: SYMBOLS.get(it[0], it[0]), in_words(schedule, most))
     return text.replace("-", "−")
@@ -60,9 +60,10 @@ def _design(experiment: Experiment, total: int) -> Iterator[str]:
             f"{joined(branches)}."
         )
     yield from _grid(experiment)
+    at_most = "at most " if experiment.stop_at_criterion else ""
     optimisers = joined((OPTIMISERS[it] for it in experiment.values_of("optimiser")), "or")
     yield (
-        f"A phase had {'at most ' * experiment.stop_at_criterion}{given('pairs')} pairs in "
+        f"A phase had {at_most}{given('pairs')} pairs in "
         f"batches of {given('batch_size')}, with {given('steps')} steps of {optimisers} on each "
         f"batch at a learning rate of {given('learning_rate')}. The loss was mean((ΔZ − θ)²) + λ "
         f"(mean(ΔZ)² + θ² − r²)², with λ = {given('lambda')} and r² = {given('r_squared')}."

@@ -22,10 +22,8 @@ def _shares(results: Results, counts: pd.DataFrame) -> str:
     counts = counts.assign(n=counts["n_relational"] + counts["n_representational"]).query("n > 0")
     if counts.empty:
         return "No network both learnt its rules and took a pathway."
-    opening, shares = (
-        "The share of networks that changed their expectation",
-        counts["fraction_relational"],
-    )
+    opening = "The share of networks that changed their expectation"
+    shares = counts["fraction_relational"]
     if len(counts) > MOST_SHOWN:
         low, high = (counts.loc[it] for it in shares.agg(["idxmin", "idxmax"]))
         if shares.min() == shares.max():
@@ -50,6 +48,7 @@ def _is_flat(fits: pd.DataFrame) -> pd.Series:
 
 
 def threshold_sentence(row: pd.Series, over: str, where: str) -> Markup:
+    """One curve's threshold, or why it has none."""
     if pd.isna(row["ml_threshold"]):
         form = Markup("For {} no threshold was found on this grid: {}.")
         return form.format(where, row["ml_reason"])
@@ -82,7 +81,7 @@ def _answer(results: Results, counts: pd.DataFrame, fits: pd.DataFrame) -> list[
         f"It lies at {ends[0]}." if len(found) == 1 else f"It ranges from {ends[0]} to {ends[1]}."
     )
     missing = f"For {len(fits) - len(found)} of {len(fits)} curves none was found on this grid."
-    return [opening, span, *[missing] * (len(found) < len(fits))]
+    return [opening, span, missing] if len(found) < len(fits) else [opening, span]
 
 
 def _doubts(results: Results, fits: pd.DataFrame) -> Iterator[str]:
@@ -96,7 +95,7 @@ def _doubts(results: Results, fits: pd.DataFrame) -> Iterator[str]:
     if (is_open := arms.isna().any(axis=1)).any():
         yield f"The networks are too few to set both limits of the threshold for {places(is_open)}."
     if (search := results.experiment.search) and "phase" not in fits:
-        keys = [name for name in results.grid.cell if name != results.grid.threshold_over]
+        keys = [name for name in results.grid.columns if name != results.grid.threshold_over]
         counts = results["pathways"].groupby(keys)[list(TRAINED)].sum().sum(axis=1)
         is_capped = found.join(counts.rename("trained"), keys)["trained"] >= search.most_networks
         is_wide = ~(arms <= search.precision).all(axis=1)
@@ -126,6 +125,7 @@ def _with_thresholds(results: Results, question: Question, fits: pd.DataFrame) -
 
 
 def first_to_last(results: Results) -> Question:
+    """The question of the pathway from the first rule to the last."""
     counts, fits = among_learners(results["pathways"]), results["thresholds"]
     question = Question(
         "Do the networks change their expectation or their representation?",
@@ -153,6 +153,7 @@ def first_to_last(results: Results) -> Question:
 
 
 def at_each_change(results: Results) -> Question:
+    """The question of the pathway at each reversal."""
     counts, fits = reversals(results["change_pathways"]), results["change_thresholds"]
     if counts.empty:
         answer = "No change reverses the rule, so no network has a pathway."

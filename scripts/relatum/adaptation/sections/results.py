@@ -20,6 +20,8 @@ MOST_FOLDED = 60
 
 
 class Results:
+    """An experiment's tables, each read once, by name."""
+
     def __init__(self, folder: Path, experiment: Experiment, traits: list[str]) -> None:
         self.folder, self.experiment, self.traits = folder, experiment, traits
         self.grid = grid = grid_of(experiment)
@@ -41,6 +43,7 @@ class Results:
 
 
 def add_sentences(question: Question, sentences: list[str]) -> None:
+    """Show a few sentences, or fold many away."""
     if len(sentences) <= MOST_SHOWN:
         question.sentences += sentences
     else:

@@ -10,10 +10,13 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from PIL import Image
 
-from relatum.adaptation.stimuli.folder import VALUES
-from relatum.adaptation.stimuli.holding_out import held_out
+from relatum.adaptation.stimuli.files import read_image
+from relatum.adaptation.stimuli.folder import VALUES, held_out
+from relatum.adaptation.stimuli.images import SIDE
 from relatum.core.digests import digest, file_sha256, files_below
 from relatum.core.errors import InputError, listing
+from relatum.core.job import Job, edited_during_run
+from relatum.core.stored import atomic
 from relatum.data.parsing import numbers, sheets
 from relatum.data.parsing.headers import canonical
 from relatum.data.parsing.text import composed, decoded
@@ -203,3 +206,21 @@ class Catalogue:
 
     def values_identity(self, feature: str) -> str:
         return digest(self.values(feature).tolist())
+
+
+def load_images(job: Job, settings: Loading) -> None:
+    """Copy the user's images, or one feature's values, into an array that needs only numpy."""
+    catalogue = Catalogue(settings.listed, settings.features)
+    with atomic(job.outputs[0]) as partial:
+        if settings.feature:
+            np.save(partial, catalogue.values(settings.feature))
+            found = catalogue.values_identity(settings.feature)
+        else:
+            shape = (len(catalogue.files), 3, SIDE, SIDE)
+            pixels = np.lib.format.open_memmap(partial, "w+", np.uint8, shape)
+            for i, path in enumerate(catalogue.files):
+                pixels[i], _ = read_image(path)
+            pixels.flush()
+            found = catalogue.identity
+        if found != settings.identity:
+            raise edited_during_run(f"A file in or about {catalogue.folder}")

@@ -27,6 +27,7 @@ def read_image(path: Path) -> tuple[np.ndarray, tuple[int, int]]:
 
 
 def write_image(path: Path, channels: np.ndarray) -> None:
+    """Save values from 0 to 1, by channel, as a grey or colour image."""
     values = (channels * 255).round().astype(np.uint8)
     is_grey = (values == values[0]).all()
     Image.fromarray(values[0] if is_grey else values.transpose(1, 2, 0)).save(path)

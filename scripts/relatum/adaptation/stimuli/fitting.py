@@ -33,8 +33,8 @@ def check_pairs(cells: Iterable[Cell], catalogue: Catalogue) -> None:
         )
     for feature, use in sorted({each[:2] for each in needed}):
         pairing = Pairing(catalogue.values(feature), use)
-        which = f"{'training' if use == TRAIN else 'test'} " * catalogue.is_split
-        together = " in one group" * ("group" in catalogue.header)
+        which = f"{'training' if use == TRAIN else 'test'} " if catalogue.is_split else ""
+        together = " in one group" if "group" in catalogue.header else ""
         if not pairing.partners(1, 1)[1].any():
             raise InputError(f"no two {which}images{together} differ in `{feature}`{split}")
         for rule, tolerance in sorted(it[2:] for it in needed if it[:2] == (feature, use)):

@@ -14,6 +14,8 @@ from relatum.core.loaded import OwnCode
 
 
 class Function(Source):
+    """A source that calls the user's file, with a seed for each pair."""
+
     def __init__(self, own: OwnFile) -> None:
         self.code = OwnCode("drawing", own.path.stem, own.path, own.data, own.code)
         self.repeats = False  # until it has been seen to

@@ -73,6 +73,7 @@ def covering_diameter(shape: str) -> np.ndarray:
 
 
 def render(pairs: np.ndarray) -> Images:
+    """The images of a table of pairs."""
     masks = np.zeros((len(pairs), 2, SIDE, SIDE), bool)
     cells = [slice(centre - REACH, centre + REACH + 1) for centre in CENTRES]
     columns = (pairs[name].tolist() for name in ("shape", "size", "number", "arrangement"))

@@ -28,6 +28,7 @@ def realised_step(feature: str, rule: Rules) -> np.ndarray:
 
 
 def draw_pairs(feature: str, rule: Rules, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Random pairs in which one feature changes by the rule, and the others do not."""
     pairs = np.empty(count, PAIR)
     for name, (low, high) in RANGES.items():
         step = realised_step(name, rule if name == feature else 0.0)

@@ -17,6 +17,8 @@ def _rows(feature: str, pairs: np.ndarray, step: np.ndarray) -> np.ndarray:
 
 
 class Shapes(Source):
+    """A source that draws every pair afresh."""
+
     def draw(
         self, feature: str, rule: Rules, count: int, use: int, rng: np.random.Generator
     ) -> np.ndarray:
@@ -35,6 +37,7 @@ class Shapes(Source):
 
 
 def pool_levels(feature: str, levels: int) -> int:
+    """How many values of a feature a pool has."""
     return 9 if feature == "number" else levels
 
 

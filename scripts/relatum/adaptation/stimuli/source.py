@@ -25,6 +25,8 @@ PROFILE_LEVELS, PROFILE_CONTEXTS = 9, 8
 
 
 class Source(ABC):
+    """Where a cell's pairs of images come from."""
+
     @abstractmethod
     def draw(
         self, feature: str, rule: Rules, count: int, use: int, rng: np.random.Generator

@@ -5,16 +5,19 @@ from collections.abc import Iterable
 import numpy as np
 
 from relatum.adaptation import shared
-from relatum.adaptation.cell import Cell, Phase
+from relatum.adaptation.cell import Cell, Phase, ShardSettings
 from relatum.adaptation.stimuli.folder import Folder
 from relatum.adaptation.stimuli.function import Function
 from relatum.adaptation.stimuli.pairs import Rules
 from relatum.adaptation.stimuli.shapes import ShapePool, Shapes, pool_levels
 from relatum.adaptation.stimuli.source import PROBE, TEST, TRAIN, Source
+from relatum.core.job import Job
 from relatum.core.seeds import stream
+from relatum.core.stored import atomic
 
 
 def source_of(cell: Cell) -> Source:
+    """The source of a cell's stimuli."""
     stimuli = cell.stimuli
     if stimuli is None:
         return Shapes()
@@ -30,13 +33,14 @@ def source_of(cell: Cell) -> Source:
 
 
 def pool_size(cell: Cell, feature: str) -> int:
+    """The number of images in a cell's pool or folder."""
     assert cell.stimuli
     levels = pool_levels(feature, cell.stimuli.levels) if cell.stimuli.kind == "pool" else 1
     return cell.stimuli.count * levels
 
 
 def training_rules(phase: Phase, rng: np.random.Generator) -> Rules:
-    """To swap a pair's images is to draw it under the opposite rule."""
+    """The rule of each training pair. A swapped pair is drawn under the opposite rule."""
     rules: Rules = phase.rule
     count, own = phase.pairs, phase.variation
     if own.start is not None:
@@ -53,6 +57,7 @@ def training_rules(phase: Phase, rng: np.random.Generator) -> Rules:
 
 
 def pairs_of(cell: Cell, network: int, phase: int, use: int, source: Source) -> np.ndarray:
+    """One network's training, test or probe pairs in one phase."""
     place = (*cell.identity(network), phase, use)
     rule: Rules = cell.phases[phase].rule
     if use == TRAIN:
@@ -65,8 +70,15 @@ def pairs_of(cell: Cell, network: int, phase: int, use: int, source: Source) -> 
 
 
 def stimulus_table(cell: Cell, networks: Iterable[int], source: Source | None = None) -> np.ndarray:
+    """All the pairs of these networks."""
     source = source or source_of(cell)
     sets = [(phase, use) for phase in range(len(cell.phases)) for use in (TRAIN, TEST)]
     return np.concatenate(
         [pairs_of(cell, it, *each, source) for it in networks for each in [(0, PROBE), *sets]]
     )
+
+
+def generate_stimuli(job: Job, settings: ShardSettings) -> None:
+    """Write the table of pairs that one shard's networks will see."""
+    with atomic(job.outputs[0]) as partial:
+        np.save(partial, stimulus_table(settings.cell, range(*settings.networks)))

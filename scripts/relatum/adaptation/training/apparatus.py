@@ -1,6 +1,6 @@
 """What trains one cell: its stimuli as the engine takes them, and engines for its networks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +15,8 @@ from relatum.adaptation.stimuli.function import Function
 from relatum.adaptation.stimuli.images import Embedded, Images, Pictures
 from relatum.adaptation.stimuli.source import Source
 from relatum.adaptation.stimuli.table import pool_size, source_of
+from relatum.core.dependencies import Dependency, recorded
+from relatum.core.loaded import Loaded
 from relatum.core.seeds import stream
 
 
@@ -24,6 +26,8 @@ def engine_module(engine: str) -> str:
 
 
 class Apparatus:
+    """One cell's source of stimuli, and the engines for its networks."""
+
     def __init__(
         self,
         cell: Cell,
@@ -43,7 +47,7 @@ class Apparatus:
     def own_code(self) -> list[Any]:
         """What runs the user's files: each has their `code`, and its `module`."""
         own: list[Any] = [self.blueprint] if self.cell.encoder and self.cell.encoder.own else []
-        return own + [self.source] * isinstance(self.source, Function)
+        return [*own, self.source] if isinstance(self.source, Function) else own
 
     def embedding_files(self, feature: str) -> list[Path]:
         if not self.cell.is_embedded:
@@ -77,3 +81,19 @@ class Apparatus:
         if (stored := self.embeddings(cell.feature)) is not None:
             self.blueprint.units = stored.shape[1]
         return module.ModuleEngine(self.blueprint, rngs[0], cell.training, *states)
+
+
+class Watch:
+    """Holds a job to the user's files. It is made before any of her code runs."""
+
+    def __init__(self, apparatus: Apparatus) -> None:
+        self.own = apparatus.own_code()
+        self.loaded = Loaded(*(each.code for each in self.own)) if self.own else None
+
+    def dependencies(self, built_on: Iterable[Path] = ()) -> list[Dependency]:
+        """A result also depends on all that the stored results behind it did."""
+        if not self.loaded:
+            return []
+        listed = [path for each in self.own for path in each.code.listed_data(each.module)]
+        earlier = (each for path in built_on for each in recorded(path))
+        return list(dict.fromkeys([*self.loaded.dependencies(listed), *earlier]))

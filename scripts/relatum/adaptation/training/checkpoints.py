@@ -21,6 +21,7 @@ def weights_file(shard: Path, network: int, phase: int) -> Path:
 
 
 def save_state(path: Path, state: Weights) -> None:
+    """Write weights as safetensors."""
     from safetensors.numpy import save  # which only these jobs need
 
     with atomic(path) as partial:
@@ -28,6 +29,7 @@ def save_state(path: Path, state: Weights) -> None:
 
 
 def load_state(path: Path) -> Weights:
+    """Read weights, or say what to do about a damaged file."""
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 

@@ -1,13 +1,24 @@
 """What training takes on one core: as known for the reference machine, or as it was timed."""
 
 import math
+import time
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from relatum.adaptation import shared
 from relatum.adaptation.cell import Cell
+from relatum.adaptation.stimuli.shapes import Shapes
+from relatum.adaptation.stimuli.source import TRAIN
+from relatum.adaptation.training.apparatus import Apparatus
+from relatum.core.effort import duration
 from relatum.core.errors import InputError
+from relatum.core.job import Job
 from relatum.core.stored import Stored
+
+TIMED_PAIRS = 2
 
 
 @dataclass(frozen=True)
@@ -56,15 +67,17 @@ KNOWN = {
 
 
 def work_of(cell: Cell, networks: int) -> Work:
+    """The pairs that so many networks of a cell are shown, trained on and tested on."""
     phases, training = cell.phases[cell.shared :], cell.training
     pairs, tests = sum(phase.pairs for phase in phases), cell.test_pairs
     moments = math.ceil(pairs / training.batch_size) if cell.course else len(phases)
     looks = 0 if cell.is_embedded else pairs + tests * (len(phases) + 1)
-    counts = (1, pairs * training.steps, looks, 2 * moments * tests + cell.kept * pairs)
+    counts = (1, pairs * training.steps, looks, 2 * moments * tests + (pairs if cell.kept else 0))
     return Work(*(networks * each for each in counts))
 
 
 def timed_speed(cell: Cell, device: str) -> Speed | None:
+    """The speed of a cell's encoder, if it has been timed here."""
     with suppress(FileNotFoundError, InputError):  # a damaged timing is taken again
         return SPEED.read(shared.timing_file(cell.encoder, device)) if cell.encoder else None
     return None
@@ -73,10 +86,43 @@ def timed_speed(cell: Cell, device: str) -> Speed | None:
 def speed_of(cell: Cell, engine: str, device: str) -> Speed | None:
     """None for an encoder of the user's that has not been timed."""
     if encoder := cell.encoder:
-        known = KNOWN.get("frozen " * encoder.frozen + str(encoder.built_in))
+        known = KNOWN.get(f"frozen {encoder.built_in}" if encoder.frozen else str(encoder.built_in))
         return timed_speed(cell, device) or known
     if engine == "torch":
         step = GPU_STEP if device == "cuda" else 0.08
     else:
         step = 5e-5 if cell.feature == "number" else 1e-4
     return Speed(step, 0, step / 2.5)
+
+
+def _seconds(work: Callable[[], object], least: float = 0.3) -> float:
+    """For one pair, after a first call that warms up."""
+    work()
+    start, calls = time.perf_counter(), 0
+    while time.perf_counter() - start < least:
+        work()
+        calls += 1
+    return (time.perf_counter() - start) / calls / TIMED_PAIRS
+
+
+def time_encoder(job: Job, settings: Timing) -> str | None:
+    """Try an encoder on a few pairs, and say what training its networks will cost."""
+    training = replace(settings.cell.training, steps=min(settings.cell.training.steps, 5))
+    cell = replace(settings.cell, training=training, stimuli=None)
+    apparatus = Apparatus(cell, "module", settings.device)
+    rows = Shapes().draw("size", 0.5, TIMED_PAIRS, TRAIN, np.random.default_rng(0))
+    engine = apparatus.start([0])
+    batch = engine.prepare([apparatus.look("size", rows)])
+    speed = Speed(
+        look=_seconds(lambda: engine.prepare([apparatus.look("size", rows)])),
+        measure=_seconds(lambda: engine.delta_z(batch)),
+        step=_seconds(lambda: engine.train(batch, np.ones(1, bool))) / training.steps,
+    )
+    SPEED.write(job.outputs[0], speed)
+    if not (count := settings.waiting.networks):
+        return None
+    total, place = settings.waiting.seconds(speed), "GPU" if settings.device == "cuda" else "core"
+    return (
+        f"`{apparatus.blueprint.code.name}` takes about {duration(total / count)} a network here, "
+        f"so the {count:,} still to train take {duration(total)} on one {place}."
+    )

@@ -20,6 +20,7 @@ from relatum.adaptation.stimuli.files import read_image
 from relatum.adaptation.stimuli.folder import Folder
 from relatum.adaptation.stimuli.source import Source
 from relatum.adaptation.stimuli.table import source_of
+from relatum.adaptation.training import release_2
 from relatum.adaptation.training.planning import RECIPES, plan_of
 from relatum.adaptation.training.shards import Store
 from relatum.core.configs import checked, read_config
@@ -32,10 +33,14 @@ from relatum.core.wiring import RESULTS
 
 
 class Config(Seeded):
+    """The part of a config that this paper reads."""
+
     adaptation: Adaptation = Adaptation()
 
 
-class Opened:
+class LoadedCell:
+    """One cell of a config's experiment, with its stored shards and its stimuli."""
+
     def __init__(
         self, config: str | Path | Mapping[str, Any], name: str, wanted: Mapping[str, Value]
     ) -> None:
@@ -52,7 +57,7 @@ class Opened:
         self.experiment = plan.design.experiment
         self.store = Store(plan, RESULTS / "adaptation" / name)
         self.labels = self._labels(wanted)
-        self.cell = self.store.cell_of(self.labels)
+        self.cell = self.store.plan.design.cell(self.labels)
         self.catalogue, self.source = catalogue, _source(self.cell, catalogue)
         for own in self.cell.own_files():
             _forget_imports(own.path)
@@ -74,7 +79,7 @@ class Opened:
             )
         if self.experiment.search:
             over = str(self.experiment.threshold_over)
-            rounds = (self.store.so_far, *self.store.rounds_of_release_2.values())
+            rounds = (self.store.so_far, *release_2.rounds(self.store).values())
             searched = (it[over] for each in rounds for it, _ in each.cells if over in it)
             factors[over] = sorted({*factors[over], *searched})
         labels: Labels = {}

@@ -12,16 +12,17 @@ from relatum.core.recipes import Modules, Recipes
 from relatum.core.records import to_json
 from relatum.core.sources import library_digest
 
-JOBS = "relatum.adaptation.jobs"
+GENERATE, TRAIN = "relatum.adaptation.stimuli.table", "relatum.adaptation.training.train"
+EMBED, SEARCH = "relatum.adaptation.training.embedding", "relatum.adaptation.analysis.searching"
 ENGINES = ("compiled", "torch", "module")
 BUILT_IN = {name: f"relatum.adaptation.encoders.built_in.{name}" for name in ("mlp", "backbone")}
 RECIPES: dict[str, Modules] = {
-    "stimuli": (f"{JOBS}.generate_stimuli",),
-    **{f"training.{name}": (f"{JOBS}.train_shard", engine_module(name)) for name in ENGINES},
+    "stimuli": (GENERATE,),
+    **{f"training.{name}": (TRAIN, engine_module(name)) for name in ENGINES},
     **{f"encoder.{name}": (module,) for name, module in BUILT_IN.items()},
     "images": ("relatum.adaptation.stimuli.files",),
 }
-RECIPES["training.module"] += (f"{JOBS}.embed_pool",)
+RECIPES["training.module"] += (EMBED,)
 
 
 def plan_of(
@@ -30,7 +31,9 @@ def plan_of(
     """Also the experiment's own images, if it has any."""
     experiment = config.experiments[name]
     design, catalogue = Resolver(config.encoders(), seed, recipes).design(name, experiment)
-    needed = ["torch" if design.stimuli else config.engine] + ["module"] * bool(design.encoders)
+    needed: list[str] = ["torch" if design.stimuli else config.engine]
+    if design.encoders:
+        needed.append("module")
     by_engine = {
         engine: digest(engine, device, recipes["stimuli"], recipes[f"training.{engine}"])
         for engine in needed
@@ -38,5 +41,5 @@ def plan_of(
     }
     plan = Plan(design, config.engine, config.device, by_engine)
     if experiment.search:
-        plan = replace(plan, search=digest(to_json(plan), library_digest([f"{JOBS}.plan_round"])))
+        plan = replace(plan, search=digest(to_json(plan), library_digest([SEARCH])))
     return plan, catalogue

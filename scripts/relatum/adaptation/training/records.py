@@ -1,18 +1,10 @@
-"""What a training job is told, and what it stores."""
+"""What a training job stores."""
 
 from dataclasses import dataclass
 
-from relatum.adaptation.cell import Cell
+from relatum.adaptation.cell import ShardSettings
 from relatum.core.records import optional
 from relatum.core.stored import Stored
-
-
-@dataclass(frozen=True)
-class ShardSettings:
-    cell: Cell
-    networks: tuple[int, int]  # the first, and the one after the last
-    engine: str
-    device: str
 
 
 @dataclass(frozen=True)
@@ -54,6 +46,8 @@ class Inside:
 
 @dataclass(frozen=True)
 class TrainedShard:
+    """All that was recorded of a shard's networks."""
+
     settings: ShardSettings
     records: list[Measurement]
     choices: tuple[Choices, ...] = optional(())
@@ -61,16 +55,3 @@ class TrainedShard:
 
 
 SHARD = Stored(TrainedShard)
-
-
-@dataclass(frozen=True)
-class Embedding:
-    """What the job that embeds a part of a pool is told."""
-
-    cell: Cell
-    feature: str
-    first: int
-    device: str
-
-
-EMBEDDED = Stored(int)  # the number of images in the array beside it

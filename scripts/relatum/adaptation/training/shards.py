@@ -7,11 +7,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from relatum.adaptation.cell import Cell
-from relatum.adaptation.design.cells import Design
+from relatum.adaptation.cell import Cell, ShardSettings
+from relatum.adaptation.design.cells import ResolvedExperiment
 from relatum.adaptation.design.experiment import Labels
-from relatum.adaptation.training.records import SHARD, ShardSettings, TrainedShard
-from relatum.adaptation.training.rounds import Round, latest_round, rounds_of_release_2
+from relatum.adaptation.training.records import SHARD, TrainedShard
+from relatum.adaptation.training.rounds import Round, latest_round
 from relatum.core.dependencies import current_name, edits_since
 from relatum.core.records import optional
 from relatum.core.wiring import outdated
@@ -20,6 +20,8 @@ NAME = re.compile(r"([0-9a-f]+)-(\d+)-(\d+)(\.[0-9a-f]+)?")
 
 
 class Shard(NamedTuple):
+    """Some networks of one cell, which one job trains and one file holds."""
+
     cell: Cell
     networks: range
     path: Path
@@ -51,7 +53,7 @@ class Shard(NamedTuple):
 class Plan:
     """All that names an experiment's shards."""
 
-    design: Design
+    design: ResolvedExperiment
     engine: str
     device: str
     recipes: dict[str, str]  # by engine; each stands for its device and mathematics
@@ -99,10 +101,6 @@ class Store:
         if not self.plan.search:
             return [(labels, cell, self.count) for labels, cell in self.cells]
         return [(labels, self.plan.design.cell(labels), n) for labels, n in self.so_far.cells]
-
-    @cached_property
-    def rounds_of_release_2(self) -> dict[Path, Round]:
-        return rounds_of_release_2(self.folder) if self.plan.search else {}
 
     @cached_property
     def _stored(self) -> dict[str, list[tuple[range, Path]]]:
@@ -181,9 +179,6 @@ class Store:
         cell = cell.trunk() if phase <= cell.shared and cell.shared else cell
         shard = self.cover(cell, network + 1)[-1]
         return shard if shard.path.exists() else None
-
-    def cell_of(self, labels: Labels) -> Cell:
-        return self.plan.design.cell(labels)
 
     def trunks(self, cell: Cell, networks: range) -> list[Shard]:
         """The shards from which these networks of a condition branch."""

@@ -6,17 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from relatum.adaptation.training.apparatus import Apparatus
+from relatum.adaptation.cell import ShardSettings
+from relatum.adaptation.training.apparatus import Apparatus, Watch
 from relatum.adaptation.training.checkpoints import insides, load_state, save_state, weights_file
-from relatum.adaptation.training.records import (
-    SHARD,
-    Choices,
-    Inside,
-    Measurement,
-    ShardSettings,
-    TrainedShard,
-)
+from relatum.adaptation.training.records import SHARD, Choices, Inside, Measurement, TrainedShard
 from relatum.adaptation.training.schedule import Trainer
+from relatum.core.job import Job
 
 R = TypeVar("R", Measurement, Choices, Inside)
 
@@ -38,8 +33,9 @@ def train_shard(
             trunk = stored[homes[network]]
             states.append(load_state(weights_file(homes[network], network, cell.shared)))
             records += _of(network, trunk.records)
-            choices += _of(network, trunk.choices) * cell.kept
-            seen += _of(network, trunk.insides) * cell.kept
+            if cell.kept:
+                choices += _of(network, trunk.choices)
+                seen += _of(network, trunk.insides)
         trainer = Trainer(apparatus, apparatus.start(group, states), group, stimuli)
         for phase in range(cell.shared, len(cell.phases) + 1):
             before = trainer.engine.weights() if cell.kept else []
@@ -58,3 +54,14 @@ def train_shard(
 
 def _of(network: int, records: Sequence[R]) -> list[R]:
     return [each for each in records if each.network == network]
+
+
+def main(job: Job, settings: ShardSettings) -> None:
+    """Train one shard of seeded networks."""
+    cell = settings.cell
+    apparatus = Apparatus(cell, settings.engine, settings.device)
+    watch = Watch(apparatus)
+    trunks = [path for path in job.inputs if path.name == "shard.json"]
+    shard = train_shard(apparatus, np.load(job.inputs[0]), job.outputs[0], trunks)
+    embeddings = [path for each in cell.features() for path in apparatus.embedding_files(each)]
+    SHARD.write(job.outputs[0], shard, watch.dependencies([*trunks, *embeddings]))

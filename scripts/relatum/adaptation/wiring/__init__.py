@@ -1,1 +1,1 @@
-"""Which files, settings and resources each rule of study 1 needs."""
+"""Which files, settings and resources each rule of this paper needs."""

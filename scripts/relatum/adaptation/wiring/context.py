@@ -12,6 +12,8 @@ from relatum.core.wiring import RESULTS, engine_env, entry, env
 
 
 class Context:
+    """Each experiment's store of shards, and the resources that a cell needs."""
+
     def __init__(self, config: Adaptation, seed: int, recipes: Recipes) -> None:
         self.config, self.experiments = config, config.selected()
         found = {name: plan_of(config, name, seed, recipes) for name in self.experiments}
@@ -47,5 +49,5 @@ class Context:
             return 600
         if device == "cuda":
             return 4000
-        images = 8 * cell.test_pairs * bool(cell.stimuli or cell.encoder)
-        return 1000 + 100 * cell.training.batch_size + images + 1500 * bool(cell.encoder)
+        images = 8 * cell.test_pairs if cell.stimuli or cell.encoder else 0
+        return (2500 if cell.encoder else 1000) + 100 * cell.training.batch_size + images

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from relatum.adaptation.training.costs import speed_of, work_of
-from relatum.adaptation.training.planning import JOBS
+from relatum.adaptation.training.planning import SEARCH
 from relatum.adaptation.training.rounds import ROUND, round_file
 from relatum.adaptation.training.shards import Store
 from relatum.adaptation.wiring.context import Context
@@ -20,6 +20,8 @@ ROUND_JOBS = 0.1  # seconds of starting jobs, for each network
 
 
 class SearchWiring:
+    """The files and jobs of each round."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self._stores: dict[tuple[Path, int], Store] = {}
@@ -59,7 +61,7 @@ class SearchWiring:
         plan = self.context.store(name).plan
         if key != plan.search:
             raise outdated(f"the search {key}")
-        return job_spec(f"{JOBS}.plan_round", (plan, self.context.grid(name), int(round)))
+        return job_spec(SEARCH, (plan, self.context.grid(name), int(round)))
 
     def forecast(self, name: str) -> list[Effort]:
         """A guess at the networks of the rounds that are not planned yet."""
@@ -68,7 +70,7 @@ class SearchWiring:
         assert experiment.search and experiment.search.most_networks
         values = np.array(experiment.grid[str(experiment.threshold_over)], float)
         usual = USUAL_NETWORKS * (np.ptp(values) / experiment.search.precision) ** 2
-        every = min(usual, experiment.search.most_networks) * experiment.cells / len(values)
+        every = min(usual, experiment.search.most_networks) * experiment.cell_count / len(values)
         left = max(every - sum(networks for *_, networks in store.wanted), 0.1 * every)
         speed = speed_of(cell, *store.plan.engine_of(cell))
         seconds = left * (ROUND_JOBS + (work_of(cell, 1).seconds(speed) if speed else 0))

@@ -13,32 +13,37 @@ from relatum.adaptation.stimuli.catalogue import Loading
 from relatum.adaptation.stimuli.table import pool_size
 from relatum.adaptation.training.apparatus import engine_module
 from relatum.adaptation.training.costs import Timing, Work, speed_of, timed_speed, work_of
-from relatum.adaptation.training.planning import BUILT_IN, JOBS
-from relatum.adaptation.training.records import Embedding
+from relatum.adaptation.training.embedding import Embedding
+from relatum.adaptation.training.planning import BUILT_IN, EMBED
 from relatum.adaptation.wiring.context import Context
 from relatum.core.effort import Effort
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.wiring import outdated
 
+TIME = "relatum.adaptation.training.costs:time_encoder"
 FIRST_GUESS = 0.5  # seconds for an image, where an encoder has not been timed
 
 
 def loaded_by_name(cell: Cell, engine: str) -> tuple[str, ...]:
+    """The modules that a job on this cell loads without an import statement."""
     built_in = cell.encoder and cell.encoder.built_in
     return (engine_module(engine), *([BUILT_IN[built_in]] if built_in else []))
 
 
 def value_files(cell: Cell) -> list[Path]:
+    """The values of a cell's features, if its images are the user's."""
     if cell.stimuli is None or cell.stimuli.kind != "images":
         return []
     return [shared.values_file(cell.stimuli, feature) for feature in cell.features()]
 
 
 def pixel_files(cell: Cell) -> list[Path]:
+    """The array of a cell's images, if they are the user's."""
     return [shared.pixels_file(cell.stimuli)] if cell.stimuli and value_files(cell) else []
 
 
 def embedding_files(cell: Cell) -> list[Path]:
+    """The records of a cell's embeddings, if its encoder is frozen."""
     features = cell.features() if cell.is_embedded else []
     files = (shared.embedding_files(cell, each, pool_size(cell, each)) for each in features)
     return [path for parts in files for path in parts]
@@ -75,7 +80,7 @@ class SharedWiring:
                 feature, features = keys.get(key), design.experiment.all_features()
                 identity = key if feature else catalogue.identity
                 settings = Loading(listed(design.experiment.stimuli), features, feature, identity)
-                return job_spec(f"{JOBS}.load_images", settings)
+                return job_spec("relatum.adaptation.stimuli.catalogue:load_images", settings)
         raise outdated(f"the images {key}")
 
     # Backbones
@@ -90,7 +95,7 @@ class SharedWiring:
         for each in self.context.config.encoders().values():
             name = each.backbone
             if name and is_on_hub(name) and shared.backbone_folder(name).name == key:
-                return job_spec(f"{JOBS}.fetch_backbone", name)
+                return job_spec("relatum.adaptation.encoders.hub", name)
         raise outdated(f"the backbone {key}")
 
     # Timings and embeddings
@@ -134,7 +139,7 @@ class SharedWiring:
                     waiting += work_of(shard.cell, len(shard.networks))
         waiting += Work(looks=self.images_to_embed().get(cell.encoder, 0) // 2)
         settings = Timing(replace(cell, phases=cell.phases[:1]), self.device, waiting)
-        return job_spec(f"{JOBS}.time_encoder", settings, loaded_by_name(cell, "module"))
+        return job_spec(TIME, settings, loaded_by_name(cell, "module"))
 
     def timings(self) -> list[Path]:
         return list({path: None for _, cell in self._cells() for path in self.timing_files(cell)})
@@ -148,7 +153,7 @@ class SharedWiring:
         settings = Embedding(
             replace(cell, phases=cell.phases[:1]), feature, int(first), self.device
         )
-        return job_spec(f"{JOBS}.embed_pool", settings, loaded_by_name(cell, "module"))
+        return job_spec(EMBED, settings, loaded_by_name(cell, "module"))
 
     def embedding_effort(self, key: str, first: str) -> Effort:
         _, cell, feature = self._owner(key)

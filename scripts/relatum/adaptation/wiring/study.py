@@ -1,15 +1,15 @@
-"""What study 1 gives the workflow and the report."""
+"""What this paper gives the workflow and the report."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 from relatum.adaptation.cell import Cell
-from relatum.adaptation.config import Adaptation
-from relatum.adaptation.design.cautions import departures
-from relatum.adaptation.reported import Reported
-from relatum.adaptation.training.planning import JOBS, RECIPES
+from relatum.adaptation.config import Adaptation, Reported
+from relatum.adaptation.design.departures import departures
+from relatum.adaptation.training import release_2
+from relatum.adaptation.training.planning import RECIPES
 from relatum.adaptation.training.shards import Store
 from relatum.adaptation.wiring.context import Context
 from relatum.adaptation.wiring.search import SearchWiring
@@ -31,6 +31,11 @@ TABLES = {
     "learning times": ("learning_times",),
     "simplified_model": ("phase_diagram", "exponents"),
 }
+LACKING = {
+    "inside": "to look inside the networks of {}, set `keep_weights: true`.",
+    "conditions": "the experiment {} has no two `conditions` to compare.",
+}
+ANALYSIS = "relatum.adaptation.analysis"
 SUMMARIES = ("pathways", "thresholds", "differences", "exponents", "conditions")
 
 
@@ -46,6 +51,7 @@ def _reversals(cell: Cell) -> int:
 
 
 def traits_of(store: Store) -> list[str]:
+    """What an experiment has, which decides its tables, figures and questions."""
     experiment, cells = store.plan.design.experiment, [cell for _, cell in store.cells]
     longest, pathways = max(len(cell.phases) for cell in cells), any(map(_ends_reversed, cells))
     varied = [name for name, values in experiment.factors.items() if len(values) > 1]
@@ -67,6 +73,8 @@ def traits_of(store: Store) -> list[str]:
 
 
 class AdaptationWiring(StudyWiring):
+    """The experiments' tables, stored results and part of the report."""
+
     name = "adaptation"
     title = "Adaptation (Barak and Loewenstein)"
     citation = (
@@ -97,39 +105,20 @@ class AdaptationWiring(StudyWiring):
 
     # Analysis
 
-    def _from_shards(self, job: str, name: str) -> JobSpec:
-        return job_spec(f"{JOBS}.{job}", self.context.store(name).plan)
+    def step(self, step: str, told: str = "grid", needs: str = "any") -> Callable[[str], JobSpec]:
+        """The job of a step in `analysis`, for experiments with the trait that it `needs`. It is
+        told the experiment's `grid`, or the `plan` of its shards."""
 
-    def collect_networks(self, name: str) -> JobSpec:
-        return self._from_shards("collect_networks", name)
+        def job(name: str) -> JobSpec:
+            if needs not in self._traits(name):
+                raise InputError(LACKING[needs].format(name))
+            settings = self.context.store(name).plan if told == "plan" else self.context.grid(name)
+            return job_spec(f"{ANALYSIS}.{step}", settings)
 
-    def collect_insides(self, name: str) -> JobSpec:
-        if not entry(self.experiments, name).keep_weights:
-            raise InputError(f"to look inside the networks of {name}, set `keep_weights: true`.")
-        return self._from_shards("collect_insides", name)
-
-    def collect_pairs(self, name: str) -> JobSpec:
-        return self._from_shards("collect_pairs", name)
-
-    def count_pathways(self, name: str) -> JobSpec:
-        return job_spec(f"{JOBS}.count_pathways", self.context.grid(name))
-
-    def fit_thresholds(self, name: str) -> JobSpec:
-        return job_spec(f"{JOBS}.fit_thresholds", self.context.grid(name))
-
-    def trace_changes(self, name: str) -> JobSpec:
-        return job_spec(f"{JOBS}.trace_changes", self.context.grid(name))
-
-    def compare_conditions(self, name: str) -> JobSpec:
-        if "conditions" not in self._traits(name):
-            raise InputError(f"the experiment {name} has no two `conditions` to compare.")
-        return job_spec(f"{JOBS}.compare_conditions", self.context.grid(name))
-
-    def export_tables(self, name: str) -> JobSpec:
-        return job_spec(f"{JOBS}.export_tables", self.context.grid(name))
+        return job
 
     def solve_simplified_model(self) -> JobSpec:
-        return job_spec(f"{JOBS}.solve_simplified_model", self._settings_of("simplified_model"))
+        return job_spec(f"{ANALYSIS}.simplified", self._settings_of("simplified_model"))
 
     def pairs(self) -> list[Path]:
         if not self.experiments:
@@ -159,7 +148,7 @@ class AdaptationWiring(StudyWiring):
         return [it for it in self._tables(name) if it.stem.endswith(SUMMARIES)]
 
     def tables(self, name: str) -> list[Path]:
-        exports = ("tables.xlsx", "tables.tex") * (name in self.experiments)
+        exports = ("tables.xlsx", "tables.tex") if name in self.experiments else ()
         return self._tables(name) + [self.folder(name) / each for each in exports]
 
     def titles(self) -> dict[str, str]:
@@ -169,7 +158,8 @@ class AdaptationWiring(StudyWiring):
         files = [
             self.folder(name) / f"{table}.csv"
             for name, experiment in self.experiments.items()
-            for table in ["networks", "pathways"] + ["course", "learning_times"] * experiment.course
+            for table in ("networks", "pathways", "course", "learning_times")
+            if experiment.course or table in ("networks", "pathways")
         ]
         if "simplified_model" in self.config.extras():
             files.append(self.folder("simplified_model") / "phase_diagram.csv")
@@ -203,20 +193,18 @@ class AdaptationWiring(StudyWiring):
             for shard in (own, *store.trunks(own.cell, own.networks))
         ]
         shared = {it for cell in {each.cell for each in shards} for it in self.shared.files(cell)}
-        rounds = {
-            file
-            for store in self.context.stores.values()
-            for file in (
+        rounds = set[Path]()
+        for store in self.context.stores.values():
+            rounds |= {
                 *store.folder.glob(f"search/{store.plan.search}-*"),
-                *store.rounds_of_release_2,
-            )
-        }
+                *release_2.rounds(store),
+            }
         return shared | rounds | {it.path.parent if it.cell.kept else it.path for it in shards}
 
     def unfinished(self) -> list[Path]:
         stores = self.context.stores.values()
         folders = [it.folder for it in stores if it.plan.search and not it.so_far.is_last]
-        return folders + [self.folder("_shared")] * bool(folders)
+        return [*folders, self.folder("_shared")] if folders else []
 
     def parts(self, output: Path) -> list[Path]:
         return list(output.parent.glob("network-*")) if output.name == "shard.json" else []

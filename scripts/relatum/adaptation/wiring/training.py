@@ -4,7 +4,7 @@ from pathlib import Path
 
 from relatum.adaptation.design import columns
 from relatum.adaptation.training.costs import Speed, speed_of, timed_speed, work_of
-from relatum.adaptation.training.planning import JOBS
+from relatum.adaptation.training.planning import GENERATE, TRAIN
 from relatum.adaptation.training.shards import Shard
 from relatum.adaptation.wiring import shared
 from relatum.adaptation.wiring.context import Context
@@ -19,16 +19,18 @@ MOST_EXPORTED = 200_000  # pairs of one experiment
 
 
 class TrainingWiring:
+    """The files, jobs and resources of each shard, by its experiment and its name."""
+
     def __init__(self, context: Context, common: shared.SharedWiring, search: SearchWiring) -> None:
         self.context, self.shared, self.search = context, common, search
 
     def _shard(self, name: str, shard: str) -> Shard:
         return self.context.store(name).named(shard)
 
-    def _order(self, job: str, name: str, found: Shard, by_name: bool = False) -> JobSpec:
+    def _job(self, step: str, name: str, found: Shard, by_name: bool = False) -> JobSpec:
         settings = self.context.store(name).plan.settings(found.cell, found.networks)
         modules = shared.loaded_by_name(found.cell, settings.engine) if by_name else ()
-        return job_spec(f"{JOBS}.{job}", settings, modules)
+        return job_spec(step, settings, modules)
 
     def _unless_stored(self, found: Shard, files: list[Path]) -> list[Path]:
         """Snakemake would train a stored shard again after making one of its inputs again."""
@@ -39,7 +41,7 @@ class TrainingWiring:
         return self._unless_stored(found, shared.value_files(found.cell))
 
     def generate_stimuli(self, name: str, shard: str) -> JobSpec:
-        return self._order("generate_stimuli", name, self._shard(name, shard))
+        return self._job(f"{GENERATE}:generate_stimuli", name, self._shard(name, shard))
 
     def inputs(self, name: str, shard: str) -> list[Path]:
         found = self._shard(name, shard)
@@ -56,7 +58,7 @@ class TrainingWiring:
         return self._unless_stored(found, list(dict.fromkeys(files)))
 
     def train_shard(self, name: str, shard: str) -> JobSpec:
-        return self._order("train_shard", name, self._shard(name, shard), by_name=True)
+        return self._job(TRAIN, name, self._shard(name, shard), by_name=True)
 
     def env(self, name: str, shard: str) -> str:
         return self.context.env(name, self._shard(name, shard).cell)
@@ -87,16 +89,14 @@ class TrainingWiring:
 
     # Exported pairs
 
-    def _exported(self, name: str, shard: str, span: str) -> Shard:
-        first, last = map(int, span.split("-"))
-        return self._shard(name, shard)._replace(networks=range(first, last + 1))
-
     def export_inputs(self, name: str, shard: str) -> list[Path]:
         found = self._shard(name, shard)
         return [found.path, *shared.value_files(found.cell), *shared.pixel_files(found.cell)]
 
     def export_images(self, name: str, shard: str, span: str) -> JobSpec:
-        return self._order("export_images", name, self._exported(name, shard, span))
+        first, last = map(int, span.split("-"))
+        found = self._shard(name, shard)._replace(networks=range(first, last + 1))
+        return self._job("relatum.adaptation.training.trials:export_images", name, found)
 
     def export_env(self, name: str, shard: str) -> str:
         stimuli = self._shard(name, shard).cell.stimuli

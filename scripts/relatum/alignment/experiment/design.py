@@ -32,6 +32,7 @@ class Design:
 
 
 def houses(design: Design, seed: int) -> np.ndarray:
+    """The positions of the houses: as given, the paper's, or drawn on a grid."""
     count = design.items
     if design.houses or count == len(PAPER_HOUSES):
         return np.array(design.houses or PAPER_HOUSES, float)

@@ -25,6 +25,7 @@ def appearance(features: np.ndarray, every_house: np.ndarray, number: int) -> np
 
 
 def write_materials(folder: Path, design: Design, seed: int, participants: int) -> None:
+    """Write the trial lists, the monsters, the maps and the table of colours."""
     places, new = houses(design, seed), np.array(design.new_houses, float)
     every = np.vstack([places, new])
     images: dict[str, np.ndarray] = {}

@@ -15,10 +15,12 @@ HOUSE_COLOUR, NEW_HOUSE_COLOUR = "#909090", "#E69F00"
 
 
 def eye_angle(share: float) -> float:
+    """In degrees, this far through its range."""
     return ANGLES[0] + share * (ANGLES[1] - ANGLES[0])
 
 
 def uniform_colour(share: float) -> np.ndarray:
+    """In CAM02-UCS, this far from blue to green."""
     return BLUE + share * (GREEN - BLUE)
 
 
@@ -60,8 +62,12 @@ def on_screen(points: np.ndarray, every_house: np.ndarray, rotation: str) -> np.
 def draw_map(
     axes: Axes, houses: np.ndarray, new: np.ndarray, rotation: str, show_new: bool
 ) -> None:
+    """Draw the houses, and perhaps the two new ones."""
     every = np.vstack([houses, new])
-    for points, colour in [(houses, HOUSE_COLOUR)] + [(new, NEW_HOUSE_COLOUR)] * show_new:
+    for points, colour in (
+        (houses, HOUSE_COLOUR),
+        (new if show_new else new[:0], NEW_HOUSE_COLOUR),
+    ):
         for place in on_screen(points, every, rotation):
             axes.fill(*(place + 0.6 * house_room(every) * np.array(HOUSE)).T, color=colour, lw=0)
     look: dict[str, Any] = {"xlim": (-1, 1), "ylim": (-1, 1), "aspect": "equal"}

@@ -40,6 +40,7 @@ class Backbone(nn.Module):
 
 
 def build(folder: str, frozen: bool) -> nn.Module:
+    """The backbone, with a linear readout unless it is frozen."""
     backbone = Backbone(folder)
     if frozen:
         return backbone

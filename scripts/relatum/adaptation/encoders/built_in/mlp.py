@@ -6,6 +6,7 @@ from torch import nn
 
 
 def build(width: int = 64, depth: int = 2, side: int = 28) -> nn.Module:
+    """The perceptron, with one output."""
     layers: dict[str, nn.Module] = {"shrink": nn.AdaptiveAvgPool2d(side), "flatten": nn.Flatten()}
     inputs = 3 * side**2
     for i in range(1, depth + 1):

@@ -1,15 +1,27 @@
 """Pass a part of a fixed pool of images through a frozen encoder, once for all networks."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
+from relatum.adaptation.cell import Cell
 from relatum.adaptation.shared import PART
-from relatum.adaptation.training.apparatus import Apparatus
-from relatum.adaptation.training.records import EMBEDDED, Embedding
-from relatum.adaptation.training.watching import Watch
+from relatum.adaptation.training.apparatus import Apparatus, Watch
 from relatum.core.job import Job
-from relatum.core.stored import atomic
+from relatum.core.stored import Stored, atomic
 
 AT_ONCE = 16
+EMBEDDED = Stored(int)  # the number of images in the array beside it
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """What the job that embeds a part of a pool is told."""
+
+    cell: Cell
+    feature: str
+    first: int
+    device: str
 
 
 def main(job: Job, settings: Embedding) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relatum.adaptation.cell import Cell
-from relatum.adaptation.design.cells import Design
+from relatum.adaptation.design.cells import ResolvedExperiment
 from relatum.adaptation.design.experiment import Allowance, Experiment
 from relatum.adaptation.stimuli.catalogue import Catalogue
 from relatum.adaptation.stimuli.fitting import coarseness
@@ -18,12 +18,15 @@ from relatum.core.errors import InputError, listing
 
 
 class Departure(NamedTuple):
+    """One way in which a run would differ from what its config seems to ask for."""
+
     allowance: Allowance | None  # none where another key has asked for it
     text: str
     remedy: str = ""
 
 
-def departures(design: Design, catalogue: Catalogue | None) -> Iterator[Departure]:
+def departures(design: ResolvedExperiment, catalogue: Catalogue | None) -> Iterator[Departure]:
+    """All those of an experiment."""
     yield from _updates(design)
     cells = [cell for _, cell in design.cells()] if design.encoders or catalogue else []
     yield from rounding(cells, catalogue, _range_of_search(design.experiment))
@@ -32,6 +35,7 @@ def departures(design: Design, catalogue: Catalogue | None) -> Iterator[Departur
 
 
 def refuse_unless_allowed(found: Iterable[Departure], experiment: Experiment) -> None:
+    """Raise an error that gives the `allow` line, if the experiment lacks it."""
     if refused := [it for it in found if it.allowance not in (None, *experiment.allow)]:
         names = dict.fromkeys([*experiment.allow, *(str(it.allowance) for it in refused)])
         raise InputError(
@@ -62,7 +66,7 @@ def _images(catalogue: Catalogue, features: list[str]) -> Iterator[Departure]:
         )
 
 
-def _updates(design: Design) -> Iterator[Departure]:
+def _updates(design: ResolvedExperiment) -> Iterator[Departure]:
     if len(design.experiment.values_of("batch_size")) < 2:
         return
     updates: dict[object, dict[int, int]] = defaultdict(dict)

@@ -1,1 +1,0 @@
-"""An entry module for each rule: read, call, write."""
