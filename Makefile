@@ -67,7 +67,7 @@ test-browser: setup
 test-examples: setup
 	$(PYTEST) -m 'examples $(ONLY)'
 
-# After an edit to a recipe's code. CORRECTED=study.recipe SINCE="why" gives it a new id instead.
+# After an edit to a recipe's code. CORRECTED=package.recipe SINCE="why" gives it a new id instead.
 lock: setup
 	$(if $(CORRECTED),,$(PYTEST) tests/pipeline/test_golden.py)
 	$(BIN)/python -m relatum.pipeline.lock $(if $(CORRECTED),--corrected $(CORRECTED) --since "$(SINCE)")

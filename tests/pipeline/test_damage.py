@@ -74,7 +74,7 @@ def test_each_kind_of_file_of_a_whole_run_in_both_ways(project):
 def test_a_large_cohort_goes_in_batches_and_keeps_each_persons_fit(tmp_path):
     """The limits are lowered here, and the fits must equal those of single jobs."""
     workflow = copy_workflow(tmp_path / "code")
-    Project(workflow).edit("scripts/relatum/alignment/wiring/cohorts.py", "500, 20", "4, 3")
+    Project(workflow).edit("scripts/relatum/pipeline/datasets/cohorts.py", "500, 20", "4, 3")
     data = TINY_FITS | {"trials": "trials.csv", "between": [], "models": ["memory"]}
     data |= {"evidence": {"draws": 64}}
     tables = ["alignment/d/fits.csv", "alignment/d/evidence.csv"]

@@ -10,14 +10,8 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
+from relatum.adaptation.analysis import pathways
 from relatum.adaptation.analysis.changes import RELATIONAL, change_table
-from relatum.adaptation.analysis.pathways import (
-    BOTH,
-    among_learners,
-    change_pathway_table,
-    counted_networks,
-    reversals,
-)
 from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.stimuli.pairs import RANGES, realised_step
@@ -63,7 +57,7 @@ def curves(counts: pd.DataFrame, grid: Grid, outcomes: pd.DataFrame | None = Non
     by_curve = {} if outcomes is None else dict(list(outcomes.groupby(others, sort=False)))
     for values, group in counts.groupby(others, sort=False):
         labels = dict(zip(others, values, strict=True))
-        papers, learners = _binomial(group), _binomial(among_learners(group))
+        papers, learners = _binomial(group), _binomial(pathways.among_learners(group))
         if over is None:
             reason = "the experiment has no grid"
             fit = Threshold(status="too_few_values", reason=reason)
@@ -149,7 +143,7 @@ def fit_thresholds(job: Job, settings: Grid) -> None:
     outcomes = None
     if settings.threshold_over and not settings.independent:
         networks = read_table(job.input("networks.csv"), *settings.kinds)
-        outcomes = counted_networks(networks, settings.columns)
+        outcomes = pathways.counted_networks(networks, settings.columns)
     counts = read_table(job.input("pathways.csv"), *settings.kinds)
     for name, table in tables(counts, settings, outcomes).items():
         write_table(job.output(f"{name}.csv"), table)
@@ -158,9 +152,11 @@ def fit_thresholds(job: Job, settings: Grid) -> None:
 def trace_changes(job: Job, settings: Grid) -> None:
     """Give each network a pathway at every change of rule, and each change its thresholds."""
     changes = change_table(read_table(job.input("networks.csv"), *settings.kinds), settings.columns)
-    counts = change_pathway_table(changes, settings.columns)
+    counts = pathways.change_pathway_table(changes, settings.columns)
     by_phase = replace(settings, names=[*settings.names, "phase"])
-    found = curves(reversals(counts), by_phase, changes[changes["pathway"].isin(BOTH)])
+    found = curves(
+        pathways.reversals(counts), by_phase, changes[changes["pathway"].isin(pathways.BOTH)]
+    )
     write_table(job.output("changes.csv"), changes)
     write_table(job.output("change_pathways.csv"), counts)
     write_table(job.output("change_thresholds.csv"), threshold_table(found, by_phase))

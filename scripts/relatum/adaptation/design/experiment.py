@@ -266,17 +266,14 @@ class Experiment(Section):
                     f"the grid name `{name}` is not in the schedule, nor one of "
                     + ", ".join(SWEEPABLE)
                 )
-            if (
-                name in columns.taken(bool(self.conditions), self.keep_weights)
-                or not name.isidentifier()
-            ):
+            taken = columns.taken(bool(self.conditions), self.keep_weights)
+            if name in taken or not name.isidentifier():
                 raise ValueError(f"`{name}` cannot name a result column; call it something else")
         own_lengths = all(part.pairs is not None for part in parts_of(entries))
         if "pairs" in self.grid and "pairs" not in used and own_lengths:
             raise ValueError("the grid sweeps `pairs`, but every phase has a length of its own")
-        if "momentum" not in self.values_of("optimiser") and self.values_of("momentum") != [
-            Training.momentum
-        ]:
+        is_given = self.values_of("momentum") != [Training.momentum]
+        if is_given and "momentum" not in self.values_of("optimiser"):
             raise ValueError("`momentum` does nothing without `optimiser: momentum`")
 
     def _checked_values(self, name: str) -> list[Value]:
@@ -307,11 +304,8 @@ class Experiment(Section):
             varied = [name for name in [*self.rule_names(), *numbers] if len(self.grid[name]) > 1]
             self.threshold_over = next(iter([*varied, *numbers]), None)
         elif self.threshold_over not in numbers:
-            fault = (
-                "which is no number"
-                if self.threshold_over in self.factors
-                else "which the grid lacks"
-            )
+            is_word = self.threshold_over in self.factors
+            fault = "which is no number" if is_word else "which the grid lacks"
             raise ValueError(f"threshold_over is `{self.threshold_over}`, {fault}")
 
     def _check_search(self) -> None:

@@ -77,9 +77,8 @@ class TorchEngine:
 
     def theta(self) -> np.ndarray:
         finite = [it.reshape(len(it), -1).isfinite().all(1) for it in self.stacked.values()]
-        return as_array(self.stacked["theta"].where(torch.stack(finite).all(0), np.nan)).astype(
-            float
-        )
+        theta = self.stacked["theta"].where(torch.stack(finite).all(0), np.nan)
+        return as_array(theta).astype(float)
 
     def weights(self) -> list[Weights]:
         return self._unstacked(self.stacked)

@@ -59,15 +59,10 @@ def _two_weights(folder: Path) -> Question:
         f"With two in a row the exponent runs from {two.max():.2f} to {two.min():.2f}, as the two "
         "start ever more alike."
     )
+    rows = shown(table, {"exponent": "Exponent"}, ["weights", "imbalance"])
     return Question(
         "How does the threshold follow the encoder's rate?",
         [answer],
         more_figures=["boundaries"],
-        tables=[
-            Table(
-                "The exponent in each model",
-                shown(table, {"exponent": "Exponent"}, ["weights", "imbalance"]),
-                "exponents.csv",
-            )
-        ],
+        tables=[Table("The exponent in each model", rows, "exponents.csv")],
     )

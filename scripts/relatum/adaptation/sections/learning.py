@@ -12,11 +12,9 @@ def _first_and_last(rows: pd.DataFrame, cell: list[str], value: str, form: str) 
     ends = (rows["phase"] == groups.transform(each) for each in ("min", "max"))
     first, last = (rows.loc[each, value].mean() for each in ends)
     first, last = ("undefined" if pd.isna(it) else format(it, form) for it in (first, last))
-    return (
-        first
-        if rows["phase"].nunique() == 1
-        else f"{first} for the first rule and {last} for the last"
-    )
+    if rows["phase"].nunique() == 1:
+        return first
+    return f"{first} for the first rule and {last} for the last"
 
 
 def learning(results: Results) -> Question:

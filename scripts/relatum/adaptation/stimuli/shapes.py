@@ -50,9 +50,8 @@ class ShapePool(Shapes):
     def _at(self, feature: str, contexts: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """From each pair's context, and its left and right level."""
         count, (low, high) = pool_levels(feature, self.levels), RANGES[feature]
-        pairs = draw_pairs(feature, 0.0, self.contexts, stream(self.seed, "pool", feature))[
-            contexts
-        ]
+        rng = stream(self.seed, "pool", feature)
+        pairs = draw_pairs(feature, 0.0, self.contexts, rng)[contexts]
         pairs[feature] = np.linspace(low, high, count)[levels]
         rows = _rows(feature, pairs, np.diff(levels)[:, 0] * (high - low) / (count - 1))
         rows["images"] = contexts[:, None] * count + levels
