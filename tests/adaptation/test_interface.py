@@ -83,7 +83,7 @@ def test_activations_give_the_z_that_training_used(source, own, settings, layer)
     pairs = net.pairs(-0.8, 4)
     left, right = (net.activations(pairs[:, side]) for side in range(2))
     assert len(left[layer]) == 4 and list(net.activations(pairs[0], layer)) == [layer]
-    source, rng = net._opened.source, np.random.default_rng(0)
+    source, rng = net._loaded.source, np.random.default_rng(0)
     rows = source.draw("size", -0.8, 2, 1, rng)
     (expected,) = net._engine.delta_z(net._engine.prepare([source.images("size", rows)]))
     z = net.activations(source.images("size", rows).channels().reshape(4, 3, 224, 224))["z"]
@@ -171,7 +171,7 @@ def test_options_that_would_not_arrive_as_given_are_refused():
 def test_a_network_that_is_not_the_runs_is_refused():
     """As if the run had been on other hardware."""
     net = load_network(config(), "a", alpha=0.2)
-    store, cell = net._opened.store, net._opened.cell
+    store, cell = net._loaded.store, net._loaded.cell
     (shard,) = store.cover(cell, 1)
     records = [replace(each, theta=each.theta + 0.1) for each in net._records]
     SHARD.write(shard.path, TrainedShard(store.plan.settings(cell, shard.networks), records))

@@ -17,7 +17,6 @@ from browsing import Files, Robot, Server, chromium, stand_in
 from collecting import SHORT
 from relatum.alignment.config import AlignmentDataset
 from relatum.collect.tables import read_collected
-from relatum.data.reading import Reading
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.simulation.people import take_part
@@ -137,7 +136,8 @@ def assert_as_they_did(trials, robot, protocol):
 
 
 def collected(lab, name):
-    return read_collected(name, lab.folder / "collected" / name, protocol_of(lab, name), Reading())
+    reading = AlignmentDataset(**lab.datasets[name]).reading()
+    return read_collected(name, lab.folder / "collected" / name, protocol_of(lab, name), reading)
 
 
 def test_robots_take_the_papers_study_in_all_four_cells(lab, browser):

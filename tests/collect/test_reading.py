@@ -19,11 +19,10 @@ from relatum.collect.wording import PAGE_BREAK, as_html
 from relatum.core.errors import InputError
 from relatum.data.description import describe_trials
 from relatum.data.import_log import ImportLog
-from relatum.data.reading import Reading
 from relatum.pipeline.config import load_config
 from relatum.pipeline.run import Run
 
-PROTOCOL = collecting().protocol(0)
+PROTOCOL, READING = collecting().protocol(0), collecting().reading()
 
 
 def person(number, count=None, protocol=PROTOCOL, **changes):
@@ -38,7 +37,7 @@ def lines(records):
 def read(folder, *records, protocol=PROTOCOL):
     if records:
         (folder / "data.txt").write_text(lines(record for own in records for record in own))
-    return read_collected("pilot", folder, protocol, Reading())
+    return read_collected("pilot", folder, protocol, READING)
 
 
 def statuses(folder, *records):
@@ -111,7 +110,7 @@ def test_who_counts(tmp_path):
 
 def test_people_at_work_are_held_to_the_design_and_not_to_each_other(tmp_path):
     tables, account = read(tmp_path, person(0), *(person(number, 10) for number in range(1, 9)))
-    about = describe_trials(tables["trials"], Reading(), account)
+    about = describe_trials(tables["trials"], READING, account)
     people = screen(tables["trials"], about, collecting().screening())["participants"]
     assert list(people["status"]) == ["kept"] + ["incomplete"] * 8
     assert set(people["reason"][1:]) == {"1 of 3 trials in block 2"}

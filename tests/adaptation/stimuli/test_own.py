@@ -131,7 +131,7 @@ def notices(*stimuli, **settings):
 def test_by_default_no_test_image_is_trained_on(rows, columns):
     save([row[:columns] for row in rows])
     net = load_network(config(features=["grey"]), "mine", phase=0)
-    pairs = stimulus_table(net._cell, [0], net._opened.source)
+    pairs = stimulus_table(net._cell, [0], net._loaded.source)
     trained = pairs["use"] == TRAIN
     seen, tested = (set(pairs["images"][each].flat) for each in (trained, ~trained))
     assert seen and tested and not seen & tested and not notices()
