@@ -16,9 +16,7 @@ import yaml
 from browsing import Files, Robot, Server, chromium, stand_in
 from collecting import SHORT
 from relatum.alignment.config import AlignmentDataset
-from relatum.collect.records import new_home
 from relatum.collect.tables import read_collected
-from relatum.data.reading import Reading
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
 from relatum.modelling.simulation.people import take_part
@@ -111,11 +109,11 @@ def as_memory(protocol):
 
     @cache
     def answers(number):
-        plan, model = protocol.list(number), Model(BUILT_IN["memory"].spec())
+        plan, model = protocol.trial_list(number), Model(BUILT_IN["memory"].spec())
         person, is_right = take_part(
             model, plan, f"robot {number}", {"rate": (0.4, 0.6), "alpha": (0.9, 1)}, 0
         )
-        right = new_home(plan, protocol)
+        right = protocol.new_home(number)
         return [*person.choices, right if is_right else 2 * len(plan.houses) + 1 - right]
 
     return lambda number, trial: answers(number)[trial - 1]
@@ -123,7 +121,7 @@ def as_memory(protocol):
 
 def assert_as_they_did(trials, robot, protocol):
     state = getattr(robot, "left", None) or robot.state  # as it was before leaving the site
-    plan = protocol.list(state["start"]["list"])
+    plan = protocol.trial_list(state["start"]["list"])
     places = np.vstack([plan.houses, protocol.design.new_houses])
     rows = trials[trials["participant"].str.endswith(state["run"])].reset_index(drop=True)
     expected = pd.DataFrame(plan.columns())
@@ -138,7 +136,8 @@ def assert_as_they_did(trials, robot, protocol):
 
 
 def collected(lab, name):
-    return read_collected(name, lab.folder / "collected" / name, protocol_of(lab, name), Reading())
+    reading = AlignmentDataset(**lab.datasets[name]).reading()
+    return read_collected(name, lab.folder / "collected" / name, protocol_of(lab, name), reading)
 
 
 def test_robots_take_the_papers_study_in_all_four_cells(lab, browser):
@@ -290,7 +289,7 @@ def test_jatos_and_datapipe_on_stand_ins(lab, browser):
     for robot in robots:
         assert_as_they_did(tables["trials"], robot, protocol)
     assert sorted(tables["sessions"]["status"]) == ["finished"] * 3 + ["second_visit"]
-    assert ["had taken part before" in each for each in account.warnings].count(True) == 1
+    assert ["had taken part before" in each for each in account.notes].count(True) == 1
 
 
 @pytest.mark.thorough

@@ -17,6 +17,8 @@ def _rows(feature: str, pairs: np.ndarray, step: np.ndarray) -> np.ndarray:
 
 
 class Shapes(Source):
+    """A source that draws every pair afresh."""
+
     def draw(
         self, feature: str, rule: Rules, count: int, use: int, rng: np.random.Generator
     ) -> np.ndarray:
@@ -35,6 +37,7 @@ class Shapes(Source):
 
 
 def pool_levels(feature: str, levels: int) -> int:
+    """How many values of a feature a pool has."""
     return 9 if feature == "number" else levels
 
 
@@ -47,9 +50,8 @@ class ShapePool(Shapes):
     def _at(self, feature: str, contexts: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """From each pair's context, and its left and right level."""
         count, (low, high) = pool_levels(feature, self.levels), RANGES[feature]
-        pairs = draw_pairs(feature, 0.0, self.contexts, stream(self.seed, "pool", feature))[
-            contexts
-        ]
+        rng = stream(self.seed, "pool", feature)
+        pairs = draw_pairs(feature, 0.0, self.contexts, rng)[contexts]
         pairs[feature] = np.linspace(low, high, count)[levels]
         rows = _rows(feature, pairs, np.diff(levels)[:, 0] * (high - low) / (count - 1))
         rows["images"] = contexts[:, None] * count + levels
