@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from relatum.alignment.simulation import take_part
 
 from browsing import Files, Robot, Server, chromium, stand_in
 from collecting import SHORT
@@ -19,7 +20,6 @@ from relatum.alignment.config import AlignmentDataset
 from relatum.collect.tables import read_collected
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
-from relatum.modelling.simulation.people import take_part
 from support import TINY_FITS, Project, blocks
 
 pytestmark = pytest.mark.browser
