@@ -13,6 +13,7 @@ Tables = dict[str, pd.DataFrame]  # by file name, without its ending
 TEXT = (
     "participant",
     "item",
+    "response",
     "gender",
     "model",
     "generator",
@@ -26,6 +27,7 @@ TEXT = (
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
+    """Write a CSV file, whole or not at all."""
     with atomic(path) as partial:
         table.to_csv(partial, index=False, lineterminator="\n")
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import TypeVar
 
 from relatum.core.loading import LIBRARY
+from relatum.core.records import Json
 
 F = TypeVar("F")
 
@@ -25,6 +26,8 @@ def declare(*, shows: str, title: str, caption: str, reads: Sequence[str] = ()) 
 
 @dataclass(frozen=True)
 class Declared:
+    """A figure as `declare` describes it."""
+
     module: str
     name: str
     shows: str
@@ -35,7 +38,7 @@ class Declared:
 
 @cache
 def declared(packages: tuple[str, ...]) -> list[Declared]:
-    """Read from the source, so that Snakemake starts without importing matplotlib and SciPy."""
+    """The figures of these packages, read from their source so that nothing heavy is imported."""
     found = []
     paths = (it for package in packages for it in sorted((LIBRARY / package).rglob("*.py")))
     for path in (each for each in paths if b"@declare(" in each.read_bytes()):
@@ -47,3 +50,12 @@ def declared(packages: tuple[str, ...]) -> list[Declared]:
                     module = ".".join(path.relative_to(LIBRARY.parent).with_suffix("").parts)
                     found.append(Declared(module, node.name, reads=reads, **given))
     return found
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The module that draws a figure, and its settings."""
+
+    module: str
+    settings: Json
+    series: tuple[str, ...]  # names that keep their colour from figure to figure

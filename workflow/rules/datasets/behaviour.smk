@@ -20,7 +20,17 @@ use rule step as analyse_behaviour with:
     input:
         own("trials.csv", "participants.csv", "scores.csv", "cell_scores.csv", "about.json"),
     output:
-        own("anova.csv", "not_in_anova.csv", "sensitivity.csv", "exclusions.txt", "tests.csv", "block_means.csv", "cell_means.csv", "cells.csv", "generalisation.csv"),
+        own(
+            "anova.csv",
+            "not_in_anova.csv",
+            "sensitivity.csv",
+            "exclusions.txt",
+            "tests.csv",
+            "block_means.csv",
+            "cell_means.csv",
+            "cells.csv",
+            "generalisation.csv",
+        ),
     log:
         log_of("analyse_behaviour"),
     params:
@@ -37,6 +47,30 @@ use rule step as follow_up with:
         log_of("follow_up"),
     params:
         job=job_of("behaviour.follow_ups"),
+
+
+# Learning curves along any column.
+use rule step as trace_curves with:
+    input:
+        own("trials.csv", "participants.csv", "about.json"),
+    output:
+        own("curves.csv"),
+    log:
+        log_of("trace_curves"),
+    params:
+        job=job_of("behaviour.curves", "rt_trim"),
+
+
+# What was chosen on trials with no right answer.
+use rule step as count_choices with:
+    input:
+        own("trials.csv", "participants.csv", "about.json"),
+    output:
+        own("choice_shares.csv"),
+    log:
+        log_of("count_choices"),
+    params:
+        job=job_of("behaviour.choice_shares"),
 
 
 # One workbook, its copy for the page, and LaTeX.

@@ -29,13 +29,18 @@ from relatum.core.own_code import imported_beside
 from relatum.core.recipes import Recipes
 from relatum.core.schema import Seeded
 from relatum.core.wiring import RESULTS
+from relatum.migrations import searches
 
 
 class Config(Seeded):
+    """The part of a config that this paper reads."""
+
     adaptation: Adaptation = Adaptation()
 
 
-class Opened:
+class LoadedCell:
+    """One cell of a config's experiment, with its stored shards and its stimuli."""
+
     def __init__(
         self, config: str | Path | Mapping[str, Any], name: str, wanted: Mapping[str, Value]
     ) -> None:
@@ -52,7 +57,7 @@ class Opened:
         self.experiment = plan.design.experiment
         self.store = Store(plan, RESULTS / "adaptation" / name)
         self.labels = self._labels(wanted)
-        self.cell = self.store.cell_of(self.labels)
+        self.cell = self.store.plan.design.cell(self.labels)
         self.catalogue, self.source = catalogue, _source(self.cell, catalogue)
         for own in self.cell.own_files():
             _forget_imports(own.path)
@@ -74,8 +79,8 @@ class Opened:
             )
         if self.experiment.search:
             over = str(self.experiment.threshold_over)
-            rounds = (self.store.so_far, *self.store.rounds_of_release_2.values())
-            searched = (it[over] for each in rounds for it, _ in each.cells if over in it)
+            rounds = (self.store.so_far.cells, *searches.rounds(self.store.folder).values())
+            searched = (it[over] for each in rounds for it, _ in each if over in it)
             factors[over] = sorted({*factors[over], *searched})
         labels: Labels = {}
         for name, values in factors.items():

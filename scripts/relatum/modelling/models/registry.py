@@ -44,6 +44,7 @@ class Entry:
     trial_seconds_per_item: float = 0.0
     searched: bool = True
     needs_order: bool = False  # it treats the options by their numbers, or shows values by those
+    meaning: str = ""  # of a built-in model, for the report
 
     @property
     def network(self) -> bool:
@@ -115,17 +116,46 @@ SHARP = {
     "spread": (0.05, 0.2),
     "background": (0.5, 2),
 }
-FROM_REWARDS = ("win_stay", "delta", "delta_two_rates", "delta_sticky", "rlwm", "wm_habit")
+FROM_REWARDS = {
+    "win_stay": "Repeats a choice that paid, and leaves one that did not",
+    "delta": "Learns each option's value from its prediction errors",
+    "delta_two_rates": "The delta rule, with one rate for good surprises and one for bad",
+    "delta_sticky": "The delta rule, with a tendency to repeat recent choices",
+    "rlwm": "The delta rule mixed with a working memory of limited capacity",
+    "wm_habit": "A working memory of limited capacity mixed with habits that ignore reward",
+}
 BUILT_IN = {
     each.name: each
     for each in (
-        _built_in("random", searched=False),
-        _built_in("memory", needs=("feedback",), typical=ROTE),
-        _built_in("exemplar", needs=("feedback",), typical=SHARP),
-        _built_in("elimination", needs=("feedback",), typical=ROTE),
-        _built_in("alcove", needs=("feedback", "features")),
-        _built_in("bias", needs_order=True),
-        *(_built_in(name, needs=("rewards",), needs_order=True) for name in FROM_REWARDS),
+        _built_in("random", searched=False, meaning="Guessing"),
+        _built_in(
+            "memory",
+            needs=("feedback",),
+            typical=ROTE,
+            meaning="Rote memory with no network: it recalls an item's option, or else guesses",
+        ),
+        _built_in(
+            "exemplar",
+            needs=("feedback",),
+            typical=SHARP,
+            meaning="Fading memories of past trials, which vote by their likeness to the item",
+        ),
+        _built_in(
+            "elimination",
+            needs=("feedback",),
+            typical=ROTE,
+            meaning="Rote memory that guesses only among the options it does not know to be taken",
+        ),
+        _built_in(
+            "alcove",
+            needs=("feedback", "features"),
+            meaning="Exemplars with attention to features, both learnt from errors",
+        ),
+        _built_in("bias", needs_order=True, meaning="A fixed preference for the first option"),
+        *(
+            _built_in(name, needs=("rewards",), needs_order=True, meaning=meaning)
+            for name, meaning in FROM_REWARDS.items()
+        ),
     )
 }
 

@@ -4,27 +4,15 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from relatum.behaviour.sections.results import Results, verdicts_in
-from relatum.behaviour.sections.sentences import selection_sentence
 from relatum.core.errors import listing
-from relatum.modelling.evidence.display import SHOWN
+from relatum.modelling.display import SHOWN, shown_selection
 from relatum.modelling.impostors.settings import OUTCOMES
-from relatum.modelling.models.registry import PAPER_MODELS
-from relatum.modelling.selection.display import shown_selection
-from relatum.modelling.selection.verdicts import NO_WINNER
+from relatum.modelling.sections.results import ModelResults, verdicts_in
+from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, NO_WINNER
+from relatum.report.apa import statistic_sentence
 from relatum.report.display import capital, counted, joined
 from relatum.report.section import Question, Table, Verdict
 
-MEANINGS = {
-    "classifier": "A network that learns each item's option by rote, and knows nothing of space",
-    "regression": "A network that maps an item's features to a place, and prefers options near it",
-    "aligner": "Regression in both directions, which also aligns the items and places as wholes",
-    "random": "Guessing",
-    "memory": "Rote memory with no network: it recalls an item's option, or else guesses",
-    "exemplar": "Fading memories of past trials, which vote by their likeness to the item",
-    "elimination": "Rote memory that guesses only among the options it does not know to be taken",
-    "replay": "Regression that also rehearses earlier trials",
-}
 CLEAR = " is the commonest"
 MORE_FIGURES = (
     *("selection", "luck", "population", "held_out", "posterior_predictive", "prior_check"),
@@ -34,26 +22,29 @@ MORE_FIGURES = (
 DOUBTED = {
     "evidence": ("some do not hold", NO_WINNER),
     "selection": ("depends on the criterion", NO_WINNER),
-    "luck": ("selection owes much to luck",),
+    "refitting noise": ("selection depends on refitting noise",),
     "prior ranges": ("the leader depends on the ranges", "the leader stays, but the shares do not"),
     "posterior predictive": ("every model misses",),
 }
 
 
-def meaning(results: Results, model: str) -> str:
-    if (entry := results.models.get(model)) and entry.custom:
-        return f"Your model, from {entry.custom.file}."
-    if model not in MEANINGS:
+def _meaning(results: ModelResults, model: str) -> str:
+    if not (entry := results.models.get(model)):
         return "A model of the table of fits."
-    origin = "From Aho et al. (2022)" if model in PAPER_MODELS else "A rival that relatum adds"
-    return f"{MEANINGS[model]}. {origin}."
+    if entry.custom:
+        return f"Your model, from {entry.custom.file}."
+    return f"{entry.meaning}. {results.wording.origins.get(model, '')}".strip()
 
 
-def generators(results: Results) -> str:
+def generators(results: ModelResults) -> str:
+    """In words, how many of a simulated cohort follow each model."""
     counts = results["generating_parameters"]["generator"].value_counts()
-    return joined(
-        f"{count:,} follow{'s' * (count == 1)} {model}" for model, count in counts.items()
-    )
+    return joined(f"{n:,} {'follows' if n == 1 else 'follow'} {it}" for it, n in counts.items())
+
+
+def fitted(results: ModelResults) -> list[str]:
+    """The models of the config that the trials turned out to suit."""
+    return [it for it in results.dataset.to_fit if it in set(results["fits"]["model"])]
 
 
 def _leaders(table: pd.DataFrame) -> pd.DataFrame:
@@ -119,7 +110,7 @@ def _in_words(each: Verdict) -> str:
     return f"{opening}{':' if each.check == 'edges' else '.'} {each.detail}"
 
 
-def _failures(results: Results) -> Iterator[str]:
+def _failures(results: ModelResults) -> Iterator[str]:
     fits, people = results["fits"], results["participants"]
     for model, rows in fits.groupby("model", sort=False):
         if len(failed := rows[rows["status"] == "failed"]):
@@ -135,7 +126,7 @@ def _failures(results: Results) -> Iterator[str]:
         yield f"No model could be fitted to {listing(unfitted['participant'], 30)}."
 
 
-def _notes(results: Results) -> Iterator[str]:
+def _notes(results: ModelResults) -> Iterator[str]:
     for model, rows in results["edges"].groupby("model", sort=False):
         counts = listing(f"{row.parameter} ({row.at_edge})" for row in rows.itertuples())
         yield f"At an edge of its range, in {rows['n'].iloc[0]:,} {model} fits: {counts}."
@@ -165,7 +156,7 @@ def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str
         subjects = [each.subject for each in doubted if each.verdict in kinds]
         hit = winners[[any(_is_about(it, name) for it in subjects) for name in winners.index]]
         for model, own in hit.groupby(hit):
-            where = f" in {joined(own.index)}" * (len(own) < list(winners).count(model))
+            where = f" in {joined(own.index)}" if len(own) < list(winners).count(model) else ""
             found.append(text.format(model) + where)
     if found:
         return f"But {joined(found)}."
@@ -174,7 +165,8 @@ def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str
     )
 
 
-def question(results: Results) -> Question:
+def question(results: ModelResults) -> Question:
+    """The question of which model wins, with every check that bears on it."""
     extras, selection = results.dataset.extras, results["selection"]
     files = [
         f"{it}/verdicts" if it else "verdicts"
@@ -211,24 +203,29 @@ def question(results: Results) -> Question:
         said.append("Whether an impostor would have won too was not tested.")
     if results.dataset.simulate:
         said.append(f"The truth is known here: of the simulated people, {generators(results)}.")
-    names = [
-        *results["fits"]["model"].unique(),
-        *results.dataset.impostors.rivals * ("impostors" in extras),
-    ]
-    names += list(results["generating_parameters"]["generator"]) if results.dataset.simulate else []
+    said += dict.fromkeys(it.detail for it in verdicts if it.verdict == CANNOT_BE_MADE)
+    left_out = [f"{it.subject}: {it.detail}" for it in verdicts if it.verdict == "left out"]
+    rivals = results["impostors/wins"]["generator"].unique() if "impostors" in extras else []
+    names = [*results["fits"]["model"].unique(), *rivals, *results.dataset.generators]
+    tests = (
+        results["selection_tests"].rename(columns={"df": "df1"}).assign(statistic_name="chi_square")
+    )
     return Question(
         "Which model explains the choices, and does it deserve belief?",
         said,
         doubts=doubts,
-        terms={each: meaning(results, each) for each in dict.fromkeys(names)},
+        terms={each: _meaning(results, each) for each in dict.fromkeys(names)},
         figures=[figures[0], "predictive_checks", "impostor_wins"],
         more_figures=[*figures[1:], *MORE_FIGURES],
         more_sentences=[
             *answer[1:],
-            *map(selection_sentence, results["selection_tests"].itertuples()),
+            *(
+                statistic_sentence(f"Wins by AIC against equal shares ({it.condition})", it)
+                for it in tests.itertuples()
+            ),
         ],
         verdicts=verdicts,
         tables=tables,
-        notes=list(_notes(results)),
+        notes=[*left_out, *_notes(results)],
         finding=finding,
     )
