@@ -130,15 +130,16 @@ def serve(path: Path, name: str, host: str, port: int) -> None:
 
 
 def people(path: Path, name: str) -> None:
-    from relatum.collect.roster import write_roster
-    from relatum.collect.selection import entries
+    from relatum.collect.selection import participants, write_roster
     from relatum.data.import_log import ImportLog
 
     protocol, collect = _collecting(path, name)
-    found = entries(name, collect.place(name), protocol, account := ImportLog())
+    found = participants(name, collect.place(name), protocol, account := ImportLog())
     write_roster(found, sys.stdout)
-    for warning in account.notes + [f"Nobody is in {collect.place(name)}."] * (not found):
-        print(f"relatum: {warning}", file=sys.stderr)
+    if not found:
+        account.notes.append(f"Nobody is in {collect.place(name)}.")
+    for note in account.notes:
+        print(f"relatum: {note}", file=sys.stderr)
 
 
 def clean(configs: list[Path], removing: bool) -> None:

@@ -16,10 +16,10 @@ import yaml
 from browsing import Files, Robot, Server, chromium, stand_in
 from collecting import SHORT
 from relatum.alignment.config import AlignmentDataset
+from relatum.alignment.simulation import take_part
 from relatum.collect.tables import read_collected
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
-from relatum.modelling.simulation.people import take_part
 from support import TINY_FITS, Project, blocks
 
 pytestmark = pytest.mark.browser

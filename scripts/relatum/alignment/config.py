@@ -6,12 +6,11 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from relatum.alignment.browser.protocol import MonsterCollect, MonsterProtocol
 from relatum.alignment.experiment import design as experiment
 from relatum.alignment.experiment.design import Point
 from relatum.alignment.networks.registry import PAPER_MODELS, RIVALS
 from relatum.behaviour.settings import Analysing, Exclusions, Screening
-from relatum.collect.protocol import Protocol, list_count
-from relatum.collect.settings import Collect
 from relatum.core.errors import listing
 from relatum.core.schema import Distinct, Name, Section, Study
 from relatum.data import limits
@@ -92,7 +91,7 @@ class AlignmentDataset(Dataset):
     simulate: Simulate | None = None
     """Source: a simulated cohort on the trials of `design`. Its `models` default to
     `{memory: 0.65, aligner: 0.25, regression: 0.1}`."""
-    collect: Collect | None = None
+    collect: MonsterCollect | None = None
     """Source: people who take the experiment in a browser."""
     osf_api: str = Field("https://api.osf.io/v2", pattern=r"^https?://")
     """The OSF service to ask."""
@@ -128,7 +127,8 @@ class AlignmentDataset(Dataset):
                 raise ValueError("simulated people cannot be a replication")
             self._check_on_our_design("a simulated cohort", self.simulate.participants)
         elif self.collect:
-            self._check_on_our_design("the experiment", list_count(self.collect.participants))
+            lists = MonsterProtocol.list_count(self.collect.participants)
+            self._check_on_our_design("the experiment", lists)
         elif "stimuli" in self.extras:
             raise ValueError("the `stimuli` extra needs a `simulate` or `collect` source")
         if "experiment" in self.extras and not self.collect:
@@ -151,10 +151,10 @@ class AlignmentDataset(Dataset):
                 f"the trials of {what} would pass the limit of {limits.MOST_ROWS:,} rows"
             )
 
-    def protocol(self, seed: int) -> Protocol:
+    def protocol(self, seed: int) -> MonsterProtocol:
         """What people who take the experiment in a browser are given."""
         assert self.collect
-        return Protocol(self.design.resolved(), seed, self.collect.timings)
+        return MonsterProtocol(self.design.resolved(), seed, self.collect.timings)
 
     @property
     def has_paper_design(self) -> bool:

@@ -44,6 +44,7 @@ def _check_accuracy(choices: pd.DataFrame, problems: Problems) -> None:
     columns = " and ".join(problems.header(it) for it in ("target_x", "response_x"))
     if choices["correct"].all() and len(choices) > 50:
         problems.ask("accuracy", f"every answer is right. Check that {columns} are not copies.")
+    choices = choices.dropna(subset="response_x")  # a missed trial says nothing of the coding
     people = choices.groupby("participant")
     lead = (people["correct"].mean() - people["chance"].mean()).dropna()
     if len(lead) < 3:

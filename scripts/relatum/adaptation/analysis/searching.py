@@ -13,10 +13,10 @@ from relatum.adaptation.analysis.thresholds import curves
 from relatum.adaptation.design.cells import ResolvedExperiment
 from relatum.adaptation.design.experiment import Labels
 from relatum.adaptation.design.lattice import lattice
-from relatum.adaptation.training import release_2
 from relatum.adaptation.training.rounds import ROUND, Round, round_file
 from relatum.adaptation.training.shards import Plan, Store
 from relatum.core.job import Job
+from relatum.migrations import searches
 from relatum.stats import placement
 
 FEW_COUNTED = 0.1  # the share of networks that learnt a pathway, below which a curve is given up
@@ -40,7 +40,7 @@ def next_round(store: Store, grid: Grid) -> Round:
             for each in family
         ]
         trained = own[0].trained()
-        added = Counter[int]() if trained else release_2.inherited(store, family, values)
+        added = Counter[int]() if trained else _inherited(store, family, values)
         added = added or _added(design, own, trained)
         is_last &= not added
         for i, count in sorted((trained + added).items()):
@@ -94,6 +94,20 @@ class Tally:
             return True
         (curve,) = curves(self.counts, self.grid, self.outcomes)
         return placement.is_done(curve.fit, precision, x, k, n, curve.widening)
+
+
+def _inherited(store: Store, family: list[Labels], values: np.ndarray) -> Counter[int]:
+    """The networks that are stored for these curves before the search begins."""
+    design = store.plan.design
+    over, search = str(design.experiment.threshold_over), design.experiment.search
+    assert search and search.most_networks
+
+    def is_stored(value: float, count: int) -> bool:
+        cells = (design.cell(labels | {over: value}) for labels in family)
+        return any(all(it.path.exists() for it in store.cover(cell, count)) for cell in cells)
+
+    most = search.most_networks
+    return searches.inherited(store.folder, family, over, values.tolist(), most, is_stored)
 
 
 def _added(design: ResolvedExperiment, family: list[Tally], trained: Counter[int]) -> Counter[int]:

@@ -20,7 +20,6 @@ from relatum.adaptation.stimuli.files import read_image
 from relatum.adaptation.stimuli.folder import Folder
 from relatum.adaptation.stimuli.source import Source
 from relatum.adaptation.stimuli.table import source_of
-from relatum.adaptation.training import release_2
 from relatum.adaptation.training.planning import RECIPES, plan_of
 from relatum.adaptation.training.shards import Store
 from relatum.core.configs import checked, read_config
@@ -30,6 +29,7 @@ from relatum.core.own_code import imported_beside
 from relatum.core.recipes import Recipes
 from relatum.core.schema import Seeded
 from relatum.core.wiring import RESULTS
+from relatum.migrations import searches
 
 
 class Config(Seeded):
@@ -79,8 +79,8 @@ class LoadedCell:
             )
         if self.experiment.search:
             over = str(self.experiment.threshold_over)
-            rounds = (self.store.so_far, *release_2.rounds(self.store).values())
-            searched = (it[over] for each in rounds for it, _ in each.cells if over in it)
+            rounds = (self.store.so_far.cells, *searches.rounds(self.store.folder).values())
+            searched = (it[over] for each in rounds for it, _ in each if over in it)
             factors[over] = sorted({*factors[over], *searched})
         labels: Labels = {}
         for name, values in factors.items():

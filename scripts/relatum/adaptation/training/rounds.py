@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from relatum.core.stored import Stored, opens
+from relatum.migrations import searches
 
 
 @dataclass(frozen=True)
@@ -14,10 +15,9 @@ class Round:
 
     cells: list[tuple[dict[str, Any], int]]  # by its labels, each cell's networks in all rounds
     is_last: bool  # it adds none
-    of_release_2: bool = False  # which placed networks by another curve
 
 
-ROUND = Stored(Round, [lambda content: content | {"of_release_2": True}])
+ROUND = Stored(Round, [searches.upgrade])
 
 
 def round_file(folder: Path, search: str, number: int) -> Path:

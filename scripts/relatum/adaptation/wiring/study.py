@@ -8,7 +8,6 @@ from pathlib import Path
 from relatum.adaptation.cell import Cell
 from relatum.adaptation.config import Adaptation, Reported
 from relatum.adaptation.design.departures import departures
-from relatum.adaptation.training import release_2
 from relatum.adaptation.training.planning import RECIPES
 from relatum.adaptation.training.shards import Store
 from relatum.adaptation.wiring.context import Context
@@ -20,6 +19,7 @@ from relatum.core.errors import InputError
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.recipes import Recipes
 from relatum.core.wiring import entry
+from relatum.migrations import searches
 from relatum.report.figures import Declared
 from relatum.report.study import StudyWiring
 
@@ -197,7 +197,7 @@ class AdaptationWiring(StudyWiring):
         for store in self.context.stores.values():
             rounds |= {
                 *store.folder.glob(f"search/{store.plan.search}-*"),
-                *release_2.rounds(store),
+                *(searches.rounds(store.folder) if store.plan.search else ()),
             }
         return shared | rounds | {it.path.parent if it.cell.kept else it.path for it in shards}
 
