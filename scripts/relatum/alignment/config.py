@@ -89,14 +89,9 @@ class AlignmentDataset(Dataset):
     """Source: the OSF project or registration that holds those three files. The paper cites
     `95md4`, while its authors' README gives `v8adf` with a view-only key."""
     simulate: Simulate | None = None
-<<<<<<< ours
     """Source: a simulated cohort on the trials of `design`. Its `models` default to
     `{memory: 0.65, aligner: 0.25, regression: 0.1}`."""
-    collect: Collect | None = None
-=======
-    """Source: a simulated cohort."""
     collect: MonsterCollect | None = None
->>>>>>> theirs
     """Source: people who take the experiment in a browser."""
     osf_api: str = Field("https://api.osf.io/v2", pattern=r"^https?://")
     """The OSF service to ask."""
@@ -156,12 +151,8 @@ class AlignmentDataset(Dataset):
                 f"the trials of {what} would pass the limit of {limits.MOST_ROWS:,} rows"
             )
 
-<<<<<<< ours
-    def protocol(self, seed: int) -> Protocol:
-        """What people who take the experiment in a browser are given."""
-=======
     def protocol(self, seed: int) -> MonsterProtocol:
->>>>>>> theirs
+        """What people who take the experiment in a browser are given."""
         assert self.collect
         return MonsterProtocol(self.design.resolved(), seed, self.collect.timings)
 
