@@ -15,11 +15,12 @@ from relatum.core.records import optional
 __all__ = ["Outcome", "Parameter", "Task", "Trial", "Values", "softmax"]
 
 
-def softmax(values: np.ndarray, beta: float = 1.0) -> np.ndarray:
-    """Probabilities in proportion to exp(beta × values), with no overflow."""
+def softmax(values: np.ndarray, beta: float = 1.0, out: np.ndarray | None = None) -> np.ndarray:
+    """Probabilities in proportion to exp(beta × values), with no overflow. They are written to
+    `out` if it is given, which spares a compiled model an allocation."""
     scaled = beta * np.asarray(values, float)
     odds = np.exp(scaled - scaled.max())
-    return odds / odds.sum()
+    return np.divide(odds, odds.sum(), out=out)
 
 
 class Values(Protocol):

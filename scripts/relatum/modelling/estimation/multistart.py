@@ -10,9 +10,14 @@ from relatum.modelling.models import ranges
 from relatum.modelling.models.spec import Values
 
 Losses = Callable[[dict[str, np.ndarray], int], np.ndarray]  # of so many draws at once
-SCREENED = 32  # random points for each parameter, among which starts are chosen
+End = tuple[float, np.ndarray]  # of a descent: its loss and its point
+SCREENED = 64  # random points for each parameter, among which starts are chosen
 AGREEING, SETTLED = 3, 0.01  # so many descents must end this close to the best loss
 STEP = 1e-7  # of a finite difference, as a share of a range
+
+
+def _loss(end: End) -> float:
+    return end[0]
 
 
 class _Search:
@@ -23,11 +28,12 @@ class _Search:
         free = [each for each in parameters.values() if ranges.is_free(each)]
         self.levels = np.array([ranges.n_levels(each) for each in free])  # 0 if continuous
         self.smooth = np.flatnonzero(self.levels == 0)
+        self.climbed: list[tuple[End, End]] = []  # each end that a climb passed, and its last
 
     def at(self, points: np.ndarray) -> np.ndarray:
         return self.losses(ranges.draws_at(self.parameters, points, uniform=True), len(points))
 
-    def descend(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+    def descend(self, point: np.ndarray) -> End:
         """By L-BFGS-B, along the continuous parameters. Each gradient is one batch."""
         smooth, points = self.smooth, np.tile(point, (len(self.smooth) + 1, 1))
         moved = np.arange(1, len(points))
@@ -42,7 +48,7 @@ class _Search:
         if not len(smooth):
             return float(self.at(points)[0]), point
         bounds = optimize.Bounds(0, 1)
-        options = {"ftol": 1e-10, "gtol": 1e-4}
+        options = {"ftol": 1e-8, "gtol": 1e-3, "maxcor": 20}
         result = optimize.minimize(
             loss_and_gradient,
             point[smooth],
@@ -54,15 +60,23 @@ class _Search:
         points[0, smooth] = result.x
         return float(result.fun), points[0]
 
-    def climb(self, point: np.ndarray) -> tuple[float, np.ndarray]:
-        """Descend, and move along the grids for as long as a descent from there ends lower."""
-        best = self.descend(point)
-        while others := [self.descend(each) for each in self._neighbours(best[1])]:
-            found = min(others, key=lambda it: it[0])
-            if found[0] > best[0] - 1e-6:
-                break
-            best = found
-        return best
+    def climb(self, end: End) -> End:
+        """Move along the grids for as long as a descent from there ends lower."""
+        if known := self.climbed_from(end):
+            return known
+        others = map(self.descend, self._neighbours(end[1]))
+        best = min(others, key=_loss, default=end)
+        last = self.climb(best) if best[0] < end[0] - 1e-6 else end
+        self.climbed.append((end, last))
+        return last
+
+    def climbed_from(self, end: End) -> End | None:
+        """Where an earlier climb led from the same grid values and as good a fit, if one did."""
+        for passed, last in self.climbed:
+            cells = [(it[1] * self.levels).astype(int) for it in (passed, end)]
+            if abs(passed[0] - end[0]) < SETTLED and np.array_equal(*cells):
+                return min(last, end, key=_loss)
+        return None
 
     def _neighbours(self, point: np.ndarray) -> list[np.ndarray]:
         """On each grid, the two values beside this one, and the one that is best as things are."""
@@ -81,18 +95,22 @@ def minimise(
     losses: Losses, parameters: dict[str, Parameter], rng: np.random.Generator
 ) -> tuple[Values, bool]:
     """The best values, and whether the search settled. Starts are by turns the best of some random
-    points and any of them, since the best ones tend to lie in one valley."""
+    points and any of them, since the best ones tend to lie in one valley. Only the best
+    descents go on along the grids."""
     search = _Search(losses, parameters)
     if not (k := len(search.levels)):
         return ranges.values_at(parameters, np.empty((1, 0)))[0], True
     points = rng.random((SCREENED * k, k))
     starts = np.column_stack([search.at(points).argsort(), np.arange(len(points))]).ravel()
-    ends: list[tuple[float, np.ndarray]] = []
+    descents: list[End] = []
     for start in list(dict.fromkeys(starts.tolist()))[: 20 + 10 * k]:
-        ends = sorted([*ends, search.climb(points[start])], key=lambda it: it[0])
-        is_settled = (
-            len(ends) >= max(2 * k + 1, AGREEING) and ends[AGREEING - 1][0] < ends[0][0] + SETTLED
+        descents = sorted([*descents, search.descend(points[start])], key=_loss)
+        if len(descents) < max(2 * k + 1, AGREEING):
+            continue
+        ends = sorted(map(search.climb, descents[:AGREEING]), key=_loss)
+        ends = sorted(
+            [*ends, *filter(None, map(search.climbed_from, descents[AGREEING:]))], key=_loss
         )
-        if is_settled:
+        if is_settled := ends[AGREEING - 1][0] < ends[0][0] + SETTLED:
             break
     return ranges.values_at(parameters, ends[0][1][None], uniform=True)[0], is_settled

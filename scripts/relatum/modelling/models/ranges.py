@@ -69,7 +69,7 @@ def value_of_quantile(
 
 
 def _grid(parameter: Parameter) -> np.ndarray:
-    return _grid_of(replace(parameter, prior=None))
+    return _grid_of(replace(parameter, prior=None) if parameter.prior else parameter)
 
 
 @cache

@@ -11,7 +11,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import overload, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 from relatum.compute.jit import kernel
 from relatum.core.loading import is_installed
@@ -32,9 +32,12 @@ CAUSES = {
 
 
 @overload(interface.softmax, jit_options={"forceinline": True})
-def _softmax(values: Any, beta: Any = 1.0) -> Callable[..., np.ndarray]:
-    def compiled(values: Any, beta: Any = 1.0) -> np.ndarray:
-        odds, largest, total = np.empty(len(values)), -np.inf, 0.0
+def _softmax(values: Any, beta: Any = 1.0, out: Any = None) -> Callable[..., np.ndarray]:
+    def compiled(values: Any, beta: Any = 1.0, out: Any = None) -> np.ndarray:
+        odds = np.empty(len(values)) if out is None else out
+        if len(odds) != len(values):
+            raise ValueError("`out` has the wrong length")
+        largest, total = -np.inf, 0.0
         for i in range(len(odds)):
             odds[i] = beta * values[i]
             largest = max(largest, odds[i])
@@ -48,6 +51,30 @@ def _softmax(values: Any, beta: Any = 1.0) -> Callable[..., np.ndarray]:
     return compiled
 
 
+@intrinsic
+def _borrow(typing: Any, state: Any) -> Any:
+    """The same arrays without their owner, so that no row of them has its references counted."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def unowned(kind: Any, value: Any) -> Any:
+            if isinstance(kind, numba.types.BaseTuple):
+                parts = [unowned(it, builder.extract_value(value, i)) for i, it in enumerate(kind)]
+                return context.make_tuple(builder, kind, parts)
+            if not isinstance(kind, numba.types.Array):
+                context.nrt.incref(builder, kind, value)
+                return value
+            array = context.make_array(kind)(context, builder, value)
+            array.meminfo = array.meminfo.type(None)
+            return array._getvalue()
+
+        return unowned(state, arguments[0])
+
+    return state(state), generate
+
+
+overload(loop.borrow, jit_options={"forceinline": True})(lambda state: lambda state: _borrow(state))
+
+
 def compiled_loop(functions: Functions, bound: FunctionType) -> Callable[..., Any]:
     """The loop that has been `bound` to these functions, compiled when it is first called."""
     own, constants = _reached([it for it in functions.values() if callable(it)])
@@ -56,7 +83,8 @@ def compiled_loop(functions: Functions, bound: FunctionType) -> Callable[..., An
     parts = [[_meaning(it.__code__), it.__defaults__] for it in own]
     flags = [it.__qualname__ if callable(it) else it for it in functions.values()]
     # numba names its cached files after the function, so this name must tell all that it runs.
-    digest = hashlib.sha256(pickle.dumps([parts, constants, flags])).hexdigest()[:24]
+    known = [parts, constants, flags, Path(__file__).read_bytes()]
+    digest = hashlib.sha256(pickle.dumps(known)).hexdigest()[:24]
     bound.__qualname__ = bound.__name__ = f"run_{digest}"
     return kernel(bound)
 

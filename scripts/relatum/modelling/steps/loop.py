@@ -20,6 +20,11 @@ TOLERANCE = 1e-6  # of the sum of a trial's probabilities
 NO_PROBABILITIES = "`choose` gave no probabilities"
 
 
+def borrow(state: Any) -> Any:
+    """Compiled, it is a view that is quicker to use, and is good only while `state` is kept."""
+    return state
+
+
 def run(
     draws: Any,  # records of parameters
     trials: Any,  # records of what `choose` is shown
@@ -45,9 +50,10 @@ def run(
         for episode in range(len(episodes) - 1):
             first, stop = episodes[episode, 1], episodes[episode + 1, 1]
             if START_TAKES_COORDINATES:
-                state = start(p, stop - first, n_options, features[first:stop], places)
+                kept = start(p, stop - first, n_options, features[first:stop], places)
             else:
-                state = start(p, stop - first, n_options)
+                kept = start(p, stop - first, n_options)
+            state = borrow(kept)
             for t in range(episodes[episode, 0], episodes[episode + 1, 0]):
                 trial, outcome, progress[1] = trials[t], outcomes[t], t
                 if t == cut:
@@ -84,4 +90,4 @@ def run(
                     log, product = log + math.log(product), 1.0
                 learn(state, p, trial, outcome)
         logs[draw, 0] = log + math.log(product)
-    return state
+    return kept  # which also keeps each state alive until the next is made

@@ -88,6 +88,8 @@ class StepModel:
             "START_TAKES_COORDINATES": len(inspect.signature(source.start).parameters) == 5,
         }
         self._latest: tuple[object, StepTrials] | None = None
+        self._tried: set[int] = set()  # the kinds of trial that it has been through uncompiled
+        self._types = {name: int if is_whole(it) else float for name, it in parameters.items()}
 
     def _check_declarations(self) -> None:
         for name, arguments in ARGUMENTS.items():
@@ -115,7 +117,7 @@ class StepModel:
         return compiling.compiled_loop(self.functions, self._bound())
 
     def trials(self, given: Person | Task) -> StepTrials:
-        """Those of a person, once the model has been through them uncompiled."""
+        """Those of a person, once the model has been through such trials uncompiled."""
         if not self._latest or self._latest[0] is not given:
             person, task = (given, given.task) if isinstance(given, Person) else (None, given)
             if not task.is_choice.all() and not hasattr(self.source, "observe"):
@@ -125,8 +127,9 @@ class StepModel:
                 )
             unit_rewards = getattr(self.source, "UNIT_REWARDS", False)
             found = step_trials(task, self.columns, unit_rewards, person)
-            if not self._latest:
+            if not found.kinds() <= self._tried:
                 self._try_out(found)
+                self._tried |= found.kinds()
             self._latest = given, found
         return self._latest[1]
 
@@ -187,19 +190,18 @@ class StepModel:
         `watch` gives a loop to run in place of the compiled one.
         """
         size, order = (len(trials.trials), len(trials.order)), trials.order
-        kinds = {name: int if is_whole(it) else float for name, it in self.parameters.items()}
-        values = records({name: draws[name].astype(it) for name, it in kinds.items()}, count)
+        values = records({name: draws[name].astype(it) for name, it in self._types.items()}, count)
         if uniforms is None:
             uniforms, payoffs = np.empty((0, 0)), np.empty((0, 0, 0))
         else:
             uniforms = np.where(trials.is_choice, uniforms, np.nan)
             payoffs = np.full((count, *size), np.nan) if payoffs is None else payoffs[..., order]
+            payoffs = np.ascontiguousarray(trials.scaled(payoffs))
         logs, choices = np.zeros((count, 2)), np.full(uniforms.shape, -1)
         probabilities = np.empty((count if keep else 0, *size))
         self._places, self._progress = trials.places, np.zeros(2, int)
         shared = [trials.episodes, trials.features, trials.places, trials.offered, uniforms]
-        shared += [np.ascontiguousarray(trials.scaled(payoffs)), cut]
-        arguments = (*shared, logs, probabilities, choices, self._progress)
+        arguments = (*shared, payoffs, cut, logs, probabilities, choices, self._progress)
         if watch or not self._compiled:
             state = self._in_python((watch or self._checked)(), values, trials, arguments)
         else:
@@ -207,8 +209,11 @@ class StepModel:
                 state = self._compiled(values, trials.trials, trials.outcomes.copy(), *arguments)
             except Exception as error:
                 raise self._explained(error, values, trials, arguments) from None
-        found = probabilities[..., order.argsort()]
-        return Ran(logs, found, np.append(order, -1)[choices], state)
+        if keep:
+            probabilities = probabilities[..., order.argsort()]
+        if choices.size:
+            choices = np.append(order, -1)[choices]
+        return Ran(logs, probabilities, choices, state)
 
     def _in_python(
         self, function: FunctionType, values: np.ndarray, trials: StepTrials, arguments: Any

@@ -1,6 +1,7 @@
 """One person's trials as the loop of a step model takes them."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -23,16 +24,25 @@ class StepTrials:
     is_choice: np.ndarray
     reward_range: tuple[float, float]  # which the model sees as 0 to 1
 
+    def kinds(self) -> set[int]:
+        """Its kinds of trial, by which of a choice and an answer they lack."""
+        return set((2 * (self.outcomes["choice"] < 0) + (self.outcomes["answer"] < 0)).tolist())
+
     def scaled(self, rewards: np.ndarray) -> np.ndarray:
         """Rewards as the model sees them."""
         low, high = self.reward_range
         return (rewards - low) / (high - low)
 
 
+@cache
+def _layout(fields: tuple[tuple[str, np.dtype], ...]) -> np.dtype:
+    """numba knows a layout by its identity. It is slow to look up a new one, and never frees it."""
+    return np.dtype(list(fields) or [("nothing", float)], align=True)
+
+
 def records(columns: dict[str, np.ndarray], count: int) -> np.ndarray:
     """A structured array, whose fields compiled code reads as attributes."""
-    fields = [(name, column.dtype) for name, column in columns.items()] or [("nothing", float)]
-    found = np.zeros(count, np.dtype(fields, align=True))
+    found = np.zeros(count, _layout(tuple((name, it.dtype) for name, it in columns.items())))
     for name, column in columns.items():
         found[name] = column
     return found

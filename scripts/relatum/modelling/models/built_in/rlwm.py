@@ -16,25 +16,33 @@ PARAMETERS = {
 }
 UNIT_REWARDS = True
 BETA = 25
-State = tuple[np.ndarray, np.ndarray, np.ndarray]  # slow values, working memory, the last choice
+# Slow values, working memory, the last choice, and room for two sets of probabilities. A fit takes
+# millions of trials, so `choose` makes no new array.
+State = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 def start(p: Values, n_items: int, n_options: int) -> State:
-    even = np.full((n_items, n_options), 1 / n_options)
-    return even, even.copy(), np.zeros(n_options)
+    even, none = np.full((n_items, n_options), 1 / n_options), np.zeros(n_options)
+    return even, even.copy(), none, none.copy(), none.copy()
 
 
 def choose(state: State, p: Values, trial: Trial) -> np.ndarray:
-    slow, memory, last = state
+    slow, memory, last, by_slow, chances = state
+    for option in range(len(last)):
+        by_slow[option] = slow[trial.item, option] + p.stickiness * last[option]
+        chances[option] = memory[trial.item, option] + p.stickiness * last[option]
+    softmax(by_slow, BETA, by_slow)
+    softmax(chances, BETA, chances)
     weight = p.wm_weight * min(1, p.capacity / len(memory))
-    by_slow = softmax(slow[trial.item] + p.stickiness * last, BETA)
-    by_memory = softmax(memory[trial.item] + p.stickiness * last, BETA)
-    return (1 - p.lapse) * (weight * by_memory + (1 - weight) * by_slow) + p.lapse / len(last)
+    for option in range(len(last)):
+        mixed = weight * chances[option] + (1 - weight) * by_slow[option]
+        chances[option] = (1 - p.lapse) * mixed + p.lapse / len(last)
+    return chances
 
 
 def update(state: State, p: Values, trial: Trial, outcome: Outcome, goal: float) -> None:
     """Working memory moves to the reward, and the slow values to the `goal`."""
-    slow, memory, last = state
+    slow, memory, last, _, _ = state
     for item in range(len(memory)):
         for option in range(len(last)):
             memory[item, option] += p.decay * (1 / len(last) - memory[item, option])
