@@ -31,7 +31,8 @@ NO_OUTCOMES = (
     "`columns: {reward_probabilities: [A, B]}`."
 )
 # A view lists those optional parts of a person that a model reads: "rt", "rewards", "outcomes",
-# "factors", "option_order" and "column NAME". Its fits are named by the person as that view shows them.
+# "factors", "option_order" and "column NAME". Its fits are named by the person as that view
+# shows them.
 View = list[str]
 
 

@@ -73,7 +73,7 @@ class _Search:
     def climbed_from(self, end: End) -> End | None:
         """Where an earlier climb led from the same grid values and as good a fit, if one did."""
         for passed, last in self.climbed:
-            cells = [(it[1] * self.levels).astype(int) for it in (passed, end)]
+            cells = [np.floor(it[1] * self.levels) for it in (passed, end)]
             if abs(passed[0] - end[0]) < SETTLED and np.array_equal(*cells):
                 return min(last, end, key=_loss)
         return None
@@ -95,22 +95,25 @@ def minimise(
     losses: Losses, parameters: dict[str, Parameter], rng: np.random.Generator
 ) -> tuple[Values, bool]:
     """The best values, and whether the search settled. Starts are by turns the best of some random
-    points and any of them, since the best ones tend to lie in one valley. Only the best
-    descents go on along the grids."""
+    points and any of them, since the best ones tend to lie in one valley. If that is slow to settle,
+    some take half their values from the best fit. Only the best descents go on along the grids."""
     search = _Search(losses, parameters)
     if not (k := len(search.levels)):
         return ranges.values_at(parameters, np.empty((1, 0)))[0], True
-    points = rng.random((SCREENED * k, k))
+    points = rng.beta(0.7, 0.7, (SCREENED * k, k))  # narrow valleys tend to lie near the ends
     starts = np.column_stack([search.at(points).argsort(), np.arange(len(points))]).ravel()
     descents: list[End] = []
-    for start in list(dict.fromkeys(starts.tolist()))[: 20 + 10 * k]:
-        descents = sorted([*descents, search.descend(points[start])], key=_loss)
-        if len(descents) < max(2 * k + 1, AGREEING):
+    ends: list[End] = []
+    for number, start in enumerate(list(dict.fromkeys(starts.tolist()))[: 20 + 10 * k]):
+        point = points[start]
+        if number > 4 * k and number % 3:
+            point = np.where(rng.permutation(k) < k // 2, ends[0][1], point)
+        descents = sorted([*descents, search.descend(point)], key=_loss)
+        if len(descents) < max(min(4 * k, 15), 2 * k + 1):
             continue
-        ends = sorted(map(search.climb, descents[:AGREEING]), key=_loss)
-        ends = sorted(
-            [*ends, *filter(None, map(search.climbed_from, descents[AGREEING:]))], key=_loss
-        )
+        ends = [*map(search.climb, descents[:AGREEING])]
+        ends += filter(None, map(search.climbed_from, descents[AGREEING:]))
+        ends.sort(key=_loss)
         if is_settled := ends[AGREEING - 1][0] < ends[0][0] + SETTLED:
             break
     return ranges.values_at(parameters, ends[0][1][None], uniform=True)[0], is_settled
