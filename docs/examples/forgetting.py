@@ -2,20 +2,25 @@
 
 import numpy as np
 
-from relatum.modelling.interface import Parameter, Task
+from relatum import Parameter
 
-PARAMETERS = {
-    "rate": Parameter(0, 1),
-    "decay": Parameter(0.001, 0.5, log=True),
-}
+PARAMETERS = {"rate": Parameter(0, 1), "decay": Parameter(0.001, 0.5, log=True)}
 
 
-def predict(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> np.ndarray:
-    strength = np.zeros(task.n_items)
-    probabilities = np.empty((task.n_trials, task.n_options))
-    for trial, item in enumerate(task.items):
-        probabilities[trial] = (1 - strength[item]) / task.n_options
-        probabilities[trial, task.answers[item]] += strength[item]
-        strength[item] += parameters["rate"] * (1 - strength[item])
-        strength *= 1 - parameters["decay"]
-    return probabilities
+def start(p, n_items, n_options):
+    return np.zeros((n_items, n_options))
+
+
+def choose(memory, p, trial):
+    recalled = memory[trial.item]
+    return recalled + (1 - recalled.sum()) / len(recalled)
+
+
+def learn(memory, p, trial, outcome):
+    if outcome.answer >= 0:
+        memory[trial.item] *= 1 - p.rate
+        memory[trial.item, outcome.answer] += p.rate
+    memory *= 1 - p.decay
+
+
+observe = learn  # a study trial teaches as much

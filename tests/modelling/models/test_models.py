@@ -16,8 +16,10 @@ from relatum.modelling.models import ranges
 
 def test_k_is_counted_from_the_declarations(built_in):
     expected = {"classifier": 3, "regression": 3, "aligner": 5, "random": 0, "memory": 2}
-    expected |= {"exemplar": 4, "elimination": 2, "replay": 4}
-    assert list(WITH_NETWORKS) == list(expected)
+    expected |= {"exemplar": 4, "elimination": 2, "replay": 4, "alcove": 4, "bias": 1}
+    expected |= {"win_stay": 1, "delta": 2, "delta_two_rates": 3, "delta_sticky": 4}
+    expected |= {"rlwm": 7, "wm_habit": 7}
+    assert set(WITH_NETWORKS) == set(expected)
     assert {name: built_in(name).k for name in expected} == expected
     assert built_in("aligner", alpha=(1, 1)).k == 4
 

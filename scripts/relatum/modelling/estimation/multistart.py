@@ -13,6 +13,7 @@ Losses = Callable[[dict[str, np.ndarray], int], np.ndarray]  # of so many draws 
 End = tuple[float, np.ndarray]  # of a descent: its loss and its point
 SCREENED = 64  # random points for each parameter, among which starts are chosen
 AGREEING, SETTLED = 3, 0.01  # so many descents must end this close to the best loss
+PER_VALLEY, NEAR = 6, 5  # descents for each minimum whose loss is this near the best
 STEP = 1e-7  # of a finite difference, as a share of a range
 
 
@@ -91,29 +92,35 @@ class _Search:
         return found
 
 
+def _descents_needed(descents: list[End], k: int) -> int:
+    """The more valleys have been found near the best, the likelier is another that is deeper."""
+    losses = np.array([loss for loss, _ in descents])
+    valleys = 1 + np.count_nonzero(np.diff(losses[losses < losses[0] + NEAR]) > SETTLED)
+    return int(np.clip(PER_VALLEY * valleys, max(2 * k + 1, min(4 * k, 15)), 7 * k))
+
+
 def minimise(
     losses: Losses, parameters: dict[str, Parameter], rng: np.random.Generator
 ) -> tuple[Values, bool]:
     """The best values, and whether the search settled. Starts are by turns the best of some random
-    points and any of them, since the best ones tend to lie in one valley. If that is slow to settle,
-    some take half their values from the best fit. Only the best descents go on along the grids."""
+    points and any of them, since the best ones tend to lie in one valley. Later, some take half
+    their values from the best fit. Only the best descents go on along the grids."""
     search = _Search(losses, parameters)
     if not (k := len(search.levels)):
         return ranges.values_at(parameters, np.empty((1, 0)))[0], True
     points = rng.beta(0.7, 0.7, (SCREENED * k, k))  # narrow valleys tend to lie near the ends
     starts = np.column_stack([search.at(points).argsort(), np.arange(len(points))]).ravel()
     descents: list[End] = []
-    ends: list[End] = []
     for number, start in enumerate(list(dict.fromkeys(starts.tolist()))[: 20 + 10 * k]):
         point = points[start]
         if number > 4 * k and number % 3:
-            point = np.where(rng.permutation(k) < k // 2, ends[0][1], point)
+            point = np.where(rng.permutation(k) < k // 2, descents[0][1], point)
         descents = sorted([*descents, search.descend(point)], key=_loss)
-        if len(descents) < max(min(4 * k, 15), 2 * k + 1):
+        if len(descents) < _descents_needed(descents, k):
             continue
         ends = [*map(search.climb, descents[:AGREEING])]
         ends += filter(None, map(search.climbed_from, descents[AGREEING:]))
         ends.sort(key=_loss)
-        if is_settled := ends[AGREEING - 1][0] < ends[0][0] + SETTLED:
+        if is_settled := bool(ends[AGREEING - 1][0] < ends[0][0] + SETTLED):
             break
     return ranges.values_at(parameters, ends[0][1][None], uniform=True)[0], is_settled

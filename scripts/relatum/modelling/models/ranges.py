@@ -79,25 +79,39 @@ def _grid_of(parameter: Parameter) -> np.ndarray:
 
 
 def _under_prior(parameter: Parameter, quantile: np.ndarray) -> np.ndarray:
-    """On a grid, each value has the weight of the prior there."""
+    name, arguments, keywords = parameter.prior
+    prior = name, tuple(arguments), tuple(keywords.items())
+    places, values = _prior_table(replace(parameter, prior=None), *prior)
+    if parameter.step:
+        return values[places.searchsorted(quantile, "right").clip(max=len(values) - 1)]
+    with np.errstate(divide="ignore"):
+        return np.interp(np.log(quantile) - np.log1p(-quantile), places, values)
+
+
+@cache
+def _prior_table(
+    parameter: Parameter, name: str, arguments: tuple[float], keywords: tuple[tuple[str, float]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Values by the logit of their quantile, since SciPy takes longer over a draw than a model does.
+    On a grid they are by quantile, and each has the weight of the prior there."""
     from scipy import stats  # which a model with no prior need not have
 
-    name, arguments, keywords = parameter.prior
-    family = getattr(stats, name)
+    prior = getattr(stats, name)(*arguments, **dict(keywords))
     if parameter.step:
-        density = family.pmf if hasattr(family, "pmf") else family.pdf
-        weights = density(grid := _grid(parameter), *arguments, **keywords).cumsum()
+        density = prior.pmf if hasattr(prior, "pmf") else prior.pdf
+        weights = density(_grid(parameter)).cumsum()
         below, above = 0, weights[-1]
     else:
-        below, above = family.cdf([parameter.low, parameter.high], *arguments, **keywords)
+        below, above = prior.cdf([parameter.low, parameter.high])
     if not 1e-12 < above - below < np.inf:
         raise InputError(
             f"The prior `{name}` has no finite weight from {parameter.low:g} to {parameter.high:g}."
         )
     if parameter.step:
-        return grid[weights.searchsorted(quantile * above, "right").clip(max=len(grid) - 1)]
-    values = family.ppf(below + quantile * (above - below), *arguments, **keywords)
-    return values.clip(parameter.low, parameter.high)
+        return weights / above, _grid(parameter)
+    logits = np.linspace(-20, 20, 8001)
+    values = prior.ppf(below + (above - below) / (1 + np.exp(-logits)))
+    return logits, values.clip(parameter.low, parameter.high)
 
 
 def nearest(parameter: Parameter, value: float) -> float:

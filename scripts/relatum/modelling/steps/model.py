@@ -26,7 +26,7 @@ ARGUMENTS = {
     "latents": "state, p, trial, outcome",
 }
 GIVE_AWAY = ("response", "choice", "reward", "correct", "feedback")  # as COLUMNS
-UNCOMPILED = "To run it as plain Python, with `print` or a debugger, add the line: COMPILE = False"
+UNCOMPILED = "Add the line `COMPILE = False` to run it as plain Python, with `print` or a debugger"
 
 
 class Ran(NamedTuple):

@@ -26,8 +26,15 @@ def start(
 def forward(state: State, p: Values, shown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The activations of the hidden units, and of the options."""
     weights, attention, features, _ = state
-    hidden = np.exp(-p.specificity * (attention * np.abs(features - shown)).sum(1))
-    return hidden, (weights * hidden).sum(1)
+    hidden, output = np.zeros(len(features)), np.zeros(len(weights))
+    for item in range(len(hidden)):
+        distance = 0.0
+        for axis in range(len(attention)):
+            distance += attention[axis] * abs(features[item, axis] - shown[axis])
+        hidden[item] = np.exp(-p.specificity * distance)
+        for option in range(len(output)):
+            output[option] += weights[option, item] * hidden[item]
+    return hidden, output
 
 
 def choose(state: State, p: Values, trial: Trial) -> np.ndarray:
@@ -36,15 +43,23 @@ def choose(state: State, p: Values, trial: Trial) -> np.ndarray:
 
 def learn(state: State, p: Values, trial: Trial, outcome: Outcome) -> None:
     """A humble teacher does not correct an activation for being beyond 1 or -1."""
-    if outcome.answer >= 0:
-        weights, attention, features, _ = state
-        hidden, output = forward(state, p, features[trial.item])
-        errors = np.minimum(-1 - output, 0)
-        errors[outcome.answer] = max(1 - output[outcome.answer], 0)
-        blame = (weights.T * errors).sum(1) * hidden * p.specificity
-        gradient = (np.abs(features - features[trial.item]).T * blame).sum(1)
-        attention[:] = np.maximum(attention - p.attention_rate * gradient, 0)
-        weights[:] = np.clip(weights + p.rate * np.outer(errors, hidden), -LARGEST, LARGEST)
+    if outcome.answer < 0:
+        return
+    weights, attention, features, _ = state
+    hidden, output = forward(state, p, features[trial.item])
+    for item in range(len(hidden)):
+        blame = 0.0
+        for option in range(len(output)):
+            sign = 1 if option == outcome.answer else -1
+            error = sign * max(1 - sign * output[option], 0) * hidden[item]
+            weight = weights[option, item]
+            blame += weight * error
+            weights[option, item] = min(max(weight + p.rate * error, -LARGEST), LARGEST)
+        for axis in range(len(attention)):
+            apart = abs(features[item, axis] - features[trial.item, axis])
+            attention[axis] -= p.attention_rate * blame * p.specificity * apart
+    for axis in range(len(attention)):
+        attention[axis] = max(attention[axis], 0)
 
 
 observe = learn

@@ -17,17 +17,30 @@ State = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 def nearness(points: np.ndarray, others: np.ndarray, rate: float) -> np.ndarray:
-    squares = np.zeros((len(points), len(others)))
+    near = np.zeros((len(points), len(others)))
     for i in range(len(points)):
         for j in range(len(others)):
+            square = 0.0
             for axis in range(points.shape[1]):
-                squares[i, j] += (points[i, axis] - others[j, axis]) ** 2
-    return np.exp(-rate * np.sqrt(squares))
+                square += (points[i, axis] - others[j, axis]) ** 2
+            near[i, j] = np.exp(-rate * np.sqrt(square))
+    return near
+
+
+def normalise(row: np.ndarray) -> np.ndarray:
+    total = 0.0
+    for each in row:
+        total += each
+    for i in range(len(row)):
+        row[i] /= max(total, 1e-300)
+    return row
 
 
 def sharing(learnt: np.ndarray, options: np.ndarray, p: Values) -> np.ndarray:
-    near = nearness(learnt, options, 1 / p.spread)
-    return near / np.maximum(near.sum(1), 1e-300).reshape(-1, 1)
+    shares = nearness(learnt, options, 1 / p.spread)
+    for option in range(len(shares)):
+        normalise(shares[option])
+    return shares
 
 
 def vote(pairs: np.ndarray, likeness: np.ndarray, shares: np.ndarray, p: Values) -> np.ndarray:
@@ -38,7 +51,7 @@ def vote(pairs: np.ndarray, likeness: np.ndarray, shares: np.ndarray, p: Values)
             strength += likeness[item] * pairs[item, learnt]
         for option in range(len(votes)):
             votes[option] += strength * shares[learnt, option]
-    return votes / votes.sum()
+    return normalise(votes)
 
 
 def start(
@@ -56,8 +69,10 @@ def choose(state: State, p: Values, trial: Trial) -> np.ndarray:
 
 
 def learn(state: State, p: Values, trial: Trial, outcome: Outcome) -> None:
-    pairs = state[0]
-    pairs *= np.exp(-p.decay)
+    pairs, kept = state[0], np.exp(-p.decay)
+    for item in range(len(pairs)):
+        for option in range(pairs.shape[1]):
+            pairs[item, option] *= kept
     if outcome.answer >= 0:
         pairs[trial.item, outcome.answer] += 1
 

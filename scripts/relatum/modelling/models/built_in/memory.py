@@ -13,8 +13,12 @@ def start(p: Values, n_items: int, n_options: int) -> np.ndarray:
 
 def choose(ties: np.ndarray, p: Values, trial: Trial) -> np.ndarray:
     """Someone who attends (α) and recalls an option chooses it, and otherwise guesses."""
-    own = ties[trial.item]
-    return p.alpha * own + max(1 - p.alpha * own.sum(), 0) / len(own)
+    chances, guess = np.empty(ties.shape[1]), 1.0
+    for option in range(len(chances)):
+        guess -= p.alpha * ties[trial.item, option]
+    for option in range(len(chances)):
+        chances[option] = p.alpha * ties[trial.item, option] + max(guess, 0) / len(chances)
+    return chances
 
 
 def learn(ties: np.ndarray, p: Values, trial: Trial, outcome: Outcome) -> None:
