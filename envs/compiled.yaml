@@ -5,6 +5,7 @@ dependencies:
   - python=3.12
   - numpy=2.4.6
   - numba=0.68.0
+  - scipy=1.17.1
   - safetensors=0.8.0
   - hyperopt=0.2.7
   - setuptools=80.9.0 # hyperopt 0.2.7 imports pkg_resources, which later versions lack

@@ -12,7 +12,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 from textwrap import indent
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from relatum.core.errors import InputError, listing
 from relatum.core.wiring import RESULTS
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from relatum.collect.protocol import Protocol
     from relatum.collect.settings import Collect
     from relatum.pipeline.config import Config
+    from relatum.pipeline.datasets.chapters import DatasetChapter
+    from relatum.pipeline.datasets.models import ModelWiring
 
 HERE = Path(__file__).resolve().parent
 # A wheel has its own copy of the workflow. An editable install uses the checkout.
@@ -79,18 +81,21 @@ def check(path: Path) -> None:
     from relatum.pipeline.locations import check_locations
     from relatum.pipeline.run import Run
 
-    values = read_config(path)
+    sys.dont_write_bytecode = True  # beside the user's models
+    values, models = read_config(path), None
     config, fault, notices = load_config(values), "", list[str]()
     check_locations(config)
     try:
-        notices = Run(values).studies["adaptation"].notices()
+        studies = Run(values).studies
+        notices = studies["adaptation"].notices()
+        models = cast("DatasetChapter", studies["datasets"]).rules.models
     except InputError as error:
         fault = str(error)
     if names := [*config.adaptation.selected(), *config.adaptation.extras()]:
         print(f"Adaptation would run: {listing(names, 20)}", *notices, sep="\n  ")
     elif not config.selected():
         print(f"{path} has nothing to run.")
-    if not _show_datasets(config) or fault:
+    if not _show_datasets(config, models) or fault:
         raise InputError(fault or f"a run would stop. Edit {path} as this says.")
     print("Nothing was run or written. Next: relatum run")
 
@@ -149,7 +154,7 @@ def clean(configs: list[Path], removing: bool) -> None:
         print(line, flush=True)
 
 
-def _show_datasets(config: "Config") -> bool:
+def _show_datasets(config: "Config", models: "ModelWiring | None" = None) -> bool:
     """Returns whether all can be read."""
     from relatum.pipeline.check import would_read
 
@@ -157,7 +162,7 @@ def _show_datasets(config: "Config") -> bool:
     for name, dataset in config.selected().items():
         print(f"Data set {name}", flush=True)
         try:
-            text = "\n".join(would_read(dataset, name, config.seed))
+            text = "\n".join(would_read(dataset, name, config.seed, models))
         except (InputError, OSError) as error:
             text, all_read = f"Refused: {_message(error)}", False
         print(indent(text, "  "), flush=True)

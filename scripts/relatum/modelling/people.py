@@ -202,7 +202,7 @@ def read_people(
     if about.unfittable:
         raise InputError(about.unfittable)
     if not about.has_responses:
-        return iter(()), ["features", "positions"]
+        return iter(()), ["features", "positions", *([] if about.has_rewards else ["rewards"])]
     learning = LearningTrials(trials)
     refuse_unsuited(listing.named, lacks := learning.lacks(about))
     return learning.people(about, listing), lacks

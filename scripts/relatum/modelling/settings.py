@@ -1,9 +1,13 @@
 """A data set's keys: those of its models, on top of those that read it and analyse behaviour."""
 
+import re
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
+    AfterValidator,
+    BeforeValidator,
     Field,
     PlainSerializer,
     ValidatorFunctionWrapHandler,
@@ -14,7 +18,7 @@ from pydantic import (
 
 from relatum.behaviour.settings import BehaviourKeys, Screening
 from relatum.core.errors import listing
-from relatum.core.schema import Distinct, Name, Section, as_list
+from relatum.core.schema import NAME, Distinct, Name, Section, as_list, distinct
 from relatum.data import limits
 from relatum.data.locations import is_address, split_key
 from relatum.data.reading import Label
@@ -32,19 +36,49 @@ def _as_range(value: Any, as_pair: ValidatorFunctionWrapHandler) -> Any:
     return as_pair(value)
 
 
+class FromFile(str):
+    """A model's name, where the config gave the path of its `file`."""
+
+    file: str
+
+
+def _model_name(given: str) -> str:
+    name, path = given, PurePath(given)
+    if path.suffix == ".py":
+        name = FromFile(path.stem)
+        name.file = given
+    if not re.fullmatch(NAME, name) or len(name) > 80:
+        raise ValueError(
+            f"{given!r} is no model. Give a name, or the path of a .py file whose stem is its "
+            "name. That becomes a folder's name, so use up to 80 letters, digits, _ and -"
+        )
+    return name
+
+
+def _distinct_models(value: Any) -> Any:
+    """Two keys with one stem would silently become one."""
+    if isinstance(value, dict):
+        distinct([_model_name(str(each)) for each in value])
+    return value
+
+
 SELECTION = ("fits", "best_models", "selection", "selection_tests", "edges", "verdicts")
 VERDICTS = {  # of the extras
     **{name: f"{name}/verdicts.csv" for name in ("evidence", "impostors", "recovery", "power")},
     "evidence recovery": "recovery/evidence_verdicts.csv",
 }
 GENERAL_MODELS = ("random", "memory", "exemplar")
+REWARD_MODELS = ("random", "win_stay", "delta", "delta_two_rates")
 GENERAL_RIVALS = ("memory", "exemplar", "elimination")
 
 Extra = Literal["evidence", "impostors", "recovery", "power"]
-Names = Annotated[list[Name], Distinct]
+ModelName = Annotated[str, AfterValidator(_model_name)]
+ByModel = BeforeValidator(_distinct_models)
+Names = Annotated[list[ModelName], Distinct]
 SomeNames = Annotated[Names, Field(min_length=1)]
 Range = Annotated[tuple[float, float], WrapValidator(_as_range), PlainSerializer(list)]
-Ranges = dict[Name, dict[str, Range]]
+Ranges = Annotated[dict[ModelName, dict[str, Range]], ByModel]
+Shares = Annotated[dict[ModelName, Annotated[float, Field(gt=0)]], Field(min_length=1), ByModel]
 
 
 class Drawing(Section):
@@ -63,7 +97,7 @@ class Simulate(Drawing):
 
     participants: int = Field(ge=1, le=limits.MOST_PARTICIPANTS)
     """How many people to simulate."""
-    models: Annotated[dict[Name, Annotated[float, Field(gt=0)]], Field(min_length=1)] | None = None
+    models: Shares | None = None
     """The generating models, with the chance that a person is of each. A list gives equal ones.
     Default: the data set's `models`, without `random`."""
 
@@ -140,11 +174,12 @@ class Dataset(BehaviourKeys):
     view_only: str | None = None
     """The view-only key of a private OSF node. It stays out of commands, logs and reports."""
     models: Names | None = None
-    """The models to fit, built in or your own. `[]` fits none. Default: `random`, `memory`
-    where the right answer is shown, and `exemplar` where there are features too, or all that a
-    `fits` source holds."""
+    """The models to fit, each by its name or by the path of its .py file, whose stem is then its
+    name. `[]` fits none. Default: with rewards, `random`, `win_stay`, `delta` and
+    `delta_two_rates`. Without, `random`, `memory` where the right answer is shown, and `exemplar`
+    where there are features too. For a `fits` source, all that it holds."""
     evaluations: int = Field(150, ge=1, le=10_000)
-    """TPE evaluations in a fit. A model that never draws from `rng` is searched until settled."""
+    """TPE evaluations in a fit. A model with no noise is searched until settled instead."""
     fresh_evaluations: int = Field(20, ge=2, le=10_000)
     """Further evaluations of the best parameters, for refitting noise and predictive checks."""
     ranges: Ranges = Field({})
@@ -210,6 +245,11 @@ class Dataset(BehaviourKeys):
         found |= {"power.models": self.power_models, "impostors.rivals": self.rivals}
         return found | {key: list(each) for key, each in self.ranges_by_key().items()}
 
+    def model_files(self) -> list[tuple[str, str]]:
+        """The name and the path of each model that it gives by its file."""
+        named = (it for each in (self.compared, *self.models_by_key().values()) for it in each)
+        return sorted({(str(it), it.file) for it in named if isinstance(it, FromFile)})
+
     @property
     def source(self) -> str:
         """The key that its people come from."""
@@ -247,8 +287,15 @@ class Dataset(BehaviourKeys):
         return list(self.usual_models()) if self.models is None else self.models
 
     def usual_models(self) -> tuple[str, ...]:
-        """The default of `models`."""
-        return GENERAL_MODELS
+        """The default of `models`, for data with rewards and without."""
+        return tuple(dict.fromkeys((*GENERAL_MODELS, *REWARD_MODELS)))
+
+    def only_if_rewarded(self, model: str) -> bool | None:
+        """Whether a model is a default just for data with rewards, or just for those without.
+        None if it is neither."""
+        if self.models is not None or (model in REWARD_MODELS) == (model in GENERAL_MODELS):
+            return None
+        return model in REWARD_MODELS
 
     def only_with_features(self, model: str) -> bool:
         """Whether a model that could do without features is fitted only where there are some."""

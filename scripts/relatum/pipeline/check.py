@@ -1,6 +1,8 @@
 """What a run would read of each data set, with nothing written."""
 
+import io
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import pandas as pd
@@ -15,15 +17,25 @@ from relatum.collect.tables import read_collected
 from relatum.core.errors import InputError, listing
 from relatum.data.description import describe_trials
 from relatum.data.import_log import ImportLog
+from relatum.data.info import DatasetInfo
 from relatum.data.locations import is_address
 from relatum.data.overview import overview
 from relatum.data.trials import read_trials
+from relatum.modelling.estimation.fit_files import fittable
 from relatum.modelling.estimation.imported import import_fits
+from relatum.modelling.models.model import Model
+from relatum.modelling.people import read_people
 from relatum.modelling.settings import Dataset
+from relatum.pipeline.datasets.models import ModelWiring
 
 
-def would_read(dataset: Dataset, name: str = "", seed: int = 0) -> Iterator[str]:
-    location, reading = getattr(dataset, dataset.source), dataset.reading()
+def would_read(
+    dataset: Dataset, name: str = "", seed: int = 0, models: ModelWiring | None = None
+) -> Iterator[str]:
+    """In lines of text. With `models`, also which of them would be fitted."""
+    further = models.columns(dataset.to_fit) if models else []
+    reading = dataset.reading().model_copy(update={"further": further})
+    location = getattr(dataset, dataset.source)
     if dataset.source == "simulate":
         yield f"{dataset.known_size():,} people will be simulated."
     elif isinstance(dataset, AlignmentDataset) and dataset.collect:
@@ -45,7 +57,27 @@ def would_read(dataset: Dataset, name: str = "", seed: int = 0) -> Iterator[str]
         yield from notes
     else:
         reader = read_trials if dataset.trials else read_raw_logs
-        yield from _described(*reader(Path(location).expanduser(), reading), dataset)
+        trials, account = reader(Path(location).expanduser(), reading)
+        yield from _described(trials, account, dataset)
+        if models and dataset.to_fit:
+            yield from _would_fit(trials, describe_trials(trials, reading, account), name, models)
+
+
+def _would_fit(
+    trials: pd.DataFrame, about: DatasetInfo, name: str, models: ModelWiring
+) -> Iterator[str]:
+    """A user's step model is taken through one person's trials, uncompiled."""
+    dataset = models.context.dataset(name)
+    people, lacks = read_people(trials, about, models.listing(name, dataset.to_fit, dataset.models))
+    if not (person := next(people, None)):
+        return
+    suited = fittable([models.fitted(name, each) for each in dataset.to_fit], lacks)
+    for each in suited:
+        if each.spec.file and models.entry(each.model).in_steps and not each.spec.conda:
+            with redirect_stderr(io.StringIO()):  # the traceback that a job would log
+                if steps := Model(each.spec).steps:
+                    steps.trials(person.in_view(each.view))
+    yield f"Models: {listing([each.model for each in suited], 20)}"
 
 
 def _described(trials: pd.DataFrame, account: ImportLog, dataset: Dataset) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The one definition of the config, its check, and its copy for the report."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Self, get_args
 
 import yaml
@@ -47,6 +48,7 @@ class Config(Datasets, Seeded):
         named = [*TAKEN, *self.custom_models, *self.alignment.custom_models]
         if len({name.lower() for name in named}) < len(named):
             raise ValueError(f"each of custom_models needs a new name; there is {listing(named)}")
+        self._check_model_files()
         known = list(registry(self.all_models(), WITH_NETWORKS))
         for name, dataset in (self.datasets | self.alignment.datasets).items():
             for key, models in dataset.models_by_key().items():
@@ -57,13 +59,32 @@ class Config(Datasets, Seeded):
                     )
         return self
 
+    def _check_model_files(self) -> None:
+        """A file's stem is its model's name, so it may name no other."""
+        taken = {name.lower(): ("", f"the built-in `{name}`") for name in WITH_NETWORKS}
+        listed = self.custom_models | self.alignment.custom_models
+        for name, file in [*((name, it.file) for name, it in listed.items()), *self._model_files()]:
+            own = f"{name} {Path(file).expanduser().resolve()}", file
+            if name in listed and file == listed[name].file:
+                taken[name.lower()] = own
+            elif (other := taken.setdefault(name.lower(), own))[0] != own[0]:
+                raise ValueError(
+                    f"the model in {file} would have the name of {other[1]}. Rename the file, or "
+                    f"give it another name under `custom_models`, as `my_{name}: {file}`"
+                )
+
+    def _model_files(self) -> list[tuple[str, str]]:
+        datasets = (self.datasets | self.alignment.datasets).values()
+        return [pair for each in datasets for pair in each.model_files()]
+
     def selected(self) -> dict[str, Dataset]:
         """All the data sets that are to run."""
         return self.datasets | self.alignment.selected()
 
     def all_models(self) -> dict[str, CustomModel]:
-        """The user's own."""
-        return self.custom_models | self.alignment.custom_models
+        """The user's own, with those that data sets give by their files."""
+        by_file = {name: CustomModel(file=file) for name, file in self._model_files()}
+        return by_file | self.custom_models | self.alignment.custom_models
 
     def key_of(self, name: str) -> str:
         """Where a data set stands in the config."""

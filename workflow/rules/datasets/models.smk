@@ -64,6 +64,34 @@ use rule gathering_step as collect_fits with:
         job=from_wildcards(FITS.collect_fits),
 
 
+# A step model's values on each trial, at everyone's fitted parameters.
+use rule gathering_step as trace_model with:
+    input:
+        own("people/data"),
+        from_wildcards(FITS.model_fits, checkpoints),
+    output:
+        own("latents/{model}.json"),
+    log:
+        log_of("trace/{model}"),
+    conda:
+        from_wildcards(MODELS.env)
+    params:
+        job=from_wildcards(FITS.trace_model),
+
+
+# Those of every step model, by participant and trial.
+use rule step as collect_latents with:
+    input:
+        own("trials.csv", "about.json", "people/data"),
+        from_wildcards(FITS.traces, checkpoints),
+    output:
+        own("latents.csv"),
+    log:
+        log_of("collect_latents"),
+    params:
+        job=job_of("modelling.estimation.latent_table"),
+
+
 # Winners by AIC and BIC, and Bayesian model selection.
 use rule step as select_models with:
     input:

@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator, default_rng
 
+from relatum.core.errors import InputError
 from relatum.core.job import Job
 from relatum.core.seeds import stream
-from relatum.modelling.estimation.batches import WeighBatch, complete
+from relatum.modelling.estimation.batches import WeighBatch, complete, is_persons
 from relatum.modelling.estimation.evidence_records import (
     EVIDENCE,
     MILLION,
@@ -252,12 +253,23 @@ def _generalisation(
     return HeldOut(len(trials), guessing, replace(found, se=se, ess=min(found.ess, size)))
 
 
+def evidence_or_failure(
+    model: Model, person: Person, settings: Weighing, new_trials: list[NewTrial] | None = None
+) -> Evidence:
+    """The evidence, or the record of a step model's error on this person."""
+    try:
+        return estimate_evidence(model, person, settings.seed, settings.draws, new_trials)
+    except InputError as error:
+        if not is_persons(error, model):
+            raise
+        failed = Evidence(person.participant, model.name, person.truth, settings.draws, 0)
+        return replace(failed, error=str(error))
+
+
 def evidence_file(model: Model, settings: Weighing, inputs: list[Path], output: Path) -> None:
     """Estimate and store the evidence of everyone in a file of people."""
     people, new_trials = PEOPLE.read(inputs[0]), NEW_TRIALS.read(inputs[1]) if inputs[1:] else None
-    found = [
-        estimate_evidence(model, each, settings.seed, settings.draws, new_trials) for each in people
-    ]
+    found = [evidence_or_failure(model, each, settings, new_trials) for each in people]
     model.store(EVIDENCE, output, found)
 
 
@@ -267,5 +279,5 @@ def main(job: Job, settings: Weighing) -> None:
 
 
 def evidence_batch(job: Job, batch: WeighBatch) -> None:
-    """Estimate one model's evidence for a batch of a large cohort's people."""
+    """Estimate one model's evidence for a batch of a cohort's people."""
     complete(job, batch.stems, partial(evidence_file, Model(batch.settings.model), batch.settings))

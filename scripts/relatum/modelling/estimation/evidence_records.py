@@ -77,6 +77,7 @@ class Evidence:
     predicted: list[Predicted] = field(default_factory=list)
     last_block: HeldOut | None = None
     generalisation: HeldOut | None = None
+    error: str = optional("")  # that a step model met on this person's trials
 
 
 EVIDENCE = Stored(list[Evidence])

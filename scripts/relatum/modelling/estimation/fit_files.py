@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from relatum.core.errors import InputError
 from relatum.core.job import edited_during_run
 from relatum.core.stored import Stored
 from relatum.migrations import release_2
@@ -17,7 +18,7 @@ from relatum.modelling.models.model import Model
 from relatum.modelling.models.spec import ModelSpec
 from relatum.modelling.person import INDEX, Index, View, with_outcomes
 
-T = TypeVar("T")
+T = TypeVar("T", Fit, Evidence)
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,15 @@ class Fitted:
     recipe: str
     needs: list[str] = field(default_factory=list)  # of `person.LACKING`
     view: View = field(default_factory=list)
+    rewarded: bool | None = None  # set if it is a default only with rewards, or only without
 
     @property
     def model(self) -> str:
         return self.spec.name
+
+    def is_meant(self, lacks: Collection[str]) -> bool:
+        """False for a default of the other kind of data."""
+        return self.rewarded in (None, "rewards" not in lacks)
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ class Comparing:
 
 def fittable(models: list[Fitted], lacks: Collection[str]) -> list[Fitted]:
     """The models that need nothing that the data lack."""
-    return [each for each in models if set(each.needs).isdisjoint(lacks)]
+    return [each for each in models if each.is_meant(lacks) and set(each.needs).isdisjoint(lacks)]
 
 
 def read_index(folder: Path, cohort: str = "data") -> Index:
@@ -75,7 +81,28 @@ def stored_files(folder: Path, kind: str, cohort: str, models: list[Fitted]) -> 
 def _read(stored: Stored[list[T]], files: list[Path]) -> list[T]:
     if not all(map(Path.exists, files)):
         raise edited_during_run("A file that a model uses")
-    return [each for path in files for each in stored.read(path)]
+    found = [each for path in files for each in stored.read(path)]
+    for model, errors in errors_by_model(found).items():
+        if 2 * len(errors) > (count := sum(each.model == model for each in found)):
+            raise InputError(f"{errors[0]}\nIt failed for {len(errors):,} of {count:,} people.")
+    return found
+
+
+def errors_by_model(results: list[T]) -> dict[str, list[str]]:
+    """The errors that step models met. One that fails for most people is refused."""
+    found: dict[str, list[str]] = {}
+    for each in results:
+        if each.error:
+            found.setdefault(each.model, []).append(each.error)
+    return found
+
+
+def failures(results: list[T], table: str) -> str:
+    """What to tell the user of those errors."""
+    return "\n".join(
+        f"`{model}` failed for {len(errors):,} of the people: see `reason` in {table}. {errors[0]}"
+        for model, errors in errors_by_model(results).items()
+    )
 
 
 def read_fits(folder: Path, cohort: str, models: list[Fitted]) -> list[Fit]:

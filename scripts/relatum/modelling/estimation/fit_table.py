@@ -8,7 +8,7 @@ import pandas as pd
 from relatum.core.job import Job
 from relatum.data.files import with_people, write_outputs
 from relatum.data.info import INFO
-from relatum.modelling.estimation.fit_files import Fitted, read_fits
+from relatum.modelling.estimation.fit_files import Fitted, failures, read_fits
 from relatum.modelling.estimation.records import Fit
 
 LEADING = ("participant", "model", "k", "nll", "aic", "bic", "n_choices", "status")
@@ -19,7 +19,10 @@ def from_records(records: Sequence[Fit]) -> pd.DataFrame:
     """The table of these fits."""
     plain = {*LEADING, *TRAILING}
     rows = [
-        {k: v for k, v in vars(each).items() if k in plain} | each.parameters for each in records
+        {k: v for k, v in vars(each).items() if k in plain}
+        | each.parameters
+        | ({"reason": each.error} if each.error else {})
+        for each in records
     ]
     return complete(pd.DataFrame(rows) if rows else pd.DataFrame(columns=LEADING, dtype=float))
 
@@ -51,7 +54,7 @@ def predictions(records: Sequence[Fit], widest_axis: float) -> pd.DataFrame:
     )
 
 
-def main(job: Job, models: list[Fitted]) -> None:
+def main(job: Job, models: list[Fitted]) -> str:
     """Join a data set's fits into one table, and their predictions into another."""
     folder = job.outputs[0].parent
     about, fits = INFO.read(folder / "about.json"), read_fits(folder, "data", models)
@@ -61,3 +64,4 @@ def main(job: Job, models: list[Fitted]) -> None:
         del predicted["distance_error"]
     tables = {"fits": table, "predictions": predicted}
     write_outputs(job, tables, about.simulated)
+    return failures(fits, "fits.csv")

@@ -10,17 +10,18 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
+from relatum.core.errors import InputError
 from relatum.core.job import Job
 from relatum.core.seeds import stream
 from relatum.modelling.estimation import tpe
-from relatum.modelling.estimation.batches import FitBatch, complete
+from relatum.modelling.estimation.batches import FitBatch, complete, is_persons
 from relatum.modelling.estimation.likelihood import Likelihood, Run
 from relatum.modelling.estimation.records import FITS, Fit, Fitting
 from relatum.modelling.models import ranges
 from relatum.modelling.models.leakage_check import refuse_peeking
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.spec import Values
-from relatum.modelling.person import PEOPLE, Person
+from relatum.modelling.person import NO_ANSWER, PEOPLE, Person
 
 
 def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluations: int) -> Fit:
@@ -118,10 +119,21 @@ def _with_fresh(found: Fit, runs: list[Run], person: Person) -> Fit:
     )
 
 
+def fit_or_failure(model: Model, person: Person, settings: Fitting) -> Fit:
+    """The fit, or the record of a step model's error on this person."""
+    try:
+        return fit(model, person, settings.seed, settings.evaluations, settings.fresh_evaluations)
+    except InputError as error:
+        if not is_persons(error, model):
+            raise
+        answered = sum(each != NO_ANSWER for each in person.choices)
+        failed = Fit(person.participant, model.name, model.k, answered, 0, person.truth)
+        return replace(failed, at_bound="", error=str(error))
+
+
 def fit_file(model: Model, settings: Fitting, inputs: list[Path], output: Path) -> None:
     """Fit everyone in a file of people, and store the fits."""
-    counts = settings.evaluations, settings.fresh_evaluations
-    fits = [fit(model, person, settings.seed, *counts) for person in PEOPLE.read(inputs[0])]
+    fits = [fit_or_failure(model, person, settings) for person in PEOPLE.read(inputs[0])]
     model.store(FITS, output, fits)
 
 
@@ -131,5 +143,5 @@ def main(job: Job, settings: Fitting) -> None:
 
 
 def fit_batch(job: Job, batch: FitBatch) -> None:
-    """Fit one model to a batch of a large cohort's people."""
+    """Fit one model to a batch of a cohort's people."""
     complete(job, batch.stems, partial(fit_file, Model(batch.settings.model), batch.settings))

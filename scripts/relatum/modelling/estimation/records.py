@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from math import nan
 
+from relatum.core.records import optional
 from relatum.core.stored import Stored
 from relatum.modelling.models.spec import ModelSpec, Values
 from relatum.modelling.person import Performance, Truth
@@ -36,6 +37,7 @@ class Fit:
     fresh_nll_se: float = nan
     predictions: list[Performance] = field(default_factory=list)
     at_bound: str | None = None  # those edges that the theory does not set; None if not recorded
+    error: str = optional("")  # that a step model met on this person's trials
 
 
 FITS = Stored(list[Fit])

@@ -11,7 +11,7 @@ from relatum.core.job import Job
 from relatum.data.files import with_people, write_outputs
 from relatum.data.info import INFO
 from relatum.modelling.estimation.evidence_records import Evidence
-from relatum.modelling.estimation.fit_files import Fitted, read_evidence
+from relatum.modelling.estimation.fit_files import Fitted, failures, read_evidence
 from relatum.modelling.evidence.diagnostics import diagnosed
 
 EVIDENCE = ("participant", "model", "log_evidence", "se", "draws", "status", "ess", "pareto_k")
@@ -27,6 +27,7 @@ def evidence_table(records: Sequence[Evidence]) -> pd.DataFrame:
         {name: getattr(each, name) for name in ("participant", "model", "draws", "failed_runs")}
         | {"log_evidence": each.estimate.value, "se": each.estimate.se, "best_run": each.best_run}
         | diagnosed(each.estimate, each.draws)
+        | ({"reason": each.error} if each.error else {})
         for each in records
     ]
     table = pd.DataFrame(rows, columns=[*EVIDENCE, "best_run", "failed_runs", "reason"])
@@ -88,7 +89,7 @@ def winners(evidence: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype({"participant": "str"})
 
 
-def main(job: Job, models: list[Fitted]) -> None:
+def main(job: Job, models: list[Fitted]) -> str:
     """Join a data set's evidence into one table, and its posteriors into another."""
     folder = job.outputs[0].parent
     about, records = INFO.read(folder / "about.json"), read_evidence(folder, "data", models)
@@ -96,3 +97,4 @@ def main(job: Job, models: list[Fitted]) -> None:
     tables = {"evidence": evidence, "posteriors": posterior_table(records, evidence)}
     joined = {name: with_people(table, folder, about) for name, table in tables.items()}
     write_outputs(job, joined, about.simulated)
+    return failures(records, "evidence.csv")

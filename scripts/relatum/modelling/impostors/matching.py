@@ -4,6 +4,7 @@ Their parameters come from the distribution that is closest to the rival's prior
 that accuracy: draws from the prior, tilted exponentially (the method of maximum entropy).
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -24,9 +25,11 @@ from relatum.modelling.models.simulate_choices import simulate_choices
 from relatum.modelling.models.spec import Ranges, Values
 from relatum.modelling.person import NO_ANSWER, PEOPLE, Person, Truth
 from relatum.modelling.simulation.people import simulate_at, simulated_id
+from relatum.modelling.steps.model import StepModel
 from relatum.stats.importance import log_sum_exp, normalised, resample
 
 DRAWS, ACTED_DRAWS = 1024, 256  # the second for a model that must be run on its own choices
+AT_ONCE = 128  # learners of a step model
 TEMPLATES = 4  # that each draw is tried on
 SLACK = 1e-4  # a ridge on the tilt, which keeps it finite where the rival cannot match
 
@@ -48,7 +51,8 @@ def _matched(model: Model, condition: Condition, given: Ranges, rng: Generator) 
     parameters, templates = model.within(given), condition.templates[:TEMPLATES]
     free = sum(map(ranges.is_free, parameters.values()))
     draws = ranges.values_at(parameters, rng.random((DRAWS, free)))
-    model.predict_watched(templates[0].task, draws[0], rng)
+    if not model.steps:
+        model.predict_watched(templates[0].task, draws[0], rng)
     draws = draws[:ACTED_DRAWS] if model.reads_choices else draws
     found = np.array([_moments(model, each, condition.blocks, draws, rng) for each in templates])
     target = [*condition.accuracy, *filter(None, [condition.mean_square])]
@@ -69,11 +73,12 @@ def _moments(
     """By draw: the expected accuracy in each block, and the expected square of their mean."""
     answering = replace(template, choices=np.where(template.is_choice, 0, NO_ANSWER).tolist())
     scores, same = BlockScores(answering), partial(default_rng, rng.integers(2**63))
-    batches = (
-        (simulate_choices(model, template, values, rng, same)[1][None] for values in draws)
-        if model.reads_choices
-        else (each.probabilities for each in runs(model, template, draws, rng))
-    )
+    if model.steps:
+        batches = _in_steps(model.steps, template, draws, rng)
+    elif model.reads_choices:
+        batches = (simulate_choices(model, template, it, rng, same)[1][None] for it in draws)
+    else:
+        batches = (each.probabilities for each in runs(model, template, draws, rng))
     mean, variance = np.vstack([scores.moments(each) for each in batches])[:, :, 0].swapaxes(0, 1)
     found = np.full((len(draws), len(blocks) + 1), np.nan)
     found[:, np.flatnonzero(np.isin(blocks, scores.blocks))] = mean[
@@ -81,6 +86,19 @@ def _moments(
     ]
     found[:, -1] = mean.mean(1) ** 2 + variance.mean(1) / len(scores.blocks)
     return found
+
+
+def _in_steps(
+    steps: StepModel, template: Person, draws: list[Values], rng: Generator
+) -> Iterator[np.ndarray]:
+    """The probabilities of a step model's learners, who make their own choices."""
+    for first in range(0, len(draws), AT_ONCE):
+        own = draws[first : first + AT_ONCE]
+        arrays = {name: np.array([each[name] for each in own]) for name in steps.parameters}
+        uniforms = rng.random((len(own), len(template.items)))
+        payoffs = template.draw_payoffs(rng, len(own)) if template.outcomes else None
+        ran = steps.run(steps.trials(template), arrays, len(own), True, 0, uniforms, payoffs)
+        yield ran.probabilities
 
 
 def tilted(gaps: np.ndarray) -> np.ndarray:

@@ -1,7 +1,9 @@
 """The models that a config can name, built in or the user's own, and what rules know of them."""
 
+import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
@@ -13,6 +15,7 @@ from relatum.modelling.models.spec import ModelSpec, Ranges
 from relatum.modelling.person import View
 
 STEP_WORDS = {"reward": "rewards", "answer": "feedback"}
+STEP_SECONDS = 1e-7  # of the delta rule on one trial
 
 
 class CustomModel(Section):
@@ -21,7 +24,8 @@ class CustomModel(Section):
     file: str
     """The Python file that defines the model."""
     conda: str | None = None
-    """A conda environment file for its jobs under `--sdm conda`. It needs numpy and hyperopt."""
+    """A conda environment file for its jobs under `--sdm conda`. It needs numpy and hyperopt,
+    and for a step model numba and scipy."""
     options: dict[str, Any] = Field({})
     """Keyword arguments for its `predict` and `generalise`."""
     data: Annotated[list[str], BeforeValidator(as_list)] = Field([])
@@ -42,13 +46,32 @@ class Entry:
     typical: Ranges = field(default_factory=dict)  # to simulate from, if not its whole ranges
     trial_seconds: float = 0.0  # in one evaluation, on the reference machine
     trial_seconds_per_item: float = 0.0
-    searched: bool = True
+    n_parameters: int = 2  # of a built-in step model
     needs_order: bool = False  # it treats the options by their numbers, or shows values by those
     meaning: str = ""  # of a built-in model, for the report
 
     @property
     def network(self) -> bool:
         return bool(self.engines)
+
+    @cached_property
+    def in_steps(self) -> bool:
+        """Whether it is a step model."""
+        return self.spec().is_step_model() if self.custom else not self.network
+
+    @cached_property
+    def is_timed(self) -> bool:
+        """Whether its time can be foretold, as that of a user's plain Python cannot."""
+        if not (path := self.spec().path):
+            return True
+        return self.in_steps and bool(getattr(assigned(path, "COMPILE"), "value", True))
+
+    @cached_property
+    def _k(self) -> int:
+        if not (path := self.spec().path):
+            return self.n_parameters
+        declared = assigned(path, "PARAMETERS")
+        return len(declared.keys) if isinstance(declared, ast.Dict) else 5
 
     def spec(self, ranges: Ranges | None = None) -> ModelSpec:
         """What a job needs to load it."""
@@ -62,13 +85,14 @@ class Entry:
         spec = self.spec()
         named = spec.attributes()
         view: View = ["rewards", "reward_range"] if "rewards" in self.needs else []
-        if self.needs_order or spec.is_step_model():
-            view.append("option_order")
-        if spec.is_step_model():  # which has its own words for the same things
+        view += ["option_order"] if self.needs_order else []
+        if self.custom and self.in_steps:  # which is handed rewards, wherever its code reads them
+            view = ["rewards", "reward_range", "option_order"]
             named = {new for old, new in STEP_WORDS.items() if old in named}
-            if spec.path and assigned(spec.path, "UNIT_REWARDS"):
-                view.append("reward_range")
-        view += [it for it in ("factors", "rewards", "rt") if it in named]
+            named |= {
+                it for each in spec.built_on() if each in BUILT_IN for it in BUILT_IN[each].needs
+            }
+        view += [it for it in ("factors", "rewards", "rt") if it in named - {*view}]
         view += [f"column {it}" for it in spec.columns()]
         teachers = {"feedback": {"feedback", "answers"} & named, "rewards": {"rewards"} & named}
         taught_by = [name for name, used in teachers.items() if used]
@@ -91,20 +115,30 @@ class Entry:
         slowdown = 500 if self.network and engine == "torch" else 1
         return slowdown * trials * (self.trial_seconds + items * self.trial_seconds_per_item)
 
+    @property
+    def start_seconds(self) -> float:
+        """The time to start a job: Python and its libraries, and for a user's model a compile."""
+        return 3 if self.custom and self.in_steps else 0.9
+
     def fit_seconds(self, evaluations: int, engine: str, trials: int, items: int) -> float:
         """The time of one person's fit."""
         run = self.run_seconds(engine, trials, items)
-        return evaluations * (0.004 + run) if self.searched else 0.02
+        if self.in_steps and self.is_timed:  # whose search grows steeply with its parameters
+            return 0.005 + 30 * self._k**3 * (2e-5 + run)
+        return evaluations * (0.004 + run)
 
     def evidence_seconds(self, draws: int, engine: str, trials: int, items: int) -> float:
         """The time of one person's evidence."""
-        if not self.network:
-            return draws * trials * (1e-5 if self.custom else 5e-7)
+        if not self.is_timed:
+            return draws * trials * 1e-5
+        if self.in_steps:
+            return 0.015 + (draws if self._k else 1) * self.run_seconds(engine, trials, items)
         slowdown = 8 if engine == "torch" else 0.2
         return draws * self.run_seconds("compiled", trials, items) * slowdown
 
 
 def _built_in(name: str, **traits: Any) -> Entry:
+    traits = {"trial_seconds": STEP_SECONDS} | COSTS.get(name, {}) | traits
     return Entry(name, f"{__package__}.built_in.{name}", **traits)
 
 
@@ -115,6 +149,14 @@ SHARP = {
     "sensitivity": (4, 16),
     "spread": (0.05, 0.2),
     "background": (0.5, 2),
+}
+COSTS: dict[str, dict[str, float]] = {  # where they are far from the delta rule's
+    "exemplar": {"n_parameters": 4, "trial_seconds_per_item": 3e-8},
+    "alcove": {"n_parameters": 4, "trial_seconds_per_item": 2e-7},
+    "delta_two_rates": {"n_parameters": 3},
+    "delta_sticky": {"n_parameters": 4},
+    "rlwm": {"n_parameters": 7, "trial_seconds": 3e-7},
+    "wm_habit": {"n_parameters": 7, "trial_seconds": 3e-7},
 }
 FROM_REWARDS = {
     "win_stay": "Repeats a choice that paid, and leaves one that did not",
@@ -127,7 +169,7 @@ FROM_REWARDS = {
 BUILT_IN = {
     each.name: each
     for each in (
-        _built_in("random", searched=False, meaning="Guessing"),
+        _built_in("random", n_parameters=0, meaning="Guessing"),
         _built_in(
             "memory",
             needs=("feedback",),
@@ -166,5 +208,6 @@ def registry(
     """Every model by name. One of the user's own stands in the place of its namesake."""
     own = {name.lower() for name in custom_models}
     return {name: each for name, each in built_in.items() if name not in own} | {
-        name: Entry(name, custom=each) for name, each in custom_models.items()
+        name: Entry(name, custom=each, trial_seconds=2 * STEP_SECONDS)
+        for name, each in custom_models.items()
     }

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from relatum.core.errors import InputError
 from relatum.core.loading import source_of
-from relatum.core.own_code import assigned, names_used
+from relatum.core.own_code import assigned, imported_beside, modules_named, names_used
 from relatum.core.records import Json, from_json, optional, to_json
 
 Values = dict[str, float]  # by parameter
 Ranges = dict[str, tuple[Json, ...]]  # low, high, and perhaps a scale: "log" or "linear"
 # The parts of a task that a model is given only if its code names them.
 ON_REQUEST = ("rt", "rewards", "factors", "columns")
+BUILT_IN = f"{__package__}.built_in."
 
 
 def _defines(file: Path, name: str) -> bool:
@@ -51,9 +52,18 @@ class ModelSpec:
 
     def is_step_model(self) -> bool:
         """Whether a user's model is written with `start`, `choose` and `learn`."""
-        return bool(
-            self.path and _defines(self.path, "choose") and not _defines(self.path, "predict")
-        )
+        if not self.path or _defines(self.path, "predict"):
+            return False
+        files = imported_beside(self.path) if ".*" in names_used(self.path) else [self.path]
+        if any(_defines(each, "predict") for each in files):
+            return False
+        return any(_defines(each, "choose") for each in files) or bool(self.built_on())
+
+    def built_on(self) -> list[str]:
+        """The built-in step models from which a user's model imports."""
+        modules = modules_named(imported_beside(self.path)) if self.path else ()
+        inside = (it.removeprefix(BUILT_IN) for it in modules if it.startswith(BUILT_IN))
+        return sorted({each.partition(".")[0] for each in inside})
 
     def columns(self) -> list[str]:
         """Its `COLUMNS`, read from the source, since a model may need an environment of its own."""

@@ -142,18 +142,26 @@ def _fitting(results: ModelResults) -> Iterator[str]:
     if not results.about.has_responses:
         return
     if fitted := models.fitted(results):
-        yield (
-            f"We fitted {joined(fitted)} to each participant's choices by maximum "
-            f"likelihood, with {dataset.evaluations:,} evaluations of the tree-structured Parzen "
-            "estimator (Bergstra et al., 2011), or, for a model with no noise, by differential "
-            "evolution until the fit had settled."
-        )
+        in_steps = [it for it in fitted if results.models[it].in_steps]
+        if others := [it for it in fitted if it not in in_steps]:
+            yield (
+                f"We fitted {joined(others)} to each participant's choices by maximum "
+                f"likelihood, with {dataset.evaluations:,} evaluations of the tree-structured "
+                "Parzen estimator (Bergstra et al., 2011), or, for a model with no noise, by "
+                "differential evolution until the fit had settled."
+            )
+        if in_steps:
+            yield (
+                f"We fitted {joined(in_steps)} to each participant's choices by maximum "
+                "likelihood, with quasi-Newton descents from random starts until the best agreed."
+            )
         yield from results.wording.fitting
         yield f"The ranges were: {'; '.join(f'{it}, {_ranges(results, it)}' for it in fitted)}."
-        yield (
-            f"Each fit was evaluated {dataset.fresh_evaluations:,} more times with new random "
-            "numbers."
-        )
+        if others:
+            yield (
+                f"Each fit of {joined(others)} was evaluated {dataset.fresh_evaluations:,} more "
+                "times with new random numbers."
+            )
     if "fits" in dataset.tables():
         yield (
             "Models were compared by AIC (Akaike, 1974), and across participants by "
@@ -166,11 +174,13 @@ def _fitting(results: ModelResults) -> Iterator[str]:
 def _evidence(results: ModelResults) -> Iterator[str]:
     dataset = results.dataset
     if "evidence" in dataset.extras and results.about.has_responses:
+        has_own = any(results.models[it].custom for it in models.fitted(results))
+        unless = ", unless the model's file declares another" if has_own else ""
         yield (
             "We also estimated each model's evidence for each participant by adaptive importance "
             f"sampling, with {dataset.evidence.draws:,} draws. The prior of a parameter was "
-            "uniform over its range, on that range's scale and steps, and the prior of the "
-            "models' shares in the population was a flat Dirichlet distribution."
+            f"uniform over its range, on that range's scale and steps{unless}, and the prior of "
+            "the models' shares in the population was a flat Dirichlet distribution."
         )
     if "impostors" in dataset.extras:
         wins = results["impostors/wins"]

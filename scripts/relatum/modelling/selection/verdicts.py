@@ -144,7 +144,10 @@ def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Ver
 def left_undone(models: list[Fitted], lacks: list[str]) -> Iterator[Verdict]:
     """The models that the data do not suit, and the checks that the data do not allow."""
     for each in models:
-        if causes := [LACKING[it] for it in each.needs if it in lacks]:
+        causes = [LACKING[it] for it in each.needs if it in lacks]
+        if not each.is_meant(lacks):  # of which to speak only if it could be fitted
+            causes = [] if causes else ["the data have rewards, and `models` does not list it"]
+        if causes:
             yield Verdict("models", each.model, "left out", f"It is left out, since {causes[0]}.")
     if "targets" in lacks:
         detail = f"There is no accuracy to predict, since {LACKING['targets']}."

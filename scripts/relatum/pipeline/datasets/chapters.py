@@ -12,7 +12,6 @@ from relatum.behaviour.settings import STEPS
 from relatum.core.effort import Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.data.import_log import OVERVIEWS
-from relatum.modelling.models.registry import registry
 from relatum.modelling.settings import Dataset
 from relatum.pipeline.datasets.published import is_replication
 from relatum.pipeline.datasets.rules import DatasetRules
@@ -108,6 +107,8 @@ class DatasetChapter(StudyWiring):
         words = () if dataset.fits else OVERVIEWS
         if dataset.source == "simulate":
             extras += self.context.files(name, "generating_parameters.csv")
+        if self.rules.fits.has_latents(name):
+            extras += self.context.files(name, "latents.csv")
         others = self.context.files(name, "tables.xlsx", "tables.tex", "page/tables.xlsx", *words)
         return self.rules.main_tables(name) + others + self.collection.tables(name) + extras
 
@@ -116,7 +117,7 @@ class DatasetChapter(StudyWiring):
 
     def report_settings(self) -> object:
         datasets = {name: _without_secrets(each) for name, each in self.datasets.items()}
-        return datasets, registry(self.context.custom_models, WITH_NETWORKS)
+        return datasets, self.context.registry
 
     def figure_settings(self, name: str, figure: Declared) -> object:
         return {} if figure.shows == "power" else None

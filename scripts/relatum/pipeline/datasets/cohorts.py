@@ -15,14 +15,16 @@ from relatum.modelling.estimation.fit_files import Fitted, fittable, stems, stor
 from relatum.modelling.simulation.records import SIMULATED_BATCH
 from relatum.pipeline.datasets.context import DATA, Context
 
-LARGE, BATCH = 500, 20  # past so many people, a job takes up to about this many
+STARTS = 10  # a job's work is to take about so many times its start, and up to twice that
+FEW = 4  # people, who get a job each
+UNTIMED_JOBS, UNTIMED_BATCH = 64, 20  # a model that may be slow gets so many jobs, or of this size
 BATCH_NAME = re.compile("batch[0-9a-f]+")
 Batches = dict[str, list[str]]  # the stems of each one's results
 
 
-def in_batches(names: list[str]) -> Batches:
+def in_batches(names: list[str], count: int) -> Batches:
     """Batches by the digests that the names begin with, so that an edit moves nobody else."""
-    count, batches = 2 ** math.ceil(math.log2(len(names) / BATCH)), defaultdict(list)
+    batches = defaultdict(list)
     for name in sorted(names):
         batches[int(name[:8], 16) % count].append(name)
     return {f"batch{digest(each)}": each for each in batches.values()}
@@ -51,25 +53,46 @@ class CohortJobs:
         """The same for every cohort that is listed."""
         return [file for each in self.context.listed_cohorts() for file in self.files(*each)]
 
+    def _count(self, name: str, model: str, people: int, size: tuple[int, int]) -> int:
+        """How many jobs these people are worth. It is a power of two, so that it seldom changes."""
+        entry = self.context.registry[model]
+        if people <= FEW:
+            return people
+        wanted = people * self.seconds(name, model, *size) / (STARTS * entry.start_seconds)
+        if not entry.is_timed:
+            wanted = max(wanted, UNTIMED_JOBS, 2 * people / UNTIMED_BATCH)
+        return 2 ** math.floor(math.log2(max(wanted, 1)))
+
     def _batches(self, name: str, cohort: str, model: str) -> Batches:
+        """Empty where each file of people is worth a job of its own."""
         index = self.context.index(name, cohort)
-        if cohort != DATA or len(index.people) <= LARGE:
-            return {}
-        if (key := (name, model, id(index))) not in self._known:
-            place = self._place(name, cohort, model)
+        if (key := (name, cohort, model, id(index))) not in self._known:
+            people = sum(index.counts) if index.counts else len(index.people)
+            count = self._count(name, model, people, index.size or (0, 0))
             found = [it for it in self.models(name, cohort) if it.model == model]
-            names = [stem for it in found for stem in stems(place, self.kind, index, it)]
-            self._known[key] = in_batches(names) if names else {}
+            place, self._known[key] = self._place(name, cohort, model), {}
+            if found and count < len(index.people):
+                self._known[key] = in_batches(stems(place, self.kind, index, found[0]), count)
         return self._known[key]
 
     def outputs(self, name: str, cohort: str = DATA) -> list[Path]:
         """The outputs of all a cohort's jobs."""
-        receipts = [
-            self._place(name, cohort, each.model) / f"{key}-{each.recipe}.json"
-            for each in fittable(self.models(name, cohort), self.context.index(name, cohort).lacks)
-            for key in self._batches(name, cohort, each.model)
-        ]
-        return receipts or self.files(name, cohort)
+        models = fittable(self.models(name, cohort), self.context.index(name, cohort).lacks)
+        return [file for each in models for file in self.outputs_of(name, cohort, each)]
+
+    def outputs_of(self, name: str, cohort: str, model: Fitted) -> list[Path]:
+        """Those of one model. Results that were all made one by one need no batch."""
+        place, batches = (
+            self._place(name, cohort, model.model),
+            self._batches(name, cohort, model.model),
+        )
+        if not batches:
+            return stored_files(self.context.folder(name), self.kind, cohort, [model])
+        if not any(place.glob(f"batch*-{model.recipe}.json")):
+            files = [place / f"{stem}.json" for each in batches.values() for stem in each]
+            if all(map(Path.exists, files)):
+                return files
+        return [place / f"{key}-{model.recipe}.json" for key in batches]
 
     def batch(self, name: str, cohort: str, model: str, key: str) -> list[str]:
         """The results that a batch makes. Empty for a job that has a single file."""
@@ -107,12 +130,25 @@ class CohortJobs:
         index = self.context.index(name, cohort)
         people = dict(index.holders.get(it[:16], (it, 1)) for it in waiting)
         found = self._effort(name, cohort, model, people)
-        return replace(found, seconds=found.seconds + _start(model))
+        return replace(found, seconds=found.seconds + self.context.registry[model].start_seconds)
 
     def minutes(self, name: str, cohort: str, model: str, key: str) -> float:
         """The time that a job asks of a cluster."""
         found = self.effort(name, cohort, model, key)
-        return found.minutes(2 + 8 * max(1, len(found.subjects)) if found.unknown else 2)
+        if found.unknown:
+            return found.minutes(2 + 8 * max(1, len(found.subjects)))
+        return found.minutes(10 if self.context.registry[model].custom else 2)
+
+    def likely(self, name: str, cohort: str = DATA) -> list[Fitted]:
+        """The models that a cohort is likely to get, before its people are listed."""
+        if index := self.context.listed(name):
+            return fittable(self.models(name, cohort), index.lacks)
+        has_rewards = self.context.dataset(name).columns.get("reward")
+        return [
+            it
+            for it in self.models(name, cohort)
+            if it.is_meant([] if has_rewards else ["rewards"])
+        ]
 
     def forecast(self, name: str, cohort: str = DATA, people: int | None = None) -> list[Effort]:
         """The work for people who are yet to be listed. Stored results are taken to be theirs."""
@@ -121,18 +157,15 @@ class CohortJobs:
             efforts = [Effort(0, unknown=f"whoever is new in {name}, until its trials are read")]
             people = len(index.people) if (index := self.context.listed(name)) else 0
         in_a_file = 1 if cohort == DATA else SIMULATED_BATCH
-        in_a_job = BATCH if cohort == DATA and people > LARGE else in_a_file
-        for each in self.models(name, cohort):
+        for each in self.likely(name, cohort):
             files = self._place(name, cohort, each.model).glob(f"*-{each.recipe}.json")
             if (
                 count := people - in_a_file * sum(not BATCH_NAME.match(it.name) for it in files)
             ) > 0:
                 found = self._effort(name, cohort, each.model, {"": count})
-                starts = count / in_a_job * _start(each.model)
+                jobs = self._count(name, each.model, people, self.context.size(name))
+                starts = (
+                    min(jobs, count / in_a_file) * self.context.registry[each.model].start_seconds
+                )
                 efforts.append(replace(found, seconds=found.seconds + starts))
         return efforts
-
-
-def _start(model: str) -> float:
-    """Seconds to start Python and load the libraries."""
-    return 0.3 if model == "random" else 0.9

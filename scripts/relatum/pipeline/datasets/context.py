@@ -6,10 +6,11 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from relatum.alignment.config import AlignmentDataset, Design
+from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.core.errors import InputError
 from relatum.core.recipes import Recipes
 from relatum.core.wiring import RESULTS, entry, one_of
-from relatum.modelling.models.registry import CustomModel
+from relatum.modelling.models.registry import CustomModel, Entry, registry
 from relatum.modelling.person import INDEX, Index
 from relatum.modelling.settings import Dataset
 from relatum.pipeline.config import Config
@@ -38,6 +39,10 @@ class Context:
     def custom_models(self) -> dict[str, CustomModel]:
         return self.config.all_models()
 
+    @cached_property
+    def registry(self) -> dict[str, Entry]:
+        return registry(self.custom_models, WITH_NETWORKS)
+
     def preset(self, name: str) -> AlignmentDataset:
         """A data set, for a rule that only those with the alignment paper's keys can take."""
         return entry(self.config.alignment.selected(), name)
@@ -52,7 +57,7 @@ class Context:
 
     def untimed(self, model: str) -> str:
         """Words for what an estimate of a model's time leaves out."""
-        return f"the time inside your model `{model}`" if model in self.custom_models else ""
+        return "" if self.registry[model].is_timed else f"the time inside your model `{model}`"
 
     def folder(self, name: str) -> Path:
         """The folder of a data set's results."""

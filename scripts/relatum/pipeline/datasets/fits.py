@@ -1,14 +1,15 @@
 """The rules that fit models to people, and collect the fits."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from relatum.core.job import JobSpec, job_spec
-from relatum.core.wiring import WaitFor, outdated
+from relatum.core.wiring import WaitFor, entry, outdated
 from relatum.migrations import release_1
 from relatum.modelling.estimation.batches import FitBatch
-from relatum.modelling.estimation.fit_files import Fitted
+from relatum.modelling.estimation.fit_files import Fitted, fittable
 from relatum.modelling.estimation.records import Fitting
 from relatum.pipeline.datasets.cohorts import CohortJobs
 from relatum.pipeline.datasets.context import DATA, Context
@@ -68,6 +69,28 @@ class FitWiring:
 
     def collect_fits(self, name: str) -> JobSpec:
         return job_spec("relatum.modelling.estimation.fit_table", self.fitted(name))
+
+    def has_latents(self, name: str) -> bool:
+        """Whether it fits a step model that does more than guess."""
+        models = self.context.dataset(name).to_fit
+        return any(self.models.entry(it).in_steps for it in models if it != "random")
+
+    def model_fits(self, name: str, model: str, wait_for: WaitFor) -> list[Path]:
+        """The outputs that hold one model's fits of a data set's own people."""
+        wait_for("list_participants", name=name)
+        return self.jobs.outputs_of(name, DATA, self._fitted(name, model, True))
+
+    def trace_model(self, name: str, model: str) -> JobSpec:
+        fitted = entry({each.model: each for each in self.fitted(name)}, model)
+        settings = replace(fitted, spec=self.models.spec(name, model))
+        return self.models.job_spec("relatum.modelling.estimation.latents", model, settings)
+
+    def traces(self, name: str, wait_for: WaitFor) -> list[Path]:
+        """The files that hold each step model's values by trial."""
+        wait_for("list_participants", name=name)
+        models = (it.model for it in fittable(self.fitted(name), self.context.index(name).lacks))
+        files = (f"latents/{it}.json" for it in models if self.models.entry(it).in_steps)
+        return self.context.files(name, *files)
 
     def check_models(self, name: str) -> JobSpec:
         models = [self.models.fitted(name, each) for each in self.context.dataset(name).to_fit]

@@ -106,7 +106,7 @@ class ImpostorWiring:
     def _testing(self, name: str) -> Testing:
         dataset = self.context.dataset(name)
         rivals = [
-            replace(self.models.fitted(name, each), needs=self.models.reads(each)[1])
+            replace(self.models.fitted(name, each), needs=self.models.reads(each)[1], rewarded=None)
             for each in dataset.rivals
         ]
         weighed = self.evidence.weighed(name) if "evidence" in dataset.extras else []

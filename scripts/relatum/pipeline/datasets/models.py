@@ -6,7 +6,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.core.digests import digest
 from relatum.core.effort import Effort
 from relatum.core.job import JobSpec, job_spec
@@ -15,7 +14,7 @@ from relatum.core.records import to_json
 from relatum.core.wiring import engine_env, entry, env, one_of
 from relatum.migrations import release_1, release_2
 from relatum.modelling.estimation.fit_files import Fitted
-from relatum.modelling.models.registry import Entry, registry
+from relatum.modelling.models.registry import Entry
 from relatum.modelling.models.spec import ModelSpec
 from relatum.modelling.person import Listing, View
 from relatum.pipeline.datasets.context import Context
@@ -29,7 +28,7 @@ class ModelWiring:
     def __init__(self, context: Context, engine: str) -> None:
         self.context, self.config, self.engine = context, context.config.alignment, engine
         self.device = self.config.device if engine == "torch" else "cpu"
-        self.registry = registry(context.custom_models, WITH_NETWORKS)
+        self.registry = context.registry
         self.networks = one_of(name for name, each in self.registry.items() if each.network)
         self.others = one_of(name for name, each in self.registry.items() if not each.network)
         self._own_codes: dict[str, str] = {}
@@ -58,7 +57,8 @@ class ModelWiring:
         dataset, (view, needs) = self.context.dataset(name), self.reads(model)
         if dataset.only_with_features(model):
             needs = [*needs, "features"]
-        return Fitted(self.entry(model).spec(dataset.ranges.get(model)), recipe, needs, view)
+        spec = self.entry(model).spec(dataset.ranges.get(model))
+        return Fitted(spec, recipe, needs, view, dataset.only_if_rewarded(model))
 
     def columns(self, models: Iterable[str]) -> list[str]:
         """The further columns that these models list."""

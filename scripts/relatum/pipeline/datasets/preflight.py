@@ -66,16 +66,17 @@ def _column_faults(config: Config) -> Iterator[str]:
                 if canonical(header) in taken or dataset.columns_of([header])[0] in FROM_CHOICE:
                     yield (
                         f"{config.key_of(name)}: the model `{model}` lists {header} in COLUMNS, "
-                        "which follows from the choice. Read `task.choices`, `task.rewards`, "
-                        "`task.feedback` or `task.rt` in its place"
+                        "which follows from the choice. Read a step model's `outcome` in its "
+                        "place, or `task.choices`, `task.rewards`, `task.feedback` or `task.rt`"
                     )
 
 
 def _model_faults(config: Config) -> Iterator[str]:
+    keys = dict.fromkeys(config.custom_models, "custom_models")
+    keys |= dict.fromkeys(config.alignment.custom_models, "alignment.custom_models")
     for name, model in config.all_models().items():
-        key = "custom_models" if name in config.custom_models else "alignment.custom_models"
         for fault in missing_files(model.file, model.conda, model.data):
-            yield f"{key}.{name}.{fault}"
+            yield f"{keys[name]}.{name}.{fault}" if name in keys else f"a model's {fault}"
 
 
 def _checked_digest(dataset: Dataset, files: list[Path]) -> str:

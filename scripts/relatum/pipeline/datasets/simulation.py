@@ -68,10 +68,11 @@ class SimulationWiring:
         """The models that can take these templates. One that is named must be able to."""
         lacks, found = self._templates(name, file)[1], []
         for model in models:
-            causes = [LACKING[it] for it in self.models.fitted(name, model).needs if it in lacks]
+            causes = [LACKING[it] for it in self.models.reads(model)[1] if it in lacks]
             if causes and named:
                 raise InputError(f"Nobody in {name} can follow `{model}`, since {causes[0]}.")
-            found += [] if causes else [model]
+            if named or fittable([self.models.fitted(name, model)], lacks):
+                found.append(model)
         if not found:
             raise InputError(
                 f"None of the models of {name} can learn from its trials, so there is none to "
@@ -175,7 +176,8 @@ class SimulationWiring:
 
     def _recovering(self, name: str, model: str) -> Recovering:
         dataset, index = self.context.dataset(name), self.context.index(name)
-        recovery, view = dataset.recovery, self.models.shared_view(dataset.compared)
+        models = (each.model for each in fittable(self.fits.fitted(name, False), index.lacks))
+        recovery, view = dataset.recovery, self.models.shared_view(models)
         return Recovering(
             model=self.models.spec(name, model),
             ranges=recovery.parameters.get(model, {}),
@@ -202,8 +204,8 @@ class SimulationWiring:
 
     def recovery_forecast(self, jobs: CohortJobs, name: str) -> list[Effort]:
         """The work of fitting them all, or of their evidence."""
-        dataset = self.context.dataset(name)
-        cohorts, people = (f"from-{it}" for it in dataset.compared), dataset.recovery.participants
+        cohorts = (f"from-{each.model}" for each in jobs.likely(name))
+        people = self.context.dataset(name).recovery.participants
         return [each for cohort in cohorts for each in jobs.forecast(name, cohort, people)]
 
     def list_simulated(self, name: str) -> JobSpec:
