@@ -227,6 +227,14 @@ def test_a_reward_cannot_give_the_choice_away():
 
 def test_a_model_is_not_fitted_where_it_has_nothing_to_learn_from():
     study = Study(keys_task(), reset="block")
+    assert {it.parent.name for it in study.fits()} == {
+        "random",
+        "win_stay",
+        "delta",
+        "delta_two_rates",
+    }
+    assert not list(left_undone(study.rules.fits.fitted("d"), study.index.lacks))
+    study = Study(keys_task().drop(columns="reward"), columns={"feedback": None}, reset="block")
     assert {path.parent.name for path in study.fits()} == {"random"}
     said = left_undone(study.rules.fits.fitted("d"), study.index.lacks)
     assert {it.subject: it.detail for it in said} == dict.fromkeys(

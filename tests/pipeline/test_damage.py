@@ -71,16 +71,16 @@ def test_each_kind_of_file_of_a_whole_run_in_both_ways(project):
     assert damage_in_turn(project, ["all", "pairs"], faults=2) >= 45
 
 
-def test_a_large_cohort_goes_in_batches_and_keeps_each_persons_fit(tmp_path):
-    """The limits are lowered here, and the fits must equal those of single jobs."""
+def test_a_cohort_goes_in_batches_and_keeps_each_persons_fit(tmp_path):
+    """The fits must equal those of single jobs, for which a limit is raised here."""
     workflow = copy_workflow(tmp_path / "code")
-    Project(workflow).edit("scripts/relatum/pipeline/datasets/cohorts.py", "500, 20", "4, 3")
+    Project(workflow).edit("scripts/relatum/pipeline/datasets/cohorts.py", "FEW = 4", "FEW = 6")
     data = TINY_FITS | {"trials": "trials.csv", "between": [], "models": ["memory"]}
     data |= {"evidence": {"draws": 64}}
     tables = ["alignment/d/fits.csv", "alignment/d/evidence.csv"]
     targets = [f"results/{name}" for name in tables]
-    single, batched = Project(tmp_path / "a", warm=True), Project(tmp_path / "b", workflow, True)
-    for project, jobs in ((single, 6), (batched, 2)):
+    batched, single = Project(tmp_path / "a", warm=True), Project(tmp_path / "b", workflow, True)
+    for project, jobs in ((single, 6), (batched, 1)):
         few_people(6).to_csv(project.folder / "trials.csv", index=False)
         ran = project.configure(alignment={"datasets": {"d": data}}).run(*targets)
         assert (ran["fit_model"], ran["weigh_model"]) == (jobs, jobs)

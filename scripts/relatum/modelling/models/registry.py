@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from relatum.core.own_code import assigned
+from relatum.core.own_code import assigned, names_used
 from relatum.core.recipes import Modules
 from relatum.core.schema import Section, as_list, shorthand
 from relatum.modelling.models.spec import ModelSpec, Ranges
@@ -87,7 +87,9 @@ class Entry:
         view: View = ["rewards", "reward_range"] if "rewards" in self.needs else []
         view += ["option_order"] if self.needs_order else []
         if self.custom and self.in_steps:  # which is handed rewards, wherever its code reads them
-            view = ["rewards", "reward_range", "option_order"]
+            view = ["rewards", "option_order"]
+            if spec.path and {"UNIT_REWARDS", ".UNIT_REWARDS", ".*"} & names_used(spec.path):
+                view.append("reward_range")
             named = {new for old, new in STEP_WORDS.items() if old in named}
             named |= {
                 it for each in spec.built_on() if each in BUILT_IN for it in BUILT_IN[each].needs
