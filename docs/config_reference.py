@@ -27,20 +27,24 @@ def default(field: FieldInfo) -> str:
     return "`{}`".format(json.dumps(field.default).replace('"', ""))
 
 
-def lines(path: str, section: type[BaseModel]) -> Iterator[str]:
+def rows(section: type[BaseModel]) -> Iterator[str]:
     sources_first = sorted(
         section.model_fields.items(), key=lambda it: it[0] not in AlignmentDataset.SOURCES
     )
     fields = {field.alias or name: field for name, field in sources_first}
-    yield f"\n## {f'`{path}`' if path else 'Top level'}\n"
-    yield "| Key | Default | Meaning |\n|---|---|---|"
     for key, field in fields.items():
-        assert field.description, f"{path}.{key} has no description"
+        assert field.description, f"{section.__name__}.{key} has no description"
         yield f"| `{key}` | {default(field)} | {' '.join(field.description.split())} |"
 
 
 if __name__ == "__main__":
     print(OPENING)
-    for path, section in sections(Config):
-        if not {"conditions", "phases"} & set(path):  # these repeat the keys of `schedule`
-            print(*lines(".".join(path), section), sep="\n")
+    tables = {path: list(rows(section)) for path, section in sections(Config)}
+    for path, table in tables.items():
+        shared = tables.get(path[1:], []) if path[1:] else []  # as at the top level
+        own = [row for row in table if row not in shared]
+        if own and not {"conditions", "phases"} & set(path):  # these repeat the keys of `schedule`
+            print(f"\n## `{'.'.join(path)}`\n" if path else "\n## Top level\n")
+            if shared:
+                print(f"The keys of `{'.'.join(path[1:])}`, and these in addition or instead.\n")
+            print("| Key | Default | Meaning |\n|---|---|---|", *own, sep="\n")

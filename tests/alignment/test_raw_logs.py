@@ -3,10 +3,10 @@
 import pandas as pd
 import pytest
 
+from relatum.alignment.raw_files import RAW_FILES
 from relatum.alignment.raw_logs import read_raw_logs
 from relatum.core.errors import InputError
 from relatum.core.tables import read_table
-from relatum.data.locations import RAW_FILES
 from support import SYNTHETIC, dataset
 
 RAW = SYNTHETIC / "raw_a"

@@ -11,9 +11,9 @@ from urllib.parse import parse_qs, urlparse
 import pytest
 
 from relatum.alignment.osf import fetch_node
+from relatum.alignment.raw_files import RAW_FILES
 from relatum.core.errors import InputError
 from relatum.data import download
-from relatum.data.locations import RAW_FILES
 from support import SYNTHETIC
 
 KEY = "0123secret"

@@ -93,12 +93,12 @@ def test_evidence(project):
 @pytest.mark.examples
 def test_own_data(project):
     config = with_examples(project, "own-data.md")
-    config["alignment"]["datasets"]["animals"] |= TINY_FITS
+    config["datasets"]["animals"] |= TINY_FITS
     project.configure(**config)
-    assert "fit_model" not in project.run("results/alignment/animals/anova.csv")
-    assert "practice:block" in set(project.table("alignment/animals/anova.csv")["effect"])
-    project.run("results/alignment/animals/best_models.csv")
-    best = project.table("alignment/animals/best_models.csv")
+    assert "fit_model" not in project.run("results/datasets/animals/anova.csv")
+    assert "practice:block" in set(project.table("datasets/animals/anova.csv")["effect"])
+    project.run("results/datasets/animals/best_models.csv")
+    best = project.table("datasets/animals/best_models.csv")
     assert set(best["practice"]) == {"spaced", "massed"}
     assert best["simulated"].all()
 
@@ -119,7 +119,7 @@ def test_own_model(project):
 
 def test_what_the_manual_says_that_check_prints(monkeypatch):
     monkeypatch.chdir(ROOT)
-    (settings,) = yaml.safe_load(block("own-data.md", "yaml"))["alignment"]["datasets"].values()
+    (settings,) = yaml.safe_load(block("own-data.md", "yaml"))["datasets"].values()
     assert list(would_read(dataset(**settings))) == block("own-data.md", "text").splitlines()
 
 

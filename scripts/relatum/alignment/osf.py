@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import pandas as pd
 import requests
 
+from relatum.alignment.raw_files import PAPER_NODES, RAW_FILES
 from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
 from relatum.core.tables import write_table
 from relatum.data.download import TIMEOUT, connection, fetch
-from relatum.data.locations import PAPER_NODES, RAW_FILES, split_key
+from relatum.data.locations import split_key
 from relatum.data.reading import Node
 
 AUTHORS_README = "https://github.com/kaarinaaho/learning_alignment"

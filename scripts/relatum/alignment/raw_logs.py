@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from relatum.alignment.raw_files import RAW_FILES, raw_files
 from relatum.core.errors import listing
 from relatum.core.job import Job
 from relatum.data import limits
 from relatum.data.columns import LOCATIONS
 from relatum.data.description import write_trials
 from relatum.data.import_log import ImportLog
-from relatum.data.locations import RAW_FILES, raw_files, unchanged
+from relatum.data.locations import unchanged
 from relatum.data.parsing import numbers
 from relatum.data.parsing.sheets import SEPARATORS, split_rows
 from relatum.data.parsing.text import decoded

@@ -15,8 +15,6 @@ from relatum.core.wiring import RESULTS
 from relatum.data import limits
 from relatum.data.reading import Reading
 
-PAPER_NODES = ("95md4", "v8adf")  # on OSF: as the paper cites it, and as its README links it
-RAW_FILES = ("all_assignments.csv", "all_events.csv", "all_maps.csv")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 ARCHIVE_SUFFIXES = (".zip", ".jrzip")
@@ -62,10 +60,6 @@ def data_files(path: Path) -> list[Path]:
 
 def source_files(path: Path, reading: Reading) -> list[Path]:
     return data_files(path) + [each.path for each in reading.joined()]
-
-
-def raw_files(folder: Path) -> list[Path]:
-    return [folder / name for name in RAW_FILES]
 
 
 def files_digest(files: list[Path]) -> str:

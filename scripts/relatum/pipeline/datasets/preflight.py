@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from relatum.alignment.networks.registry import WITH_NETWORKS
+from relatum.alignment.raw_files import raw_files
 from relatum.core.configs import unusable
 from relatum.core.digests import file_sha256
 from relatum.core.errors import InputError
 from relatum.core.own_code import missing_files
 from relatum.core.schema import as_list
 from relatum.data import limits
-from relatum.data.locations import files_digest, is_address, raw_files, source_files
+from relatum.data.locations import files_digest, is_address, source_files
 from relatum.data.parsing.headers import canonical
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import registry

@@ -1,8 +1,8 @@
 """The paper's own people: how to know their data, and what it reports of them."""
 
 from relatum.alignment.config import AlignmentDataset
+from relatum.alignment.raw_files import PAPER_NODES
 from relatum.core.digests import file_sha256
-from relatum.data.locations import PAPER_NODES
 from relatum.pipeline.datasets import preflight
 
 PUBLISHED_FITS_SHA256 = "ff9479f4ffa7829a88e72e577e53dcff29361c1b6eb161a29b3828900123ec85"

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from relatum.alignment.networks.registry import WITH_NETWORKS
+from relatum.alignment.raw_files import RAW_FILES
 from relatum.core.digests import digest
 from relatum.core.job import JobSpec, job_spec
-from relatum.data.locations import RAW_FILES, is_address
+from relatum.data.locations import is_address
 from relatum.data.reading import Address, Node, Source
 from relatum.pipeline.datasets.context import Context
 from relatum.pipeline.datasets.models import ModelWiring
