@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from relatum.alignment.networks.registry import WITH_NETWORKS
+from relatum.alignment.raw_files import raw_files
 from relatum.core.configs import unusable
 from relatum.core.digests import file_sha256
 from relatum.core.errors import InputError
 from relatum.core.own_code import missing_files
 from relatum.core.schema import as_list
 from relatum.data import limits
-from relatum.data.locations import files_digest, is_address, raw_files, source_files
+from relatum.data.locations import files_digest, is_address, source_files
 from relatum.data.parsing.headers import canonical
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import registry
@@ -66,16 +67,17 @@ def _column_faults(config: Config) -> Iterator[str]:
                 if canonical(header) in taken or dataset.columns_of([header])[0] in FROM_CHOICE:
                     yield (
                         f"{config.key_of(name)}: the model `{model}` lists {header} in COLUMNS, "
-                        "which follows from the choice. Read `task.choices`, `task.rewards`, "
-                        "`task.feedback` or `task.rt` in its place"
+                        "which follows from the choice. Read a step model's `outcome` in its "
+                        "place, or `task.choices`, `task.rewards`, `task.feedback` or `task.rt`"
                     )
 
 
 def _model_faults(config: Config) -> Iterator[str]:
+    keys = dict.fromkeys(config.custom_models, "custom_models")
+    keys |= dict.fromkeys(config.alignment.custom_models, "alignment.custom_models")
     for name, model in config.all_models().items():
-        key = "custom_models" if name in config.custom_models else "alignment.custom_models"
         for fault in missing_files(model.file, model.conda, model.data):
-            yield f"{key}.{name}.{fault}"
+            yield f"{keys[name]}.{name}.{fault}" if name in keys else f"a model's {fault}"
 
 
 def _checked_digest(dataset: Dataset, files: list[Path]) -> str:
