@@ -11,7 +11,7 @@ from relatum.modelling.models.spec import Values
 
 Losses = Callable[[dict[str, np.ndarray], int], np.ndarray]  # of so many draws at once
 End = tuple[float, np.ndarray]  # of a descent: its loss and its point
-SCREENED = 64  # random points for each parameter, among which starts are chosen
+SCREENED = 200  # random points for each parameter, among which starts are chosen
 AGREEING, SETTLED = 3, 0.01  # so many descents must end this close to the best loss
 PER_VALLEY, NEAR = 6, 5  # descents for each minimum whose loss is this near the best
 STEP = 1e-7  # of a finite difference, as a share of a range
@@ -108,7 +108,7 @@ def minimise(
     search = _Search(losses, parameters)
     if not (k := len(search.levels)):
         return ranges.values_at(parameters, np.empty((1, 0)))[0], True
-    points = rng.beta(0.7, 0.7, (SCREENED * k, k))  # narrow valleys tend to lie near the ends
+    points = rng.beta(0.5, 0.5, (SCREENED * k, k))  # narrow valleys tend to lie near the ends
     starts = np.column_stack([search.at(points).argsort(), np.arange(len(points))]).ravel()
     descents: list[End] = []
     for number, start in enumerate(list(dict.fromkeys(starts.tolist()))[: 20 + 10 * k]):
