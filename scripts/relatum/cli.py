@@ -81,7 +81,6 @@ def check(path: Path) -> None:
     from relatum.pipeline.locations import check_locations
     from relatum.pipeline.run import Run
 
-    sys.dont_write_bytecode = True  # beside the user's models
     values, models = read_config(path), None
     config, fault, notices = load_config(values), "", list[str]()
     check_locations(config)

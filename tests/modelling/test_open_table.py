@@ -234,7 +234,8 @@ def test_a_model_is_not_fitted_where_it_has_nothing_to_learn_from():
         "delta_two_rates",
     }
     assert not list(left_undone(study.rules.fits.fitted("d"), study.index.lacks))
-    study = Study(keys_task().drop(columns="reward"), columns={"feedback": None}, reset="block")
+    unshown = keys_task().drop(columns="reward").assign(feedback="none")
+    study = Study(unshown, reset="block")
     assert {path.parent.name for path in study.fits()} == {"random"}
     said = left_undone(study.rules.fits.fitted("d"), study.index.lacks)
     assert {it.subject: it.detail for it in said} == dict.fromkeys(

@@ -26,7 +26,7 @@ from relatum.modelling.impostors.matching import impostors
 from relatum.modelling.impostors.records import Condition
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
-from relatum.modelling.person import PEOPLE
+from relatum.modelling.person import PEOPLE, Person
 from release_1 import IDS, restore, studies
 
 pytestmark = pytest.mark.kernels
@@ -67,6 +67,11 @@ LATER = {
     "model.replay.compiled": 3.29461,
     "model.replay.torch": 3.29461,
 }
+# The NLL of eight rewarded trials, for the rest of the step models.
+STEPS = {
+    **{"alcove": 24.6473, "bias": 7.33033, "win_stay": 4.21568, "delta": 4.41208},
+    **{"delta_two_rates": 3.9997, "delta_sticky": 13.756, "rlwm": 6.14052, "wm_habit": 6.14111},
+}
 # Of the recipes that run many learners: the same with fresh weights, and each job's first number.
 BATCHES, EVIDENCE, IMPOSTORS = 1.16503, -2.8362, 0.402621
 
@@ -75,7 +80,14 @@ def test_every_recipe_has_golden_values():
     released = {(study, recipe) for study, recipes in IDS.items() for recipe in recipes}
     wired = studies("config.yaml", IDS)
     recipes = {(name, recipe) for name in IDS for recipe in wired[name].recipes.modules}
-    later = (*LATER, "batches.compiled", "batches.torch", "evidence", "impostors")
+    later = (
+        *LATER,
+        *(f"model.{it}" for it in STEPS),
+        "batches.compiled",
+        "batches.torch",
+        "evidence",
+        "impostors",
+    )
     own = ("training.module", "encoder.mlp", "encoder.backbone", "images")
     assert recipes - released == {("alignment", it) for it in later} | {
         ("adaptation", it) for it in own
@@ -132,6 +144,23 @@ def test_later_models(recipe):
     values = {key: ranges.value_at(it, ranges.span(it) / 2) for key, it in model.parameters.items()}
     found = Likelihood(model, someone()).run(values | {"rehearsals": 1}, np.random.default_rng(0))
     assert found.nll == pytest.approx(LATER[recipe], **TOLERANCE)
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_step_models(name, monkeypatch):
+    model, items = Model(WITH_NETWORKS[name].spec()), [0, 1, 0, 0, 1, 1, 0, 1]
+    choices, rewards = [0, 1, 1, 0, 1, 0, 0, 1], [1, 1, 0, 1, 0, 0, 1, 1]
+    places = [[0], [1]]
+    person = Person(
+        "a", places, places, [0, 1], items, [1] * 8, [True] * 8, choices, rewards=rewards
+    )
+    values = {
+        key: ranges.value_at(it, ranges.span(it) * (i + 2) / 10)
+        for i, (key, it) in enumerate(model.parameters.items())
+    }
+    monkeypatch.setattr(model.module, "COMPILE", False, raising=False)
+    found = Likelihood(model, person).run(values, None).nll
+    assert found == pytest.approx(STEPS[name], **TOLERANCE)
 
 
 @pytest.mark.parametrize(("config", "count"), [("config.yaml", 13), ("torch.yaml", 1)])

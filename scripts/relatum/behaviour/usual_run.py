@@ -17,7 +17,6 @@ from relatum.behaviour.scores import blocks_are_apart
 from relatum.behaviour.settings import Screening
 from relatum.core.errors import listing
 from relatum.data.info import DatasetInfo
-from relatum.stats.classical import one_sample
 
 Levels = frozenset[Any]
 NEARLY_ALL = 0.75  # of a group must share a run, if someone in it has that of the other groups
@@ -150,8 +149,11 @@ def why_not_dropouts(
     last = scores[is_short].groupby("participant").tail(1)
     others = scores[~is_short].groupby("block")[measure].mean()
     lead = (last[measure] - last["block"].map(others)).dropna().to_numpy()
-    if len(lead) > 2 and lead.mean() > 0 and one_sample(lead).p < RARELY:
-        return "They stopped when they were doing better than those who went on"
+    if len(lead) > 2 and lead.mean() > 0:
+        from relatum.stats.classical import one_sample  # a third of the time of `relatum check`
+
+        if one_sample(lead).p < RARELY:
+            return "They stopped when they were doing better than those who went on"
     return None
 
 

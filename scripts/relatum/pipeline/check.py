@@ -1,6 +1,7 @@
 """What a run would read of each data set, with nothing written."""
 
 import io
+import sys
 from collections.abc import Iterator
 from contextlib import redirect_stderr
 from pathlib import Path
@@ -72,6 +73,7 @@ def _would_fit(
     if not (person := next(people, None)):
         return
     suited = fittable([models.fitted(name, each) for each in dataset.to_fit], lacks)
+    sys.dont_write_bytecode = True  # beside the user's files
     for each in suited:
         if each.spec.file and models.entry(each.model).in_steps and not each.spec.conda:
             with redirect_stderr(io.StringIO()):  # the traceback that a job would log

@@ -31,7 +31,7 @@ from relatum.modelling.interface import Parameter
 from relatum.modelling.models import ranges
 from relatum.modelling.models.leakage_check import refuse_peeking
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.runs import Generalise, runs
+from relatum.modelling.models.runs import Generalise, runs, skip_seeds
 from relatum.modelling.models.simulate_choices import simulate_choices
 from relatum.modelling.models.spec import Values
 from relatum.modelling.person import NEW_TRIALS, PEOPLE, NewTrial, Person, unit_scale
@@ -160,6 +160,7 @@ class _StepScorer(_Scorer):
         self.steps, self.trials = model.steps, model.steps.trials(person)
 
     def log_likelihoods(self, rng: Generator, points: np.ndarray) -> np.ndarray:
+        skip_seeds(rng, len(points))
         distinct = points if points.size else points[:1]  # with no free parameter, all are alike
         draws = ranges.draws_at(self.model.parameters, distinct)
         cut = self.likelihood.answered[self.earlier]

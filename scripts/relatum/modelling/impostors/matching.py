@@ -20,7 +20,7 @@ from relatum.modelling.estimation.scores import BlockScores
 from relatum.modelling.impostors.records import CONDITIONS, Condition, ImpostorSettings
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.runs import runs
+from relatum.modelling.models.runs import runs, skip_seeds
 from relatum.modelling.models.simulate_choices import simulate_choices
 from relatum.modelling.models.spec import Ranges, Values
 from relatum.modelling.person import NO_ANSWER, PEOPLE, Person, Truth
@@ -29,7 +29,8 @@ from relatum.modelling.steps.model import StepModel
 from relatum.stats.importance import log_sum_exp, normalised, resample
 
 DRAWS, ACTED_DRAWS = 1024, 256  # the second for a model that must be run on its own choices
-AT_ONCE = 128  # learners of a step model
+AT_ONCE, ALIKE = 128, 16  # learners of a step model: in a batch, and if it has nothing to match
+REPEATS = 8  # of a compiled model's draw, or the tilt would favour lucky runs
 TEMPLATES = 4  # that each draw is tried on
 SLACK = 1e-4  # a ridge on the tilt, which keeps it finite where the rival cannot match
 
@@ -74,18 +75,24 @@ def _moments(
     answering = replace(template, choices=np.where(template.is_choice, 0, NO_ANSWER).tolist())
     scores, same = BlockScores(answering), partial(default_rng, rng.integers(2**63))
     if model.steps:
-        batches = _in_steps(model.steps, template, draws, rng)
+        skip_seeds(rng, len(draws))
+        repeats = REPEATS if getattr(model.module, "COMPILE", True) else 1
+        batches = _in_steps(
+            model.steps, template, draws * repeats if model.k else draws[:ALIKE], same()
+        )
     elif model.reads_choices:
         batches = (simulate_choices(model, template, it, rng, same)[1][None] for it in draws)
     else:
         batches = (each.probabilities for each in runs(model, template, draws, rng))
     mean, variance = np.vstack([scores.moments(each) for each in batches])[:, :, 0].swapaxes(0, 1)
-    found = np.full((len(draws), len(blocks) + 1), np.nan)
+    found = np.full((len(mean), len(blocks) + 1), np.nan)
     found[:, np.flatnonzero(np.isin(blocks, scores.blocks))] = mean[
         :, np.isin(scores.blocks, blocks)
     ]
     found[:, -1] = mean.mean(1) ** 2 + variance.mean(1) / len(scores.blocks)
-    return found
+    if len(found) < len(draws):
+        return np.tile(found.mean(0), (len(draws), 1))
+    return found.reshape(-1, len(draws), found.shape[1]).mean(0)
 
 
 def _in_steps(

@@ -155,6 +155,8 @@ SHARP = {
 COSTS: dict[str, dict[str, float]] = {  # where they are far from the delta rule's
     "exemplar": {"n_parameters": 4, "trial_seconds_per_item": 3e-8},
     "alcove": {"n_parameters": 4, "trial_seconds_per_item": 2e-7},
+    "bias": {"n_parameters": 1},
+    "win_stay": {"n_parameters": 1},
     "delta_two_rates": {"n_parameters": 3},
     "delta_sticky": {"n_parameters": 4},
     "rlwm": {"n_parameters": 7, "trial_seconds": 3e-7},

@@ -41,6 +41,12 @@ def runs(model: Model, person: Person, draws: list[Values], rng: Generator) -> I
         yield Runs(person.among_offered(probabilities), found[-1].generalise)
 
 
+def skip_seeds(rng: Generator, learners: int) -> None:
+    """Draw the seeds that a step model's learners have no use for, so that a model's results are
+    the same whether it is written in steps or with `predict`."""
+    rng.integers(2**63, size=learners)
+
+
 def _in_steps(model: Model, person: Person, draws: list[Values], rng: Generator) -> Runs:
     steps = model.steps
     assert steps

@@ -49,6 +49,8 @@ def section_of(results: ModelResults) -> Section:
         section.empty_figures += (it.name for it in declared(("modelling",)) if it.shows in OF_FITS)
     elif "fits" in dataset.tables():
         section.questions.append(models.question(results))
+        if "predictions" in dataset.tables() and results["predictions"].empty:
+            section.empty_figures.append("predictive_checks")
     section.questions += [
         described,
         *planning.questions(results.folder, dataset.all_extras(), results.wording.tests),
