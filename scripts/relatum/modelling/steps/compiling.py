@@ -102,7 +102,8 @@ def _meaning(code: CodeType) -> list[object]:
 
 def _reached(functions: list[FunctionType]) -> tuple[list[FunctionType], list[object]]:
     """These with all the plain functions that they call, and the constants that those read."""
-    own, constants, seen = [], [], set()
+    own, seen = [], set()
+    constants: list[object] = []
     for function in (waiting := list(functions)):
         if function in seen:
             continue

@@ -37,7 +37,7 @@ class StepTrials:
 @cache
 def _layout(fields: tuple[tuple[str, np.dtype], ...]) -> np.dtype:
     """numba knows a layout by its identity. It is slow to look up a new one, and never frees it."""
-    return np.dtype(list(fields) or [("nothing", float)], align=True)
+    return np.dtype(list(fields) or [("nothing", np.dtype(float))], align=True)
 
 
 def records(columns: dict[str, np.ndarray], count: int) -> np.ndarray:
