@@ -234,8 +234,8 @@ def test_a_model_is_not_fitted_where_it_has_nothing_to_learn_from():
         "delta_two_rates",
     }
     assert not list(left_undone(study.rules.fits.fitted("d"), study.index.lacks))
-    unshown = keys_task().drop(columns="reward").assign(feedback="none")
-    study = Study(unshown, reset="block")
+    unshown = keys_task().drop(columns="reward").assign(shown="none")
+    study = Study(unshown, columns={"feedback": "shown"}, reset="block")
     assert {path.parent.name for path in study.fits()} == {"random"}
     said = left_undone(study.rules.fits.fitted("d"), study.index.lacks)
     assert {it.subject: it.detail for it in said} == dict.fromkeys(

@@ -57,9 +57,10 @@ def _entries(results: Path, chapter: Chapter) -> list[Entry]:
     )
     repeats = Counter(each.title for each in sections.values())
     for name, section in sections.items():
-        figures = {each.name: each for each in chapter.figures[name] if not section.withheld}
+        shown = (it for it in chapter.figures[name] if it.name not in section.empty_figures)
+        figures = {each.name: each for each in shown if not section.withheld}
         placed = {it for each in section.questions for it in (*each.figures, *each.more_figures)}
-        if others := [each for each in figures if each not in {*placed, *section.empty_figures}]:
+        if others := [each for each in figures if each not in placed]:
             section.questions.append(Question("What else was drawn?", [], figures=others))
         distinct = f"{section.title} ({name})" if repeats[section.title] > 1 else section.title
         title = chapter.titles.get(name) or distinct
