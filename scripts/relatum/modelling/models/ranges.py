@@ -92,7 +92,7 @@ def _under_prior(parameter: Parameter, quantile: np.ndarray) -> np.ndarray:
 def _prior_table(
     parameter: Parameter, name: str, arguments: tuple[float], keywords: tuple[tuple[str, float]]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Values by the logit of their quantile, since SciPy takes longer over a draw than a model does.
+    """Values by the logit of their quantile, since SciPy is slower for a draw than a model is.
     On a grid they are by quantile, and each has the weight of the prior there."""
     from scipy import stats  # which a model with no prior need not have
 
