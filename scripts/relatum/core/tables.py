@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 
@@ -32,7 +33,9 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
         table.to_csv(partial, index=False, lineterminator="\n")
 
 
-def read_table(path: Path, text: Iterable[str] = (), numbers: Iterable[str] = ()) -> pd.DataFrame:
+def read_table(
+    path: Path | IO[str], text: Iterable[str] = (), numbers: Iterable[str] = ()
+) -> pd.DataFrame:
     """The user's own columns are named in `text` or `numbers`, whatever ours of that name hold."""
     return pd.read_csv(
         path,

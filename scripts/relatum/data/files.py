@@ -34,8 +34,13 @@ def read_kept(folder: Path, about: DatasetInfo) -> pd.DataFrame:
 
 
 def with_people(table: pd.DataFrame, folder: Path, about: DatasetInfo) -> pd.DataFrame:
+    """The table, joined to the people in a data set's folder."""
+    return joined_to_people(table, read_table(folder / "participants.csv", about.factors), about)
+
+
+def joined_to_people(table: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
     """The table with each row's between factors, and whether its participant was kept."""
-    people = read_table(folder / "participants.csv", about.factors).set_index("participant")
+    people = people.set_index("participant")
     known = people[about.factors].assign(participant_status=people["status"])
     return table.astype({"participant": "str"}).join(known, "participant", rsuffix="_factor")
 

@@ -22,6 +22,7 @@ from relatum.data import (
 from relatum.data.cells import one_spelling, recoded, respelt, whole, without_html
 from relatum.data.columns import KINDS, LOCATIONS, OFFERED, features_in
 from relatum.data.description import write_trials
+from relatum.data.formats.documents import Origin
 from relatum.data.import_log import ImportLog
 from relatum.data.locations import source_files, unchanged
 from relatum.data.parsing.numbers import MISSING
@@ -48,7 +49,7 @@ def _usual(reading: Reading, header: str) -> str | None:
     return None if header == "reward" and reading.usual_factors() else USUAL.get(header)
 
 
-def read_trials(path: Path, reading: Reading) -> tuple[pd.DataFrame, ImportLog]:
+def read_trials(path: Origin, reading: Reading) -> tuple[pd.DataFrame, ImportLog]:
     """The trial table of an export, and what became of its files and rows."""
     problems = Problems(f"The trials in {path}", reading)
     export = _read_rows(path, problems)
@@ -72,7 +73,7 @@ def read_trials(path: Path, reading: Reading) -> tuple[pd.DataFrame, ImportLog]:
     return trials, problems.account
 
 
-def _read_rows(path: Path, problems: Problems) -> Export:
+def _read_rows(path: Origin, problems: Problems) -> Export:
     """With `correct` mapped, that serves unless the files have both targets and responses."""
     columns = {problems.reading.column(key): it for key, it in problems.reading.columns.items()}
     usual = partial(_usual, problems.reading)

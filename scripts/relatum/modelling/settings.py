@@ -91,6 +91,13 @@ class Drawing(Section):
     """Other ranges for some levels of a between factor, which is what makes a between effect, as
     `factor: {level: {model: {parameter: [low, high]}}}`."""
 
+    def levels_of(self, model: str) -> dict[str, dict[str, dict[str, Any]]]:
+        """One model's part of `by_level`."""
+        return {
+            factor: {level: each.get(model, {}) for level, each in levels.items()}
+            for factor, levels in self.by_level.items()
+        }
+
 
 class Simulate(Drawing):
     """A simulated cohort."""

@@ -36,23 +36,22 @@ HANDLE = 7  # the letters that a mark in a legend takes, with its gaps
 TICK_LETTERS = 18
 SERIES: ContextVar[tuple[str, ...]] = ContextVar("series", default=())  # see `Drawing.series`
 
-mpl.rcParams.update(
-    {
-        "font.family": FONT,
-        "font.size": 8,
-        "axes.titlesize": 8,
-        "figure.titlesize": 8,
-        "legend.fontsize": 8,
-        "legend.columnspacing": 1.2,
-        "legend.frameon": False,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "lines.linewidth": 1.2,
-        "lines.markersize": 4,
-        "savefig.dpi": 300,
-        "text.parse_math": False,  # a $ in a user's label is a dollar sign
-    }
-)
+STYLE: Any = {
+    "font.family": FONT,
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "figure.titlesize": 8,
+    "legend.fontsize": 8,
+    "legend.columnspacing": 1.2,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "savefig.dpi": 300,
+    "text.parse_math": False,  # a $ in a user's label is a dollar sign
+}
+mpl.rcParams.update(STYLE)
 
 
 def styles(keys: Iterable[Any], palette: Sequence[str] = GROUPS) -> dict[Any, Style]:

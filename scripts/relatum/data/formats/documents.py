@@ -24,6 +24,9 @@ class Document:
     relative: PurePosixPath  # within the export
     read: Callable[[], bytes]
 
+    def __str__(self) -> str:
+        return self.name
+
     @property
     def owner(self) -> PurePosixPath:
         """JATOS gives each participant a folder, with a file for each component."""
@@ -35,8 +38,13 @@ class Document:
         return self.relative.suffix.lower() in ARCHIVE_SUFFIXES
 
 
-def on_disk(path: Path) -> list[Document]:
+Origin = Path | Document  # of an export: the second is a table in memory
+
+
+def on_disk(path: Origin) -> list[Document]:
     """The files of a source, once their sizes are known to be within the limits."""
+    if isinstance(path, Document):
+        return [path]
     top, files = path if path.is_dir() else path.parent, data_files(path)
     limits.check_sizes(str(path), files)
     return [

@@ -9,7 +9,7 @@ import pandas as pd
 from relatum.core.errors import listing
 from relatum.data import names
 from relatum.data.advice import line
-from relatum.data.formats.documents import Document, on_disk, unpacked
+from relatum.data.formats.documents import Document, Origin, on_disk, unpacked
 from relatum.data.formats.gathering import File, Gathered, Gatherer, Headers
 from relatum.data.locations import JSON_SUFFIXES, TABLE_SUFFIXES, is_ignored
 from relatum.data.problems import Problems
@@ -18,7 +18,7 @@ FEWEST_TRIALS = 8  # in a file that is more than a false start
 
 
 def gather(
-    path: Path, headers: Headers, is_main: Callable[[File], bool], problems: Problems
+    path: Origin, headers: Headers, is_main: Callable[[File], bool], problems: Problems
 ) -> Gathered:
     """Where a folder's own files hold trials, what lies deeper may be old, so the user is asked."""
     reading, account = problems.reading, problems.account
@@ -40,7 +40,7 @@ def gather(
     deeper: list[Document] = []
     for each in not_ignored(documents):
         (deeper if each.is_archive or len(each.relative.parts) > 1 else own).append(each)
-    is_left = reading.subfolders is False and path.is_dir()
+    is_left = reading.subfolders is False and isinstance(path, Path) and path.is_dir()
     deeper = [] if is_left else not_ignored(unpacked(deeper))
     if unmatched:
         problems.refuse(

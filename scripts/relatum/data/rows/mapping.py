@@ -1,7 +1,6 @@
 """The user's files as one table of text under our names."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 
 from relatum.data import names
 from relatum.data.cells import is_absent, where
+from relatum.data.formats.documents import Origin
 from relatum.data.formats.gathering import File, Gathered
 from relatum.data.problems import Problems
 from relatum.data.rows import files, joins, participants
@@ -27,7 +27,7 @@ class Mapped(NamedTuple):
 class Mapper:
     """A file that has the `required` columns is a main file. The others only describe people."""
 
-    def __init__(self, path: Path, usual: Usual, required: Sequence[str], problems: Problems):
+    def __init__(self, path: Origin, usual: Usual, required: Sequence[str], problems: Problems):
         self.path, self.required, self.problems = path, required, problems
         self.sources = sources = Sources(usual, problems)
         if "response_x" in required:

@@ -1,12 +1,11 @@
 """From all the rows of an export to those that the config keeps, each with its person's details."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from relatum.core.errors import listing
 from relatum.data import factors
 from relatum.data.cells import is_absent, recoded, where
+from relatum.data.formats.documents import Origin
 from relatum.data.parsing.headers import canonical
 from relatum.data.parsing.numbers import MISSING, is_number
 from relatum.data.problems import Problems
@@ -16,7 +15,7 @@ from relatum.data.rows.mapping import Mapper
 from relatum.data.rows.sources import Usual
 
 
-def read_export(path: Path, usual: Usual, required: list[str], problems: Problems) -> Export:
+def read_export(path: Origin, usual: Usual, required: list[str], problems: Problems) -> Export:
     """A file must have the `required` columns. Rows with no item or target are no trials,
     where the files have those."""
     export, keep, is_main = Mapper(path, usual, required, problems).read()

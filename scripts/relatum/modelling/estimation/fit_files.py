@@ -81,7 +81,11 @@ def stored_files(folder: Path, kind: str, cohort: str, models: list[Fitted]) -> 
 def _read(stored: Stored[list[T]], files: list[Path]) -> list[T]:
     if not all(map(Path.exists, files)):
         raise edited_during_run("A file that a model uses")
-    found = [each for path in files for each in stored.read(path)]
+    return refuse_failing([each for path in files for each in stored.read(path)])
+
+
+def refuse_failing(found: list[T]) -> list[T]:
+    """The same results, unless a model failed for most people."""
     for model, errors in errors_by_model(found).items():
         if 2 * len(errors) > (count := sum(each.model == model for each in found)):
             raise InputError(f"{errors[0]}\nIt failed for {len(errors):,} of {count:,} people.")

@@ -1,9 +1,12 @@
 """From each person's evidence to the group's winner, and the checks on it."""
 
+import pandas as pd
+
 from relatum.core.job import Job
-from relatum.core.tables import read_table
+from relatum.core.tables import Tables, read_table
 from relatum.data.files import read_kept, write_outputs
-from relatum.data.info import INFO
+from relatum.data.info import INFO, DatasetInfo
+from relatum.modelling.estimation.evidence_records import Evidence
 from relatum.modelling.estimation.fit_files import Comparing, read_evidence, read_index
 from relatum.modelling.evidence import prediction
 from relatum.modelling.evidence.groups import group_tables, withhold
@@ -13,25 +16,36 @@ from relatum.modelling.evidence.verdicts import verdict_table
 from relatum.modelling.selection.winners import held_by_bounds
 
 
-def main(job: Job, settings: Comparing) -> None:
-    """Compare the models by their evidence, for the participants who were kept."""
-    folder = job.outputs[0].parents[1]
-    about = INFO.read(folder / "about.json")
-    people, scores = read_kept(folder, about), read_table(folder / "scores.csv").query("in_means")
-    kept = set(people["participant"])
-    records = [
-        it for it in read_evidence(folder, "data", settings.models) if it.participant in kept
-    ]
+def compare(
+    records: list[Evidence],
+    people: pd.DataFrame,
+    scores: pd.DataFrame,
+    about: DatasetInfo,
+    seed: int,
+) -> tuple[pd.DataFrame, Tables]:
+    """The evidence of these `people`, and the tables on them apart from the verdicts."""
+    kept, scores = set(people["participant"]), scores.query("in_means")
+    records = [it for it in records if it.participant in kept]
     evidence = evidence_table(records)
     won, held_out = people.merge(winners(evidence)), prediction.held_out_table(records, evidence)
     checks = prior_check(records, evidence, people)
-    tables = withhold(group_tables(evidence, won, settings.seed), checks) | {
+    tables = withhold(group_tables(evidence, won, seed), checks) | {
         "winners": won,
         "prior_check": checks,
         "held_out": held_out,
         "prediction": prediction.prediction_table(held_out, people),
         "predictive": prediction.predictive_table(records, evidence, people, scores, about),
     }
+    return evidence, tables
+
+
+def main(job: Job, settings: Comparing) -> None:
+    """Compare the models by their evidence, for the participants who were kept."""
+    folder = job.outputs[0].parents[1]
+    about = INFO.read(folder / "about.json")
+    people, scores = read_kept(folder, about), read_table(folder / "scores.csv")
+    records = read_evidence(folder, "data", settings.models)
+    evidence, tables = compare(records, people, scores, about, settings.seed)
     bounded = held_by_bounds(read_table(folder / "fits.csv"), people)
     verdicts = verdict_table(evidence, tables, bounded, read_index(folder).lacks)
     write_outputs(job, tables | {"verdicts": verdicts}, about.simulated)

@@ -27,10 +27,12 @@ FROM_CHOICES = {"choices", "rewards"}  # the parts of a task that depend on what
 class Model:
     """A model that has been imported and checked."""
 
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(self, spec: ModelSpec, live: OwnCode | None = None) -> None:
+        """`live` loads a user's model whose results are not stored, as in a notebook."""
         self.spec, self.name, self.options, self.file = spec, spec.name, spec.options, spec.path
-        self.own = self.file and OwnCode("model", self.name, self.file, spec.data, spec.code)
-        self.loaded = self.own and Loaded(self.own)
+        stored = self.file and OwnCode("model", self.name, self.file, spec.data, spec.code)
+        self.own, self.file = live or stored, live.file if live else self.file
+        self.loaded = Loaded(stored) if stored and not live else None
         self.module = self.own.load() if self.own else import_module(str(spec.module))
         self._check_declarations()
         self.starts: int = getattr(self.module, "STARTS", 1)

@@ -33,6 +33,10 @@ class CustomModel(Section):
 
     _from_file_alone = shorthand("file")
 
+    def spec(self, name: str, ranges: Ranges) -> ModelSpec:
+        """What a job needs to load it."""
+        return ModelSpec(name, None, self.file, self.options, ranges, self.data, conda=self.conda)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -75,9 +79,8 @@ class Entry:
 
     def spec(self, ranges: Ranges | None = None) -> ModelSpec:
         """What a job needs to load it."""
-        if own := self.custom:
-            given = own.file, own.options, ranges or {}, own.data
-            return ModelSpec(self.name, None, *given, conda=own.conda)
+        if self.custom:
+            return self.custom.spec(self.name, ranges or {})
         return ModelSpec(self.name, self.module, ranges=ranges or {})
 
     def reads(self) -> tuple[View, list[str]]:

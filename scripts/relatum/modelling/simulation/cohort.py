@@ -87,6 +87,17 @@ def generating_parameters(truths: Iterable[tuple[str, str, Values]]) -> pd.DataF
     )
 
 
+def assemble(
+    people: list[Person], templates: Templates, trials: pd.DataFrame, about: DatasetInfo
+) -> tuple[pd.DataFrame, DatasetInfo]:
+    """The cohort's trial table and its description, from those of the file."""
+    trials = cohort_trials(people, templates, trials)
+    personal = {"rt", "age", "gender"} - {*about.factors, *about.covariates, *about.further}
+    trials = trials.drop(columns=list(personal), errors="ignore")
+    between = [name for name in about.between if trials[name].nunique() > 1]
+    return trials, replace(about, between=between, simulated=True, has_times=False, notes=[NOTE])
+
+
 def main(job: Job) -> None:
     """Join a cohort's simulated members into the trial table."""
     given, about = read_inputs(job)
@@ -94,11 +105,8 @@ def main(job: Job) -> None:
     people = sorted(
         (it for path in parts for it in PEOPLE.read(path)), key=lambda it: it.participant
     )
-    trials = cohort_trials(people, TEMPLATES.read(job.input("templates.json")), given["trials"])
-    personal = {"rt", "age", "gender"} - {*about.factors, *about.covariates, *about.further}
-    trials = trials.drop(columns=list(personal), errors="ignore")
-    between = [name for name in about.between if trials[name].nunique() > 1]
-    about = replace(about, between=between, simulated=True, has_times=False, notes=[NOTE])
+    templates = TEMPLATES.read(job.input("templates.json"))
+    trials, about = assemble(people, templates, given["trials"], about)
     write_table(job.output("trials.csv"), trials)
     write_text(job.output("reading.txt"), overview(trials, about, ImportLog()))
     INFO.write(job.output("about.json"), about)

@@ -138,6 +138,12 @@ def trial_scores(person: Person) -> dict[str, np.ndarray]:
 def _read_templates(path: Path, it: Population) -> Templates:
     if digest(to_json(templates := TEMPLATES.read(path))) != it.templates:
         raise edited_during_run("The data set")
+    check_levels(it, templates)
+    return templates
+
+
+def check_levels(it: Population, templates: Templates) -> None:
+    """Refuse a `by_level` that names what the data do not have."""
     for factor, levels in it.by_level.items():
         if factor not in templates.between:
             known = listing(templates.between) or "none"
@@ -147,7 +153,6 @@ def _read_templates(path: Path, it: Population) -> Templates:
             raise InputError(
                 f"`by_level` names {listing(other)}, and {factor} has {listing(sorted(given))}."
             )
-    return templates
 
 
 def simulate_people(job: Job, settings: Population) -> None:

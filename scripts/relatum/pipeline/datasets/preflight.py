@@ -51,6 +51,12 @@ def check(config: Config) -> dict[str, str]:
     return digests
 
 
+def check_models(config: Config) -> None:
+    """Refuse what is wrong with the user's models alone."""
+    if faults := list(_model_faults(config)) or list(_column_faults(config)):
+        raise unusable(faults)
+
+
 def _file_key(dataset: Dataset) -> str:
     return "trials" if dataset.trials is not None else dataset.source
 

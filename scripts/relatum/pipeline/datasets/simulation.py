@@ -47,6 +47,25 @@ def _summary(path: Path, *version: int) -> tuple[str, list[str]]:
     return digest(to_json(templates)), templates.lacks
 
 
+def suited(
+    wiring: ModelWiring, name: str, lacks: list[str], models: Iterable[str], named: object
+) -> list[str]:
+    """The models that can take trials with these `lacks`. One that is named must be able to."""
+    found = []
+    for model in models:
+        causes = [LACKING[it] for it in wiring.reads(model)[1] if it in lacks]
+        if causes and named:
+            raise InputError(f"Nobody in {name} can follow `{model}`, since {causes[0]}.")
+        if named or fittable([wiring.fitted(name, model)], lacks):
+            found.append(model)
+    if not found:
+        raise InputError(
+            f"None of the models of {name} can learn from its trials, so there is none to "
+            "simulate people from. List one that can under `models`."
+        )
+    return found
+
+
 class SimulationWiring:
     """The files and jobs of simulated people. A method named after a rule gives that rule's job.
 
@@ -65,20 +84,7 @@ class SimulationWiring:
         return _summary(path, status.st_ino, status.st_ctime_ns, status.st_size)
 
     def _suited(self, name: str, file: str, models: Iterable[str], named: object) -> list[str]:
-        """The models that can take these templates. One that is named must be able to."""
-        lacks, found = self._templates(name, file)[1], []
-        for model in models:
-            causes = [LACKING[it] for it in self.models.reads(model)[1] if it in lacks]
-            if causes and named:
-                raise InputError(f"Nobody in {name} can follow `{model}`, since {causes[0]}.")
-            if named or fittable([self.models.fitted(name, model)], lacks):
-                found.append(model)
-        if not found:
-            raise InputError(
-                f"None of the models of {name} can learn from its trials, so there is none to "
-                "simulate people from. List one that can under `models`."
-            )
-        return found
+        return suited(self.models, name, self._templates(name, file)[1], models, named)
 
     def _population(
         self, name: str, model: str, keys: Drawing, size: int, shares: dict[str, float]
@@ -89,10 +95,7 @@ class SimulationWiring:
         if self.context.has_preset(name):
             given = spec, ranges, seed, self.context.preset(name).design.resolved(), size
             return paper.Cohort(*given, shares) if shares else paper.Experiments(*given)
-        by_level = {
-            factor: {level: each.get(model, {}) for level, each in levels.items()}
-            for factor, levels in keys.by_level.items()
-        }
+        by_level = keys.levels_of(model)
         templates = self._templates(name, COHORT_TEMPLATES if shares else POWER_TEMPLATES)[0]
         view = self.models.shared_view([model])
         return Population(spec, view, ranges, by_level, seed, templates, size, shares)
@@ -124,8 +127,8 @@ class SimulationWiring:
         shares = self.context.dataset(name).generators
         if self.context.has_preset(name):
             return shares
-        suited = self._suited(name, COHORT_TEMPLATES, shares, self._simulate(name).models)
-        return {model: shares[model] for model in suited}
+        able = self._suited(name, COHORT_TEMPLATES, shares, self._simulate(name).models)
+        return {model: shares[model] for model in able}
 
     def _cohort(self, name: str, model: str) -> Population | paper.Cohort | paper.Experiments:
         keys = self._simulate(name)
