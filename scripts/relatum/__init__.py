@@ -1,12 +1,17 @@
 """Learning studies of people and networks, from an export to a results section.
 
-`Parameter` and `softmax` are for writing a model. Each name is imported when it is first used.
+`Parameter` and `softmax` are for writing a model. `read`, `anova`, `fit`, `compare` and `simulate`
+are the workflow's steps, for a notebook. Each name is imported when it is first used.
 """
 
 from importlib import import_module
 
 _MODULES = {
     "relatum.modelling.interface": ("Outcome", "Parameter", "Task", "Trial", "Values", "softmax"),
+    "relatum.core.errors": ("InputError",),
+    "relatum.notebook.data": ("Data", "anova", "read"),
+    "relatum.notebook.modelling": ("Comparison", "compare", "fit"),
+    "relatum.notebook.simulation": ("simulate",),
 }
 __all__ = [name for names in _MODULES.values() for name in names]
 

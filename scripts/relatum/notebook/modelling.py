@@ -1,0 +1,158 @@
+"""Fit models to a data set, and compare them by their evidence."""
+
+import warnings
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+import pandas as pd
+from tqdm import tqdm
+
+from relatum.behaviour.analysis import NO_FITS
+from relatum.core.errors import InputError
+from relatum.data.files import joined_to_people, kept_people
+from relatum.modelling.estimation.evidence import evidence_or_failure
+from relatum.modelling.estimation.evidence_records import Evidence, Weighing
+from relatum.modelling.estimation.fit_files import failures, fittable, refuse_failing
+from relatum.modelling.estimation.fit_table import from_records
+from relatum.modelling.estimation.fitting import fit_or_failure
+from relatum.modelling.estimation.records import Fit, Fitting
+from relatum.modelling.evidence import comparison
+from relatum.modelling.evidence.people import evidence_table, posterior_table
+from relatum.modelling.evidence.verdicts import verdict_table
+from relatum.modelling.models.model import Model
+from relatum.modelling.people import new_trials, read_people
+from relatum.modelling.person import LACKING, Person, with_outcomes
+from relatum.modelling.selection.winners import held_by_bounds
+from relatum.notebook.arguments import NAME, Models, Plan, Ranges
+from relatum.notebook.data import Data, checked_data
+from relatum.notebook.frames import as_stored
+from relatum.notebook.messages import plain, reworded
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+T = TypeVar("T", Fit, Evidence)
+SHOWN = ["condition", "model", "n", "wins", "share", "ci_low", "ci_high", "status"]
+
+
+class _Sample:
+    """A data set's people, and those of the models that suit them."""
+
+    def __init__(self, data: Data, plan: Plan) -> None:
+        self.data, self.plan, dataset, wiring = data, plan, plan.dataset, plan.wiring
+        self.trials, self.about = data._with_columns(plan.further())[:2]
+        if not self.about.has_responses:
+            raise InputError(NO_FITS)
+        listing = wiring.listing(NAME, dataset.to_fit, dataset.models)
+        found, self.lacks = read_people(self.trials, self.about, listing)
+        wanted = [wiring.fitted(NAME, each) for each in dataset.to_fit]
+        self.views = {each.model: each.view for each in fittable(wanted, self.lacks)}
+        for each in wanted if dataset.models else ():
+            if causes := [LACKING[it] for it in each.needs if it in self.lacks]:
+                raise InputError(f"The model `{each.model}` cannot be fitted, since {causes[0]}.")
+        self.people, self.models = list(found), plan.loaded(self.views)
+        if not self.models:
+            raise InputError("`models` names no model.")
+        if not self.people:
+            raise InputError("Nobody answered a choice between two or more options.")
+
+    def _for_all(self, estimate: Callable[[Model, Person], T], doing: str) -> list[T]:
+        """By person and then by model."""
+        found: list[T] = []
+        for person in tqdm(self.people, doing, unit=" people", leave=False, delay=1):
+            found += [estimate(model, person) for model in self.models]
+        if said := failures(refuse_failing(found), "the table"):
+            warnings.warn(reworded(said), stacklevel=5)
+        return found
+
+    def fits(self) -> pd.DataFrame:
+        dataset = self.plan.dataset
+
+        def estimate(model: Model, person: Person) -> Fit:
+            counts = dataset.evaluations, dataset.fresh_evaluations
+            settings = Fitting(model.spec, self.plan.seed, *counts)
+            return fit_or_failure(model, person.in_view(self.views[model.name]), settings)
+
+        return self.with_people(from_records(self._for_all(estimate, "Fits")))
+
+    def evidence(self) -> list[Evidence]:
+        new = new_trials(self.trials)
+
+        def estimate(model: Model, person: Person) -> Evidence:
+            settings = Weighing(model.spec, self.plan.seed, self.plan.dataset.evidence.draws)
+            seen = person.in_view(with_outcomes(self.views[model.name], self.lacks))
+            return evidence_or_failure(model, seen, settings, new.get(person.participant))
+
+        return self._for_all(estimate, "Evidence")
+
+    def with_people(self, table: pd.DataFrame) -> pd.DataFrame:
+        return as_stored(joined_to_people(table, self.data.participants, self.about), self.about)
+
+
+@plain
+def fit(
+    data: Data, models: Models = None, *, ranges: Ranges | None = None, seed: int = 0
+) -> pd.DataFrame:
+    """Each model's best fit to each person, as fits.csv. A model is a name, the path of a .py file
+    or a class. `ranges` narrows or fixes parameters, as `{"delta": {"beta": (0, 10)}}`."""
+    return _Sample(data, checked_data(data)._plan.changed(models, seed, ranges=ranges)).fits()
+
+
+class Comparison:
+    """The evidence for some models. Each DataFrame is the workflow's table of that name."""
+
+    def __init__(self, sample: _Sample, records: list[Evidence]) -> None:
+        self._sample, about, tables = sample, sample.about, sample.data._tables
+        self._kept = kept_people(tables["participants"], about)[["participant", "condition"]]
+        evidence = evidence_table(records)
+        self.evidence = sample.with_people(evidence)
+        self.posteriors = sample.with_people(posterior_table(records, evidence))
+        self._judged, self._tables = comparison.compare(
+            records, self._kept, tables["scores"], about, sample.plan.seed
+        )
+        self.shares = as_stored(self._tables["shares"], about)
+        self.winners = as_stored(self._tables["winners"], about)
+
+    @cached_property
+    @plain
+    def verdicts(self) -> pd.DataFrame:
+        """The checks in words. One needs the best fits, so the first use takes a while."""
+        bounded = held_by_bounds(self._sample.fits(), self._kept)
+        found = verdict_table(self._judged, self._tables, bounded, self._sample.lacks)
+        return as_stored(found.assign(detail=found["detail"].map(reworded)), self._sample.about)
+
+    @plain
+    def plot(self, name: str = "model_shares") -> "Figure":
+        """The figure `model_shares`, `posterior_predictive`, `held_out` or `prior_check`."""
+        from relatum.notebook import plots  # whoever plots nothing is spared matplotlib
+
+        return plots.of_evidence(name, self._tables, self._sample.about)
+
+    def __repr__(self) -> str:
+        who = "simulated people" if self._sample.about.simulated else "people"
+        holds = self._judged["status"].isin(["ok", "outclassed"])
+        lines = [f"The models' shares among {self._judged['participant'].nunique():,} {who}"]
+        lines.append(self.shares[SHOWN].to_string(index=False, float_format="{:.2f}".format))
+        if not holds.all():
+            lines.append(f"{(~holds).sum():,} estimates do not hold: see `reason` in `.evidence`.")
+        if (self.shares["status"] != "ok").any():
+            lines.append("Shares that can be far off are withheld. `.verdicts` says why.")
+        return "\n".join(lines)
+
+
+@plain
+def compare(
+    data: Data,
+    models: Models = None,
+    *,
+    draws: int | None = None,
+    ranges: Ranges | None = None,
+    seed: int = 0,
+) -> Comparison:
+    """Each model's evidence for each person, and its share among those who were kept. `draws` are
+    the runs of a model for each person, 4,096 by default. The rest is as for `fit`."""
+    evidence = None if draws is None else {"draws": draws}
+    plan = checked_data(data)._plan.changed(models, seed, ranges=ranges, evidence=evidence)
+    sample = _Sample(data, plan)
+    return Comparison(sample, sample.evidence())
