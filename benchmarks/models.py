@@ -1,0 +1,235 @@
+"""Step models beside a bare numba loop and beside cpm, in CPU seconds on one thread.
+
+Name some of the parts to run only those. Keep the machine idle. Imports count in the times of
+commands, and not in those of functions. Nothing counts the first compile of a model.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ[variable] = "1"
+os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parents[1] / "scripts")
+os.environ["TQDM_DISABLE"] = "1"
+
+import numba  # noqa: E402
+import numpy as np  # noqa: E402
+import pandas as pd  # noqa: E402
+import yaml  # noqa: E402
+
+DRAWS, TRIALS, ARMS, REVERSAL = 4096, 90, 3, 15  # the last three are Zorowitz et al.'s (2023)
+COLUMNS = {"response": "choice", "reward": "outcome", "item": None}
+# A process starts with its parent's peak memory, so a small one stands between us and a command.
+METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
+# Each of these prints its own seconds, after a first call on one person.
+IN_PYTHON = f"""
+import sys, time, pandas, relatum
+frame, call = pandas.read_csv("trials.csv"), getattr(relatum, sys.argv[1])
+call(relatum.read(frame[frame.participant == 1], columns={COLUMNS}), "delta")
+data, start = relatum.read(frame, columns={COLUMNS}), time.process_time()
+found = call(data, "delta")
+print(time.process_time() - start)
+if sys.argv[1] == "fit":
+    found.to_csv("ours.csv")
+"""
+# cpm's own compiled delta rule, with our ranges and its cheaper Hessian. It gives the chance of the
+# second arm, so the chosen one is put there. Its values start at 1/3 and ours at 1/2, so its
+# rewards move by as much. The two then have the same likelihood.
+IN_CPM = """
+import importlib.metadata, sys, time, numba, numpy, pandas
+from cpm.applications.reinforcement_learning import RLRW
+from cpm.optimisation import FminBound, minimise
+frame = pandas.read_csv("trials.csv")
+table = pandas.DataFrame({"ppt": frame.participant, "response": 1, "observed": 1})
+for place in range(3):
+    table[f"arm_{place}"] = (frame.choice + place - 1) % 3 + 1
+    table[f"reward_{place}"] = frame.outcome + 1 / 3 - 1 / 2
+loss = minimise.LogLikelihood.bernoulli
+
+def fit(rows):
+    model = RLRW(table[table.ppt == 1], 3, [[0.5, 0, 1], [5, 0, 20]])
+    search = FminBound(
+        model, rows.groupby("ppt"), number_of_starts=int(sys.argv[1]), minimisation=loss,
+        hessian="finite_differences", approx_grad=True,
+    )
+    search.optimise()
+    return search.export()
+
+numpy.random.seed(0)
+fit(table[table.ppt == 1])
+start = time.process_time()
+found = fit(table)
+print(importlib.metadata.version("cpm-toolbox"), time.process_time() - start)
+found.to_csv("theirs.csv")
+"""
+
+
+def simulated(people: int) -> pd.DataFrame:
+    """Delta-rule learners among three arms. One pays 80% of the time, and the others 20%."""
+    rng, everyone, parts = np.random.default_rng(0), np.arange(people), []
+    rate, beta = rng.uniform(0.2, 0.9, people), rng.uniform(2, 10, (people, 1))
+    values = np.full((people, ARMS), 0.5)
+    for trial in range(TRIALS):
+        block = trial // REVERSAL
+        choice = (beta * values + rng.gumbel(size=values.shape)).argmax(1)
+        outcome = (rng.random(people) < np.where(choice == block % ARMS, 0.8, 0.2)).astype(int)
+        values[everyone, choice] += rate * (outcome - values[everyone, choice])
+        own = {"block": block + 1, "trial": trial + 1, "choice": choice, "outcome": outcome}
+        parts.append(pd.DataFrame({"participant": everyone + 1} | own))
+    return pd.concat(parts).sort_values(["participant", "trial"])
+
+
+@numba.njit
+def bare_loop(draws: np.ndarray, choices: np.ndarray, rewards: np.ndarray) -> np.ndarray:
+    """The delta rule's log likelihood at each draw, with no allocation and no check."""
+    logs, values = np.zeros(len(draws)), np.empty(ARMS)
+    for draw in range(len(draws)):
+        rate, beta, values[:] = draws[draw, 0], draws[draw, 1], 0.5
+        for trial in range(len(choices)):
+            total, chosen = 0.0, choices[trial]
+            for arm in range(ARMS):
+                total += np.exp(beta * values[arm])
+            logs[draw] += beta * values[chosen] - np.log(total)
+            values[chosen] += rate * (rewards[trial] - values[chosen])
+    return logs
+
+
+class Bench:
+    """Each public method is a part. Its commands run in `folder`."""
+
+    def __init__(self, frame: pd.DataFrame, folder: Path, cpm: str | None) -> None:
+        self.frame, self.folder, self.cpm = frame, folder, cpm
+        self.people = frame["participant"].nunique()
+
+    def _run(self, frame: pd.DataFrame, *command: str) -> list[str]:
+        """What a command prints on these trials, then its CPU seconds and its peak memory."""
+        frame.to_csv(self.folder / "trials.csv", index=False)
+        dataset = {"trials": "trials.csv", "columns": COLUMNS, "models": ["delta"]}
+        (self.folder / "config.yaml").write_text(yaml.safe_dump({"datasets": {"d": dataset}}))
+        metered = [sys.executable, "-c", METER, *command]
+        done = subprocess.run(metered, cwd=self.folder, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(done.stdout + done.stderr)
+        return done.stdout.split()
+
+    def _in_python(self, frame: pd.DataFrame, function: str) -> tuple[float, float]:
+        """The function's seconds, and the process's megabytes."""
+        seconds, _, peak = map(float, self._run(frame, sys.executable, "-c", IN_PYTHON, function))
+        return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+    def _relatum(self, frame: pd.DataFrame, *arguments: str) -> float:
+        command = [sys.executable, "-c", "from relatum.cli import main; main()", *arguments]
+        return float(self._run(frame, *command)[-2])
+
+    @cached_property
+    def _baseline(self) -> float:
+        draws = np.random.default_rng(0).uniform(0, [1, 20], (DRAWS, 2))
+        people = [
+            (own["choice"].to_numpy(int), own["outcome"].to_numpy(float))
+            for _, own in self.frame.groupby("participant")
+        ]
+        bare_loop(draws, *people[0])
+        start = time.process_time()
+        for each in people:
+            bare_loop(draws, *each)
+        return time.process_time() - start
+
+    @cached_property
+    def _compared(self) -> tuple[float, float]:
+        return self._in_python(self.frame, "compare")
+
+    def _over_baseline(self, seconds: float) -> str:
+        return f"{seconds:.1f} s, {seconds / self._baseline:.1f}x the baseline"
+
+    def baseline(self) -> Iterator[str]:
+        each = 1e9 * self._baseline / DRAWS / len(self.frame)
+        yield f"{DRAWS:,} draws for each person: {self._baseline:.2f} s, {each:.0f} ns a trial"
+
+    def compare(self) -> Iterator[str]:
+        seconds, megabytes = self._compared
+        yield f"relatum.compare with `delta`: {self._over_baseline(seconds)}, {megabytes:.0f} MB"
+
+    def workflow(self) -> Iterator[str]:
+        self._in_python(self.frame.query("participant == 1"), "fit")  # compiles it, if need be
+        targets = (f"results/datasets/d/{name}.csv" for name in ("fits", "evidence"))
+        seconds = self._relatum(self.frame, "run", *targets, "--cores", "1")
+        yield f"from the file to fits.csv and evidence.csv: {self._over_baseline(seconds)}"
+
+    def scaling(self) -> Iterator[str]:
+        frame, rng = self.frame, np.random.default_rng(0)
+        steps = frame[["participant", "block", "trial"]].max()
+        for what, moved in (("people", ["participant"]), ("trials", ["block", "trial"])):
+            copies = [  # with the arms in another order, since a repeat would be dropped
+                frame.assign(choice=rng.permutation(ARMS)[frame["choice"]]).assign(
+                    **{name: frame[name] + copy * steps[name] for name in moved}
+                )
+                for copy in range(10)
+            ]
+            more = pd.concat(copies).sort_values(["participant", "trial"])
+            seconds, megabytes = self._in_python(more, "compare")
+            ratio = f"{seconds / self._compared[0]:.1f}x the time"
+            yield f"compare, ten times the {what}: {seconds:.1f} s, {ratio}, {megabytes:.0f} MB"
+
+    def check(self) -> Iterator[str]:
+        some = self.frame.query("participant <= 100")
+        seconds = min(self._relatum(some, "check") for _ in range(3))
+        yield f"relatum check on {min(self.people, 100)} people: {seconds:.2f} s, the best of 3"
+
+    def fits(self) -> Iterator[str]:
+        some = self.frame.query("participant <= 100")
+        ours, _ = self._in_python(some, "fit")
+        yield f"relatum.fit of `delta` to {min(self.people, 100)} people: {ours:.2f} s"
+        if not self.cpm:
+            yield "cpm: not timed, since --cpm is not given"
+            return
+        for starts in (1, 5):  # its default, and the fewest that ours makes
+            version, seconds = self._run(some, self.cpm, "-c", IN_CPM, str(starts))[-4:-2]
+            nll = pd.read_csv(self.folder / "ours.csv", index_col="participant")["nll"]
+            gaps = pd.read_csv(self.folder / "theirs.csv", index_col="ppt")["fun"] - nll
+            yield (
+                f"cpm {version}, starts {starts}: {float(seconds):.2f} s, "
+                f"{float(seconds) / ours:.1f}x ours; its log likelihood is over 0.05 lower for "
+                f"{(gaps > 0.05).sum()}, and higher for {(gaps < -0.05).sum()}"
+            )
+
+
+PARTS = ("baseline", "compare", "workflow", "scaling", "check", "fits")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
+    parser.add_argument("--people", type=int, default=386)
+    parser.add_argument("--trials", help="Zorowitz et al.'s trials. Default: simulated ones")
+    parser.add_argument("--cpm", help="the Python of an environment with cpm-toolbox[numba]")
+    given = parser.parse_args()
+    if not set(given.parts) <= set(PARTS):
+        parser.error(f"the parts are {', '.join(PARTS)}")
+    frame = pd.read_csv(given.trials) if given.trials else simulated(given.people)
+    frame = frame[["participant", "block", "trial", "choice", "outcome"]]
+    frame = frame[frame["participant"] <= given.people]
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(frame, Path(folder), given.cpm and str(Path(given.cpm).absolute()))
+        print(
+            f"{bench.people} {'real' if given.trials else 'simulated'} people, {len(frame):,} trials"
+        )
+        for part in given.parts or PARTS:
+            print(f"\n{part}")
+            for line in getattr(bench, part)():
+                print(f"  {line}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
