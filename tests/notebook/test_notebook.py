@@ -22,7 +22,7 @@ from support import ROOT, Project
 pytestmark = pytest.mark.long
 
 KEYS = {
-    "columns": {"response": "choice", "reward": "won", "reward_probabilities": ["p_a", "p_b"]},
+    "columns": {"response": "choice", "reward": "won", "reward_probabilities": ["p_b", "p_a"]},
     "options": ["b", "a"],
     "between": ["group"],
     "exclusions": {"participants": [3]},
@@ -104,7 +104,7 @@ def data():
 
 @pytest.fixture(scope="module")
 def one():
-    return relatum.read(bandit().query("participant == 2"), columns=KEYS["columns"])
+    return relatum.read(bandit().query("participant == 2"), columns=KEYS["columns"], options=["b", "a"])
 
 
 @pytest.fixture(scope="module")
@@ -259,7 +259,7 @@ def test_the_default_models_suit_the_data(one):
 
 
 def test_plots_of_behaviour_show_the_means():
-    data = relatum.read(bandit(), columns=KEYS["columns"], curves=["stake"])
+    data = relatum.read(bandit(), columns=KEYS["columns"], options=["b", "a"], curves=["stake"])
     for name, along in (("learning_curves", "block"), ("cell_means", "block"), ("curves", "stake")):
         figure = data.plot(name)
         assert isinstance(figure, Figure)
