@@ -80,7 +80,7 @@ def compiled_loop(functions: Functions, bound: FunctionType) -> Callable[..., An
     own, constants = _reached([it for it in functions.values() if callable(it)])
     for function in own:
         _allow_in_kernels(function)
-    parts = [[_meaning(it.__code__), it.__defaults__] for it in own]
+    parts = [[_meaning(it.__code__), it.__defaults__, it.__module__] for it in own]
     flags = [it.__qualname__ if callable(it) else it for it in functions.values()]
     # numba names its cached files after the function, so this name must tell all that it runs.
     known = [parts, constants, flags, Path(__file__).read_bytes()]
