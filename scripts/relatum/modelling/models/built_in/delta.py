@@ -6,23 +6,26 @@ from relatum import Outcome, Parameter, Trial, Values, softmax
 
 PARAMETERS = {"rate": Parameter(0, 1), "beta": Parameter(0, 20)}
 UNIT_REWARDS = True
+State = tuple[np.ndarray, ...]  # values by item and option, and room for a trial's probabilities
 
 
-def start(p: Values, n_items: int, n_options: int) -> np.ndarray:
-    return np.full((n_items, n_options), 0.5)
+def start(p: Values, n_items: int, n_options: int) -> State:
+    return np.full((n_items, n_options), 0.5), np.zeros(n_options)
 
 
-def choose(values: np.ndarray, p: Values, trial: Trial) -> np.ndarray:
-    return softmax(values[trial.item], p.beta)
+def choose(state: State, p: Values, trial: Trial) -> np.ndarray:
+    values, chances = state
+    return softmax(values[trial.item], p.beta, out=chances)
 
 
-def learn(values: np.ndarray, p: Values, trial: Trial, outcome: Outcome) -> None:
+def learn(state: State, p: Values, trial: Trial, outcome: Outcome) -> None:
+    values = state[0]
     error = outcome.reward - values[trial.item, outcome.choice]
     if not np.isnan(error):
         values[trial.item, outcome.choice] += p.rate * error
 
 
-def latents(values: np.ndarray, p: Values, trial: Trial, outcome: Outcome) -> dict[str, object]:
-    own = values[trial.item]
+def latents(state: State, p: Values, trial: Trial, outcome: Outcome) -> dict[str, object]:
+    own = state[0][trial.item]
     chosen = own[outcome.choice]
     return {"value": own, "chosen_value": chosen, "prediction_error": outcome.reward - chosen}

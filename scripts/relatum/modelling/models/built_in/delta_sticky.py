@@ -20,12 +20,12 @@ def choose(state: State, p: Values, trial: Trial) -> np.ndarray:
 
 
 def learn(state: State, p: Values, trial: Trial, outcome: Outcome) -> None:
-    values, kernel = state
-    delta.learn(values, p, trial, outcome)
+    kernel = state[1]
+    delta.learn(state, p, trial, outcome)
     for option in range(kernel.shape[1]):
         kernel[trial.item, option] *= 1 - p.choice_rate
     kernel[trial.item, outcome.choice] += p.choice_rate
 
 
 def latents(state: State, p: Values, trial: Trial, outcome: Outcome) -> dict[str, object]:
-    return delta.latents(state[0], p, trial, outcome) | {"choice_kernel": state[1][trial.item]}
+    return delta.latents(state, p, trial, outcome) | {"choice_kernel": state[1][trial.item]}

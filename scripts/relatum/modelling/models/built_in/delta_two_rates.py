@@ -14,7 +14,8 @@ UNIT_REWARDS = True
 start, choose, latents = delta.start, delta.choose, delta.latents
 
 
-def learn(values: np.ndarray, p: Values, trial: Trial, outcome: Outcome) -> None:
+def learn(state: delta.State, p: Values, trial: Trial, outcome: Outcome) -> None:
+    values = state[0]
     error = outcome.reward - values[trial.item, outcome.choice]
     if not np.isnan(error):
         rate = p.rate_positive if error > 0 else p.rate_negative
