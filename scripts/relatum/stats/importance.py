@@ -21,17 +21,20 @@ PRIOR_SHARE, WHOLE_SHARE = 0.1, 0.2  # the rest of a proposal follows the cluste
 CLUSTERS = 3
 ROUNDS, SMALLEST_ROUND = 16, 128  # a round of the pilot has that part of the draws, or so many
 MOST_IN_PILOT = 5 / 8
+POWERS = np.geomspace(1, 1e-6, 140)  # of the likelihood, in tempering
 EDGE = 30  # of logits, beyond which a point would round to the cube's side
 
 
 def log_sum_exp(values: np.ndarray, axis: int = 0) -> np.ndarray:
-    largest = np.nan_to_num(values.max(axis, keepdims=True), neginf=0)
+    largest = values.max(axis, keepdims=True)
+    largest = np.where(np.isfinite(largest), largest, 0)
     with np.errstate(divide="ignore"):
         return np.log(np.exp(values - largest).sum(axis)) + largest.squeeze(axis)
 
 
 def normalised(log_weights: np.ndarray) -> np.ndarray:
-    return np.exp(log_weights - log_sum_exp(log_weights))
+    odds = np.exp(log_weights - log_weights.max(0))
+    return odds / odds.sum(0)
 
 
 def effective_size(weights: np.ndarray) -> float:
@@ -53,13 +56,25 @@ class Component(NamedTuple):
         normal = rng.standard_normal((count, len(self.mean))) @ self.root.T
         return self.mean + normal / np.sqrt(rng.chisquare(FREEDOM, (count, 1)) / FREEDOM)
 
-    def log_density(self, logits: np.ndarray) -> np.ndarray:
-        """Times its share."""
-        d, square = len(self.mean), (np.linalg.solve(self.root, (logits - self.mean).T) ** 2).sum(0)
+
+class Mixture(NamedTuple):
+    """Several components, stacked so that numpy takes them at once."""
+
+    shares: np.ndarray
+    means: np.ndarray
+    roots: np.ndarray
+
+    def components(self) -> list[Component]:
+        return [Component(*each) for each in zip(*self, strict=True)]
+
+    def log_densities(self, columns: np.ndarray) -> np.ndarray:
+        """By component and point, the log of its density times its share. Points are columns."""
+        d, whitened = len(columns), np.linalg.inv(self.roots) @ (columns - self.means[..., None])
         constant = math.lgamma((FREEDOM + d) / 2) - math.lgamma(FREEDOM / 2)
-        constant += math.log(self.share) - d / 2 * math.log(FREEDOM * math.pi)
-        constant -= np.log(self.root.diagonal()).sum()
-        return constant - (FREEDOM + d) / 2 * np.log1p(square / FREEDOM)
+        constant += FREEDOM / 2 * math.log(FREEDOM) - d / 2 * math.log(math.pi)
+        scales = np.log(self.shares) - np.log(self.roots.diagonal(0, 1, 2)).sum(1) + constant
+        squares = np.einsum("cdn,cdn->cn", whitened, whitened)
+        return scales[:, None] - (FREEDOM + d) / 2 * np.log(FREEDOM + squares)
 
 
 @dataclass(frozen=True)
@@ -76,11 +91,15 @@ class Proposal:
 
     def log_ratio(self, logits: np.ndarray) -> np.ndarray:
         """Of its density to the prior's."""
-        prior = -(np.logaddexp(0, logits) + np.logaddexp(0, -logits)).sum(1)
-        rest = np.full(len(logits), math.log(1 - sum(it.share for it in self.components)))
-        return log_sum_exp(
-            np.array([rest, *(it.log_density(logits) - prior for it in self.components)])
+        if not self.components:
+            return np.zeros(len(logits))
+        columns, mixture = (
+            logits.T.copy(),
+            Mixture(*map(np.array, zip(*self.components, strict=True))),
         )
+        prior = -(abs(columns) + 2 * np.log(1 + np.exp(-abs(columns)))).sum(0)
+        rest = prior + math.log(1 - mixture.shares.sum())
+        return log_sum_exp(np.vstack([rest, mixture.log_densities(columns)])) - prior
 
     def draw(self, count: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         """Points, and the log weights that make them a sample of the prior."""
@@ -100,11 +119,16 @@ def pilot(
     if not dimensions:
         return proposals[0], draws
     logits, found, powers = np.empty((0, dimensions)), [], [0.0, 0.0]
+    ratios = np.empty((0, 0))  # by proposal and draw
     for rounds in range(1, int(MOST_IN_PILOT * draws / size) + 1):
         logits = np.vstack([logits, proposals[-1].draw_logits(size, rng)])
         found.append(log_likelihood(_points(logits[-size:])).reshape(size, -1))
         # All rounds count as one sample, from the mixture of their proposals.
-        as_prior = -log_sum_exp(np.array([each.log_ratio(logits) for each in proposals]))
+        earlier = np.reshape(
+            [each.log_ratio(logits[-size:]) for each in proposals[:-1]], (-1, size)
+        )
+        ratios = np.vstack([np.hstack([ratios, earlier]), proposals[-1].log_ratio(logits)])
+        as_prior = -log_sum_exp(ratios)
         needed = min(4 * dimensions + 4 * rounds + 8, len(logits) / 4)
         tempered = (_tempered(as_prior, each, needed) for each in np.vstack(found).T)
         targets, reached = zip(*tempered, strict=True)
@@ -120,7 +144,7 @@ def _tempered(as_prior: np.ndarray, logs: np.ndarray, needed: float) -> tuple[np
     """Weights for the highest power of the likelihood, up to 1, that leaves this effective size."""
     if np.isfinite(logs).sum() < needed:
         return normalised(as_prior + np.where(np.isfinite(logs), 0, -3)), 0
-    for power in np.geomspace(1, 1e-6, 140):
+    for power in POWERS:
         if effective_size(weights := normalised(as_prior + power * logs)) >= needed:
             break
     return weights, power
@@ -131,33 +155,29 @@ def _fitted(logits: np.ndarray, weights: np.ndarray, rng: Generator) -> Proposal
     size, dimensions = effective_size(weights), logits.shape[1]
     kept = weights > 1e-4 / len(weights)
     logits, weights = logits[kept], weights[kept] / weights[kept].sum()
-    (whole,) = _components(logits, weights[None], size)
+    columns = logits.T.copy()
+    (whole,) = _mixture(columns, weights[None], size).components()
     seeds = logits[rng.choice(len(logits), CLUSTERS, p=weights)]
-    clusters = [Component(1 / CLUSTERS, seed, whole.root / 2) for seed in seeds]
+    clusters = Mixture(
+        np.full(CLUSTERS, 1 / CLUSTERS), seeds, np.array([whole.root / 2] * CLUSTERS)
+    )
     for _ in range(12):
-        membership = normalised(np.array([each.log_density(logits) for each in clusters]))
-        clusters = _components(logits, membership * weights, size)
-    rest = 1 - PRIOR_SHARE - WHOLE_SHARE
-    scaled = (each._replace(share=rest * each.share) for each in clusters)
-    return Proposal(dimensions, (whole._replace(share=WHOLE_SHARE), *scaled))
+        clusters = _mixture(columns, normalised(clusters.log_densities(columns)) * weights, size)
+    scaled = clusters._replace(shares=(1 - PRIOR_SHARE - WHOLE_SHARE) * clusters.shares)
+    return Proposal(dimensions, (whole._replace(share=WHOLE_SHARE), *scaled.components()))
 
 
-def _components(logits: np.ndarray, weights: np.ndarray, size: float) -> list[Component]:
-    """One for each row of weights. One with few draws leans on the spread of all."""
+def _mixture(columns: np.ndarray, weights: np.ndarray, size: float) -> Mixture:
+    """A component for each row of weights. One with few draws leans on the spread of all."""
     weights = weights + 1e-300
-    shares, d = weights.sum(1), logits.shape[1]
-    means = weights @ logits / shares[:, None]
-    sums = [
-        (logits - mean).T * own @ (logits - mean) for mean, own in zip(means, weights, strict=True)
-    ]
-    pooled = np.sum(sums, axis=0)
-    pooled += np.diag(pooled.diagonal() * d / size + 1e-10)
-    return [
-        Component(
-            share, mean, np.linalg.cholesky((size * own + 2 * d * pooled) / (size * share + 2 * d))
-        )
-        for share, mean, own in zip(shares, means, sums, strict=True)
-    ]
+    shares, d = weights.sum(1), len(columns)
+    means = weights @ columns.T / shares[:, None]
+    centred = columns - means[..., None]
+    sums = centred * weights[:, None] @ centred.swapaxes(1, 2)
+    pooled = sums.sum(0)
+    pooled.flat[:: d + 1] += pooled.diagonal() * d / size + 1e-10
+    scales = (size * sums + 2 * d * pooled) / (size * shares + 2 * d)[:, None, None]
+    return Mixture(shares, means, np.linalg.cholesky(scales))
 
 
 class Sample(NamedTuple):

@@ -63,19 +63,20 @@ def log_evidence(evidence: pd.DataFrame) -> pd.DataFrame:
 
 def winners(evidence: pd.DataFrame) -> pd.DataFrame:
     """No winner is named where an estimate is in doubt. Any other lead is named, however small."""
-    rows = []
-    for participant, own in evidence.groupby("participant"):
-        ranked = own.sort_values("log_evidence", ascending=False, kind="stable")
-        if doubted := list(own.loc[own["status"].isin(["unreliable", "failed"]), "model"]):
-            reason = f"the evidence for {listing(doubted)} does not hold"
+    rows, models = [], evidence["model"].to_numpy(object)
+    is_doubted = evidence["status"].isin(["unreliable", "failed"]).to_numpy()
+    values, errors = evidence[["log_evidence", "se"]].to_numpy(float).T
+    for participant, own in sorted(evidence.groupby("participant").indices.items()):
+        if is_doubted[own].any():
+            reason = f"the evidence for {listing(models[own][is_doubted[own]])} does not hold"
             rows.append({"participant": participant, "reason": reason})
             continue
-        (best, *others), values = ranked.itertuples(), ranked["log_evidence"].to_numpy()
-        row = {"participant": participant, "model": best.model}
-        row["probability"] = special.softmax(values)[0]
+        best, *others = ranked = own[np.argsort(-values[own], kind="stable")]
+        row = {"participant": participant, "model": models[best]}
+        row["probability"] = special.softmax(values[ranked])[0]
         for second in others[:1]:
-            row |= {"runner_up": second.model, "log_bayes_factor": values[0] - values[1]}
-            row["se"] = np.hypot(best.se, second.se)
+            row |= {"runner_up": models[second], "log_bayes_factor": values[best] - values[second]}
+            row["se"] = np.hypot(errors[best], errors[second])
         rows.append(row)
     columns = [
         "participant",
