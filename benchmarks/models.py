@@ -222,9 +222,8 @@ def main() -> None:
     frame = frame[frame["participant"] <= given.people]
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(frame, Path(folder), given.cpm and str(Path(given.cpm).absolute()))
-        print(
-            f"{bench.people} {'real' if given.trials else 'simulated'} people, {len(frame):,} trials"
-        )
+        kind = "real" if given.trials else "simulated"
+        print(f"{bench.people} {kind} people, {len(frame):,} trials")
         for part in given.parts or PARTS:
             print(f"\n{part}")
             for line in getattr(bench, part)():

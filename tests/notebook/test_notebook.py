@@ -104,7 +104,9 @@ def data():
 
 @pytest.fixture(scope="module")
 def one():
-    return relatum.read(bandit().query("participant == 2"), columns=KEYS["columns"], options=["b", "a"])
+    return relatum.read(
+        bandit().query("participant == 2"), columns=KEYS["columns"], options=["b", "a"]
+    )
 
 
 @pytest.fixture(scope="module")
@@ -179,7 +181,7 @@ def learn(state, p, trial, outcome): pass
 
 
 def leaning_nll(data, lean):
-    return -np.log(np.where(data.trials["response_x"] == "a", lean, 1 - lean)).sum()
+    return -np.log(np.where(data.trials["response_x"] == "b", lean, 1 - lean)).sum()
 
 
 def test_a_constant_that_another_cell_changes_takes_effect(one):
@@ -187,6 +189,13 @@ def test_a_constant_that_another_cell_changes_takes_effect(one):
     model = {"leaning": SimpleNamespace(**cell)}
     for cell["LEAN"] in (0.7, 0.4):
         assert relatum.fit(one, model)["nll"][0] == pytest.approx(leaning_nll(one, cell["LEAN"]))
+
+
+def test_a_compiled_model_may_be_renamed(one, tmp_path):
+    for name in ("first", "second"):
+        (file := tmp_path / f"{name}.py").write_text(f"{LEANING}\ndef lean(): return 0.3")
+        assert relatum.fit(one, file)["nll"][0] == pytest.approx(leaning_nll(one, 0.3))
+        del sys.modules[f"relatum_model_{name}"]  # as in a new process
 
 
 def test_an_edit_to_a_file_beside_the_model_takes_effect(one, tmp_path):
@@ -250,7 +259,8 @@ def test_a_path_reads_as_its_frame(run, data):
 
 def test_a_change_to_the_frame_or_to_a_table_changes_no_later_result(data):
     again = relatum.read(frame := bandit(), **KEYS)
-    frame["stake"], again.trials["reward"] = 0, 0
+    trials = again.trials
+    frame["stake"], trials["reward"] = 0, 0
     assert_frame_equal(relatum.fit(again, mine), relatum.fit(data, mine))
 
 

@@ -51,7 +51,8 @@ def _own(name: str, given: Any) -> Any:
 
 def named(models: Models) -> tuple[list[str], Keys]:
     """The models as the key `models` lists them, and those of them that are `custom_models`."""
-    models, names, custom = as_written(models), [], {}
+    models, names = as_written(models), []
+    custom: Keys = {}
     for each in models if isinstance(models, list) else [models]:
         if isinstance(each, str):
             names.append(each)

@@ -98,7 +98,8 @@ def read(trials: pd.DataFrame | str | os.PathLike[str], **keys: Any) -> Data:
         raise InputError(f"Give a DataFrame or a path to read, not a {type(trials).__name__}.")
     if "simulate" in keys:
         raise InputError("Leave out `simulate`, and give the data to `relatum.simulate`.")
-    is_frame, custom = isinstance(trials, pd.DataFrame), {}
+    is_frame = isinstance(trials, pd.DataFrame)
+    custom: dict[str, Any] = {}
     source = as_document(trials) if is_frame else Path(trials).expanduser().absolute()
     if keys.get("models") is not None:
         keys["models"], custom = named(keys["models"])

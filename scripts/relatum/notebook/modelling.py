@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
@@ -10,6 +11,7 @@ from tqdm import tqdm
 
 from relatum.behaviour.analysis import NO_FITS
 from relatum.core.errors import InputError
+from relatum.core.tables import Tables
 from relatum.data.files import joined_to_people, kept_people
 from relatum.modelling.estimation.evidence import evidence_or_failure
 from relatum.modelling.estimation.evidence_records import Evidence, Weighing
@@ -17,7 +19,7 @@ from relatum.modelling.estimation.fit_files import failures, fittable, refuse_fa
 from relatum.modelling.estimation.fit_table import from_records
 from relatum.modelling.estimation.fitting import fit_or_failure
 from relatum.modelling.estimation.records import Fit, Fitting
-from relatum.modelling.evidence import comparison
+from relatum.modelling.evidence.comparison import prediction_tables, share_tables
 from relatum.modelling.evidence.people import evidence_table, posterior_table
 from relatum.modelling.evidence.verdicts import verdict_table
 from relatum.modelling.models.model import Model
@@ -108,11 +110,17 @@ class Comparison:
         evidence = evidence_table(records)
         self.evidence = sample.with_people(evidence)
         self.posteriors = sample.with_people(posterior_table(records, evidence))
-        self._judged, self._tables = comparison.compare(
-            records, self._kept, tables["scores"], about, sample.plan.seed
-        )
-        self.shares = as_stored(self._tables["shares"], about)
-        self.winners = as_stored(self._tables["winners"], about)
+        is_kept = evidence["participant"].isin(self._kept["participant"])
+        self._records = list(compress(records, is_kept))
+        self._judged = evidence[is_kept].reset_index(drop=True)
+        self._of_shares = share_tables(self._records, self._judged, self._kept, sample.plan.seed)
+        self.shares = as_stored(self._of_shares["shares"], about)
+        self.winners = as_stored(self._of_shares["winners"], about)
+
+    @cached_property
+    def _tables(self) -> Tables:
+        given = self._kept, self._sample.data._tables["scores"], self._sample.about
+        return self._of_shares | prediction_tables(self._records, self._judged, *given)
 
     @cached_property
     @plain
@@ -133,7 +141,9 @@ class Comparison:
         who = "simulated people" if self._sample.about.simulated else "people"
         holds = self._judged["status"].isin(["ok", "outclassed"])
         lines = [f"The models' shares among {self._judged['participant'].nunique():,} {who}"]
-        lines.append(self.shares[SHOWN].to_string(index=False, float_format="{:.2f}".format))
+        lines.append(
+            self._of_shares["shares"][SHOWN].to_string(index=False, float_format="{:.2f}".format)
+        )
         if not holds.all():
             lines.append(f"{(~holds).sum():,} estimates do not hold: see `reason` in `.evidence`.")
         if (self.shares["status"] != "ok").any():

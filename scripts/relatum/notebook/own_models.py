@@ -2,6 +2,7 @@
 
 import dis
 import inspect
+import os
 import sys
 import traceback
 from collections.abc import Iterator
@@ -66,6 +67,7 @@ class Snapshot:
             fresh = tuple(CellType() for _ in cells)
             copy = FunctionType(value.__code__, space, value.__name__, value.__defaults__, fresh)
             copy.__kwdefaults__, self._copies[value] = value.__kwdefaults__, copy
+            copy.__module__ = __name__  # which numba imports when it reads its cache
             for new, old in zip(fresh, cells, strict=True):
                 new.cell_contents = self._copy(old.cell_contents)
             for each in _instructions(value.__code__):
@@ -105,12 +107,14 @@ class CellModel(CustomModel):
         return CellSpec(name, None, ranges=ranges, snapshot=self.snapshot)
 
 
-def _unimported(files: set[str]) -> dict[str, ModuleType]:
-    """Make Python forget the modules of these files, and return them."""
+def _unimported(file: Path) -> dict[str, ModuleType]:
+    """Make Python forget the user's modules that this file imports, and return them."""
+    tops = {Path(os.path.relpath(it, file.parent)).parts[0] for it in imported_beside(file)}
+    names = {each.removesuffix(".py") for each in tops}
     return {
         name: sys.modules.pop(name)
         for name, module in sys.modules.copy().items()
-        if getattr(module, "__dict__", {}).get("__file__") in files and name != "__main__"
+        if name.partition(".")[0] in names and _is_own(vars(module).get("__file__"))
     }
 
 
@@ -124,15 +128,15 @@ class _LiveCode(OwnCode):
         """A file, and those beside it that it imports, are read again and leave no `.pyc`."""
         if self.in_cell:
             return self.in_cell
-        beside = {str(each) for each in imported_beside(self.file)}
-        earlier, usual = _unimported(beside), sys.dont_write_bytecode
+        earlier, usual = _unimported(self.file), sys.dont_write_bytecode
         sys.dont_write_bytecode = True
+        sys.path.insert(0, str(self.file.parent))  # before the folders of other models
         try:
             return super().load()
         finally:
-            _unimported(beside)
             sys.modules.update(earlier)
             sys.dont_write_bytecode = usual
+            sys.path.remove(str(self.file.parent))
             sys.path[:] = dict.fromkeys(sys.path)
 
     @contextmanager
@@ -155,4 +159,6 @@ def load(spec: ModelSpec) -> Model:
     """Any model, ready to run."""
     if isinstance(spec, CellSpec):
         return Model(spec, _LiveCode("model", spec.name, Path(), [], "", spec.snapshot.model))
-    return Model(spec, spec.path and _LiveCode("model", spec.name, spec.path, spec.data, ""))
+    if path := spec.path:
+        return Model(spec, _LiveCode("model", spec.name, path, spec.data, ""))
+    return Model(spec)

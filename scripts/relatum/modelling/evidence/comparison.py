@@ -16,27 +16,29 @@ from relatum.modelling.evidence.verdicts import verdict_table
 from relatum.modelling.selection.winners import held_by_bounds
 
 
-def compare(
+def share_tables(
+    records: list[Evidence], evidence: pd.DataFrame, people: pd.DataFrame, seed: int
+) -> Tables:
+    """The winners and the shares of these `people`, from their records and their `evidence`."""
+    won, checks = people.merge(winners(evidence)), prior_check(records, evidence, people)
+    shares = withhold(group_tables(evidence, won, seed), checks)
+    return shares | {"winners": won, "prior_check": checks}
+
+
+def prediction_tables(
     records: list[Evidence],
+    evidence: pd.DataFrame,
     people: pd.DataFrame,
     scores: pd.DataFrame,
     about: DatasetInfo,
-    seed: int,
-) -> tuple[pd.DataFrame, Tables]:
-    """The evidence of these `people`, and the tables on them apart from the verdicts."""
-    kept, scores = set(people["participant"]), scores.query("in_means")
-    records = [it for it in records if it.participant in kept]
-    evidence = evidence_table(records)
-    won, held_out = people.merge(winners(evidence)), prediction.held_out_table(records, evidence)
-    checks = prior_check(records, evidence, people)
-    tables = withhold(group_tables(evidence, won, seed), checks) | {
-        "winners": won,
-        "prior_check": checks,
+) -> Tables:
+    """How well the models predict the same people."""
+    held_out, scores = prediction.held_out_table(records, evidence), scores.query("in_means")
+    return {
         "held_out": held_out,
         "prediction": prediction.prediction_table(held_out, people),
         "predictive": prediction.predictive_table(records, evidence, people, scores, about),
     }
-    return evidence, tables
 
 
 def main(job: Job, settings: Comparing) -> None:
@@ -44,8 +46,13 @@ def main(job: Job, settings: Comparing) -> None:
     folder = job.outputs[0].parents[1]
     about = INFO.read(folder / "about.json")
     people, scores = read_kept(folder, about), read_table(folder / "scores.csv")
-    records = read_evidence(folder, "data", settings.models)
-    evidence, tables = compare(records, people, scores, about, settings.seed)
+    kept = set(people["participant"])
+    records = [
+        it for it in read_evidence(folder, "data", settings.models) if it.participant in kept
+    ]
+    evidence = evidence_table(records)
+    tables = share_tables(records, evidence, people, settings.seed)
+    tables |= prediction_tables(records, evidence, people, scores, about)
     bounded = held_by_bounds(read_table(folder / "fits.csv"), people)
     verdicts = verdict_table(evidence, tables, bounded, read_index(folder).lacks)
     write_outputs(job, tables | {"verdicts": verdicts}, about.simulated)
