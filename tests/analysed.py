@@ -14,7 +14,7 @@ from relatum.core.tables import read_table
 from relatum.data import trials
 from relatum.data.info import INFO
 from relatum.data.reading import Source
-from relatum.modelling.people import fittable_people
+from relatum.modelling.people import LearningTrials
 from relatum.modelling.sections.dataset import section_of
 from relatum.modelling.sections.results import ModelResults
 from support import dataset
@@ -58,7 +58,7 @@ class Analysed:
 
     @cached_property
     def people(self):
-        return list(fittable_people(self["trials"]))
+        return list(LearningTrials(self["trials"]).fittable())
 
     def text(self):
         """All that the page says of behaviour, of the people and of the methods."""

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from relatum.alignment.simulation import take_part
 
 from browsing import Files, Robot, Server, chromium, stand_in
 from collecting import SHORT

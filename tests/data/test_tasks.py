@@ -200,7 +200,9 @@ def test_feedback_may_be_absent_or_false(analysed, plain, form):
 
 
 def test_times_rename_nobody_and_must_be_numbers(analysed, plain):
-    assert analysed(plain).people == analysed(plain.drop(columns="rt")).people
+    timed, untimed = analysed(plain).people, analysed(plain.drop(columns="rt")).people
+    assert timed != untimed
+    assert [each.in_view([]) for each in timed] == [each.in_view([]) for each in untimed]
     with pytest.raises(InputError, match=r"(?s)'fast' is not a number.*rt: null"):
         analysed(plain.assign(rt="fast"))
 

@@ -190,11 +190,6 @@ def refuse_unsuited(named: dict[str, list[str]], lacks: list[str]) -> None:
             )
 
 
-def fittable_people(trials: pd.DataFrame) -> Iterator[Person]:
-    """Those who answered at least one choice between two or more options."""
-    return LearningTrials(trials).fittable()
-
-
 def read_people(
     trials: pd.DataFrame, about: DatasetInfo, listing: Listing
 ) -> tuple[Iterator[Person], list[str]]:
