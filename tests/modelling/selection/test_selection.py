@@ -52,18 +52,16 @@ def test_selection_is_given_with_and_without_memory(fits_of):
 @pytest.mark.parametrize(
     ("people", "rival", "selection", "noise"),
     [
-        (20, (5, 20, 20), "rival is the commonest", "selection holds"),
+        (20, (5, 20, 21), "rival is the commonest", "selection holds"),
         (20, (5, 20, 60), "no clear winner", "selection depends on refitting noise"),
-        (20, (5, 43, 43), "depends on the criterion", "selection holds"),
-        (2, (5, 20, 20), "no clear winner", "selection holds"),
+        (20, (5, 43, 43.1), "depends on the criterion", "selection holds"),
+        (2, (5, 20, 20), "no clear winner", None),  # with no noise the check could not fail
     ],
 )
 def test_verdicts_on_selection_and_noise(fits_of, people, rival, selection, noise):
     table = verdicts.verdict_table(selected(fits_of(people, random=(0, 50, 50), rival=rival)), INFO)
-    assert dict(table[["check", "verdict"]].to_numpy()) == {
-        "selection": selection,
-        "refitting noise": noise,
-    }
+    said = dict(table[["check", "verdict"]].to_numpy())
+    assert said == {"selection": selection} | ({"refitting noise": noise} if noise else {})
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from relatum.behaviour.analysis import NO_FITS
 from relatum.modelling.models.registry import Entry
 from relatum.modelling.sections import methods, models, planning
 from relatum.modelling.sections.results import ModelResults
+from relatum.modelling.selection.verdicts import has_noise
 from relatum.modelling.settings import Dataset
 from relatum.report import apa
 from relatum.report.display import capital, counted, joined, words
@@ -51,6 +52,8 @@ def section_of(results: ModelResults) -> Section:
         section.questions.append(models.question(results))
         if "predictions" in dataset.tables() and results["predictions"].empty:
             section.empty_figures.append("predictive_checks")
+        if not has_noise(results["fits"]):
+            section.empty_figures.append("luck")
     section.questions += [
         described,
         *planning.questions(results.folder, dataset.all_extras(), results.wording.tests),

@@ -63,7 +63,10 @@ def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
         return f"{model} is the commonest model{where}, and wins for {wins}"
     if verdict == NO_WINNER:
         return f"no winner can be named{where}"
-    return f"there is no clear winner{where}, though {model} leads with {wins}"
+    return (
+        f"there is no clear winner{where}: {model} has the highest exceedance probability, "
+        f"and wins for {wins}"
+    )
 
 
 def _answer(leaders: pd.DataFrame, verdicts: list[Verdict], check: str) -> str:

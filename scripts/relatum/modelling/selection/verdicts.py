@@ -89,9 +89,14 @@ def _lead(leaders: pd.DataFrame) -> tuple[str, str]:
     return f"{top['model']} is the commonest", detail
 
 
+def has_noise(fits: pd.DataFrame) -> bool:
+    """Whether some fit came out differently when it was run again."""
+    return "fresh_nll" in fits and bool(((fits["fresh_nll"] - fits["nll"]).abs() > 1e-9).any())
+
+
 def _refitting_noise(fits: pd.DataFrame, best: pd.DataFrame) -> Iterator[Verdict]:
     compared = best.dropna(subset="model_fresh_aic")
-    if len(compared) and fits["model"].nunique() > 1:
+    if len(compared) and fits["model"].nunique() > 1 and has_noise(fits):
         same = int((compared["model"] == compared["model_fresh_aic"]).sum())
         rises = (fits["fresh_nll"] - fits["nll"]).groupby(fits["model"], sort=False).mean()
         detail = f"When the best fits are run again, {same} of {len(compared)} keep their winner."
