@@ -13,7 +13,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic, overload, register_jitable
 
-from relatum.compute.jit import kernel
+from relatum.compute.jit import kernel, routine
 from relatum.core.loading import is_installed
 from relatum.modelling import interface
 from relatum.modelling.steps import loop
@@ -31,6 +31,24 @@ CAUSES = {
 }
 
 
+POWERS_OF_2 = 2 ** (np.arange(256) / 256)
+ROUNDER = 1.5 * 2**52  # a float of this size has no bits for a fraction
+STEP_HIGH, STEP_LOW = 0.693359375 / 256, -2.1219444005469057e-4 / 256  # ln 2 / 256, in two parts
+
+
+@routine
+def _exp(x: float) -> float:
+    """Of x <= 0, to the last bit or two. The C library's would be a call that spills the loop's
+    registers. It is a power of 2 from a table, times a Taylor series in what is left over."""
+    rounded = x * (256 / np.log(2)) + ROUNDER
+    steps, bits = rounded - ROUNDER, np.float64(rounded).view(np.int64)
+    r = x - steps * STEP_HIGH - steps * STEP_LOW
+    series = r + r * r * (1 / 2 + r * (1 / 6 + r * (1 / 24)))
+    power = np.int64(np.float64(POWERS_OF_2[bits & 255]).view(np.int64) + (bits >> 8 << 52))
+    scale = power.view(np.float64)
+    return 0.0 if x < -708 else scale + scale * series
+
+
 @overload(interface.softmax, jit_options={"forceinline": True})
 def _softmax(values: Any, beta: Any = 1.0, out: Any = None) -> Callable[..., np.ndarray]:
     def compiled(values: Any, beta: Any = 1.0, out: Any = None) -> np.ndarray:
@@ -42,7 +60,7 @@ def _softmax(values: Any, beta: Any = 1.0, out: Any = None) -> Callable[..., np.
             odds[i] = beta * values[i]
             largest = max(largest, odds[i])
         for i in range(len(odds)):
-            odds[i] = 1.0 if odds[i] == largest else np.exp(odds[i] - largest)
+            odds[i] = 1.0 if odds[i] == largest else _exp(odds[i] - largest)
             total += odds[i]
         for i in range(len(odds)):
             odds[i] /= total
