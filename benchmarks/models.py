@@ -10,8 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
@@ -133,7 +133,6 @@ class Bench:
         command = [sys.executable, "-c", "from relatum.cli import main; main()", *arguments]
         return float(self._run(frame, *command)[-2])
 
-    @cached_property
     def _baseline(self) -> float:
         draws = np.random.default_rng(0).uniform(0, [1, 20], (DRAWS, 2))
         people = [
@@ -146,29 +145,29 @@ class Bench:
             bare_loop(draws, *each)
         return time.process_time() - start
 
-    @cached_property
-    def _compared(self) -> tuple[float, float]:
-        return self._in_python(self.frame, "compare")
-
-    def _over_baseline(self, seconds: float) -> str:
-        return f"{seconds:.1f} s, {seconds / self._baseline:.1f}x the baseline"
+    def _beside_baseline(self, work: Callable[[], float]) -> str:
+        """The baseline is timed before and after, since a machine's speed drifts."""
+        before, seconds, after = self._baseline(), work(), self._baseline()
+        return f"{seconds:.1f} s, {2 * seconds / (before + after):.1f}x the baseline"
 
     def baseline(self) -> Iterator[str]:
-        each = 1e9 * self._baseline / DRAWS / len(self.frame)
-        yield f"{DRAWS:,} draws for each person: {self._baseline:.2f} s, {each:.0f} ns a trial"
+        each = 1e9 * (seconds := self._baseline()) / DRAWS / len(self.frame)
+        yield f"{DRAWS:,} draws for each person: {seconds:.2f} s, {each:.0f} ns a trial"
 
     def compare(self) -> Iterator[str]:
-        seconds, megabytes = self._compared
-        yield f"relatum.compare with `delta`: {self._over_baseline(seconds)}, {megabytes:.0f} MB"
+        found = self._beside_baseline(lambda: self._in_python(self.frame, "compare")[0])
+        yield f"relatum.compare with `delta`: {found}"
 
     def workflow(self) -> Iterator[str]:
         self._in_python(self.frame.query("participant == 1"), "fit")  # compiles it, if need be
-        targets = (f"results/datasets/d/{name}.csv" for name in ("fits", "evidence"))
-        seconds = self._relatum(self.frame, "run", *targets, "--cores", "1")
-        yield f"from the file to fits.csv and evidence.csv: {self._over_baseline(seconds)}"
+        targets = [f"results/datasets/d/{name}.csv" for name in ("fits", "evidence")]
+        run = partial(self._relatum, self.frame, "run", *targets, "--cores", "1")
+        yield f"from the file to fits.csv and evidence.csv: {self._beside_baseline(run)}"
 
     def scaling(self) -> Iterator[str]:
         frame, rng = self.frame, np.random.default_rng(0)
+        once, megabytes = self._in_python(frame, "compare")
+        yield f"compare: {once:.1f} s, {megabytes:.0f} MB"
         steps = frame[["participant", "block", "trial"]].max()
         for what, moved in (("people", ["participant"]), ("trials", ["block", "trial"])):
             copies = [  # with the arms in another order, since a repeat would be dropped
@@ -179,8 +178,8 @@ class Bench:
             ]
             more = pd.concat(copies).sort_values(["participant", "trial"])
             seconds, megabytes = self._in_python(more, "compare")
-            ratio = f"{seconds / self._compared[0]:.1f}x the time"
-            yield f"compare, ten times the {what}: {seconds:.1f} s, {ratio}, {megabytes:.0f} MB"
+            ratio = f"{seconds / once:.1f}x the time"
+            yield f"ten times the {what}: {seconds:.1f} s, {ratio}, {megabytes:.0f} MB"
 
     def check(self) -> Iterator[str]:
         some = self.frame.query("participant <= 100")
