@@ -141,15 +141,17 @@ def library_files(
 
 def library_digest(modules: Iterable[str], counts: Callable[[Path], bool] = lambda _: True) -> str:
     """An import stands for the code that it gets, not its path, so a move changes nothing."""
+    read = cache(parsed)  # a job asks for this digest after each person
 
+    @cache
     def meaning(each: Import) -> tuple[str, ...]:
         if not (files := imported_from_library(each)):
             return each.module, each.name, each.alias
         own = max(files, key=lambda file: (len(file.parts), file.name != "__init__.py"))
-        return parsed(own).body if counts(own) else "", each.name, each.alias
+        return read(own).body if counts(own) else "", each.name, each.alias
 
     start = [file for module in modules for file in module_files(module)]
-    found = [parsed(file) for file in library_files(start, counts)]
+    found = [read(file) for file in library_files(start, counts)]
     return digest(
         sorted((it.body, sorted(set(map(meaning, it.imports)))) for it in found if it.code != EMPTY)
     )
