@@ -9,19 +9,25 @@ from relatum.behaviour.figures import condition_styles
 from relatum.core.tables import read_table, write_table
 from relatum.modelling.figures import PALETTE, model_styles
 from relatum.modelling.simulation.figures import power
+from relatum.pipeline.datasets.chapters import AlignmentChapter, DatasetChapter
 from relatum.report.plotting import GREYS, GROUPS, SERIES
 
 
 @pytest.mark.parametrize("own", [2, 12])
-def test_every_model_has_its_own_colour_and_none_is_the_datas(own):
-    SERIES.set(tuple(WITH_NETWORKS))
+@pytest.mark.parametrize("chapter", [DatasetChapter, AlignmentChapter])
+def test_every_model_has_its_own_colour_and_none_is_the_datas(own, chapter):
+    assert set(chapter.series) <= set(WITH_NETWORKS)
+    SERIES.set(chapter.series)
     styles = model_styles([*WITH_NETWORKS, *(f"mine_{i}" for i in range(own))])
     colours = {mpl.colors.to_hex(each["color"]) for each in styles.values()}
     assert len(colours - {"#000000"}) == len(WITH_NETWORKS) + own
     assert model_styles(["memory"])["memory"] == styles["memory"]
 
 
-@pytest.mark.parametrize("palette", [PALETTE[: len(WITH_NETWORKS)], GROUPS, GREYS])
+@pytest.mark.parametrize(
+    "palette",
+    [PALETTE[: max(len(DatasetChapter.series), len(AlignmentChapter.series))], GROUPS, GREYS],
+)
 @pytest.mark.parametrize("kind", ["deuteranomaly", "protanomaly", "tritanomaly"])
 def test_colours_survive_colour_blindness(palette, kind):
     blind = {"name": "sRGB1+CVD", "cvd_type": kind, "severity": 100}

@@ -58,3 +58,13 @@ def job_of(module, settings=""):
 
 def extra(name):
     return from_wildcards(lambda: extra_files(THIS_RUN.studies.values(), name))
+
+
+def of_experiment(*files):
+    """These files of an experiment."""
+    return [f"results/adaptation/{{name}}/{file}" for file in files]
+
+
+def analysis(step, *settings, **named):
+    """The job of a step that analyses an experiment."""
+    return from_wildcards(ADAPTATION.step(step, *settings, **named))

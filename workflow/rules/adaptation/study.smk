@@ -18,15 +18,6 @@ localrules:
     fetch_backbone,
 
 
-def of_experiment(*files):
-    """These files of an experiment."""
-    return [f"results/adaptation/{{name}}/{file}" for file in files]
-
-
-def analysis(step, *settings, **named):
-    return from_wildcards(ADAPTATION.step(step, *settings, **named))
-
-
 # Other rules take from this one all that they do not state.
 rule network_step:
     log:

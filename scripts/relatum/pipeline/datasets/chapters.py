@@ -7,7 +7,7 @@ from typing import ClassVar, TypeVar
 
 from relatum.alignment.config import Alignment
 from relatum.alignment.experiment.settings import TESTS, Layout
-from relatum.alignment.networks.registry import WITH_NETWORKS
+from relatum.alignment.networks.registry import PAPER_MODELS, RIVALS
 from relatum.behaviour.settings import STEPS
 from relatum.core.effort import Estimates, Forecasts
 from relatum.core.errors import InputError
@@ -53,7 +53,11 @@ class DatasetChapter(StudyWiring):
     sections = "relatum.modelling.sections.dataset"
     steps = tuple(f"relatum.behaviour.{name}" for name in STEPS)
     figure_packages: ClassVar[tuple[str, ...]] = ("behaviour", "modelling")
-    series = tuple(WITH_NETWORKS)
+    # Only eight colours can be told apart with any colour blindness, so the usual models have them.
+    series: ClassVar[tuple[str, ...]] = (
+        *("win_stay", "delta", "delta_two_rates"),
+        *("random", "memory", "exemplar", "elimination", "rlwm"),
+    )
     stores = {  # noqa: RUF012
         "fits": "*/fits/*/*/*.json",
         "estimates of evidence": "*/weighings/*/*/*.json",
@@ -166,6 +170,7 @@ class AlignmentChapter(DatasetChapter):
     """The data sets under `alignment`, on which the paper's claims are judged."""
 
     name = "alignment"
+    series = (*PAPER_MODELS, *RIVALS)
     title = "Alignment (Aho, Roads and Love)"
     citation = (
         "Aho, K., Roads, B. D., & Love, B. C. (2022). System alignment supports cross-domain "
