@@ -218,7 +218,8 @@ def test_the_report_works_offline_fits_the_screen_and_is_accessible(run, browser
     page = opened(run, browser, width, color_scheme=theme)
     page.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)")
     shrunk = page.evaluate("[...document.images].map(it => it.width / it.naturalWidth)")
-    assert len(shrunk) == len(list(run.result("").glob("*/*/figures/*.png")))
+    drawn = set(run.result("").glob("*/*/figures/*.png"))
+    assert len(shrunk) == len(drawn - {run.result("alignment/odd/figures/luck.png")})
     assert min(shrunk) > 0.5  # so text of 8 points has 11 pixels
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     labels = run.table("alignment/odd/participants.csv").set_index("participant")["report_label"]
@@ -251,7 +252,8 @@ def test_every_link_leads_to_its_place_or_its_file(run, browser):
         else:
             assert address[0] == "#" and ids.count(address[1:]) == 1, address
     wanted = [it for it in files if re.search(r"figures-(?!page)|(?<!page-)tables\.(tex|xlsx)", it)]
-    assert len(wanted) > 100 and set(wanted) <= {name for _, name in links}
+    no_noise = {f"odd-figures-luck.{ending}" for ending in ("csv", "pdf", "png")}
+    assert len(wanted) > 100 and set(wanted) - {name for _, name in links} == no_noise
     with page.expect_download() as saving:
         page.get_by_role("link", name="xlsx of the tables of Odd").click()
     assert saving.value.path().read_bytes() == files["odd-tables.xlsx"].read_bytes()
