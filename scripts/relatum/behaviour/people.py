@@ -10,6 +10,7 @@ import pandas as pd
 
 from relatum.behaviour.results import Results
 from relatum.behaviour.scores import headings
+from relatum.data.import_log import NOTE
 from relatum.data.sharing import FEWEST
 from relatum.report.apa import statistic_sentence
 from relatum.report.display import counted, joined
@@ -124,7 +125,7 @@ def _reading_notes(results: Results) -> list[str]:
         file, others = "about.json", len(results.about.notes) - len(general)
     else:
         file = "reading.txt"
-        others = len(re.findall(r"^(?:Note|Warning): ", _text(results, file), re.MULTILINE))
+        others = sum(line.startswith(NOTE) for line in _text(results, file).split("\n"))
     if not others:
         return general
     where = f"The run's `{file}` has {counted(others, 'more note')} on how the files were read"
