@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from relatum.adaptation.dataset import OrderDataset
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER, SHIPPED, CustomEncoder
 from relatum.core.errors import listing
@@ -29,10 +30,13 @@ class SimplifiedModel(Section):
 
 
 class Adaptation(Study):
-    """The experiments on networks, and how they are run."""
+    """The experiments on networks, the data sets of people, and how they are run."""
 
     experiments: dict[Name, Experiment] = Field({})
     """Experiments by name. Each gets a folder under `results/adaptation/`."""
+    datasets: dict[Name, OrderDataset] = Field({})
+    """Data sets of people on the order task, by name. Each gets a folder under
+    `results/adaptation/`. The task's design is relatum's own, and has not been piloted."""
     custom_encoders: dict[Name, CustomEncoder] = Field({})
     """Your own encoders by name. Each is a Python file, or has the keys below."""
     example_pairs: bool = False
@@ -45,9 +49,9 @@ class Adaptation(Study):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if taken := set(self.experiments) & set(EXTRAS):
+        if taken := {*self.experiments, *self.datasets} & set(EXTRAS):
             raise ValueError(
-                f"the name `{taken.pop()}` is taken; call the experiment something else"
+                f"the name `{taken.pop()}` is taken; call the experiment or data set something else"
             )
         if taken := set(self.custom_encoders) & {PAPER, *SHIPPED}:
             raise ValueError(f"the encoder `{taken.pop()}` is built in; call yours something else")
@@ -58,7 +62,8 @@ class Adaptation(Study):
                     f"experiments.{name} names the encoder {listing(unknown)}; there is "
                     f"{listing(known)}. Add your own under `custom_encoders`"
                 )
-        self.check_entries([*self.experiments, *(name for name in EXTRAS if getattr(self, name))])
+        extras = (name for name in EXTRAS if getattr(self, name))
+        self.check_entries([*self.experiments, *self.datasets, *extras])
         self._check_jobs()
         return self
 
@@ -88,6 +93,9 @@ class Adaptation(Study):
 
     def selected(self) -> dict[str, Experiment]:
         return {name: each for name, each in self.experiments.items() if self.runs(name)}
+
+    def selected_datasets(self) -> dict[str, OrderDataset]:
+        return {name: each for name, each in self.datasets.items() if self.runs(name)}
 
     def extras(self) -> list[str]:
         return [name for name in EXTRAS if getattr(self, name) and self.runs(name)]

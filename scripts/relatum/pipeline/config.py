@@ -1,6 +1,7 @@
 """The one definition of the config, its check, and its copy for the report."""
 
 from collections.abc import Mapping
+from itertools import permutations
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -44,19 +45,27 @@ class Config(Datasets, Seeded):
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         """Data sets and models have one name each, wherever they stand."""
-        distinct([name.lower() for name in (*self.datasets, *self.alignment.datasets)])
+        distinct([name.lower() for each in self._homes().values() for name in each])
         named = [*TAKEN, *self.custom_models, *self.alignment.custom_models]
         if len({name.lower() for name in named}) < len(named):
             raise ValueError(f"each of custom_models needs a new name; there is {listing(named)}")
         self._check_model_files()
         known = list(registry(self.all_models(), WITH_NETWORKS))
-        for name, dataset in (self.datasets | self.alignment.datasets).items():
+        for name, dataset in self.all_datasets().items():
             for key, models in dataset.models_by_key().items():
                 if unknown := [model for model in models if model not in known]:
                     raise ValueError(
                         f"{self.key_of(name)}.{key} names {listing(unknown)}; "
                         f"the models are {listing(known, 50)}"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _check_folders(self) -> Self:
+        sources = {name: getattr(it, "collect", None) for name, it in self.all_datasets().items()}
+        places = [it.place(name).resolve() for name, it in sources.items() if it]
+        if any(a.is_relative_to(b) for a, b in permutations(places, 2)):
+            raise ValueError("each data set that collects needs a `folder` of its own")
         return self
 
     def _check_model_files(self) -> None:
@@ -74,12 +83,26 @@ class Config(Datasets, Seeded):
                 )
 
     def _model_files(self) -> list[tuple[str, str]]:
-        datasets = (self.datasets | self.alignment.datasets).values()
-        return [pair for each in datasets for pair in each.model_files()]
+        return [pair for each in self.all_datasets().values() for pair in each.model_files()]
+
+    def _homes(self) -> dict[str, Mapping[str, Dataset]]:
+        return {
+            "datasets": self.datasets,
+            "adaptation": self.adaptation.datasets,
+            "alignment": self.alignment.datasets,
+        }
+
+    def home(self, name: str) -> str:
+        """The part of the config that has a data set, which is its folder in `results/` too."""
+        return next((home for home, each in self._homes().items() if name in each), "alignment")
+
+    def all_datasets(self) -> dict[str, Dataset]:
+        """Also those that are not to run."""
+        return {name: it for each in self._homes().values() for name, it in each.items()}
 
     def selected(self) -> dict[str, Dataset]:
         """All the data sets that are to run."""
-        return self.datasets | self.alignment.selected()
+        return {**self.datasets, **self.adaptation.selected_datasets(), **self.alignment.selected()}
 
     def all_models(self) -> dict[str, CustomModel]:
         """The user's own, with those that data sets give by their files."""
@@ -88,7 +111,7 @@ class Config(Datasets, Seeded):
 
     def key_of(self, name: str) -> str:
         """Where a data set stands in the config."""
-        return f"datasets.{name}" if name in self.datasets else f"alignment.datasets.{name}"
+        return f"datasets.{name}" if name in self.datasets else f"{self.home(name)}.datasets.{name}"
 
 
 def load_config(values: Mapping[str, Any]) -> Config:

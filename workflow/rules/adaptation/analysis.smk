@@ -100,6 +100,8 @@ use rule network_step as export_experiment with:
         of_experiment("tables.xlsx", "tables.tex"),
     log:
         "logs/adaptation/{name}/export_experiment.log",
+    wildcard_constraints:
+        name=one_of(ADAPTATION.experiments),
     params:
         job=analysis("export_tables"),
 

@@ -10,8 +10,9 @@ named_by_recipe("simulate_people", "simulate_recovery", "simulate_power", "simul
 named_by_recipe("fetch_osf", "download_fits", "bundle_experiment")  # by their node or hash
 
 
+# results/adaptation/ also holds experiments, which these rules must not take.
 wildcard_constraints:
-    home="datasets|alignment",
+    home=f"datasets|alignment|adaptation(?=/(?:{one_of(THIS_RUN.config.adaptation.datasets)})/)",
     model=NAME,
     cohort=NAME,
     node="[A-Za-z0-9]+",

@@ -49,7 +49,7 @@ class Context:
 
     def has_preset(self, name: str) -> bool:
         """Whether a data set stands under the alignment paper."""
-        return name not in self.config.datasets
+        return name in self.config.alignment.datasets
 
     def dataset(self, name: str) -> Dataset:
         """A data set's keys."""
@@ -61,7 +61,7 @@ class Context:
 
     def folder(self, name: str) -> Path:
         """The folder of a data set's results."""
-        return RESULTS / ("alignment" if self.has_preset(name) else "datasets") / name
+        return RESULTS / self.config.home(name) / name
 
     @cached_property
     def _folders(self) -> dict[str, str]:
