@@ -11,6 +11,7 @@ from relatum.alignment.experiment import design as experiment
 from relatum.alignment.experiment.design import Point
 from relatum.alignment.networks.registry import PAPER_MODELS, RIVALS
 from relatum.behaviour.settings import Analysing, Exclusions, Screening
+from relatum.collect.source import Collecting
 from relatum.core.errors import listing
 from relatum.core.schema import Distinct, Name, Section, Study
 from relatum.data import limits
@@ -70,7 +71,7 @@ class PaperImpostors(Impostors):
     `replication`."""
 
 
-class AlignmentDataset(Dataset):
+class AlignmentDataset(Dataset, Collecting):
     """A data set with the paper's sources, design and defaults."""
 
     PRESET_FACTORS: ClassVar[Synonyms] = FACTORS
@@ -127,7 +128,7 @@ class AlignmentDataset(Dataset):
                 raise ValueError("simulated people cannot be a replication")
             self._check_on_our_design("a simulated cohort", self.simulate.participants)
         elif self.collect:
-            lists = MonsterProtocol.list_count(self.collect.participants)
+            lists = self.protocol(0).list_count(self.collect.participants)
             self._check_on_our_design("the experiment", lists)
         elif "stimuli" in self.extras:
             raise ValueError("the `stimuli` extra needs a `simulate` or `collect` source")

@@ -1,5 +1,6 @@
 """What a browser task gives this stage."""
 
+import csv
 import inspect
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -8,10 +9,11 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from relatum.collect.records import Ended, Shown
+from relatum.collect.records import Answers, Ended, Shown
 from relatum.core.digests import digest
 from relatum.core.errors import InputError
 from relatum.core.records import Json
+from relatum.data.reading import Reading
 
 
 class Protocol(ABC):
@@ -20,15 +22,16 @@ class Protocol(ABC):
     A task is a frozen dataclass of this kind, in a package that also holds:
 
     - `site.py`, whose `write_materials(folder, protocol, lists)` writes the site's pictures, and
-      returns what its script is told, with the `lists` and an `icon`;
+      returns what its script is told, with the `lists`;
     - `web/task.ts`, which exports the `Task` of this stage's `web/src/study.ts`;
-    - `texts/`, with the sample consent, instructions and debriefing, and `codebook.csv`.
+    - `texts/`, with the sample consent, instructions and debriefing;
+    - `codebook.csv`, which adds to this stage's.
 
     Trial lists have numbers from 0, and take the cells in turn.
     """
 
     cells: tuple[dict[str, str], ...]  # the levels of the factors that vary between people
-    full_turn: ClassVar[int]  # lists after which all that is counterbalanced has come round
+    full_turn: int  # lists after which all that is counterbalanced has come round
     displays: ClassVar[tuple[str, ...]]  # the parts of a trial whose durations are recorded
     option: ClassVar[str]  # what clicks.csv calls an option
     digests: ClassVar[dict[str, str]]  # those of the `values`, each with what a change means
@@ -54,11 +57,12 @@ class Protocol(ABC):
 
     @abstractmethod
     def columns(self, number: int) -> dict[str, ArrayLike]:
-        """A list as columns of the trial table, without the participant and the responses."""
+        """A list as columns of the trial table, without the participant and the responses. None
+        is an empty cell. Where options are names, they and the items are taken as they are."""
 
     @abstractmethod
     def places(self) -> np.ndarray:
-        """By option, its `response_x` and `response_y`."""
+        """A row for each option, with its `response_x` and `response_y`, or its name alone."""
 
     @abstractmethod
     def intended(self, shown: Shown) -> dict[str, int]:
@@ -71,6 +75,20 @@ class Protocol(ABC):
     @abstractmethod
     def description(self, people: str) -> str:
         """What these people did, for whoever gets the shared data."""
+
+    def reward(self, number: int, trial: int, response: int | None) -> float | None:
+        """What this answer pays, on a trial that is counted from 1."""
+        return None
+
+    def reading(self, given: Reading) -> Reading:
+        """The data set's keys, with what the task itself settles."""
+        return given.model_copy(update={"rt_unit": "ms"})
+
+    def codebook(self) -> dict[str, dict[str, str]]:
+        """By column, its `description` and `unit`."""
+        files = (it / "codebook.csv" for it in (Path(__file__).parent, self.folder))
+        tables = (csv.DictReader(it.read_text(encoding="utf-8").splitlines()) for it in files)
+        return {row.pop("name"): row for table in tables for row in table}
 
     @property
     def id(self) -> str:
@@ -86,18 +104,20 @@ class Protocol(ABC):
         """Loaded by name, since drawing needs libraries that Snakemake starts without."""
         return f"{type(self).__module__.rpartition('.')[0]}.site"
 
-    @classmethod
-    def list_count(cls, participants: int) -> int:
+    def list_count(self, participants: int) -> int:
         """Half as many lists again as people, for those who arrive while others are at work."""
-        return cls.full_turn * -(-3 * participants // (2 * cls.full_turn))
+        return self.full_turn * -(-3 * participants // (2 * self.full_turn))
 
-    def fits(self, number: int, record: Shown | Ended) -> bool:
+    def fits(self, number: int, record: Shown | Ended | Answers) -> bool:
         """Whether a record can have come from this list."""
+        if isinstance(record, Answers):
+            return True
         if not 1 <= record.trial <= self.trials:
             return False
         if isinstance(record, Ended):
             return record.durations.keys() <= set(self.displays)
-        return self.allows(number, record)
+        answer = number, record.trial, record.response
+        return self.allows(number, record) and record.reward == self.reward(*answer)
 
     def changed(self, name: str, before: dict[str, Json], people: int) -> InputError:
         """The refusal of this protocol, where people have taken another."""

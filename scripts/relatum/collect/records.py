@@ -42,10 +42,11 @@ class Shown(Common):
     trial_type: Literal["shown"]
     elapsed: Time
     item: Index
-    home: Index  # the right option
-    response: Index | None
+    home: Index | None  # the right option, if there is one
+    response: Index | None  # None if nothing was asked, or no answer came in time
     rt: Time | None
-    others: list[Index] = Field(max_length=200)  # the items shown beside it
+    reward: float | None = None  # as it was shown
+    others: list[Index] = Field(max_length=200)  # the items or options beside it, in their order
     clicks: Clicks
 
 
@@ -57,6 +58,14 @@ class Ended(Common):
     clicks: Clicks
     focus_losses: Index
     away: Time
+
+
+class Answers(Common):
+    """The answers to the questions at the end."""
+
+    trial_type: Literal["answers"]
+    trial: Literal[0]
+    answers: dict[Id, Annotated[str, Field(max_length=2000)]] = Field(max_length=30)
 
 
 class Start(Common):
@@ -82,5 +91,6 @@ class Start(Common):
         return given and given.casefold()
 
 
-Record = Annotated[Start | Shown | Ended, Field(discriminator="trial_type")]
-RECORD: TypeAdapter[Start | Shown | Ended] = TypeAdapter(Record)
+Saved = Start | Shown | Ended | Answers
+Record = Annotated[Saved, Field(discriminator="trial_type")]
+RECORD: TypeAdapter[Saved] = TypeAdapter(Record)

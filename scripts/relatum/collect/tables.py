@@ -8,6 +8,7 @@ import pandas as pd
 
 from relatum.collect.job_settings import ReadSettings
 from relatum.collect.protocol import Protocol
+from relatum.collect.rows import trial_rows, trial_table
 from relatum.collect.selection import LEFT_OUT, UNFINISHED, Participant, participants
 from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
@@ -16,7 +17,6 @@ from relatum.data.description import write_trials
 from relatum.data.import_log import ImportLog
 from relatum.data.problems import Problems
 from relatum.data.reading import Reading
-from relatum.data.trials import from_rows
 
 LATE = 100  # ms by which a display may miss its time before it is counted
 
@@ -33,15 +33,15 @@ def read_collected(
         raise InputError(f"Nobody in {folder} has given an answer yet. Try: relatum serve {name}")
     counted.sort(key=lambda it: it.session.participant)
     rows = pd.concat([_trials(each, protocol) for each in counted], ignore_index=True)
-    text = rows.astype(object).map(_as_text).assign(file=str(folder), row=rows["trial"])
+    axes = "xy"[: protocol.places().shape[1]]
     displays = pd.DataFrame([row for each in counted for row in _displays(each, protocol)])
     tables = {
-        "trials": from_rows(text, problems),
+        "trials": trial_table(rows, str(folder), problems),
         "sessions": pd.DataFrame([_session(each, protocol) for each in everyone]),
         "displays": displays,
         "clicks": pd.DataFrame(
             [row for each in counted for row in _clicks(each, protocol)],
-            columns=["participant", "trial", "stage", "time", "on", "x", "y", "by"],
+            columns=["participant", "trial", "stage", "time", "on", *axes, "by"],
         ),
     }
     if counted[0].start.simulated:
@@ -50,23 +50,12 @@ def read_collected(
     return tables, account
 
 
-def _as_text(value: object) -> str:
-    """A fixed form, in which 1.234 cannot be taken for thousands."""
-    if isinstance(value, float):
-        return "" if np.isnan(value) else f"{value:.17e}"
-    return "" if value is None else str(value)
-
-
 def _trials(person: Participant, protocol: Protocol) -> pd.DataFrame:
     start, shown = person.start, [each for _, each in sorted(person.session.shown.items())]
-    places = np.vstack([protocol.places(), [np.nan, np.nan]])
-    chosen = places[[-1 if each.response is None else each.response for each in shown]]
-    return pd.DataFrame(protocol.columns(start.list))[: len(shown)].assign(
+    return trial_rows(protocol, start.list, [each.response for each in shown]).assign(
         participant=person.session.participant,
         age=start.age,
         gender=start.gender,
-        response_x=chosen[:, 0],
-        response_y=chosen[:, 1],
         rt=np.array([each.rt for each in shown], float),
         **({"simulated": True} if start.simulated else {}),
     )
@@ -91,18 +80,19 @@ def _displays(person: Participant, protocol: Protocol) -> Iterator[dict[str, obj
         }
 
 
-def _clicks(person: Participant, protocol: Protocol) -> Iterator[tuple[object, ...]]:
+def _clicks(person: Participant, protocol: Protocol) -> Iterator[dict[str, object]]:
     session, places = person.session, protocol.places()
+    kinds = pd.DataFrame(protocol.columns(person.start.list))["kind"].to_numpy()
     for number, shown in sorted(session.shown.items()):
         later = session.ended[number].clicks if number in session.ended else []
-        stages = ("observe", "observe") if shown.response is None else ("choose", "feedback")
+        stages = ("observe",) * 2 if kinds[number - 1] == "observe" else ("choose", "feedback")
         for stage, clicks in zip(stages, (shown.clicks, later), strict=True):
             for click in clicks:
-                on: int | str = click.on
-                place = (np.nan, np.nan)
-                if isinstance(on, int) and on < len(places):
-                    on, place = protocol.option, tuple(places[on])
-                yield session.participant, number, stage, click.time, on, *place, click.by
+                row = {"participant": session.participant, "trial": number, "stage": stage}
+                row |= click.model_dump()
+                if isinstance(click.on, int) and click.on < len(places):
+                    row |= dict(zip("xy", places[click.on], strict=False), on=protocol.option)
+                yield row
 
 
 def _session(person: Participant, protocol: Protocol) -> dict[str, object]:

@@ -14,6 +14,7 @@ from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.alignment.raw_logs import read_raw_logs
 from relatum.behaviour.exclusions import exclusion_lines, screen
 from relatum.collect.selection import anyone_finished
+from relatum.collect.source import Collecting
 from relatum.collect.tables import read_collected
 from relatum.core.errors import InputError, listing
 from relatum.data.description import describe_trials
@@ -34,15 +35,15 @@ def would_read(
     dataset: Dataset, name: str = "", seed: int = 0, models: ModelWiring | None = None
 ) -> Iterator[str]:
     """In lines of text. With `models`, also which of them would be fitted."""
-    further = models.columns(dataset.to_fit) if models else []
+    further = [*dataset.reading().further, *(models.columns(dataset.to_fit) if models else [])]
     reading = dataset.reading().model_copy(update={"further": further})
     location = getattr(dataset, dataset.source)
     if dataset.source == "simulate":
         yield f"{dataset.known_size():,} people will be simulated."
-    elif isinstance(dataset, AlignmentDataset) and dataset.collect:
+    elif isinstance(dataset, Collecting) and dataset.collect:
         folder, protocol = dataset.collect.place(name), dataset.protocol(seed)
         if anyone_finished(name, folder, protocol):
-            tables, account = read_collected(name, folder, protocol, reading)
+            tables, account = read_collected(name, folder, protocol, protocol.reading(reading))
             yield from _described(tables["trials"], account, dataset)
         else:
             yield f"Nobody in {folder} has finished yet."

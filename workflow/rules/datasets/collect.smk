@@ -2,6 +2,12 @@
 # remove one.
 
 
+# Only the host of the server may open its database.
+localrules:
+    build_experiment,
+    read_collected,
+
+
 rule bundle_experiment:
     """The script, from its source and the pinned packages."""
     output:
@@ -32,7 +38,7 @@ use rule step as build_experiment with:
     log:
         log_of("build_experiment"),
     wildcard_constraints:
-        name=DATASETS.context.names_with("collect"),
+        name=one_of(COLLECTION.names),
     conda:
         env("plot")
     params:

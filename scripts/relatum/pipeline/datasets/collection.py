@@ -1,6 +1,5 @@
 """The rules that build a data set's study, read what it has collected, and export that."""
 
-from functools import cache
 from pathlib import Path
 
 from relatum.collect import bundling, gathering
@@ -14,11 +13,12 @@ from relatum.collect.job_settings import (
 from relatum.collect.protocol import Protocol
 from relatum.collect.selection import anyone_finished, participants
 from relatum.collect.settings import MOST_PARTICIPANTS, Collect
+from relatum.collect.source import collecting
 from relatum.collect.wording import as_html
-from relatum.core.digests import digest, file_sha256
+from relatum.core.digests import digest
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.loading import LIBRARY
-from relatum.core.wiring import outdated
+from relatum.core.wiring import entry, outdated
 from relatum.data.import_log import ImportLog
 from relatum.pipeline.datasets.context import Context
 
@@ -29,29 +29,30 @@ class CollectionWiring:
     """The files and jobs of the data sets that have a `collect` source."""
 
     def __init__(self, context: Context) -> None:
-        self.context, self.names = context, context.with_source("collect")
+        self.context = context
+        self._tasks = collecting(context.datasets, context.seed)
+        self.names = list(self._tasks)
         # Both are taken once, since a server may be adding records all the while.
         self._extents = {name: gathering.extent(self._folder(name)) for name in self.names}
-        self.is_waiting = cache(self._is_waiting)
-        for name in self.names:
-            self.is_waiting(name)  # which refuses a design that has changed
+        self._empty = list(filter(self._is_empty, self.names))  # which refuses a changed design
+        for name in set(self.names) - set(self._empty):  # people take the place of simulated ones
+            context.datasets[name] = context.dataset(name).model_copy(update={"simulate": None})
 
     def _collect(self, name: str) -> Collect:
-        collect = self.context.preset(name).collect
-        assert collect
-        return collect
+        return entry(self._tasks, name)[1]
 
     def _folder(self, name: str) -> Path:
         return self._collect(name).place(name)
 
     def _protocol(self, name: str) -> Protocol:
-        return self.context.preset(name).protocol(self.context.seed)
+        return entry(self._tasks, name)[0]
 
-    def _is_waiting(self, name: str) -> bool:
-        """Whether it is still to have someone finish."""
-        return name in self.names and not anyone_finished(
-            name, self._folder(name), self._protocol(name)
-        )
+    def _is_empty(self, name: str) -> bool:
+        return not anyone_finished(name, self._folder(name), self._protocol(name))
+
+    def is_waiting(self, name: str) -> bool:
+        """Whether it is still to have someone finish, and has no simulated people meanwhile."""
+        return name in self._empty and self.context.dataset(name).source == "collect"
 
     def _package(self, name: str) -> str:
         return self._protocol(name).folder.relative_to(LIBRARY).as_posix()
@@ -82,22 +83,23 @@ class CollectionWiring:
         return {secrets_variable(name): self._collect(name).secrets() for name in self.names}
 
     def read_collected(self, name: str) -> JobSpec:
-        reading = self.context.preset(name).reading().model_copy(update={"rt_unit": "ms"})
+        reading = self._protocol(name).reading(self.context.dataset(name).reading())
         task = PackedProtocol.of(self._protocol(name))
         settings = ReadSettings(name, str(self._folder(name)), task, reading, self._extents[name])
         return job_spec("relatum.collect.tables", settings, (task.module,))
 
     def export_psych_ds(self, name: str) -> JobSpec:
         protocol = self._protocol(name)
-        task, codebook = PackedProtocol.of(protocol), file_sha256(protocol.folder / "codebook.csv")
+        task, codebook = PackedProtocol.of(protocol), digest(protocol.codebook())
         settings = ExportSettings(name, self._collect(name).title, task, codebook)
         return job_spec("relatum.collect.psych_ds", settings, (task.module,))
 
     def tables(self, name: str) -> list[Path]:
-        return self.context.files(name, *TABLES, "psych-ds") if name in self.names else []
+        is_read = self.context.dataset(name).source == "collect"
+        return self.context.files(name, *TABLES, "psych-ds") if is_read else []
 
     def notices(self) -> list[str]:
         return [
             f"nobody in {self._folder(name)} has finished yet. Start with: relatum serve {name}"
-            for name in filter(self.is_waiting, self.names)
+            for name in self._empty
         ]

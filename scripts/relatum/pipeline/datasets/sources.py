@@ -48,6 +48,7 @@ class SourceWiring:
         further = self.models.columns(
             it for each in dataset.models_by_key().values() for it in each
         )
+        further = [*dataset.reading().further, *further]
         return Source(str(path), self.digests.get(name), dataset.reading(), models, further)
 
     def read_trials(self, name: str) -> JobSpec:

@@ -36,10 +36,11 @@ export interface Shown extends Common {
   trial_type: "shown";
   elapsed: number; // ms since the start
   item: number;
-  home: number; // the right option
-  response: number | null;
+  home: number | null; // the right option, if there is one
+  response: number | null; // null if nothing was asked, or no answer came in time
   rt: number | null;
-  others: number[]; // the items shown beside it, in their order
+  reward?: number | null; // as it was shown
+  others: number[]; // the items or options beside it, in their order
   clicks: Click[];
 }
 
@@ -52,5 +53,12 @@ export interface Ended extends Common {
   away: number; // ms
 }
 
-export type Saved = Start | Shown | Ended;
+/** The answers to the questions at the end. */
+export interface Answers extends Common {
+  trial_type: "answers";
+  trial: 0;
+  answers: Record<string, string>;
+}
+
+export type Saved = Start | Shown | Ended | Answers;
 export type Fields<T> = Omit<T, "relatum" | "run">;

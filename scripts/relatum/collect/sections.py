@@ -1,0 +1,76 @@
+"""What the report says of a data set that is collected in a browser."""
+
+import pandas as pd
+
+from relatum.behaviour import people
+from relatum.behaviour.results import Results
+from relatum.report.display import capital, words
+from relatum.report.section import Question, Section, Table
+from relatum.report.tables import Columns, shown
+
+MOST_LISTED = 30  # sessions, one by one
+OF_A_SESSION: Columns = {
+    "minutes": "Minutes",
+    "focus_losses": "Times away",
+    "input": "Device",
+    "mean_accuracy": "Mean accuracy",
+    "final_accuracy": "Final accuracy",
+    "mean_reward": "Mean reward",
+    "median_rt": "Median response time",
+}
+
+
+def waiting(name: str, questions: list[Question]) -> Section:
+    """The section of a data set in which nobody has finished."""
+    summary = f"Nobody has finished the experiment yet. To start, run: relatum serve {name}."
+    return Section(capital(words(name)), summary, questions=questions)
+
+
+def add_sessions(
+    results: Results, section: Section, wanted: int, cells: tuple[dict[str, str], ...]
+) -> None:
+    """Say who took part, in the protocol's `cells`. A pilot is described, and has no findings."""
+    if section.withheld:
+        return
+    described = next(each for each in section.questions if each.question == people.QUESTION)
+    sessions, design = results["sessions"], pd.DataFrame(list(cells)).drop_duplicates()
+    finished, factors = sessions[sessions["status"] == "finished"], list(design)
+    described.answer[:0] = _sentences(results, finished, wanted)
+    if factors:
+        counts = pd.crosstab([sessions[it].astype(str) for it in factors], sessions["status"])
+        counts = counts.reindex(design.set_index(factors).index, fill_value=0)
+        counts = counts.rename_axis(columns=None).reset_index()
+        described.tables.insert(0, Table("Sessions by cell", shown(counts), "sessions.csv"))
+    if len(sessions) <= MOST_LISTED:
+        scores = results["participants"].filter(["participant", *OF_A_SESSION])
+        each = results.shared("sessions").merge(scores, how="left")
+        table = shown(each, OF_A_SESSION, ["participant", "status", *factors])
+        described.tables.insert(0, Table("Each participant", table, "sessions.csv"))
+    untested = results["anova"]["F"].isna().any() and len(finished) < wanted
+    if untested or len(finished) < 2 * max(len(design), 2):
+        needed = f"each of the {len(design)} cells has two people" if factors else "there are more"
+        section.warnings.insert(
+            0,
+            f"This is a pilot's worth of data. The full ANOVA must wait until {needed} who are "
+            "kept, and no test means much before the planned number. The tables and figures "
+            "describe what there is.",
+        )
+        section.questions.sort(key=lambda each: each is not described)
+        for question in section.questions:
+            question.finding = " ".join(question.answer) if question is described else ""
+
+
+def _sentences(results: Results, finished: pd.DataFrame, wanted: int) -> list[str]:
+    sessions, analysed = results["sessions"], results["participants"]
+    said = [f"Of the {wanted:,} who are wanted, {len(finished):,} finished."]
+    if len(finished):
+        said.append(
+            f"They took a median of {finished['minutes'].median():.1f} minutes, and "
+            f"{(finished['focus_losses'] > 0).sum():,} of them left the page at some time."
+        )
+    if len(finished) and (scores := analysed.get("final_accuracy", pd.Series())).notna().any():
+        said.append(
+            f"Accuracy in the last block ran from {scores.min():.0%} to {scores.max():.0%}."
+        )
+    read = sessions.loc[sessions["participant"].isin(analysed["participant"]), "texts"]
+    return said + [f"They read {read.nunique()} versions of the texts."] * (read.nunique() > 1)
