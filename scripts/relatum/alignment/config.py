@@ -1,7 +1,6 @@
 """The `alignment` section of the config: data sets with the paper's task and defaults."""
 
 from dataclasses import replace
-from itertools import permutations
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -206,11 +205,6 @@ class Alignment(Study):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.check_entries(self.datasets)
-        places = [
-            it.collect.place(name).resolve() for name, it in self.datasets.items() if it.collect
-        ]
-        if any(a.is_relative_to(b) for a, b in permutations(places, 2)):
-            raise ValueError("each data set that collects needs a `folder` of its own")
         return self
 
     def selected(self) -> dict[str, AlignmentDataset]:
