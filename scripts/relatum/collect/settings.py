@@ -1,16 +1,42 @@
 """The `collect` source in the config."""
 
 import json
+import re
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from relatum.core.schema import Section
+from relatum.core.schema import Distinct, Name, Section, shorthand
 
 MOST_PARTICIPANTS = 5000
 ADDRESS = r"^https?://[^\s\"<>]+$"
 TEXTS = ("consent", "instructions", "debriefing")
+Text = Annotated[str, Field(min_length=1, max_length=2000)]
+
+
+class Question(Section):
+    """A question after the last trial. With neither `options` nor `range`, the answer is free text.
+    A text alone stands for this."""
+
+    text: Text
+    """What is asked."""
+    options: Annotated[list[Text], Field(min_length=2, max_length=30), Distinct] | None = None
+    """The answers to choose one of."""
+    range: tuple[float, float] | None = None
+    """The lowest and the highest answer, if it is a number."""
+    required: bool = False
+    """Whether it must be answered."""
+
+    _text_alone = shorthand("text")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.options and self.range:
+            raise ValueError("give `options` or `range`, not both")
+        if self.range and self.range[0] >= self.range[1]:
+            raise ValueError("`range` must go from the lowest answer to the highest")
+        return self
 
 
 class Collect(Section):
@@ -29,9 +55,22 @@ class Collect(Section):
     """A Markdown file, in which a line of `---` starts a new page."""
     debriefing: str | None = None
     """A Markdown file."""
+    texts: dict[str, Text] | str = {}  # noqa: RUF012
+    """Your wording of buttons, prompts and messages, by name, or a YAML file that has it."""
+    language: str = Field("en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
+    """The code of the texts' language, such as `de` or `pt-BR`."""
+    direction: Literal["ltr", "rtl"] | None = None
+    """Of the writing. Default: the language's own. Stimuli and options keep their sides."""
+    min_age: int = Field(18, ge=1, le=120)
+    """The lowest age that a participant may give."""
+    questions: dict[Name, Question] = Field({}, max_length=30)
+    """Asked after the last trial, by name."""
     completion_url: str | None = Field(None, pattern=ADDRESS, exclude=True)
-    """Where the last button leads, such as Prolific's completion address. It stays out of
-    commands, logs and reports, as do the next two."""
+    """Where the last button leads, such as Prolific's completion address. `{participant}` in it
+    stands for the id in the person's link. It stays out of commands, logs and reports, as do the
+    next three."""
+    completion_code: str | None = Field(None, min_length=1, max_length=100, exclude=True)
+    """Shown at the end, in case that button fails. Default: the `cc` of Prolific's address."""
     datapipe: str | None = Field(None, pattern=r"^[A-Za-z0-9]+$", exclude=True)
     """A DataPipe experiment's id. The site then saves there, when it is on a static host."""
     datapipe_api: str = Field("https://pipe.jspsych.org/api", pattern=ADDRESS, exclude=True)
@@ -40,7 +79,13 @@ class Collect(Section):
     """After so long with nothing saved, a person's place in their cell is given to the next."""
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
+    def _check_address(self) -> Self:
+        if re.search(r"[{}]", (self.completion_url or "").replace("{participant}", "")):
+            raise ValueError("`completion_url` may have only {participant} in braces")
+        return self
+
+    @model_validator(mode="after")
+    def _check_folder(self) -> Self:
         """Snakemake may delete anything in these."""
         try:
             place = Path(self.folder or "collected").expanduser().resolve()

@@ -1,6 +1,7 @@
 """Write the study as a static site, and as an archive for JATOS."""
 
 import json
+import re
 import shutil
 import uuid
 import zipfile
@@ -10,7 +11,7 @@ from pathlib import Path
 import jinja2
 
 from relatum.collect.job_settings import SiteSettings
-from relatum.collect.wording import PAGE_BREAK, as_html
+from relatum.collect.wording import direction, wording
 from relatum.core.digests import digest
 from relatum.core.job import Job
 from relatum.core.records import Json
@@ -19,13 +20,14 @@ from relatum.core.records import Json
 def _study(site: Path, settings: SiteSettings) -> dict[str, Json]:
     """As `web/src/study.ts` describes it, with all that the task adds."""
     protocol = settings.task.protocol
-    texts = as_html(settings.collect, protocol)
-    pages = [page for page in texts["instructions"].split(PAGE_BREAK) if page.strip()]
+    texts = wording(settings.collect, protocol, site)
     return {
         "name": settings.name,
         "id": protocol.id,
         "protocol": protocol.values,
-        "texts": texts | {"id": digest(texts)[:8], "instructions": pages},
+        "texts": texts | {"id": digest(texts)[:8]},
+        "cells": len(protocol.cells),
+        "minAge": settings.collect.min_age,
         "idleMinutes": settings.collect.idle_minutes,
         **import_module(protocol.site_module).write_materials(site, protocol, settings.lists),
     }
@@ -44,10 +46,15 @@ def write_site(site: Path, settings: SiteSettings, built: list[Path]) -> None:
 
     def own_files(saver: dict[str, Json]) -> dict[str, str]:
         page = jinja2.Template(template, autoescape=True).render(
-            title=collect.title, icon=study["icon"], jatos=saver["kind"] == "jatos"
+            collect=collect,
+            direction=direction(collect),
+            icon=study.get("icon", "data:,"),
+            texts=study["texts"]["short"],
+            jatos=saver["kind"] == "jatos",
         )
-        completion = {} if saver["kind"] == "none" else {"completion": collect.completion_url}
-        return {"index.html": page, "saver.js": _script("SAVER", saver | completion)}
+        if saver["kind"] != "none":
+            saver = saver | {"completion": collect.completion_url, "code": collect.completion_code}
+        return {"index.html": page, "saver.js": _script("SAVER", saver)}
 
     for path in built:
         shutil.copyfile(path, site / path.name)
@@ -64,7 +71,8 @@ def write_site(site: Path, settings: SiteSettings, built: list[Path]) -> None:
 def _write_jzip(site: Path, settings: SiteSettings, own: dict[str, str]) -> None:
     """Its ids follow the protocol, so that JATOS takes a new text for an update of the same study,
     and a new design for another study."""
-    name, title = settings.name, settings.collect.title
+    name = settings.name
+    title = re.sub(r"[<>]", "", settings.collect.title).strip() or name  # JATOS refuses tags
     folder, files = f"relatum_{name}_{settings.task.protocol.id[:8]}", sorted(site.rglob("*.*"))
 
     def identity(part: str) -> str:

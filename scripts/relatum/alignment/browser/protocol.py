@@ -117,7 +117,12 @@ class MonsterProtocol(Protocol):
         watching = design.observation_rounds * (timings.cue + timings.monster + timings.gap)
         each = watching + 5000 + timings.feedback
         minutes = round(3 + design.items * design.blocks * each / 60_000)
-        return {"items": design.items, "blocks": design.blocks, "minutes": minutes}
+        return {
+            "items": design.items,
+            "blocks": design.blocks,
+            "observation_rounds": design.observation_rounds,
+            "minutes": minutes,
+        }
 
     def description(self, people: str) -> str:
         design = self.design

@@ -4,6 +4,7 @@ import { type JsPsych, type JsPsychPlugin, ParameterType, type TrialType } from 
 import type { Ended, Shown } from "../records";
 import type { Session } from "../session";
 import { at } from "../study";
+import { text } from "../texts";
 import { Watch } from "../watch";
 import type { List, Timings, Trial } from "./lists";
 import { Scene } from "./scene";
@@ -68,7 +69,7 @@ export class MapTrial implements JsPsychPlugin<Info> {
 
   private async observe(task: Context, scene: Scene, watch: Watch): Promise<[null, Durations]> {
     const { trial, timings } = task;
-    scene.say("Watch where each monster lives.");
+    scene.say(text("observe_prompt"));
     const cue = await watch.show(() => scene.mark("cued", trial.home));
     const monster = await watch.show(() => scene.house(trial.item, trial.home), timings.cue);
     this.commit(task, { response: null, rt: null, others: [], clicks: watch.takeClicks() });
@@ -95,30 +96,29 @@ export class MapTrial implements JsPsychPlugin<Info> {
       };
     }
     scene.fillPen(trial.item, others);
-    scene.say(`Where does this ${trial.kind === "choice" ? "" : "new "}monster live?`);
+    scene.say(text(`${trial.kind}_prompt`));
     scene.allow((house) => trial.kind === "choice" || house >= list.homes.length);
     scene.map.focus();
     await clicked(scene.submit);
     this.commit(task, { response, rt: watch.now(), others, clicks: watch.takeClicks() });
     if (trial.kind === "generalise") return [response, {}];
 
-    const [answer, isRight] = [response, response === trial.home];
+    const isRight = response === trial.home;
     for (const house of scene.houses) house.onclick = null;
     scene.submit.disabled = true;
     scene.allow(() => false);
     const start = await watch.show(() => {
       scene.house(trial.item, trial.home);
-      if (isRight) return scene.say("Correct!", "right");
-      scene.say("Incorrect. Select the marked house, where this monster lives.", "wrong");
+      if (isRight) return scene.say(text("correct"), "right");
+      scene.say(text("incorrect"), "wrong");
       scene.mark("chosen", null);
-      scene.mark("wrong", answer);
       scene.mark("cued", trial.home);
       scene.allow((house) => house === trial.home);
-      scene.map.focus();
+      at(scene.houses, trial.home).focus();
     });
     if (!isRight) await clicked(at(scene.houses, trial.home));
     const end = await watch.show(() => {}, isRight ? timings.feedback : 0);
-    return [answer, { feedback: between(start, end) }];
+    return [response, { feedback: between(start, end) }];
   }
 
   private others({ trial, list }: Context): number[] {

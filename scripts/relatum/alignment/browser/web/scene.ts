@@ -2,6 +2,7 @@
 
 import { element } from "../dom";
 import { at } from "../study";
+import { text } from "../texts";
 import { type List, MONSTERS, type Place } from "./lists";
 
 const HOUSE =
@@ -16,7 +17,7 @@ const ARROWS: Record<string, Place> = {
 export class Scene {
   readonly root: HTMLElement;
   readonly houses: HTMLButtonElement[];
-  readonly submit = element("button", { id: "submit", className: "jspsych-btn" }, "Submit");
+  readonly submit = element("button", { id: "submit", className: "jspsych-btn" }, text("submit"));
   readonly map = element("div", { className: "map", tabIndex: -1, role: "group" });
   private readonly prompt = element("p", { className: "prompt", role: "status" });
   private readonly pen = element("div", { className: "pen" });
@@ -38,19 +39,21 @@ export class Scene {
     const reading = this.places.map(([x, y], i) => ({ x, y, house: at(this.houses, i) }));
     reading.sort((a, b) => b.y - a.y || a.x - b.x);
     for (const [i, { house }] of reading.entries()) {
-      house.ariaLabel = `House ${i + 1}`;
+      house.ariaLabel = text("house", { number: i + 1 });
+      if (i < 9) house.dataset.key = String(i + 1);
       this.map.append(house);
     }
-    this.map.ariaLabel = "The neighbourhood";
-    this.map.addEventListener("keydown", (event) => this.steer(event));
+    this.map.ariaLabel = text("map");
     this.submit.disabled = true;
     const main = element("section", {}, this.prompt, this.map, this.submit);
     this.root = element("div", { className: "scene" }, this.side, main);
+    this.root.addEventListener("keydown", (event) => this.onKey(event));
+    this.root.tabIndex = -1; // so that keys still come after a click beside the map
   }
 
   monster(item: number): HTMLImageElement {
     const src = at(at(MONSTERS.looks, this.list.looks), item);
-    return element("img", { src, alt: "A monster", draggable: false });
+    return element("img", { src, alt: text("monster"), draggable: false });
   }
 
   say(text: string, tone = ""): void {
@@ -60,20 +63,20 @@ export class Scene {
 
   fillPen(item: number, others: number[]): void {
     this.pen.append(this.monster(item));
-    this.side.append(element("h2", {}, "Holding pen"), this.pen);
+    this.side.append(element("h2", {}, text("pen")), this.pen);
     if (!others.length) return;
     const grid = element("div", { className: "others" }, ...others.map((it) => this.monster(it)));
     grid.style.setProperty("--columns", String(Math.max(3, Math.ceil(Math.sqrt(others.length)))));
-    this.side.append(element("h2", {}, "Other monsters"), grid);
+    this.side.append(element("h2", {}, text("others")), grid);
   }
 
   /** Put the monster in one house, and take it from wherever it was. */
   house(item: number | null, home: number): void {
     for (const image of this.root.querySelectorAll(".house img, .pen img")) image.remove();
-    if (item !== null) at(this.houses, home).append(this.monster(item));
+    if (item !== null) at(this.houses, home).prepend(this.monster(item));
   }
 
-  mark(name: "cued" | "chosen" | "wrong", which: number | null): void {
+  mark(name: "cued" | "chosen", which: number | null): void {
     for (const [i, house] of this.houses.entries()) {
       house.classList.toggle(name, i === which);
       if (name === "chosen") house.ariaPressed = String(i === which);
@@ -84,12 +87,28 @@ export class Scene {
     for (const [i, house] of this.houses.entries()) house.disabled = !isAllowed(i);
   }
 
-  /** An arrow key goes to the nearest house in its direction, from the centre at first. */
-  private steer(event: KeyboardEvent): void {
-    const direction = ARROWS[event.key];
-    if (!direction) return;
+  /** A house's number or an arrow selects, and Enter submits. The numbers show only for someone
+   * who uses them, since a label may help to remember a house. */
+  private onKey(event: KeyboardEvent): void {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const focused = this.houses.find((house) => house === event.target);
+    const [direction, digit] = [ARROWS[event.key], /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1]];
+    let pressed: HTMLButtonElement | undefined;
+    if (direction) pressed = this.neighbour(focused, direction);
+    else if (digit) {
+      document.body.classList.add("numbered");
+      pressed = this.houses.find((house) => house.dataset.key === digit);
+    } else if (event.key === "Enter" && (!focused || focused.classList.contains("chosen"))) {
+      pressed = this.submit;
+    } else return;
     event.preventDefault();
-    const from = this.places[this.houses.indexOf(event.target as HTMLButtonElement)] ?? [0, 0];
+    pressed?.focus();
+    pressed?.click();
+  }
+
+  /** The nearest house in a direction, from the centre at first. */
+  private neighbour(house: HTMLButtonElement | undefined, direction: Place) {
+    const from = house ? at(this.places, this.houses.indexOf(house)) : ([0, 0] as Place);
     const ahead = this.places
       .map(([x, y], i) => {
         const [across, up] = [x - from[0], y - from[1]];
@@ -97,6 +116,6 @@ export class Scene {
         return { house: at(this.houses, i), along, cost: (across ** 2 + up ** 2) / along };
       })
       .filter(({ house, along }) => along > 0.001 && !house.disabled);
-    ahead.sort((a, b) => a.cost - b.cost)[0]?.house.focus();
+    return ahead.sort((a, b) => a.cost - b.cost)[0]?.house;
   }
 }

@@ -4,21 +4,21 @@ import "./style.css";
 import buttonResponse from "@jspsych/plugin-html-button-response";
 import { card } from "../screens";
 import { at, type Task } from "../study";
-import { MONSTERS, type Timings, type Trial, trialsOf } from "./lists";
+import { html, text } from "../texts";
+import { MONSTERS, type Timings, trialsOf } from "./lists";
 import { MapTrial } from "./map-trial";
 
 /** Both features run through their values. One can go on once all have been shown. */
 function animations(timings: Timings) {
   const { colour, angle } = MONSTERS.animations;
-  const figure = (id: string, frames: string[], caption: string) =>
-    `<figure><img id="${id}" src="${frames[0]}" alt=""><figcaption>${caption}</figcaption></figure>`;
+  const figure = (id: string, frames: string[]) =>
+    `<figure><img id="${id}" src="${frames[0]}" alt=""><figcaption>${html(`meet_${id}`)}</figcaption></figure>`;
   let timer = 0;
   return {
     type: buttonResponse,
-    stimulus: card(`<h1>Meet the monsters</h1><p>They differ in two ways.</p><div class="pair">
-      ${figure("colour", colour, "The <strong>colour</strong> of the body")}
-      ${figure("angle", angle, "The <strong>tilt</strong> of the stripes in the eye")}</div>`),
-    choices: ["Continue"],
+    stimulus: card(`<h1>${html("meet_title")}</h1><p>${html("meet")}</p>
+      <div class="pair">${figure("colour", colour)}${figure("angle", angle)}</div>`),
+    choices: [html("continue")],
     enable_button_after: colour.length * timings.animation,
     on_load() {
       let frame = 0;
@@ -30,25 +30,6 @@ function animations(timings: Timings) {
     },
     on_finish: () => clearInterval(timer),
   };
-}
-
-/** What is said before a run of trials of one kind. */
-function lead({ kind, block }: Trial): [title: string, text: string] {
-  const round = `Round ${block} of ${MONSTERS.protocol.blocks}`;
-  if (kind === "observe") {
-    return [
-      `${round}: watch`,
-      "Each monster will appear in its home. Try to remember where it lives.",
-    ];
-  }
-  if (kind === "choice") {
-    return [`${round}: your turn`, "Select the house where each monster lives, and then Submit."];
-  }
-  return [
-    "A new monster has moved in",
-    "The houses that you know are occupied, and there are two new ones. Select the one where you " +
-      "think the new monster lives, and then Submit. You will not be told whether you are right.",
-  ];
 }
 
 export const task: Task = {
@@ -63,7 +44,7 @@ export const task: Task = {
       trial: { type: MapTrial, task: () => ({ trial, list, timings, session }) },
       block: trial.block,
       kind: trial.kind,
-      notice: lead(trial),
+      notice: [text(`${trial.kind}_title`, { round: trial.block }), text(trial.kind)],
     }));
   },
 };

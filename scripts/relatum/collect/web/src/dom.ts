@@ -14,9 +14,13 @@ export function byId(id: string): HTMLElement {
   return found;
 }
 
+export const paragraph = (text: string) => element("p", {}, text);
+
+export function card(title: string, ...content: Node[]): HTMLElement {
+  return element("div", { className: "card" }, element("h1", {}, title), ...content);
+}
+
 /** A screen that nothing follows. */
 export function message(title: string, text: string, ...more: Node[]): void {
-  const card = element("div", { className: "card" }, element("h1", {}, title));
-  card.append(element("p", {}, text), ...more);
-  byId("display").replaceChildren(card);
+  byId("display").replaceChildren(card(title, paragraph(text), ...more));
 }

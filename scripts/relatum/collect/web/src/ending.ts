@@ -1,7 +1,9 @@
 /** The debriefing, which lets a participant leave only once everything is saved. */
 
-import { byId, element } from "./dom";
-import { pause, type Session } from "./session";
+import { byId, element, paragraph } from "./dom";
+import type { Refusal } from "./savers/saver";
+import { pause, type Session, type State } from "./session";
+import { text } from "./texts";
 
 const BEFORE_OFFERING_A_FILE = 15_000;
 const ATTEMPTS = 5; // to tell JATOS that a list is complete
@@ -10,14 +12,17 @@ export function unsentAsFile(session: Session): HTMLElement {
   const { start, unsent } = session.state;
   const file = new Blob([JSON.stringify([start, ...unsent])], { type: "application/json" });
   const download = `responses-${session.state.run}.json`;
-  const link = element("a", { href: URL.createObjectURL(file), download }, "save them as a file");
-  return element(
-    "p",
-    {},
-    "If this does not change, please ",
-    link,
-    " and send it to the researcher.",
-  );
+  const link = element("a", { href: URL.createObjectURL(file), download }, text("rescue_link"));
+  return element("p", {}, text("rescue"), " ", link);
+}
+
+/** Someone whose link lacked the id that the address needs gets their id in the study as a code. */
+function rewardOf(state: State): [address: string | null, code: string | null] {
+  const address = state.completion ?? SAVER.completion ?? "";
+  const code = state.code ?? SAVER.code ?? /[?&]cc=(\w+)/.exec(address)?.[1] ?? null;
+  const id = state.start?.recruitment.participant ?? state.start?.recruitment.PROLIFIC_PID;
+  if (!id && address.includes("{participant}")) return [null, code ?? `p-${state.run}`];
+  return [address.replace(/\{participant\}/g, encodeURIComponent(id ?? "")) || null, code];
 }
 
 export async function ending(
@@ -25,20 +30,21 @@ export async function ending(
   wasOver: boolean,
   isPreview: boolean,
 ): Promise<void> {
-  const status = element("div", { className: "saving", role: "status" });
-  status.append(element("p", {}, "Saving your answers. Please keep this page open."));
+  const status = element("div", { className: "saving", role: "status" }, paragraph(text("saving")));
   const card = element("div", { className: "card", innerHTML: STUDY.texts.debriefing });
-  if (wasOver) card.prepend(element("p", { className: "note" }, "You have already taken part."));
+  if (wasOver) card.prepend(element("p", { className: "note" }, text("already_done")));
   card.append(status);
   byId("display").replaceChildren(card);
 
   session.onRefusal = () => {}; // which this screen tells of itself
   const offer = setTimeout(() => status.append(unsentAsFile(session)), BEFORE_OFFERING_A_FILE);
   try {
-    await session.flush();
+    await session.finish();
   } catch (refusal) {
-    const text = `Your last answers could not be saved. ${(refusal as Error).message}`;
-    status.replaceChildren(element("p", {}, text), unsentAsFile(session));
+    if ((refusal as Refusal).reason === "withdrawn") session.forget();
+    const lines = [text("not_saved_title"), (refusal as Error).message].map(paragraph);
+    status.replaceChildren(...lines);
+    if (session.state.unsent.length) status.append(unsentAsFile(session));
     return;
   } finally {
     clearTimeout(offer);
@@ -53,16 +59,14 @@ export async function ending(
     }
   }
 
-  const isPaid = !isPreview && !state.start?.simulated;
-  const completion = isPaid ? (state.completion ?? SAVER.completion ?? null) : null;
-  const said = isPreview ? "This was a preview, so nothing was saved." : "Your answers are saved.";
-  status.replaceChildren(element("p", { id: "saved" }, said));
-  if (!completion && !saver.leave) {
-    status.append(element("p", {}, "You can close this page."));
+  const [address, code] = isPreview || state.start?.simulated ? [null, null] : rewardOf(state);
+  status.replaceChildren(element("p", { id: "saved" }, text(isPreview ? "preview_over" : "saved")));
+  if (code) status.append(element("p", { id: "code" }, text("code", { code })));
+  if (!address && !saver.leave) {
+    status.append(paragraph(text("close")));
     return;
   }
-  const finish = element("button", { id: "finish", className: "jspsych-btn" }, "Finish");
-  finish.onclick = () =>
-    saver.leave ? saver.leave(completion) : location.assign(completion ?? "");
+  const finish = element("button", { id: "finish", className: "jspsych-btn" }, text("finish"));
+  finish.onclick = () => (saver.leave ? saver.leave(address) : location.assign(address ?? ""));
   status.append(finish);
 }

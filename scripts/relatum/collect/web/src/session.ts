@@ -1,19 +1,21 @@
 /** One participant's records: kept in the browser at once, and sent until they are acknowledged. */
 
 import type { Ended, Fields, Saved, Shown, Start } from "./records";
-import { Refusal, type Saver } from "./savers/saver";
+import { type Known, Refusal, type Reward, type Saver } from "./savers/saver";
 
 const MOST_AT_ONCE = 40;
 const LONGEST_PAUSE = 8000;
 const BRIEFLY = 5000;
 
-interface State {
+export interface State extends Reward {
   run: string;
   key: string; // proves to our server that this browser owns the run
   start: Start | null;
   done: number; // trials that have been shown
   unsent: Saved[];
-  completion: string | null;
+  answered?: boolean; // the questions at the end
+  link?: string; // on JATOS, the link's code and the worker that last had this run
+  worker?: string;
   tab: string;
 }
 
@@ -37,21 +39,26 @@ export class Session {
   onOtherTab: () => void = () => {};
   private sending: Promise<void> | null = null;
   private isReplaced = false;
+  private confirmed = 0; // trials that the saver last said it has
 
   /** With no `place` in the browser's storage, nothing outlives the page. */
   constructor(
     readonly saver: Saver,
     private readonly place: string | null,
+    visit: Pick<State, "link" | "worker">,
   ) {
     const stored = place && localStorage.getItem(place);
     const fresh = { run: randomHex(6), key: randomHex(16), start: null, done: 0, unsent: [] };
-    this.state = { completion: null, ...(stored ? JSON.parse(stored) : fresh), tab: randomHex(4) };
+    this.state = { ...(stored ? JSON.parse(stored) : fresh), ...visit, tab: randomHex(4) };
     if (stored) this.store();
     addEventListener("storage", (event) => {
       if (event.key === place && event.newValue && !this.isReplaced) {
         this.isReplaced = true;
         this.onOtherTab();
       }
+    });
+    addEventListener("beforeunload", (event) => {
+      if (this.state.unsent.length && !this.isReplaced) event.preventDefault(); // which asks
     });
   }
 
@@ -80,22 +87,40 @@ export class Session {
    * another. Someone who has begun here waits for it only briefly. */
   async arrive(fresh: Fields<Start>): Promise<void> {
     const ask = () => this.saver.arrive(this.stamped(fresh), this.state.key);
+    const ifRefused = (error: unknown) => (error instanceof Refusal ? Promise.reject(error) : null);
     const known = this.state.start
-      ? await Promise.race([ask().catch(() => null), pause(BRIEFLY)])
+      ? await Promise.race([ask().catch(ifRefused), pause(BRIEFLY)])
       : await this.insist(ask);
     if (!known) return;
-    const { run, list, began, completion } = known;
-    Object.assign(this.state, { run, completion, done: Math.max(known.done, this.state.done) });
-    this.state.start ??= this.stamped({ ...fresh, list, began });
+    Object.assign(this.state, { run: known.run, done: Math.max(known.done, this.state.done) });
+    this.state.start ??= this.stamped({ ...fresh, list: known.list, began: known.began });
+    this.hear(known);
+  }
+
+  private hear(known: Known | null): void {
+    this.confirmed = known?.done ?? 0;
+    Object.assign(this.state, { completion: known?.completion, code: known?.code });
+    this.state.answered ||= known?.answered;
     this.store();
   }
 
+  /** Take the run out of this browser, as the researcher has taken it out of the data. */
+  forget(): void {
+    this.isReplaced = true;
+    this.state.unsent.length = 0;
+    if (this.place) localStorage.removeItem(this.place);
+  }
+
+  /** The first record is saved before anything is shown, since DataPipe hands out lists even when
+   * it takes no data. */
   async begin(fields: Fields<Start>): Promise<void> {
     this.store(); // so that a claim whose answer was lost is made again as the same run
     const start = this.stamped(fields);
     start.list = await this.insist(() => this.saver.claim(start, this.state.key));
     this.state.start = start;
-    this.add(start);
+    this.state.unsent.push(start);
+    this.store();
+    await this.flush();
   }
 
   private stamped<T extends object>(fields: T): T & { relatum: 1; run: string } {
@@ -110,6 +135,11 @@ export class Session {
     } else {
       this.add(this.stamped(fields));
     }
+  }
+
+  answer(answers: Record<string, string>): void {
+    this.state.answered = true;
+    this.add(this.stamped({ trial_type: "answers" as const, trial: 0, answers }) as never);
   }
 
   private add(record: Saved): void {
@@ -133,11 +163,20 @@ export class Session {
     }
   }
 
+  /** Resolves when every trial is saved. A server may have lost some that it once acknowledged. */
+  async finish(): Promise<void> {
+    await this.flush();
+    const { start, key, done, run } = this.state;
+    if (!start || !this.saver.knowsRuns || this.confirmed >= done) return;
+    this.hear(await this.insist(() => this.saver.arrive(start, key)));
+    if (this.confirmed < done) throw new Refusal("lost", `p-${run}`);
+  }
+
   private async send(): Promise<void> {
     const { unsent, key } = this.state;
     const count = await this.insist(async () => {
       const records = unsent.slice(0, this.saver.everyTrial ? MOST_AT_ONCE : undefined);
-      this.state.completion = (await this.saver.save(records, key)) ?? this.state.completion;
+      this.hear(await this.saver.save(records, key));
       return records.length;
     });
     unsent.splice(0, count);

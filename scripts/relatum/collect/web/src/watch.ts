@@ -1,5 +1,6 @@
 /** What happens during one trial: clicks, loss of focus, and when each display really came. */
 
+import { isCovered, uncovered } from "./guards";
 import type { Click } from "./records";
 
 const MOST_CLICKS = 200;
@@ -16,7 +17,7 @@ export class Watch {
 
   constructor() {
     const options = { signal: this.listening.signal, capture: true };
-    const onVisibility = () => (document.hidden ? this.leave() : this.comeBack());
+    const onVisibility = () => (document.hidden || isCovered() ? this.leave() : this.comeBack());
     addEventListener("pointerdown", (event) => this.press(event), options);
     addEventListener(
       "click",
@@ -24,18 +25,20 @@ export class Watch {
       options,
     );
     addEventListener("blur", (event) => event.target === window && this.leave(), options);
-    addEventListener("focus", (event) => event.target === window && this.comeBack(), options);
+    addEventListener("focus", (event) => event.target === window && onVisibility(), options);
     document.addEventListener("visibilitychange", onVisibility, options);
+    addEventListener("cover", onVisibility, options);
   }
 
   now(): number {
     return Math.round(10 * (performance.now() - this.start)) / 10;
   }
 
-  /** Make a change in the next frame, and say when. A hidden page has no frames, and so waits. */
+  /** Make a change in the next frame, and say when. It waits while the page is hidden or covered. */
   show(change: () => void, after = 0): Promise<number> {
     return new Promise((resolve) => {
       const inFrame = () => {
+        if (isCovered()) return void uncovered().then(() => requestAnimationFrame(inFrame));
         change();
         resolve(this.now());
       };
@@ -52,7 +55,15 @@ export class Watch {
   private note(event: Event, by: Click["by"]): void {
     const button = (event.target as Element).closest<HTMLElement>("[data-option], #submit");
     const option = button?.dataset.option;
-    const on = option ? Number(option) : button ? "submit" : "elsewhere";
+    this.add(option ? Number(option) : button ? "submit" : "elsewhere", by);
+  }
+
+  /** Note that an option's response key was pressed. */
+  key(option: number): void {
+    this.add(option, "keyboard");
+  }
+
+  private add(on: Click["on"], by: Click["by"]): void {
     if (this.clicks.length < MOST_CLICKS) this.clicks.push({ on, time: this.now(), by });
   }
 

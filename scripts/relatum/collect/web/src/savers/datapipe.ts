@@ -4,14 +4,17 @@ import type { Saved } from "../records";
 import { at } from "../study";
 import { post, Refusal, type Saver } from "./saver";
 
-const FINAL = /NOT_ACTIVE|NOT_FOUND|LIMIT_REACHED|INVALID_DATA|MISSING_PARAMETER/;
+// It answers 400 to nearly everything. These are the troubles that may pass.
+const PASSING = /UPLOAD_E|UNKNOWN_ERROR|TOKEN_RESOLUTION_ERROR|DATA_PERSIST_ERROR|^METADATA_ERROR/;
+
+type Condition = { condition?: number };
 
 export function dataPipe(api: string, experimentID: string): Saver {
-  async function ask(path: string, body: object): Promise<{ condition?: number }> {
-    const response = await post(`${api}/${path}/`, { experimentID, ...body });
-    const answer = await response.json();
-    if (response.ok || /FILE_EXISTS/.test(answer.error)) return answer;
-    throw new (FINAL.test(answer.error) ? Refusal : Error)(answer.message);
+  async function ask(path: string, request: object): Promise<Condition> {
+    const answer = await post<Condition>(`${api}/${path}/`, { experimentID, ...request });
+    const error = answer.body.error ?? String(answer.status);
+    if (answer.ok || /FILE_EXISTS/.test(error)) return answer.body;
+    throw PASSING.test(error) ? new Error(error) : new Refusal("closed", `DataPipe: ${error}`);
   }
 
   const name = (record: Saved) => `${record.trial}${record.trial_type}`;

@@ -1,7 +1,7 @@
 /** JATOS. Its batch session, which every participant can read, holds only the claims on lists. */
 
 import type { Start } from "../records";
-import type { Saver } from "./saver";
+import { Refusal, type Saver } from "./saver";
 
 interface Claim {
   list: number;
@@ -13,6 +13,10 @@ declare global {
   const jatos: {
     onLoad(then: () => void): void;
     urlQueryParameters: Record<string, string>;
+    studyCode: string; // of the link
+    workerId: string; // new with each opening of a General Multiple link
+    studyResultId: string;
+    isConnected(): boolean; // by the WebSocket that the batch session needs
     appendResultData(data: string): PromiseLike<unknown>;
     batchSession: {
       getAll(): Record<string, Claim>;
@@ -23,31 +27,36 @@ declare global {
   };
 }
 
-const CELLS = 4;
+// jatos.js rejects with a sentence, such as "POST to … failed: 413, Payload Too Large".
+const FINAL = /failed: (400|403|413)\b|study run is invalid/;
 const pool = (start: Start) => (start.simulated ? "simulated_" : "person_");
 
-/** As `next_list` in `balance.py`. */
+/** As `next_list` in `admission.py`. */
 function nextList(held: number[]): number {
-  const inCell = new Array(CELLS).fill(0);
+  const { cells } = STUDY;
+  const inCell = new Array(cells).fill(0);
   const onList = new Array(STUDY.lists.length).fill(0);
   for (const list of held) {
-    inCell[list % CELLS] += 1;
+    inCell[list % cells] += 1;
     onList[list] += 1;
   }
   const lists = [...STUDY.lists.keys()];
-  lists.sort((a, b) => inCell[a % CELLS] - inCell[b % CELLS] || onList[a] - onList[b] || a - b);
+  lists.sort((a, b) => inCell[a % cells] - inCell[b % cells] || onList[a] - onList[b] || a - b);
   return lists[0] ?? 0;
 }
 
 async function hold(start: Start, list: number, complete: boolean): Promise<void> {
+  if (!jatos.isConnected()) return;
   await jatos.batchSession.set(pool(start) + start.run, { list, seen: Date.now(), complete });
 }
 
 export const jatosSaver: Saver = {
   everyTrial: true,
   arrive: async () => null,
-  /** JATOS rejects a change to a batch session that has changed meanwhile, and it is tried again. */
+  /** JATOS rejects a change to a batch session that has changed meanwhile, and it is tried again.
+   * With no batch session, the lists go round with JATOS's count of runs. */
   async claim(start) {
+    if (!jatos.isConnected()) return Number(jatos.studyResultId) % STUDY.lists.length;
     const claims = jatos.batchSession.getAll();
     const since = Date.now() - 60_000 * STUDY.idleMinutes;
     const held = Object.entries(claims)
@@ -58,7 +67,12 @@ export const jatosSaver: Saver = {
     return list;
   },
   async save(records) {
-    await jatos.appendResultData(records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+    try {
+      await jatos.appendResultData(records.map((it) => `${JSON.stringify(it)}\n`).join(""));
+    } catch (error) {
+      const final = FINAL.exec(String(error));
+      throw final ? new Refusal("closed", `JATOS: ${final[1] ?? final[0]}`) : error;
+    }
     return null;
   },
   progress: (start, isComplete) => hold(start, start.list, isComplete),

@@ -1,23 +1,38 @@
 import type { Saved, Start } from "../records";
+import { text } from "../texts";
 
-/** An answer that trying again will not change. Its message is for the participant. */
-export class Refusal extends Error {}
+/** An answer that trying again will not change. Its `reason` chooses the text `refused_REASON`. */
+export class Refusal extends Error {
+  constructor(
+    readonly reason: string,
+    detail = "",
+  ) {
+    const name = `refused_${reason}`;
+    super(text(name in STUDY.texts.short ? name : "refused_closed", { detail }));
+  }
+}
 
-export interface Known {
+/** What someone gets for finishing. */
+export interface Reward {
+  completion?: string | null;
+  code?: string | null;
+}
+
+export interface Known extends Reward {
   run: string;
   list: number;
   began: number;
   done: number;
-  completion: string | null;
+  answered?: boolean;
 }
 
 /** Each method may be called again with the same arguments, and that is harmless. */
 export interface Saver {
   everyTrial: boolean; // or only between blocks
+  knowsRuns?: boolean; // so that its word counts on whether all was saved
   arrive(start: Start, key: string): Promise<Known | null>;
   claim(start: Start, key: string): Promise<number>;
-  /** May give the completion address. */
-  save(records: Saved[], key: string): Promise<string | null>;
+  save(records: Saved[], key: string): Promise<Known | null>;
   /** Called between blocks, and at the end. */
   progress?(start: Start, isComplete: boolean): Promise<void>;
   leave?(completion: string | null): void;
@@ -25,7 +40,14 @@ export interface Saver {
 
 const PATIENCE = 20_000;
 
-export async function post(address: string, body: unknown): Promise<Response> {
+export interface Answer<T> {
+  ok: boolean;
+  status: number;
+  body: T & { reason?: string; error?: string; message?: string };
+}
+
+/** It throws where trying again may help. */
+export async function post<T>(address: string, body: unknown): Promise<Answer<T>> {
   const patience = new AbortController();
   setTimeout(() => patience.abort(), PATIENCE);
   const response = await fetch(address, {
@@ -37,7 +59,8 @@ export async function post(address: string, body: unknown): Promise<Response> {
   if (response.status >= 500 || [404, 408, 429].includes(response.status)) {
     throw new Error(`The server answered ${response.status}.`);
   }
-  return response;
+  const { ok, status } = response; // a proxy's refusal is not JSON
+  return { ok, status, body: await (ok ? response.json() : response.json().catch(() => ({}))) };
 }
 
 export function nowhere(list: number): Saver {
