@@ -1,4 +1,4 @@
-"""A server of our own on loopback, and robots that take the study in Chromium."""
+"""A server of our own on loopback, and robots that take any study in Chromium or Firefox."""
 
 import re
 import shutil
@@ -7,34 +7,53 @@ import sys
 import threading
 from contextlib import contextmanager
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from math import dist
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
-# What is on the screen and waits for the participant, as one word and its details.
-WAITING = """() => {
-  const scene = document.querySelector(".scene");
-  const usable = (s) => document.querySelector(s + ":enabled");
-  if (document.querySelector("#saved")) return ["saved"];
-  if (scene && scene.dataset.kind === "observe") return ["watch", +scene.dataset.trial];
-  if (usable(".house.cued")) return ["correct"];
-  if (usable(".house")) return ["choose", +scene.dataset.trial];
-  if (document.querySelector(".jspsych-btn") && !document.querySelector("#age"))
-    return usable(".jspsych-btn") ? ["read"] : ["wait"];
-  return [document.querySelector("#age") ? "form" : "wait"];
+BROWSERS = {  # their programs, and how Playwright starts those that are not its own
+    "chromium": (("chromium", "google-chrome"), {"args": QUIET}),
+    "firefox": (("firefox-esr", "firefox"), {"channel": "moz-firefox"}),
+}
+ECHO = 500  # ms within which the page takes a second press for half of a double click
+# The screen, the trial's number, and what waits for the participant.
+LOOK = """() => {
+  const {screen, trial} = document.body.dataset;
+  if (document.querySelector("#saved")) return ["saved", null, null];
+  if (screen === "trial") return [screen, +trial, (SEES)()];
+  return [screen, null, document.querySelector(".jspsych-btn:enabled:last-of-type") && []];
+}"""
+CENTRE = """(selector) => {
+  const it = document.querySelector(selector);
+  it?.scrollIntoView({block: "nearest"});
+  const box = it?.getBoundingClientRect();
+  return box && [box.x + box.width / 2, box.y + box.height / 2];
 }"""
 
 
 @contextmanager
-def chromium():
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("there is no Chromium")
+def launched(name):
+    programs, options = BROWSERS[name]
+    if not (program := next(filter(None, map(shutil.which, programs)), None)):
+        pytest.skip(f"there is no {name}")
     with (
         sync_playwright() as it,
-        it.chromium.launch(executable_path=program, args=QUIET) as browser,
+        getattr(it, name).launch(executable_path=program, **options) as browser,
     ):
         yield browser
+
+
+def chromium():
+    return launched("chromium")
+
+
+@pytest.fixture(name="browser", scope="module", params=BROWSERS)
+def each_browser(request):
+    """Import it, and a test that takes `browser` runs in both."""
+    with launched(request.param) as it:
+        yield it
 
 
 class Server:
@@ -94,74 +113,119 @@ class Files(SimpleHTTPRequestHandler):
 
 
 class Robot:
-    """`answer(list, trial)` gives the house to submit. It winds its page's clock on."""
+    """A participant who knows the shell's screens, and winds the page's clock on.
 
-    def __init__(self, browser, answer, by="mouse", size=(1280, 720), in_disguise=False):
+    A task's robot gives `SEES`, which says what waits in a trial, as null or a list, and
+    `act(trial, *that_list)`, which does it and notes it in `answers` or `watched`.
+    """
+
+    SEES = "() => null"
+    TICK = 1000  # ms that pass while nothing waits
+
+    def __init__(self, browser, answer=None, by="mouse", size=(1280, 720), in_disguise=False):
         viewport = dict(zip(("width", "height"), size, strict=True))
         self.context = browser.new_context(viewport=viewport, has_touch=by == "touch")
         self.context.clock.install()
         if in_disguise:  # as a person, who alone is given the completion address
             self.context.add_init_script("delete Navigator.prototype.webdriver")
-        self.answer, self.by = answer, by
-        self.answers, self.watched, self.errors, self.requests = {}, [], [], []
+        self.answer, self.by, self.pressed = answer, by, None
+        self.answers, self.watched, self.errors, self.requests, self.asked = {}, [], [], [], []
 
     def open(self, address):
-        self.page = self.context.new_page()
+        self.address, self.page, self.list, self.run = address, self.context.new_page(), None, None
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("dialog", lambda dialog: (self.asked.append(dialog.type), dialog.accept()))
         self.page.goto(address)
         return self
 
     @property
     def state(self):
-        return self.page.evaluate("JSON.parse(Object.values(localStorage)[0])")
+        """The run that this browser began last. A preview keeps none."""
+        runs = self.page.evaluate("Object.values(localStorage).map((it) => JSON.parse(it))")
+        return max((it for it in runs if it["start"]), key=_began, default=None)
 
-    def press(self, selector):
-        target = self.page.locator(selector).first
-        if self.by == "keyboard":
-            for _ in range(20):
-                if target.evaluate("it => it === document.activeElement"):
-                    return self.page.keyboard.press("Enter")
-                self.page.keyboard.press("Tab")
-            raise AssertionError(f"Tab does not reach {selector}")
-        box = target.bounding_box() if "house" in selector or "submit" in selector else None
-        if box is None:
-            return target.tap() if self.by == "touch" else target.click()
-        device = self.page.touchscreen.tap if self.by == "touch" else self.page.mouse.click
-        return device(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    def wait(self, ms):
+        self.page.clock.run_for(ms)
 
-    def work(self, until=None, look=lambda *_: None):
-        """To the end, or until that trial is on the screen."""
-        for _ in range(3000):
-            what, *trial = self.page.evaluate(WAITING)
-            look(what, *trial)
-            assert not self.errors
-            if what == "saved" or trial == [until]:
+    def until(self, condition, tick=500):
+        """Wind the clock until a function holds, or the page shows a text."""
+        shows = lambda: condition in self.page.inner_text("body")  # noqa: E731
+        for _ in range(400):
+            if (condition if callable(condition) else shows)():
                 return self
-            if what == "read":
-                self.press(
-                    "#jspsych-instructions-next, .jspsych-btn:not(#jspsych-instructions-back)"
-                )
-            elif what == "form":
-                self.page.fill("#age", "31")
-                self.page.select_option("select", "non-binary")
-                self.press(".jspsych-btn")
-            elif what == "choose":
-                self.choose(*trial)
-            elif what == "correct":
-                self.press(".house.cued")
-            elif what == "watch" and self.watched[-1:] != trial:
-                self.watched += trial
-            self.page.clock.run_for(2000 if what in ("watch", "wait") else 40)
+            self.wait(tick)
+            self.page.wait_for_timeout(20)
         raise AssertionError(f"stuck at: {self.page.inner_text('body')}")
 
-    def choose(self, trial):
-        assert trial not in self.answers, "a trial was asked twice"
-        stored = self.page.evaluate("localStorage.length")
-        house = self.answers[trial] = self.answer(
-            self.state["start"]["list"] if stored else 0, trial
-        )
-        if trial % 5 == 0:  # a change of mind
-            self.press(f".house:enabled:not([data-option='{house}'])")
-        self.press(f".house[data-option='{house}']")
-        self.press("#submit")
+    def key(self, key):
+        if key in ("Enter", "Space"):
+            self.wait(ECHO)
+        self.page.keyboard.press(key)
+
+    def press(self, selector):
+        if self.by == "keyboard":
+            for _ in range(30):
+                if self.page.evaluate("(it) => document.activeElement.matches(it)", selector):
+                    return self.key("Enter")
+                self.key("Tab")
+            raise AssertionError(f"Tab does not reach {selector}")
+        assert (spot := self.page.evaluate(CENTRE, selector)), f"there is no {selector}"
+        if self.pressed and dist(spot, self.pressed[0]) < 30:
+            self.wait(max(0, round(self.pressed[1] + ECHO - self.now())))
+        (self.page.touchscreen.tap if self.by == "touch" else self.page.mouse.click)(*spot)
+        self.pressed = spot, self.now()
+
+    def now(self):
+        return self.page.evaluate("Date.now()")
+
+    def work(self, until=None, look=lambda *_: None):
+        """To the end, or until a screen of that name or the trial of that number waits."""
+        idle = 0
+        while idle < 400:
+            screen, trial, waiting = self.page.evaluate(LOOK.replace("SEES", self.SEES))
+            look(screen, trial, waiting)
+            assert not self.errors
+            if trial and self.list is None:
+                start = (self.state or {}).get("start", {"list": 0, "run": None})
+                self.list, self.run = start["list"], start["run"]
+            if screen == "saved" or (until and until in (screen, trial) and waiting is not None):
+                return self
+            idle = idle + 1 if waiting is None or not trial else 0
+            if waiting is None:
+                self.wait(self.TICK)
+            elif trial:
+                self.act(trial, *waiting)
+            else:
+                self.go_on(screen)
+        raise AssertionError(f"stuck at: {self.page.inner_text('body')}")
+
+    def go_on(self, screen):
+        if screen == "about":
+            self.page.fill("#age", "31")
+            self.page.select_option("select", "non-binary")
+        elif screen == "questions":  # the last option, the lowest number, or a few words
+            for question in self.page.locator("fieldset").all():
+                field = question.locator("input, textarea").last
+                if field.get_attribute("type") == "radio":
+                    field.evaluate("(it) => it.click()")
+                else:
+                    field.fill(field.get_attribute("min") or "I guessed, mostly.")
+        self.press(".jspsych-btn:enabled:not(#jspsych-instructions-back)")
+
+    def through_troubles(self, server, trials=(2, 4, 6, 8)):
+        """To the end, with a reload at the first of these trials, no network from the second to
+        the third, and no server from there to the fourth. A reload must come at a trial that waits
+        for an answer."""
+        self.work(until=trials[0]).page.reload()
+        self.work(until=trials[1]).context.set_offline(True)
+        assert self.work(until=trials[2]).state["unsent"]
+        server.kill()
+        self.context.set_offline(False)
+        assert self.work(until=trials[3]).state["unsent"]
+        server.start()
+        return self.work()
+
+
+def _began(run):
+    return run["start"]["began"]

@@ -11,7 +11,6 @@ from relatum.core.schema import Distinct, Name, Section, shorthand
 
 MOST_PARTICIPANTS = 5000
 ADDRESS = r"^https?://[^\s\"<>]+$"
-TEXTS = ("consent", "instructions", "debriefing")
 Text = Annotated[str, Field(min_length=1, max_length=2000)]
 
 

@@ -22,11 +22,12 @@ MOST_BYTES, MOST_PDF_BYTES = 2_000_000, 20_000_000
 PLACEHOLDER = re.compile(r"(?<!\\)\{(\w+)(?::([^{}|]*)\|([^{}|]*))?\}")
 RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 OTHER_FORMATS = {".doc", ".docx", ".htm", ".html", ".odt", ".pages", ".pdf", ".rtf"}
+Numbers = Mapping[str, int | str]
 
 
 def wording(collect: Collect, protocol: Protocol, site: Path | None = None) -> dict[str, Json]:
     """The texts as `web/src/study.ts` describes them. PDFs that they link go into the `site`."""
-    numbers = {"min_age": collect.min_age, **protocol.numbers()}
+    numbers: Numbers = {"min_age": collect.min_age, **protocol.numbers()}
 
     def pages(key: str) -> list[str]:
         path = Path(getattr(collect, key) or protocol.folder / f"texts/{key}.md").expanduser()
@@ -79,7 +80,7 @@ def _placeholders(text: str) -> list[str]:
     return [it[1] for it in PLACEHOLDER.finditer(text)]
 
 
-def _filled(text: str, numbers: Mapping[str, int], where: str, later: Collection[str] = ()) -> str:
+def _filled(text: str, numbers: Numbers, where: str, later: Collection[str] = ()) -> str:
     """With the design's numbers. The page fills the placeholders that are for `later`."""
 
     def value(match: re.Match[str]) -> str:
@@ -112,7 +113,7 @@ def _named_texts(path: Path) -> dict[str, str]:
     return texts
 
 
-def _short_texts(collect: Collect, protocol: Protocol, numbers: dict[str, int]) -> dict[str, str]:
+def _short_texts(collect: Collect, protocol: Protocol, numbers: Numbers) -> dict[str, str]:
     files = [Path(__file__).with_name("texts.yaml"), *protocol.folder.glob("texts/texts.yaml")]
     usual = {name: text for file in files for name, text in _named_texts(file).items()}
     own = collect.texts

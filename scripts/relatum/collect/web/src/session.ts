@@ -139,7 +139,7 @@ export class Session {
 
   answer(answers: Record<string, string>): void {
     this.state.answered = true;
-    this.add(this.stamped({ trial_type: "answers" as const, trial: 0, answers }) as never);
+    this.add(this.stamped({ trial_type: "answers", trial: 0, answers } as const));
   }
 
   private add(record: Saved): void {
