@@ -16,5 +16,6 @@ dependencies:
   - pingouin=0.7.0
   - pillow=12.3.0
   - pip
-  - pip: # conda-forge has this font only with 180 MB of others
-      - noto-cjk-sans-jp-regular==0.0.1
+  - pip:
+      - glmm==0.6.2
+      - noto-cjk-sans-jp-regular==0.0.1 # conda-forge has this font only with 180 MB of others

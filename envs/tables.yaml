@@ -20,4 +20,5 @@ dependencies:
   - jinja2=3.1.6
   - pip
   - pip:
+      - glmm==0.6.2
       - noto-cjk-sans-jp-regular==0.0.1

@@ -218,7 +218,8 @@ def _fill_defaults(table: pd.DataFrame, problems: Problems) -> None:
 
 def main(job: Job, source: Source) -> None:
     """Check the user's trials, and write them as the trial table."""
-    reading = source.reading.model_copy(update={"further": source.further})
+    listed = [*source.reading.further, *source.further]
+    reading = source.reading.model_copy(update={"further": listed})
     with unchanged(source_files(path := Path(source.path), source.reading), source.digest):
         trials, account = read_trials(path, reading)
     write_trials(job.outputs[0].parent, trials, reading, account)
