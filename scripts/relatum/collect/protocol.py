@@ -48,8 +48,8 @@ class Protocol(ABC):
 
     @property
     @abstractmethod
-    def planned(self) -> tuple[int, int]:
-        """The blocks, and the choices in each."""
+    def planned(self) -> tuple[int, int] | None:
+        """The blocks, and the choices in the last, if all lists have the same."""
 
     @abstractmethod
     def allows(self, number: int, shown: Shown) -> bool:
@@ -69,7 +69,7 @@ class Protocol(ABC):
         """The milliseconds of each display that has a fixed time on this trial."""
 
     @abstractmethod
-    def numbers(self) -> dict[str, int]:
+    def numbers(self) -> dict[str, Json]:
         """What a text may name in braces."""
 
     @abstractmethod

@@ -192,6 +192,10 @@ class Dataset(BehaviourKeys):
     ranges: Ranges = Field({})
     """Search ranges, as `model: {parameter: [low, high]}`. One number fixes a parameter.
     `[low, high, log]` and `[low, high, linear]` take every value on that scale, and no grid."""
+    effects: Annotated[dict[ModelName, dict[str, str]], ByModel] = Field({})
+    """What a model's parameters depend on, as `model: {parameter: group + anxiety}`. A formula has
+    names from `between`, `covariates` and `within`, with `*` for an interaction. It adds the
+    `evidence` extra."""
     evidence: Evidence = Evidence()
     """Settings of the `evidence` target."""
     impostors: Impostors = Impostors()
@@ -216,6 +220,8 @@ class Dataset(BehaviourKeys):
         if self.fits is not None and is_address(self.fits):
             self.fits, key = split_key(self.fits)
             self.view_only = key or self.view_only
+        if self.effects and "evidence" not in self.extras:
+            self.extras = [*self.extras, "evidence"]
         if self.models == []:  # which turns every fit off, in a drafted config too
             self.extras = [each for each in self.extras if each != "evidence"]
         for extra in self.extras:

@@ -16,6 +16,7 @@ from relatum.behaviour.exclusions import exclusion_lines, screen
 from relatum.collect.selection import anyone_finished
 from relatum.collect.source import Collecting
 from relatum.collect.tables import read_collected
+from relatum.collect.wording import wording
 from relatum.core.errors import InputError, listing
 from relatum.data.description import describe_trials
 from relatum.data.import_log import ImportLog
@@ -42,6 +43,7 @@ def would_read(
         yield f"{dataset.known_size():,} people will be simulated."
     elif isinstance(dataset, Collecting) and dataset.collect:
         folder, protocol = dataset.collect.place(name), dataset.protocol(seed)
+        wording(dataset.collect, protocol)  # which refuses faulty texts
         if anyone_finished(name, folder, protocol):
             tables, account = read_collected(name, folder, protocol, protocol.reading(reading))
             yield from _described(tables["trials"], account, dataset)

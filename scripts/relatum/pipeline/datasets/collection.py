@@ -14,7 +14,7 @@ from relatum.collect.protocol import Protocol
 from relatum.collect.selection import anyone_finished, participants
 from relatum.collect.settings import MOST_PARTICIPANTS, Collect
 from relatum.collect.source import collecting
-from relatum.collect.wording import as_html
+from relatum.collect.wording import wording
 from relatum.core.digests import digest
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.loading import LIBRARY
@@ -75,7 +75,7 @@ class CollectionWiring:
         most = protocol.list_count(MOST_PARTICIPANTS)
         last = max((each.start.list for each in begun if each.start.list < most), default=0)
         lists = max(protocol.list_count(collect.participants), last + 1)
-        sources = digest(as_html(collect, protocol), collect.secrets())
+        sources = digest(wording(collect, protocol), collect.secrets())
         settings = SiteSettings(name, PackedProtocol.of(protocol), collect.common(), lists, sources)
         return job_spec("relatum.collect.site", settings, (protocol.site_module,))
 
