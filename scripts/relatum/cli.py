@@ -3,23 +3,25 @@
 # Each command imports what it needs, so that `run` and `--version` start at once.
 
 import argparse
-import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from textwrap import indent
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from relatum.core.errors import InputError, listing
 from relatum.core.wiring import RESULTS
 
 if TYPE_CHECKING:
-    from relatum.collect.protocol import Protocol
     from relatum.collect.settings import Collect
+    from relatum.collect.source import Collecting
     from relatum.pipeline.config import Config
     from relatum.pipeline.datasets.chapters import DatasetChapter
     from relatum.pipeline.datasets.models import ModelWiring
@@ -99,51 +101,84 @@ def check(path: Path) -> None:
     print("Nothing was run or written. Next: relatum run")
 
 
-def _collecting(path: Path, name: str) -> tuple["Protocol", "Collect"]:
+def _collecting(path: Path, name: str) -> tuple[dict[str, Any], "Config", "Collecting"]:
+    """The config as it is written and as it is checked, and its data set of this name."""
+    from relatum.collect.source import Collecting
     from relatum.core.configs import read_config
     from relatum.pipeline.config import load_config
 
-    config = load_config(read_config(path))
-    found = {key: each for key, each in config.alignment.datasets.items() if each.collect}
-    if name not in found or not (collect := found[name].collect):
+    config = load_config(values := read_config(path))
+    every = config.all_datasets().items()
+    found = {key: each for key, each in every if isinstance(each, Collecting) and each.collect}
+    if name not in found:
         there = listing(found) or "none"
         raise InputError(
             f"{path} has no data set `{name}` with a `collect` source; it has {there}."
         )
-    return found[name].protocol(config.seed), collect
+    return values, config, found[name]
+
+
+def _build_site(values: dict[str, Any], home: str, name: str) -> Path:
+    """From a config of this data set alone, since the others' files need not be on a server."""
+    import yaml
+
+    alone = values | {"datasets": {name: values[home][name]} if home == "datasets" else {}}
+    for study in ("adaptation", "alignment"):
+        alone[study] = (values.get(study) or {}) | {"run": [name] if study == home else []}
+    site = RESULTS / home / name / "experiment"
+    with NamedTemporaryFile("w", suffix=".yaml") as file:
+        yaml.safe_dump(alone, file, sort_keys=False)
+        # With no hooks, the data set's tables stay where they are.
+        arguments = snakemake_arguments([str(site), "--no-hooks", "--configfile", file.name])
+        built = subprocess.run(
+            [sys.executable, "-m", "snakemake", *arguments],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+    if built.returncode:
+        ours = re.search(r"(?ms)^relatum: (?!nobody in)(.+?)(?:\n\n|\Z)", built.stdout)
+        raise InputError(ours[1].strip() if ours else built.stdout.strip())
+    return site
 
 
 def serve(path: Path, name: str, host: str, port: int) -> None:
-    protocol, collect = _collecting(path, name)
     try:
-        from relatum.collect import serving
+        from relatum.collect import live, serving
     except ModuleNotFoundError as error:
         raise InputError(
             f"serving needs {error.name}. Install relatum's `experiment` extra."
         ) from None
-    site = RESULTS / "alignment" / name / "experiment"
-    only_this = f"alignment={json.dumps({'run': [name]})}"
-    options = [str(site), "--configfile", str(path), "--config", only_this, "adaptation={run: []}"]
-    options.append("--no-hooks")  # which leaves the data set's tables where they are
-    print("Building the study, if it has changed.", flush=True)
-    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(options)]
-    built = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    if built.returncode:
-        sys.exit(built.stdout.strip())
-    serving.serve(name, protocol, collect, site, host, port)
+
+    def load() -> live.Edition:
+        values, config, dataset = _collecting(path, name)
+        build = partial(_build_site, values, config.home(name), name)
+        return live.Edition(dataset.protocol(config.seed), cast("Collect", dataset.collect), build)
+
+    serving.serve(name, load, host, port)
 
 
 def people(path: Path, name: str) -> None:
     from relatum.collect.selection import participants, write_roster
     from relatum.data.import_log import ImportLog
 
-    protocol, collect = _collecting(path, name)
-    found = participants(name, collect.place(name), protocol, account := ImportLog())
+    _, config, dataset = _collecting(path, name)
+    folder = cast("Collect", dataset.collect).place(name)
+    found = participants(name, folder, dataset.protocol(config.seed), account := ImportLog())
     write_roster(found, sys.stdout)
     if not found:
-        account.notes.append(f"Nobody is in {collect.place(name)}.")
+        account.notes.append(f"Nobody is in {folder}.")
     for note in account.notes:
         print(f"relatum: {note}", file=sys.stderr)
+
+
+def remove_people(path: Path, name: str, ids: list[str], is_withdrawal: bool) -> None:
+    """It needs no task, so it also works after the design has been changed."""
+    from relatum.pipeline import withdrawal
+
+    _, config, dataset = _collecting(path, name)
+    folder = cast("Collect", dataset.collect).place(name)
+    withdrawal.remove(name, folder, RESULTS / config.home(name) / name, ids, is_withdrawal)
 
 
 def clean(configs: list[Path], removing: bool) -> None:
@@ -158,7 +193,7 @@ def _show_datasets(config: "Config", models: "ModelWiring | None" = None) -> boo
     from relatum.pipeline.check import would_read
 
     all_read = True
-    for name, dataset in config.selected().items():
+    for name, dataset in (models.context.datasets if models else config.selected()).items():
         print(f"Data set {name}", flush=True)
         try:
             text = "\n".join(would_read(dataset, name, config.seed, models))
@@ -219,6 +254,12 @@ def _parser() -> argparse.ArgumentParser:
     server.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other computers connect")
     server.add_argument("--port", type=int, default=8000, help="0 takes any that is free")
     roster = commands.add_parser("people", help="list who took part, with their recruitment ids")
+    removal = roster.add_mutually_exclusive_group()
+    for option, words in (
+        ("--withdraw", "remove these people for good, from the data and the results"),
+        ("--discard", "remove just these runs, or with no ID everyone so far, as after a pilot"),
+    ):
+        removal.add_argument(option, nargs="*", action="extend", metavar="ID", help=words)
     for command in (server, roster):
         command.add_argument("name", metavar="NAME", help="a data set with a `collect` source")
     for command in (checker, server, roster):
@@ -256,6 +297,9 @@ def main() -> None:
             check(options.configfile)
         elif options.command == "serve":
             serve(options.configfile, options.name, options.host, options.port)
+        elif options.command == "people" and (options.withdraw, options.discard) != (None, None):
+            ids = options.withdraw or options.discard or []
+            remove_people(options.configfile, options.name, ids, options.discard is None)
         elif options.command == "people":
             people(options.configfile, options.name)
         elif options.command == "clean":

@@ -1,4 +1,4 @@
-"""From records in a folder to tables, and the texts of the site."""
+"""From records in a folder to tables."""
 
 import io
 import json
@@ -9,13 +9,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
 from collecting import SHORT, collecting, start, trials
 from relatum.behaviour.exclusions import screen
 from relatum.collect.selection import participants, write_roster
 from relatum.collect.tables import read_collected
-from relatum.collect.wording import PAGE_BREAK, as_html
 from relatum.core.errors import InputError
 from relatum.data.description import describe_trials
 from relatum.data.import_log import ImportLog
@@ -170,20 +168,6 @@ def test_the_roster_is_inert_in_a_spreadsheet(tmp_path):
     read(tmp_path, person(1, recruitment={"participant": "=1+1\x1b", "PROLIFIC_PID": "abc"}))
     write_roster(participants("pilot", tmp_path, PROTOCOL, ImportLog()), said := io.StringIO())
     assert said.getvalue().endswith(",False,abc,,,'=1+1\n")
-
-
-def test_her_texts_stay_text_and_take_their_pictures_along(tmp_path):
-    Image.new("L", (2, 2)).save(tmp_path / "our logo.png")
-    text = "# Café <script>\r\n{items} {nonsense} ![](our%20logo.png)\r\n---\r\n[Us](https://example.org)"
-    (file := tmp_path / "mine.md").write_text(text, "windows-1252")
-    first, second = as_html(collecting(instructions=str(file)).collect, PROTOCOL)[
-        "instructions"
-    ].split(PAGE_BREAK)
-    assert "<h1>Café &lt;script&gt;</h1>" in first and "3 {nonsense}" in first
-    assert 'src="data:image/png;base64,' in first and 'target="_blank"' in second
-    file.write_text("![](https://example.org/logo.png)")
-    with pytest.raises(InputError, match="loads nothing from other hosts"):
-        as_html(collecting(consent=str(file)).collect, PROTOCOL)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from collecting import collecting, start, trials
 from relatum.collect import server
 from relatum.collect.admission import Admission, next_list
 from relatum.collect.database import Database, saved_records
+from relatum.collect.live import LiveStudy, in_memory
 from relatum.core.errors import InputError
 
 DATASET = collecting(4, completion_url="https://example.org/done")
@@ -29,7 +30,8 @@ class Lab:
     def restart(self):
         self.database = Database(self.folder / "data")
         admission = Admission(self.database, PROTOCOL, DATASET.collect, lambda: self.now)
-        self.client = TestClient(server.application("pilot", admission, self.folder / "site"))
+        self.study = LiveStudy("pilot", admission, in_memory(self.folder / "site"))
+        self.client = TestClient(server.application(self.study))
 
     def post(self, path, number, **body):
         return self.client.post(f"/api/{path}", json={"key": f"{number:032x}", **body})
@@ -110,7 +112,11 @@ def test_participants_can_read_and_write_only_their_own(lab):
     assert lab.post("claim", 3, start=theirs | {"recruitment": {}}).status_code == 403
     for ids in ({"participant": "p01"}, {"participant": "P01", "SESSION_ID": "guess"}):
         answer = lab.post("arrive", 3, start=start(PROTOCOL, 3, recruitment=ids))
-        assert (answer.status_code, list(answer.json())) == (403, ["message"])
+        assert (answer.status_code, answer.json()["reason"], len(answer.json())) == (
+            403,
+            "taken",
+            2,
+        )
     for path in ("/progress", "/records", "/records?token=", "/progress?token=é"):
         assert lab.client.get(path).status_code == 403
     assert lab.client.get("/%2e%2e/data/study.sqlite").status_code == 404

@@ -93,7 +93,8 @@ def test_a_searchs_rounds_open_and_count_the_networks_of_its_shards():
 def test_the_server_opens_its_database_and_everyone_is_listed(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(restore(tmp_path / "hers", records=False))
     database = Database(tmp_path / "hers/collected/pilot")
-    runs = database.runs(collecting().protocol(5).id, simulated=True)
+    runs = database.runs()
+    assert {each.study for each in runs} == {collecting().protocol(5).id}
     assert (database.token, [each.done for each in runs]) == ("not-a-secret", [13, 13, 5])
     database.close()
     cli.people(cli.CONFIG, "pilot")

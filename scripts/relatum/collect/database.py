@@ -1,16 +1,23 @@
-"""The server's SQLite file. A record is on disk before it is acknowledged, and never changes."""
+"""The server's SQLite file. A record is on disk before it is acknowledged, and never changes.
+
+It has a rollback journal and no write-ahead log. So the one file always holds all that was
+acknowledged, and it can be read from a read-only folder or from another host.
+"""
 
 import secrets
+import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from relatum.collect.records import Ended, Shown, Start
+from relatum.collect.records import Saved, Shown, Start
 from relatum.core.errors import InputError
 
 FILE = "study.sqlite"
+BESIDE = ("", "-wal", "-journal")  # what SQLite adds to the name
 FORMAT = 1
 SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -40,7 +47,19 @@ class Run(NamedTuple):
     session: str | None  # Prolific's id of the submission, which only its owner has
     began: float  # ms since 1970, by the participant's clock
     seen: float  # s since 1970, by ours
-    done: int  # the last trial that was shown
+    done: int  # the trials that are saved, up to the first that is missing
+
+    @classmethod
+    def of(cls, start: Start, seen: float) -> "Run":
+        study = (start.run, start.study, start.simulated, start.list)
+        return cls(*study, start.who, start.recruitment.get("SESSION_ID"), start.began, seen, 0)
+
+    def with_trials(self, shown: Collection[int]) -> "Run":
+        """With these trials saved too."""
+        done = self.done
+        while done + 1 in shown:
+            done += 1
+        return self._replace(done=done)
 
 
 @contextmanager
@@ -52,11 +71,38 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=30, check_same_thread=False)
+    address = f"{path.absolute().as_uri()}?mode=rw"  # or to read, if it is protected
+    connection = sqlite3.connect(
+        address, timeout=30, isolation_level=None, check_same_thread=False, uri=True
+    )
     (found,) = connection.execute("PRAGMA user_version").fetchone()
     if found > FORMAT:
         raise InputError(f"{path} has format {found}, and this relatum reads {FORMAT}. Upgrade it.")
     return connection
+
+
+def _to_write(path: Path) -> sqlite3.Connection:
+    """A write-ahead log, as release 2 kept, is taken into the file."""
+    connection = _connect(path)
+    for setting in ("journal_mode = DELETE", "synchronous = EXTRA"):
+        connection.execute(f"PRAGMA {setting}")
+    return connection
+
+
+def _read(path: Path, query: str) -> list[Any]:
+    """A log or an unfinished write has to be mended first. In a read-only folder, a copy is."""
+    with _explained(path):
+        try:
+            with closing(_connect(path)) as connection:
+                return connection.execute(query).fetchall()
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
+                raise
+        with tempfile.TemporaryDirectory() as folder:
+            for file in filter(Path.exists, (Path(f"{path}{it}") for it in BESIDE)):
+                shutil.copyfile(file, Path(folder, file.name))
+            with closing(_connect(Path(folder, path.name))) as connection:
+                return connection.execute(query).fetchall()
 
 
 def saved_records(path: Path, in_brief: bool = False) -> list[str]:
@@ -66,15 +112,24 @@ def saved_records(path: Path, in_brief: bool = False) -> list[str]:
     """
     furthest = "SELECT run FROM runs ORDER BY done DESC, rowid LIMIT 20"
     where = f"WHERE trial = 0 OR run IN ({furthest})" if in_brief else ""
-    query = f"SELECT json FROM records {where} ORDER BY rowid"
-    with _explained(path), closing(_connect(path)) as connection:
-        return [text for (text,) in connection.execute(query)]
+    return [text for (text,) in _read(path, f"SELECT json FROM records {where} ORDER BY rowid")]
 
 
-def extent(path: Path) -> list[object]:
+def extent(path: Path) -> list[tuple[str, int]]:
     """A value that changes whenever a record is added or removed."""
-    with _explained(path), closing(_connect(path)) as connection:
-        return connection.execute("SELECT run, count(*) FROM records GROUP BY run").fetchall()
+    return _read(path, "SELECT run, count(*) FROM records GROUP BY run")
+
+
+def erase(path: Path, runs: Collection[str]) -> None:
+    """Delete these runs, and rebuild the file so that none of their bytes stay in its free space.
+    The server may be running."""
+    with _explained(path), closing(_to_write(path)) as connection:
+        connection.execute("PRAGMA secure_delete = ON")
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for table in ("records", "keys", "runs"):
+                connection.executemany(f"DELETE FROM {table} WHERE run = ?", zip(runs))
+        connection.execute("VACUUM")
 
 
 class Database:
@@ -86,65 +141,76 @@ class Database:
         if not self.path.exists():
             self.path.touch(0o600)  # it holds recruitment ids and the token
         with _explained(self.path):
-            self.connection = _connect(self.path)
-            self.connection.execute("PRAGMA journal_mode = WAL")
-            self.connection.execute("PRAGMA synchronous = FULL")
+            self.connection = _to_write(self.path)
             self.connection.executescript(SCHEMA)
-            with self.connection:
-                token = ("token", secrets.token_urlsafe(24))
-                self.connection.execute("INSERT OR IGNORE INTO settings VALUES (?, ?)", token)
+            token = ("token", secrets.token_urlsafe(24))
+            self.connection.execute("INSERT OR IGNORE INTO settings VALUES (?, ?)", token)
         query = "SELECT value FROM settings WHERE name = 'token'"
         self.token: str = self.connection.execute(query).fetchone()[0]
+        self._inode = self.path.stat().st_ino
 
-    def runs(self, study: str, simulated: bool) -> list[Run]:
-        query = "SELECT * FROM runs WHERE study = ? AND simulated = ? ORDER BY rowid"
-        return [Run(*row) for row in self.connection.execute(query, (study, simulated))]
+    def is_in_place(self) -> bool:
+        """An open file can still be written after it has been deleted or replaced."""
+        return self.path.exists() and self.path.stat().st_ino == self._inode
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. Inside another, it reaches the disk when that one does."""
+        if self.connection.in_transaction:
+            yield
+            return
+        with self.connection:
+            self.connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def runs(self) -> list[Run]:
+        return [Run(*row) for row in self.connection.execute("SELECT * FROM runs ORDER BY rowid")]
+
+    def records(self) -> list[str]:
+        """They can be read even if the file has been deleted."""
+        query = "SELECT json FROM records ORDER BY rowid"
+        return [text for (text,) in self.connection.execute(query)]
 
     def owned_by(self, key: str) -> Run | None:
         query = "SELECT runs.* FROM runs JOIN keys USING (run) WHERE key = ?"
         row = self.connection.execute(query, (key,)).fetchone()
         return Run(*row) if row else None
 
-    def add_key(self, key: str, run: str) -> None:
-        with self.connection:
-            self.connection.execute("INSERT OR REPLACE INTO keys VALUES (?, ?)", (key, run))
+    def has_answers(self, run: str) -> bool:
+        query = "SELECT 1 FROM records WHERE run = ? AND trial = 0 AND kind = 'answers'"
+        return bool(self.connection.execute(query, (run,)).fetchone())
 
-    def add_run(self, start: Start, key: str, now: float) -> Run | None:
-        """None if its id is taken."""
-        session = start.recruitment.get("SESSION_ID")
-        study = (start.run, start.study, start.simulated, start.list)
-        run = Run(*study, start.who, session, start.began, seen=now, done=0)
-        try:
-            with self.connection:
-                self.connection.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", run)
-                self.connection.execute("INSERT INTO keys VALUES (?, ?)", (key, start.run))
-                self._insert([start])
-        except sqlite3.IntegrityError:
-            return None
+    def add_key(self, key: str, run: str) -> None:
+        self.connection.execute("INSERT OR REPLACE INTO keys VALUES (?, ?)", (key, run))
+
+    def add_run(self, start: Start, key: str, now: float) -> Run:
+        run = Run.of(start, now)
+        with self.transaction():
+            self.connection.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", run)
+            self.add_key(key, start.run)
+            self._insert([start])
         return run
 
-    def add_records(self, run: Run, records: list[Shown | Ended], now: float) -> Run:
+    def add_records(self, run: Run, records: Iterable[Saved], now: float) -> Run:
         """A record that is there already stays as it is. Another answer to it is kept too."""
-        done = max([run.done, *(each.trial for each in records if isinstance(each, Shown))])
-        with self.connection:
+        with self.transaction():
             self._insert(records)
+            query = "SELECT trial FROM records WHERE run = ? AND trial > ? AND kind = 'shown'"
+            later = {trial for (trial,) in self.connection.execute(query, (run.run, run.done))}
+            run = run.with_trials(later)._replace(seen=now)
             update = "UPDATE runs SET seen = ?, done = ? WHERE run = ?"
-            self.connection.execute(update, (now, done, run.run))
-        return run._replace(seen=now, done=done)
+            self.connection.execute(update, (now, run.done, run.run))
+        return run
 
-    def _insert(self, records: Iterable[Start | Shown | Ended]) -> None:
+    def _insert(self, records: Iterable[Saved]) -> None:
         query = "SELECT json FROM records WHERE run = ? AND trial = ? AND kind = 'shown'"
         for each in records:
             kind, text = str(each.trial_type), each.model_dump_json()
             stored = self.connection.execute(query, (each.run, each.trial)).fetchone()
-            if kind == "shown" and stored not in (None, (text,)):
+            if isinstance(each, Shown) and stored not in (None, (text,)):
                 kind = "shown again"
             row = (each.run, each.trial, kind, text)
             self.connection.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?)", row)
-
-    def checkpoint(self) -> None:
-        """Bring the main file up to date, for whoever copies it without the `-wal` beside it."""
-        self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def close(self) -> None:
         self.connection.close()

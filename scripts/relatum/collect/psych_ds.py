@@ -11,7 +11,7 @@ from relatum.core.job import Job
 from relatum.core.stored import write_text
 from relatum.core.tables import Tables, read_table, write_table
 from relatum.core.version import VERSION
-from relatum.data.scoring import is_correct
+from relatum.data.scoring import is_correct, is_scored
 from relatum.report.labels import LABEL
 
 ROWS = {
@@ -29,9 +29,10 @@ def shared_tables(tables: Tables) -> Tables:
     sessions = sessions[
         ["participant", *sessions.columns.difference([*people, "n_trials"], sort=False)]
     ]
-    correct = pd.Series(is_correct(trials), dtype="boolean").mask(trials["kind"] == "observe")
+    is_judged = is_scored(trials) & (trials["kind"] != "observe")
+    correct = pd.Series(is_correct(trials), dtype="boolean").where(is_judged)
     displays = tables["displays"].drop(columns="simulated", errors="ignore")
-    trials = trials.assign(correct=correct, block=trials["block"].astype("Int64"))
+    trials = trials.assign(correct=correct, block=pd.to_numeric(trials["block"]).astype("Int64"))
     return {
         "participants": people.merge(sessions),
         "trials": trials.merge(displays).merge(people[["participant", "status"]]),
@@ -46,15 +47,15 @@ def write_dataset(folder: Path, tables: Tables, settings: ExportSettings) -> Non
     for name, table in tables.items():
         write_table(folder / files[name], table)
     protocol = settings.task.protocol
-    codebook = _codebook(tables, protocol.folder / "codebook.csv")
+    codebook = _codebook(tables, protocol.codebook())
     write_table(folder / "codebook.csv", codebook)
     people = tables["participants"]
-    who = "simulated participants" if people["simulated"].any() else "participants"
+    who = "simulated participants" if people["simulated"].eq("True").any() else "participants"
     description = protocol.description(f"{len(people):,} {who}")
     description += f" Collected and cleaned with relatum {VERSION}."
     variables = [
         {"@type": "PropertyValue", "name": row["name"], "description": row["description"]}
-        | ({"unitText": row["unit"]} if pd.notna(row["unit"]) else {})
+        | ({"unitText": row["unit"]} if row["unit"] else {})
         for _, row in codebook.iterrows()
     ]
     metadata = {
@@ -74,14 +75,16 @@ def write_dataset(folder: Path, tables: Tables, settings: ExportSettings) -> Non
     )
 
 
-def _codebook(tables: Tables, file: Path) -> pd.DataFrame:
-    known = read_table(file).set_index("name")
+def _codebook(tables: Tables, known: dict[str, dict[str, str]]) -> pd.DataFrame:
+    own = {"description": "A column of the researcher's own", "unit": ""}
     names = list(dict.fromkeys(column for table in tables.values() for column in table))
     within = [" ".join(key for key, table in tables.items() if name in table) for name in names]
-    return known.loc[names].assign(tables=within).reset_index()
+    return pd.DataFrame({"name": it, **known.get(it, own)} for it in names).assign(tables=within)
 
 
 def main(job: Job, settings: ExportSettings) -> None:
     """Write a collected data set in a form that is ready to share."""
-    tables = {path.stem: read_table(path, ["others", "texts"]) for path in job.inputs}
+    tables = {  # as text, so that an option "007" or a level "1.0" stays as it is
+        path.stem: read_table(path, pd.read_csv(path, nrows=0).columns) for path in job.inputs
+    }
     write_dataset(job.outputs[0], tables, settings)

@@ -1,16 +1,22 @@
 """Whose records count, and who is behind each id."""
 
 import csv
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TextIO, get_args
 
-from relatum.collect.gathering import Session, gather
+from relatum.collect.gathering import Session, extent, gather
 from relatum.collect.protocol import Protocol
 from relatum.collect.records import RecruitmentKey, Start
+from relatum.collect.withdrawn import Withdrawn
+from relatum.core.digests import digest
+from relatum.core.errors import InputError, listing
 from relatum.data.import_log import ImportLog
 
+OWN_ID = re.compile(r"(p-|simulated-)?([0-9a-f]{12})")
 FINISHED, UNFINISHED = "finished", "unfinished"
 LEFT_OUT = {
     "no_answers": "gave no answer",
@@ -79,14 +85,55 @@ def write_roster(people: Sequence[Participant], file: TextIO) -> None:
     headers = ("lab_id" if key == "participant" else key for key in keys)
     writer.writerow(["participant", "status", "n_trials", "began", "simulated", *headers])
     for session, start, status in people:
-        began = datetime.fromtimestamp(start.began / 1000, UTC).isoformat(timespec="seconds")
-        ids = (_inert(start.recruitment.get(key, "")) for key in keys)
+        ids = (session.ids.get(key, "") for key in keys)
         writer.writerow(
-            [session.participant, status, len(session.shown), began, start.simulated, *ids]
+            [session.participant, status, len(session.shown), session.began, start.simulated, *ids]
         )
 
 
-def _inert(text: str) -> str:
-    """A participant chose it, so neither a spreadsheet nor a terminal may act on it."""
-    text = "".join(each for each in text if each.isprintable()).strip()
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+def named(given: str, sessions: Iterable[Session]) -> list[Session]:
+    """Those who have this id in the roster. All from one study on Prolific share its `STUDY_ID`."""
+    wanted = given.strip().casefold()
+    return [
+        each
+        for each in sessions
+        if wanted in (each.participant, each.run)
+        or any(wanted == it.casefold() for key, it in each.ids.items() if it and key != "STUDY_ID")
+    ]
+
+
+def _to_exclude(listed: Sequence[str], folder: Path) -> list[str]:
+    """The study's own ids of the people whom a config lists by any id of the roster."""
+    if not listed:
+        return []
+    sessions, gone = gather(folder, ImportLog(), in_brief=True), Withdrawn.read(folder)
+    found = {each: named(each, sessions) for each in listed}
+    if unknown := [each for each, own in found.items() if not own and not gone.names(each)]:
+        raise InputError(
+            f"`exclusions.participants` lists {listing(map(repr, unknown))}, but nobody in "
+            f"{folder} has such an id. `relatum people` prints the ids. Put one with a leading "
+            "zero in quotes."
+        )
+    return sorted({each.participant for own in found.values() for each in own})
+
+
+class Snapshot(NamedTuple):
+    """What a run needs to know of a folder. It is taken once, since a server may be adding records
+    all the while. The run's jobs on a cluster get it by environment variable, and so never open
+    the database from their hosts."""
+
+    extent: str
+    is_empty: bool  # nobody has finished
+    excluded: list[str]
+
+    @staticmethod
+    def variable(folder: Path) -> str:
+        return f"RELATUM_COLLECTED_{digest(str(folder.resolve()))}"
+
+    @classmethod
+    def of(cls, name: str, folder: Path, protocol: Protocol, listed: Sequence[str]) -> "Snapshot":
+        """Refuses a design that has changed, and an id to exclude that is nobody's."""
+        if given := os.getenv(cls.variable(folder)):
+            return cls(*json.loads(given))
+        now, is_empty = extent(folder), not anyone_finished(name, folder, protocol)
+        return cls(now, is_empty, [] if is_empty else _to_exclude(listed, folder))

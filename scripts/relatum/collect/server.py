@@ -1,8 +1,10 @@
 """The study over HTTP: its site, what participants send, and the researcher's page."""
 
 import json
+import mimetypes
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from secrets import compare_digest
 from typing import Any, TypeVar
@@ -15,12 +17,11 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from relatum.collect.admission import STATES, Admission, Known, Refusal
-from relatum.collect.database import saved_records
+from relatum.collect.live import LiveStudy, NotSaved
 from relatum.collect.records import Record, Start
 from relatum.core.digests import digest
 
@@ -59,8 +60,9 @@ class Saving(Keyed):
 Body = TypeVar("Body", Arrival, Saving)
 
 
-def _said(status: int, message: str) -> Response:
-    return JSONResponse({"message": message}, status, {"Retry-After": "5"} if status == 429 else {})
+def _said(status: int, message: str, reason: str = "closed") -> Response:
+    headers = {"Retry-After": "5"} if status == 429 else {}
+    return JSONResponse({"reason": reason, "message": message}, status, headers)
 
 
 class Guard:
@@ -84,14 +86,15 @@ def _address(scope: Scope) -> str:
     return str((scope.get("client") or ("",))[0])
 
 
-def application(name: str, admission: Admission, site: Path) -> Starlette:
+def application(study: LiveStudy) -> Starlette:
     """The web application. Its handlers share one event loop, and so the database."""
     limiter = strategies.FixedWindowRateLimiter(storage.MemoryStorage())
+    database = study.admission.database
     template = jinja2.Template(
         Path(__file__).with_name("progress.html.jinja").read_text(encoding="utf-8"), autoescape=True
     )
 
-    def api(kind: type[Body], act: Callable[[Any], Known | None]) -> Endpoint:
+    def api(kind: type[Body], act: Callable[[Any, Admission], Known | None]) -> Endpoint:
         async def endpoint(request: Request) -> Response:
             try:
                 body = kind.model_validate_json(await request.body())
@@ -100,11 +103,13 @@ def application(name: str, admission: Admission, site: Path) -> Starlette:
                     is_arrival and not limiter.hit(ARRIVALS_PER_ADDRESS, _address(request.scope))
                 ):
                     return _said(429, "Too many requests.")
-                known = act(body)
+                known = await study.commit(partial(act, body))
             except (ValidationError, ClientDisconnect):
                 return _said(400, "The server could not read what this page sent.")
             except Refusal as refusal:
-                return _said(403, str(refusal))
+                return _said(403, str(refusal), refusal.reason)
+            except NotSaved:  # the page keeps its records, and tries again
+                return _said(503, "The server cannot save just now.")
             return JSONResponse(known and asdict(known))
 
         return endpoint
@@ -112,40 +117,53 @@ def application(name: str, admission: Admission, site: Path) -> Starlette:
     def private(answer: Callable[[], Response]) -> Endpoint:
         async def endpoint(request: Request) -> Response:
             given = request.query_params.get("token", "")
-            if not compare_digest(given.encode(), admission.database.token.encode()):
+            if not compare_digest(given.encode(), database.token.encode()):
                 return PlainTextResponse("This page needs the token that the server printed.", 403)
             return answer()
 
         return endpoint
 
     def progress() -> Response:
-        pools = {
-            "People": admission.progress(False),
-            "Simulated participants": admission.progress(True),
-        }
-        wanted, token = admission.collect.participants, admission.database.token
-        return HTMLResponse(
-            template.render(name=name, pools=pools, states=STATES, wanted=wanted, token=token)
+        admission = study.admission
+        page = template.render(
+            name=study.name,
+            pools={
+                "People": admission.progress(False),
+                "Simulated participants": admission.progress(True),
+            },
+            troubles=study.troubles(),
+            states=STATES,
+            wanted=admission.collect.participants,
+            token=database.token,
         )
+        return HTMLResponse(page)
 
     def download() -> Response:
-        text = "".join(f"{each}\n" for each in saved_records(admission.database.path))
-        disposition = {"Content-Disposition": f'attachment; filename="{name}.jsonl"'}
+        text = "".join(f"{each}\n" for each in database.records())
+        disposition = {"Content-Disposition": f'attachment; filename="{study.name}.jsonl"'}
         return Response(text, headers=disposition, media_type="application/jsonl")
 
-    settings = {"kind": "server", "store": digest(admission.database.token)}
+    async def site(request: Request) -> Response:
+        name = request.path_params["name"] or "index.html"
+        if not (file := study.site.get(name)):
+            return PlainTextResponse("Not Found", 404)
+        if request.headers.get("If-None-Match") == file.tag:
+            return Response(status_code=304)
+        return Response(file.content, 200, {"ETag": file.tag}, mimetypes.guess_type(name)[0])
+
+    settings = {"kind": "server", "store": digest(database.token)}
     saver = Response(f"var SAVER = {json.dumps(settings)};", media_type="text/javascript")
     actions = {
-        "arrive": api(Arrival, lambda it: admission.arrive(it.start, it.key)),
-        "claim": api(Arrival, lambda it: admission.claim(it.start, it.key)),
-        "save": api(Saving, lambda it: admission.save(it.records, it.key)),
+        "arrive": api(Arrival, lambda it, admission: admission.arrive(it.start, it.key)),
+        "claim": api(Arrival, lambda it, admission: admission.claim(it.start, it.key)),
+        "save": api(Saving, lambda it, admission: admission.save(it.records, it.key)),
     }
     routes = [
         *(Route(f"/api/{path}", each, methods=["POST"]) for path, each in actions.items()),
         Route("/progress", private(progress)),
         Route("/records", private(download)),
         Route("/saver.js", saver),
-        Mount("/", StaticFiles(directory=site, html=True)),
+        Route("/{name:path}", site),
     ]
     middleware = [Middleware(Guard, limiter)]
     return Starlette(routes=routes, middleware=middleware, max_body_size=MOST_BYTES)

@@ -1,32 +1,30 @@
 """`relatum serve`."""
 
-import shutil
+import asyncio
 import socket
-import tempfile
+from collections.abc import Callable
 from contextlib import closing, suppress
 from ipaddress import ip_address
-from pathlib import Path
 
 import uvicorn
 
 from relatum.collect.admission import Admission
 from relatum.collect.database import Database
-from relatum.collect.protocol import Protocol
+from relatum.collect.live import Edition, LiveStudy, in_memory
 from relatum.collect.server import application
-from relatum.collect.settings import Collect
 from relatum.core.errors import InputError
 
 
-def serve(
-    name: str, protocol: Protocol, collect: Collect, site: Path, host: str, port: int
-) -> None:
-    """Serve a copy of the site, so that the workflow may rebuild or delete its own meanwhile."""
+def serve(name: str, load: Callable[[], Edition], host: str, port: int) -> None:
+    """Serve the study that `load` gives, now and after each edit."""
+    edition = load()
+    collect, served = edition.collect, edition.id
+    print("Building the study, if it has changed.", flush=True)
+    site = in_memory(edition.build())
     with (
         closing(_listening(host, port)) as listener,
         closing(Database(collect.place(name))) as database,
-        tempfile.TemporaryDirectory() as folder,
     ):
-        copy = shutil.copytree(site, Path(folder, "site"), ignore=shutil.ignore_patterns("*.jzip"))
         bound, port = listener.getsockname()[:2]
         is_open = not ip_address(bound).is_loopback
         shown = socket.gethostname() if ip_address(bound).is_unspecified else host
@@ -43,17 +41,23 @@ def serve(
         if not collect.consent:
             lines.append("The consent text is a sample. Set `collect.consent` to yours.")
         print(*lines, "Stop with Ctrl-C.", sep="\n", flush=True)
-        app = application(name, Admission(database, protocol, collect), copy)
+        study = LiveStudy(name, Admission(database, edition.protocol, collect), site)
         # With no access log, since an address may hold a recruitment id or the token.
         config = uvicorn.Config(
-            app,
+            application(study),
             log_level="warning",
             access_log=False,
             server_header=False,
             timeout_graceful_shutdown=5,
         )
+
+        async def run() -> None:
+            following = asyncio.create_task(study.follow(load, served))
+            await uvicorn.Server(config).serve([listener])
+            following.cancel()
+
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            asyncio.run(run())
 
 
 def _listening(host: str, port: int) -> socket.socket:

@@ -120,12 +120,17 @@ def _size(paths: Iterable[Path]) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 1e5 else f"{size / 1e3:.1f} kB"
 
 
+def refuse_during_a_run() -> None:
+    if any(LOCKS.glob("*")):
+        raise InputError("a run is under way here. If it was killed: relatum run --unlock")
+
+
 def clean(given: list[Path], removing: bool) -> Iterator[str]:
     """List what no config uses, and perhaps remove it. Yields the lines to print."""
     if not (configs := configs_here(given)):
         raise InputError("no config has run here. Name yours with --configfile.")
-    if removing and any(LOCKS.glob("*")):
-        raise InputError("a run is under way here. If it was killed: relatum run --unlock")
+    if removing:
+        refuse_during_a_run()
     runs = [_whole_run(each) for each in configs]
     found = unused(runs, spared := _unsettled(runs))
     everything = [path for paths in found.values() for path in paths]

@@ -112,7 +112,11 @@ class Sweep:
                 yield from self._outputs_in(path, lasting, judge)
 
     def _outputs(self, judge: Judge) -> Iterator[Path]:
-        for study, name in sorted({it.parts[1:3] for it in judge.planned if it.parts[3:]}):
+        entries = {it.parts[1:3] for it in judge.planned if it.parts[3:]}
+        for study, wiring in self.run.studies.items():  # a data set with nobody in it has no job
+            if judge.planned.keys() & {RESULTS / PAGES[0], RESULTS / study / PAGES[0]}:
+                entries |= {(study, name) for name in wiring.traits()}
+        for study, name in sorted(entries):
             if name != "_shared":
                 wiring = self.run.studies[study]
                 yield from self._outputs_in(wiring.folder(name), wiring.lasting, judge)
