@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from programs.cohort import PEOPLE, expected_counts
-from relatum.behaviour import analysis, choice_shares, curves, exclusions, follow_ups
-from relatum.behaviour.settings import STEPS
+from relatum.behaviour import analysis, choice_shares, curves, exclusions, follow_ups, mixed_models
+from relatum.behaviour.settings import FORMULAS, STEPS
 from relatum.core.job import Job
 from relatum.core.tables import read_table
 from relatum.data import trials
@@ -32,9 +32,9 @@ class Analysed:
         self.about = INFO.read(self.folder / "about.json")
         self.said = (self.folder / "reading.txt").read_text()
 
-    def job(self, *inputs):
-        tables = [table for step in STEPS.values() for table in step.tables]
-        names = [*(f"{name}.csv" for name in tables), "exclusions.txt"]
+    def job(self, *inputs, mixed=False):
+        tables = [it for step in STEPS.values() for it in step.tables if ("/" in it) == mixed]
+        names = [*(f"{name}.csv" for name in tables), "exclusions.txt", FORMULAS]
         given = [self.folder / name for name in ("about.json", *(f"{it}.csv" for it in inputs))]
         return Job(given, [self.folder / name for name in names])
 
@@ -45,6 +45,9 @@ class Analysed:
             job = self.job("trials", "participants", "scores", "cell_scores")
             if name == "curves":
                 curves.main(job, self.dataset.rt_trim)
+            elif name.startswith("mixed/"):
+                job = self.job("trials", "participants", mixed=True)
+                mixed_models.main(job, self.dataset.regressing())
             elif alone := {"follow_ups": follow_ups, "choice_shares": choice_shares}.get(name):
                 alone.main(job)
             else:

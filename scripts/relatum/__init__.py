@@ -1,7 +1,7 @@
 """Learning studies of people and networks, from an export to a results section.
 
-`Parameter` and `softmax` are for writing a model. `read`, `anova`, `fit`, `compare` and `simulate`
-are the workflow's steps, for a notebook. Each name is imported when it is first used.
+`Parameter` and `softmax` are for writing a model. `read`, `anova`, `mixed_model`, `fit`, `compare`
+and `simulate` are the workflow's steps, for a notebook. Each name is imported when first used.
 """
 
 from importlib import import_module
@@ -10,6 +10,7 @@ _MODULES = {
     "relatum.modelling.interface": ("Outcome", "Parameter", "Task", "Trial", "Values", "softmax"),
     "relatum.core.errors": ("InputError",),
     "relatum.notebook.data": ("Data", "anova", "read"),
+    "relatum.notebook.mixed": ("MixedModel", "mixed_model"),
     "relatum.notebook.modelling": ("Comparison", "compare", "fit"),
     "relatum.notebook.simulation": ("simulate",),
 }

@@ -1,6 +1,7 @@
 from relatum.core.errors import InputError
 from relatum.modelling.interface import Outcome, Parameter, Task, Trial, Values, softmax
 from relatum.notebook.data import Data, anova, read
+from relatum.notebook.mixed import MixedModel, mixed_model
 from relatum.notebook.modelling import Comparison, compare, fit
 from relatum.notebook.simulation import simulate
 
@@ -8,6 +9,7 @@ __all__ = [
     "Comparison",
     "Data",
     "InputError",
+    "MixedModel",
     "Outcome",
     "Parameter",
     "Task",
@@ -16,6 +18,7 @@ __all__ = [
     "anova",
     "compare",
     "fit",
+    "mixed_model",
     "read",
     "simulate",
     "softmax",

@@ -19,7 +19,7 @@ class Results:
     def __init__(self, folder: Path, dataset: BehaviourKeys, has_trials: bool = True) -> None:
         self.folder, self.dataset, self.has_trials = folder, dataset, has_trials
         self.about = about = INFO.read(folder / "about.json")
-        text = [*about.text_columns, "texts"]
+        text = [*about.text_columns, "texts", "name"]
         self._read = cache(lambda name: read_table(folder / f"{name}.csv", text))
         self.shared = cache(lambda name: self.sharing.shared(self._read(name)))
         self._labelled = cache(lambda name: self.sharing.labelled(self._read(name)))

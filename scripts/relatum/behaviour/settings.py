@@ -1,12 +1,13 @@
 """The steps that analyse behaviour, and their keys in the config."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from relatum.core.schema import Section, Title
-from relatum.data.reading import Labels, ReadingKeys
+from relatum.core.schema import Name, Section, Title
+from relatum.data.reading import OURS, Labels, ReadingKeys
+from relatum.stats.formula import parse
 
 
 class Step(NamedTuple):
@@ -26,10 +27,20 @@ STEPS = {
         )
     ),
     "follow_ups": Step(("follow_ups",)),
+    "mixed_models": Step(
+        ("mixed/models", "mixed/coefficients", "mixed/tests", "mixed/random"), "has_mixed_models"
+    ),
     "curves": Step(("curves",), "curves"),
     "choice_shares": Step(("choice_shares",), "trials"),
 }
 STATUSES = ("age", "incomplete", "entropy", "kept", "listed", "accuracy", "rt")
+USUAL_MODEL = "design"  # the name of the mixed model that a data set gets unasked
+FORMULAS = "mixed/formulas.txt"
+
+
+def _check_formula(text: str) -> str:
+    parse(text)
+    return " ".join(text.split())
 
 
 def _check_order(low: float | None, high: float | None) -> None:
@@ -107,6 +118,14 @@ class Analysing:
     generalisation_by: tuple[str, str] | None = None
 
 
+@dataclass(frozen=True)
+class Regressing:
+    """The settings of the step `mixed_models`."""
+
+    formulas: dict[str, str] | None  # by name. None asks for the design's own
+    columns: dict[str, str]  # of the trial table, by their names in the formulas
+
+
 class BehaviourKeys(ReadingKeys):
     """The keys of a data set that say how to read it and to analyse its behaviour."""
 
@@ -118,6 +137,25 @@ class BehaviourKeys(ReadingKeys):
     """Which response times are left out of the measure `rt`. Default: none."""
     sum_of_squares: int = Field(3, ge=2, le=3)
     """The ANOVA's type of sums of squares, 2 or 3."""
+    mixed_models: dict[Name, Annotated[str, AfterValidator(_check_formula)]] | None = None
+    """Mixed logistic regressions, as `name: formula` in lme4's notation. `{}` fits none. Default:
+    one model of the design, whose formula is printed."""
+
+    @property
+    def has_mixed_models(self) -> bool:
+        """Whether any is to be fitted."""
+        return self.mixed_models != {}
+
+    def regressing(self) -> Regressing:
+        """What the step `mixed_models` is told."""
+        names = [it for text in (self.mixed_models or {}).values() for it in parse(text).columns()]
+        return Regressing(self.mixed_models, dict(zip(names, self.columns_of(names), strict=True)))
+
+    def regressed_columns(self) -> list[str]:
+        """Those that are read for the formulas alone, so that other edits read no file again."""
+        read = {*OURS, *self.usual_factors(), *self.factor_names()}
+        read |= {*self.columns_of([*self.curves, *self.covariates])}
+        return sorted(name for name, it in self.regressing().columns.items() if it not in read)
 
     def steps(self) -> list[str]:
         """The `STEPS` that run on its trials."""

@@ -54,7 +54,7 @@ def describe_trials(trials: pd.DataFrame, reading: Reading, account: ImportLog) 
         notes.append("Any answer could be given, so there is no chance level.")
     learning = trials[trials["kind"] != "generalise"]
     targets = learning[axes_of("target" if scored.any() else "response", trials)]
-    named_columns = reading.columns_of([*reading.curves, *reading.further])
+    named_columns = reading.columns_of([*reading.curves, *reading.further, *reading.regressed])
     blocks = learning.dropna(subset="block").drop_duplicates(["participant", "block"])
     named = blocks.groupby("block")["block_name"].first() if "block_name" in trials else []
     return replace(

@@ -13,7 +13,11 @@ def read_inputs(job: Job) -> tuple[Tables, DatasetInfo]:
     """A job's input tables by name, and the data set's description."""
     about = INFO.read(job.input("about.json"))
     paths = [path for path in job.inputs if path.suffix == ".csv"]
-    return {path.stem: read_table(path, about.text_columns) for path in paths}, about
+    mixed = job.input("about.json").with_name("mixed")  # which has a tests.csv of its own
+    names = (f"mixed_{it.stem}" if it.parent == mixed else it.stem for it in paths)
+    return {
+        name: read_table(it, about.text_columns) for name, it in zip(names, paths, strict=True)
+    }, about
 
 
 def with_conditions(people: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The columns that `curves`, `covariates`, `reset` or a model names."""
+"""The columns that `curves`, `covariates`, `reset`, a formula or a model names."""
 
 import pandas as pd
 

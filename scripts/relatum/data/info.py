@@ -36,7 +36,7 @@ class DatasetInfo:
     covariates: list[str] = field(default_factory=list)
     further: list[str] = field(default_factory=list)  # those that a model lists
     preset_factors: list[str] = field(default_factory=list)  # known to be no personal detail
-    words: list[str] = field(default_factory=list)  # the `curves` and `further` that are no numbers
+    words: list[str] = field(default_factory=list)  # the further columns that are no numbers
     unfittable: str = ""  # why no model may be fitted until the config says more
     open_answers: bool = False  # a wrong answer need be no option
 

@@ -195,7 +195,13 @@ class ReadingKeys(Section):
     def reading(self) -> "Reading":
         """These keys alone."""
         keys = {key: getattr(self, key) for key in ReadingKeys.model_fields}
-        return Reading(**keys, preset_factors=self.PRESET_FACTORS)
+        return Reading(
+            **keys, preset_factors=self.PRESET_FACTORS, regressed=self.regressed_columns()
+        )
+
+    def regressed_columns(self) -> list[str]:
+        """The further columns that formulas name."""
+        return []
 
     def usual_factors(self) -> Synonyms:
         """The between factors that are read and used unasked."""
@@ -204,7 +210,8 @@ class ReadingKeys(Section):
     def columns_of(self, names: list[str]) -> list[str]:
         """The columns of the trial table that names in `curves`, `reset` or a model stand for."""
         factors = {canonical(name): column for column, name in self.factor_names().items()}
-        ours = {name: name for name in (*OURS, *self.usual_factors())} | ALIASES | factors
+        ours = {canonical(name): factor_column(name) for name in [*self.curves, *self.covariates]}
+        ours |= {name: name for name in (*OURS, *self.usual_factors())} | ALIASES | factors
         return [
             plain if table.FEATURE.fullmatch(plain) else ours.get(plain) or factor_column(name)
             for name in names
@@ -221,7 +228,8 @@ class ReadingKeys(Section):
         }
 
     def named_columns(self) -> list[str]:
-        return [*self.curves, *self.covariates, *filter(None, [self.reset])]
+        named = [*self.regressed_columns(), *self.curves, *self.covariates]
+        return [*named, *filter(None, [self.reset])]
 
     def between_columns(self) -> list[str] | None:
         return self.between and [factor_column(name) for name in self.between]
@@ -256,6 +264,10 @@ class Reading(ReadingKeys):
 
     preset_factors: Synonyms = Field({})
     further: list[str] = Field([])
+    regressed: list[str] = Field([])
+
+    def regressed_columns(self) -> list[str]:
+        return self.regressed
 
     def usual_factors(self) -> Synonyms:
         return self.preset_factors

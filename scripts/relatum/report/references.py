@@ -14,6 +14,7 @@ WORKS = (
     "Huynh, H., & Feldt, L. S. (1976). Estimation of the Box correction for degrees of freedom "
     "from sample data in randomized block and split-plot designs. Journal of Educational "
     "Statistics, 1(1), 69–82.",
+    "Lenartowicz, P. (2026). glmm: Mixed-model fitting in Rust, Python and R [Computer software].",
     "McNemar, Q. (1947). Note on the sampling error of the difference between correlated "
     "proportions or percentages. Psychometrika, 12(2), 153–157.",
     "Newcombe, R. G. (1998). Improved confidence intervals for the difference between binomial "

@@ -49,6 +49,27 @@ use rule step as follow_up with:
         job=job_of("behaviour.follow_ups"),
 
 
+# Mixed logistic regressions on single trials.
+use rule step as fit_mixed_models with:
+    input:
+        own("trials.csv", "participants.csv", "about.json"),
+    output:
+        own(
+            "mixed/models.csv",
+            "mixed/coefficients.csv",
+            "mixed/tests.csv",
+            "mixed/random.csv",
+            "mixed/formulas.txt",
+        ),
+    log:
+        log_of("fit_mixed_models"),
+    resources:
+        mem_mb=growing(2000),
+        runtime=minutes(60),
+    params:
+        job=job_of("behaviour.mixed_models", "regressing"),
+
+
 # Learning curves along any column.
 use rule step as trace_curves with:
     input:

@@ -10,7 +10,7 @@ from relatum.modelling.sections import methods, models, planning
 from relatum.modelling.sections.results import ModelResults
 from relatum.modelling.selection.verdicts import has_noise
 from relatum.modelling.settings import Dataset
-from relatum.report import apa
+from relatum.report import apa, references
 from relatum.report.display import capital, counted, joined, words
 from relatum.report.figures import declared
 from relatum.report.section import Question, Section
@@ -58,7 +58,9 @@ def section_of(results: ModelResults) -> Section:
         described,
         *planning.questions(results.folder, dataset.all_extras(), results.wording.tests),
     ]
-    section.methods, section.references = methods.paragraphs(results)
+    paragraphs = methods.paragraphs(results)[0]
+    section.methods = [*paragraphs[:2], *section.methods, *paragraphs[2:]]  # after the statistics
+    section.references = references.cited_in(section.methods)
     return section
 
 

@@ -8,7 +8,7 @@ from typing import ClassVar, TypeVar
 from relatum.alignment.config import Alignment
 from relatum.alignment.experiment.settings import TESTS, Layout
 from relatum.alignment.networks.registry import PAPER_MODELS, RIVALS
-from relatum.behaviour.settings import STEPS
+from relatum.behaviour.settings import FORMULAS, STEPS
 from relatum.core.effort import Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.data.import_log import OVERVIEWS
@@ -154,7 +154,9 @@ class DatasetChapter(StudyWiring):
         found = []
         for name in self.datasets:
             files = [
-                it for it in self.context.files(name, *OVERVIEWS) if it in outputs and it.exists()
+                it
+                for it in self.context.files(name, *OVERVIEWS, FORMULAS)
+                if it in outputs and it.exists()
             ]
             if text := "".join(file.read_text(encoding="utf-8") for file in files):
                 found.append(f"data set {name}\n{indent(text, '  ')}")

@@ -1,0 +1,287 @@
+"""The step that fits mixed logistic regressions to single trials."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from relatum.behaviour.results import Results
+from relatum.behaviour.scores import ordered
+from relatum.behaviour.settings import USUAL_MODEL, Regressing
+from relatum.behaviour.usual_formula import usual_formula
+from relatum.core.errors import InputError, listing
+from relatum.core.job import Job
+from relatum.core.stored import write_text
+from relatum.core.tables import Tables
+from relatum.data import scoring
+from relatum.data.advice import flow
+from relatum.data.cells import one_spelling, plain_number, respelt
+from relatum.data.files import read_inputs, write_outputs
+from relatum.data.import_log import NOTE
+from relatum.data.info import DatasetInfo
+from relatum.report import apa
+from relatum.report.display import counted, decimals, effect_name, joined
+from relatum.report.section import Question, Section, Table
+from relatum.report.tables import Columns, shown
+from relatum.stats.contrasts import is_factor
+from relatum.stats.formula import Formula, parse, term_name
+from relatum.stats.mixed import COLUMNS, ODDS, Fit, Regression
+
+FEW = 20  # people, below which Wald's tests reject too often
+METHODS = (
+    "Mixed logistic regressions of single trials were fitted by the Laplace approximation, with "
+    "glmm (Lenartowicz, 2026). Factors had sum contrasts, and effects had type III Wald tests."
+)
+SHOWN: dict[str, tuple[str, Columns]] = {
+    "tests": (
+        "Type III Wald tests",
+        {"name": "Model", "effect": "Effect", "statistic": "χ²", "df": "df", "p": "p"},
+    ),
+    "coefficients": (
+        "Coefficients, in log odds",
+        {"name": "Model", "term": "Term", "level": "Level"}
+        | {("estimate", "ci_low", "ci_high"): "Estimate [95% CI]", "se": "SE", "z": "z", "p": "p"}
+        | {"odds_ratio": "Odds ratio"},
+    ),
+    "random": (
+        "Random effects",
+        {"name": "Model", "group": "Group", "term": "Term", "other": "With"}
+        | {"variance": "Variance", "sd": "SD", "correlation": "Correlation"},
+    ),
+}
+
+
+def regression_trials(
+    trials: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo
+) -> pd.DataFrame:
+    """The answerable trials of those who were kept, with `correct`. A column of numbers stays
+    numbers, unless it is an id or a between factor. Any other is a factor."""
+    kept = people.loc[people["status"] == "kept", "participant"]
+    table = trials.drop(columns="correct", errors="ignore")
+    if about.has_targets:
+        is_correct = pd.Series(scoring.is_correct(trials), trials.index, float)
+        table["correct"] = is_correct.where(scoring.is_scored(trials))
+    if about.block_names:
+        table["block"] = pd.Categorical(table["block_name"], about.block_names)
+    table = table[table["participant"].isin(kept) & (table["kind"] != "observe")]
+    for name in table.select_dtypes("str"):
+        column = table[name]
+        if name in about.words:
+            column = respelt(column.fillna(""), one_spelling(column)).replace("", None)
+        numbers = pd.to_numeric(column.astype("category").map(plain_number, "ignore"), "coerce")
+        is_label = name in ("participant", "item", *about.factors)
+        is_numbers = numbers.count() == column.count() and not is_label
+        table[name] = numbers if is_numbers else pd.Categorical(column, ordered(column))
+    return table
+
+
+@dataclass
+class Planned:
+    """A model with its trials, or with why it cannot be fitted."""
+
+    name: str
+    formula: str = ""
+    regression: Regression | None = None
+    skipped: str = ""
+    facts: dict[str, Any] = field(default_factory=dict)  # for its row of models.csv
+
+
+def plan(name: str, text: str, table: pd.DataFrame) -> Planned:
+    """`table` has the formula's columns under its names for them."""
+    formula = parse(text)
+    rows = table.dropna(subset=formula.columns())
+    if rows.empty:
+        return Planned(name, text, skipped="no trial has a value in each of its columns")
+    regression = Regression(formula, rows)
+    facts = {"outcome": f"{formula.outcome} = {regression.success}", "n_trials": len(rows)}
+    facts["n_missing"] = table[formula.outcome.column].count() - len(rows)
+    if "participant" in rows:
+        facts["n_people"] = rows["participant"].nunique()
+        facts["without_slope"] = ", ".join(_without_slope(formula, rows))
+    return Planned(name, text, regression, facts=facts)
+
+
+def _without_slope(formula: Formula, rows: pd.DataFrame) -> Iterator[str]:
+    """The terms that change within people, and are taken to be alike in all of them."""
+    varies = rows.groupby("participant")[formula.columns()].nunique().max() > 1
+    covered = [
+        {it.column for it in (*group, *term) if varies[it.column]}
+        for group, terms in formula.random.items()
+        if not all(varies[it.column] for it in group)
+        for term in terms
+    ]
+    for term in formula.fixed:
+        if (own := {it.column for it in term if varies[it.column]}) and own not in covered:
+            yield term_name(term)
+
+
+def _named(trials: pd.DataFrame, text: str, columns: dict[str, str]) -> pd.DataFrame:
+    """The trials that a formula is about, with its columns under its names. Those of a test
+    count only if it names `kind`, or if there are no others."""
+    formula = parse(text)
+    own = {name: columns.get(name, name) for name in formula.columns()}
+    if absent := [name for name, column in own.items() if column not in trials]:
+        raise InputError(f"these trials have no column {listing(absent)}. Name it under `columns`")
+    if "kind" not in own.values() and (trials["kind"] == "choice").any():
+        trials = trials[trials["kind"] == "choice"]
+    table = trials[["participant"]].assign(**{name: trials[it] for name, it in own.items()})
+    for name in {it.column for term in formula.fixed for it in term if is_factor(table[it.column])}:
+        # The report is made to be sent, and one person's own level may be their id or address.
+        if (table.groupby(name)["participant"].nunique() == 1).any():
+            levels = table[name].astype("category").cat
+            table[name] = levels.rename_categories(
+                [f"level {i + 1}" for i in range(len(levels.categories))]
+            )
+    return table
+
+
+def plans(given: Tables, about: DatasetInfo, settings: Regressing) -> Iterator[Planned]:
+    """The config's models, or else the design's, which is skipped rather than refused."""
+    trials = regression_trials(given["trials"], given["participants"], about)
+    for name, text in (settings.formulas or {}).items():
+        try:
+            yield plan(name, text, _named(trials, text, settings.columns))
+        except InputError as error:
+            raise InputError(f"The mixed model `{text}` cannot be fitted: {error}.") from None
+    if settings.formulas is None:
+        is_choice, columns = trials["kind"] == "choice", {about.name(it): it for it in about.names}
+        try:
+            text = usual_formula(trials[is_choice] if is_choice.any() else trials, about)
+            yield plan(USUAL_MODEL, text, _named(trials, text, columns))
+        except (InputError, ValueError) as error:  # the second, for a name that no formula can hold
+            yield Planned(USUAL_MODEL, skipped=str(error))
+
+
+def mixed_tables(planned: list[Planned]) -> Tables:
+    """`models` has a row for each. The other tables have only those whose fit holds."""
+    fits = [it.regression.fit() if it.regression else Fit("skipped", it.skipped) for it in planned]
+    models = pd.DataFrame(
+        {"name": it.name, "formula": it.formula, "status": fit.status, "reason": fit.reason}
+        | {"log_likelihood": fit.log_likelihood, "aic": fit.aic}
+        | it.facts
+        for it, fit in zip(planned, fits, strict=True)
+    )
+    counts = ["n_people", "n_trials", "n_missing"]
+    models = models.reindex(columns=[*models.columns[:6], "outcome", *counts, "without_slope"])
+    tables = {"models": models.astype(dict.fromkeys(counts, "Int64"))}
+    for table, columns in COLUMNS.items():
+        rows = [
+            {"name": it.name} | row
+            for it, fit in zip(planned, fits, strict=True)
+            for row in fit.rows.get(table, ())
+        ]
+        tables[table] = pd.DataFrame(rows, columns=["name", *columns])
+    return tables
+
+
+def formula_lines(planned: Iterable[Planned], settings: Regressing) -> Iterator[str]:
+    """For the console. The design's model is given as lines of a config."""
+    for it in planned:
+        if it.skipped:
+            yield f"The mixed model `{it.name}` is skipped, since {it.skipped}."
+        elif settings.formulas is None:
+            yield "The design's mixed model, to copy into the config and edit:"
+            yield f"    mixed_models:\n      {it.name}: {flow(it.formula)}"
+        else:
+            yield f"Mixed model {it.name}, of {it.facts['n_trials']:,} trials: {it.formula}"
+
+
+def main(job: Job, settings: Regressing) -> None:
+    """Write the tables in mixed/, and the console's lines on them."""
+    given, about = read_inputs(job)
+    tables = mixed_tables(planned := list(plans(given, about, settings)))
+    write_outputs(job, tables, about.simulated)
+    fitted = tables["models"].query("status != 'skipped'").itertuples()
+    notes = [NOTE + each for model in fitted for each in shortcomings(model)]
+    write_text(
+        job.output("formulas.txt"), "\n".join([*formula_lines(planned, settings), *notes, ""])
+    )
+
+
+def shortcomings(model: Any) -> Iterator[str]:
+    """What a reader of one row of models.csv must know."""
+    subject = f"The mixed model `{model.name}`"
+    if model.status not in ("ok", "singular"):
+        yield f"{subject} gives no test ({model.status}), since {model.reason}."
+        return
+    if model.status == "singular":
+        yield f"{subject} is a singular fit: {model.reason}. Fewer random effects may do as well."
+    if pd.notna(model.without_slope) and model.without_slope:
+        yield (
+            f"{subject} has no random slope by participant for {model.without_slope}. If people "
+            "differ in that effect, its p is too small."
+        )
+    if model.n_missing:
+        yield f"{subject} leaves out {counted(int(model.n_missing), 'trial')} with a missing value."
+
+
+def wald_sentence(row: Any) -> Markup:
+    """One row of tests.csv as a paper would give it."""
+    size = ""
+    if pd.notna(row.odds_ratio):
+        size = f", odds ratio {apa.estimate(*(getattr(row, it) for it in ODDS))}, {row.contrast}"
+    return Markup("The {} of {} was {}significant, χ²({}) = {}, {}{}.").format(
+        *("interaction" if ":" in row.effect else "effect", _effect(row)),
+        *("" if row.p < 0.05 else "not ", row.df, decimals(row.statistic), apa.p_phrase(row.p)),
+        size,
+    )
+
+
+def _effect(row: Any) -> str:
+    return effect_name(row.effect) + ("" if pd.isna(row.at) else f" (at {row.at})")
+
+
+def _summary(tests: pd.DataFrame) -> str:
+    found = joined(_effect(it) for it in tests.itertuples() if it.p < 0.05)
+    others = joined((_effect(it) for it in tests.itertuples() if it.p >= 0.05), "or")
+    if not found:
+        return f"found no significant effect of {others}" if others else "has no effect to test"
+    return f"found a significant effect of {found}" + (f", and none of {others}" if others else "")
+
+
+def report(results: Results, section: Section) -> None:
+    """Add each model's tests. Those that the config asks for go to the top of the page."""
+    question = Question("What does a regression on single trials say?", [])
+    for model in results["mixed/models"].itertuples():
+        if model.status == "skipped":
+            section.questions[0].notes += shortcomings(model)
+            continue
+        question.doubts += shortcomings(model)
+        if model.status not in ("ok", "singular"):
+            question.answer.append(f"The model `{model.formula}` gives no test.")
+            continue
+        tests = results["mixed/tests"][lambda it, name=model.name: it["name"] == name]
+        question.answer.append(f"The mixed model `{model.name}` {_summary(tests)}.")
+        who = counted(int(model.n_people), f"{'simulated ' * results.about.simulated}participant")
+        opening = Markup(
+            "We fitted a mixed logistic regression, <code>{}</code>, to {} of {}, for the odds "
+            "that {}.{}"
+        ).format(
+            *(model.formula, counted(int(model.n_trials), "trial"), who, model.outcome),
+            " The fit was singular." * (model.status == "singular"),
+        )
+        question.sentences.append(
+            Markup(" ").join([opening, *map(wald_sentence, tests.itertuples())])
+        )
+        if tests["at"].notna().any():
+            question.doubts.append(
+                "An effect that interacts with a number is tested where that number is 0. Put the "
+                "number in `scale()` to test the effect at its mean."
+            )
+        if model.n_people < FEW:
+            question.doubts.append(f"With fewer than {FEW} people, Wald's p tends to be too small.")
+    if not question.answer:
+        return
+    question.doubts = list(dict.fromkeys(question.doubts))
+    if results.dataset.mixed_models:
+        question.finding = " ".join(question.answer)
+    else:
+        question.notes.append("This is the design's own model. Give yours under `mixed_models`.")
+    question.notes.append("A factor's coefficient holds its level against the mean of all levels.")
+    for name, (title, columns) in SHOWN.items():
+        table = shown(results[f"mixed/{name}"], columns)
+        question.tables.append(Table(title, table, f"mixed/{name}.csv"))
+    section.questions.insert(1, question)
+    section.methods.append(METHODS)

@@ -1,0 +1,120 @@
+"""Mixed logistic regression, held against lme4 and against fits that cannot exist."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+
+import relatum
+from support import ROOT, outside
+
+
+def first(name, people, **keys):
+    trials = pd.read_csv(outside(f"real/{name}/trials.csv"))
+    some = trials["participant"].isin(trials["participant"].unique()[:people])
+    return relatum.read(trials[some], **keys)
+
+
+def lme4(name):
+    kinds = ("coefficients", "tests", "random")
+    return (pd.read_csv(ROOT / f"tests/fixtures/lme4/{name}_{it}.csv") for it in kinds)
+
+
+def test_collinss_data_give_lme4s_tables():
+    data = first("collins", 12, reset="block", within=["set_size"])
+    found = relatum.mixed_model(
+        data, "correct ~ set_size * presentation + (1 + presentation | participant)"
+    )
+    coefficients, tests, random = lme4("collins")
+    assert list(found.coefficients["term"]) == list(coefficients["term"])
+    np.testing.assert_allclose(found.coefficients["estimate"], coefficients["estimate"], atol=1e-3)
+    np.testing.assert_allclose(found.coefficients["se"], coefficients["se"], rtol=0.02)
+    assert found.tests[["effect", "df"]].equals(tests[["effect", "df"]])
+    np.testing.assert_allclose(found.tests["statistic"], tests["statistic"], rtol=0.04)
+    variances = found.random["variance"].fillna(found.random["covariance"])
+    np.testing.assert_allclose(variances, random["vcov"], atol=1e-3)
+    assert found.log_likelihood == pytest.approx(tests["log_likelihood"][0], abs=1e-3)
+    assert found.tests["at"][0] == "presentation = 0"
+
+
+def test_moreys_data_give_a_higher_likelihood_than_the_boundary_where_lme4_stopped():
+    """lme4 ended with no variance in people's intercepts. The library mixedlm 1.3.0 gives lme4's
+    table with that variance held at 0, and the numbers below with it free."""
+    data = first("morey", 24, between=["group"], exclusions={"completeness": 0})
+    found = relatum.mixed_model(
+        data, "correct ~ group * block + (1 + block | participant) + (1 | item)"
+    )
+    coefficients, tests, _ = lme4("morey")
+    assert list(found.coefficients["term"]) == list(coefficients["term"])
+    assert found.tests[["effect", "df"]].equals(tests[["effect", "df"]])
+    assert found.log_likelihood == pytest.approx(-6085.3272, abs=1e-3)
+    assert found.log_likelihood > tests["log_likelihood"][0] + 7
+    estimates = [-0.4008, -0.1546, -0.1158, 0.3022, 0.1134, -0.0292, 0.0949, -0.0938]
+    errors = [0.2086, 0.1339, 0.1333, 0.1328, 0.0218, 0.0379, 0.0378, 0.0375]
+    np.testing.assert_allclose(found.coefficients["estimate"], estimates, atol=1e-3)
+    np.testing.assert_allclose(found.coefficients["se"], errors, rtol=0.02)
+
+
+@pytest.fixture
+def trials():
+    """20 simulated people, who differ by `u`, in two groups."""
+    rng, rows = np.random.default_rng(1), np.arange(800)
+    table = pd.DataFrame({"participant": rows // 40, "x": rng.normal(size=800)})
+    table["side"], table["group"] = np.where(rows % 2, "l", "r"), np.where(rows < 400, "a", "b")
+    table["u"] = rng.normal(size=20)[table["participant"]]
+    return table.assign(y=rng.random(800) < special.expit(table["u"] + table["x"]))
+
+
+@pytest.mark.parametrize(
+    ("outcome", "side", "status", "cause"),
+    [
+        ("x > 0", "x", "separated", "by x"),
+        ("y or side == 'l'", "x + side", "separated", "by side"),
+        ("y and (side == 'l' or group == 'a')", "side * group", "separated", "side:group"),
+        ("u > 0", "x", "separated", "by participant"),
+        ("x == x", "x", "failed", "y is the same"),
+        ("y", "x + scale(x)", "failed", "scale(x) cannot be told"),
+    ],
+)
+def test_a_fit_that_cannot_exist_gives_no_number(trials, outcome, side, status, cause):
+    found = relatum.mixed_model(trials.eval(f"y = {outcome}"), f"y ~ {side} + (1 | participant)")
+    assert (found.status, cause in found.reason) == (status, True)
+    assert found.coefficients.empty and found.tests.empty and found.random.empty
+
+
+def test_people_who_are_alike_give_a_singular_fit_with_the_tables_own_odds_ratio(trials):
+    same = trials.assign(y=np.tile([1, 1, 1, 0, 0, 0, 1, 0], 100))  # r 3 of 4, and l 1 of 4
+    found = relatum.mixed_model(same, "y ~ side + (1 | participant)")
+    assert found.status == "singular" and "singular" in repr(found)
+    (test,) = found.tests.itertuples()
+    assert (test.contrast, test.odds_ratio) == ("for l against r", pytest.approx(1 / 9, 1e-4))
+    assert test.statistic == pytest.approx(np.log(9) ** 2 / (2 / 100 + 2 / 300), 1e-3)
+
+
+def test_neither_units_nor_the_order_of_levels_change_a_test(trials):
+    formula = "y ~ x * group + (1 + x | participant)"
+    other = trials.assign(x=trials["x"] * 1e6, group=trials["group"].replace("a", "z"))
+    plain, changed = (relatum.mixed_model(it, formula) for it in (trials, other))
+    np.testing.assert_allclose(plain.tests["p"], changed.tests["p"], rtol=1e-3)
+    np.testing.assert_allclose(plain.random["sd"][:2] / [1, 1e6], changed.random["sd"][:2], 1e-3)
+
+
+def test_a_nested_factor_spans_what_its_crossing_does(trials):
+    sides = ("side * group", "side / group", "0 + side + side:group")
+    fits = [relatum.mixed_model(trials, f"y ~ {it} + (1 | participant)") for it in sides]
+    assert [it.aic for it in fits] == pytest.approx([fits[0].aic] * 3)
+
+
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [
+        ("x ~ side", "two values"),
+        ("y ~ log(x)", "finite"),
+        ("y ~ scale(side)", "finite"),
+        ("y ~ absent", "no column absent"),
+        ("y ~ factor(x)", "too many"),
+    ],
+)
+def test_a_formula_that_does_not_suit_its_columns_is_refused(trials, formula, cause):
+    with pytest.raises(relatum.InputError, match=cause):
+        relatum.mixed_model(trials, f"{formula} + (1 | participant)")
