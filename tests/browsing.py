@@ -4,9 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
-import threading
 from contextlib import contextmanager
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from math import dist
 
 import pytest
@@ -90,28 +88,6 @@ class Server:
         self.kill()
 
 
-@contextmanager
-def stand_in(handler):
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
-
-
-class Files(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def answer(self, status, body):
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(body.encode())))
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def body(self):
-        return self.rfile.read(int(self.headers["Content-Length"])).decode()
-
-
 class Robot:
     """A participant who knows the shell's screens, and winds the page's clock on.
 
@@ -128,7 +104,8 @@ class Robot:
         self.context.clock.install()
         if in_disguise:  # as a person, who alone is given the completion address
             self.context.add_init_script("delete Navigator.prototype.webdriver")
-        self.answer, self.by, self.pressed = answer, by, None
+        self.answer, self.by = answer, by
+        self.pressed, self.waited = None, 0  # the last spot, and the ms since
         self.answers, self.watched, self.errors, self.requests, self.asked = {}, [], [], [], []
 
     def open(self, address):
@@ -147,6 +124,7 @@ class Robot:
 
     def wait(self, ms):
         self.page.clock.run_for(ms)
+        self.waited += ms
 
     def until(self, condition, tick=500):
         """Wind the clock until a function holds, or the page shows a text."""
@@ -165,19 +143,26 @@ class Robot:
 
     def press(self, selector):
         if self.by == "keyboard":
-            for _ in range(30):
-                if self.page.evaluate("(it) => document.activeElement.matches(it)", selector):
-                    return self.key("Enter")
-                self.key("Tab")
-            raise AssertionError(f"Tab does not reach {selector}")
-        assert (spot := self.page.evaluate(CENTRE, selector)), f"there is no {selector}"
-        if self.pressed and dist(spot, self.pressed[0]) < 30:
-            self.wait(max(0, round(self.pressed[1] + ECHO - self.now())))
+            self.tab_to(selector)
+            self.key("Enter")
+            return
+        spot = self.centre(selector)
+        if self.pressed and dist(spot, self.pressed) < 30:
+            self.wait(max(0, ECHO - self.waited))
+        self.pressed, self.waited = spot, 0
         (self.page.touchscreen.tap if self.by == "touch" else self.page.mouse.click)(*spot)
-        self.pressed = spot, self.now()
 
-    def now(self):
-        return self.page.evaluate("Date.now()")
+    def tab_to(self, selector):
+        for _ in range(30):
+            if self.page.evaluate("(it) => document.activeElement.matches(it)", selector):
+                return
+            self.key("Tab")
+        raise AssertionError(f"Tab does not reach {selector}")
+
+    def centre(self, selector):
+        spot = self.page.evaluate(CENTRE, selector)
+        assert spot, f"there is no {selector}"
+        return spot
 
     def work(self, until=None, look=lambda *_: None):
         """To the end, or until a screen of that name or the trial of that number waits."""

@@ -5,13 +5,21 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from relatum.core.schema import Distinct, Name, Section, shorthand
 
 MOST_PARTICIPANTS = 5000
 ADDRESS = r"^https?://[^\s\"<>]+$"
-Text = Annotated[str, Field(min_length=1, max_length=2000)]
+
+
+def _quoted(value: object) -> object:
+    if isinstance(value, bool | dict):
+        raise ValueError("put it in quotes, since YAML takes Yes, No and {braces} for no text")
+    return value
+
+
+Text = Annotated[str, Field(min_length=1, max_length=2000), BeforeValidator(_quoted)]
 
 
 class Question(Section):
@@ -54,9 +62,9 @@ class Collect(Section):
     """A Markdown file, in which a line of `---` starts a new page."""
     debriefing: str | None = None
     """A Markdown file."""
-    texts: dict[str, Text] | str = {}  # noqa: RUF012
+    texts: dict[str, str] | str = {}  # noqa: RUF012
     """Your wording of buttons, prompts and messages, by name, or a YAML file that has it."""
-    language: str = Field("en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
+    language: Text = Field("en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
     """The code of the texts' language, such as `de` or `pt-BR`."""
     direction: Literal["ltr", "rtl"] | None = None
     """Of the writing. Default: the language's own. Stimuli and options keep their sides."""
@@ -76,6 +84,21 @@ class Collect(Section):
     """The DataPipe service to send to."""
     idle_minutes: float = Field(15, gt=0, le=10_000)
     """After so long with nothing saved, a person's place in their cell is given to the next."""
+
+    @field_validator("texts", mode="before")
+    @classmethod
+    def _check_texts(cls, texts: object) -> object:
+        for name, text in texts.items() if isinstance(texts, dict) else ():
+            if not (text and isinstance(text, str)):
+                raise ValueError(f"give {name} a text, in quotes")
+        return texts
+
+    @field_validator("completion_code", mode="before")
+    @classmethod
+    def _check_code(cls, code: object) -> object:
+        if not isinstance(code, str | None):
+            raise ValueError("put it in quotes, since YAML may change a number's digits")
+        return code
 
     @model_validator(mode="after")
     def _check_address(self) -> Self:

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from relatum.core.errors import InputError
 
 M = TypeVar("M", bound=BaseModel)
-SECRET_KEYS = ("view_only", "completion_url", "datapipe")  # no message repeats their values
+SECRET_KEYS = ("view_only", "completion_", "datapipe")  # no message repeats their values
 
 
 def read_config(path: Path) -> dict[str, object]:

@@ -85,12 +85,18 @@ function refuse(refusal: Refusal, recruitment: Recruitment, session?: Session): 
   }
 }
 
+function watchSize(recruitment: Recruitment): void {
+  endSizeWatch = requireSize(task.least ?? [720, 520], ...howToLeave(recruitment));
+}
+
 async function enrol(session: Session, start: Fields<Start>): Promise<void> {
+  watchSize(start.recruitment);
   if (!(await ask(screens.consent))) {
     // JATOS stores a link's parameters as soon as it is opened.
     const said = text(SAVER.kind === "jatos" ? "declined_jatos" : "declined");
     return halt("declined_title", said, ...howToLeave(start.recruitment));
   }
+  endSizeWatch(); // since a tablet's keyboard may take half of the window
   await run([forms.aboutYou((age, gender) => Object.assign(start, { age, gender }))]);
   message(text("starting_title"), text("starting"));
   await session.begin({ ...start, began: Date.now(), window: [innerWidth, innerHeight] });
@@ -135,9 +141,6 @@ async function takePart(session: Session, recruitment: Recruitment, query: Query
   await session.arrive(fresh);
   session.sendSoon();
   const isBack = session.state.start !== null;
-  if (!isSimulation) {
-    endSizeWatch = requireSize(task.least ?? [720, 520], ...howToLeave(recruitment));
-  }
   if (!isBack) await (isSimulation ? session.begin(fresh) : enrol(session, fresh));
 
   const { start, done } = session.state;
@@ -155,6 +158,7 @@ async function takePart(session: Session, recruitment: Recruitment, query: Query
     const mode = query.simulate === "visual" ? "visual" : "data-only";
     await run(remaining(session, start, steps, false), mode);
   } else if (done < steps.length) {
+    watchSize(recruitment);
     const introduction = done ? [] : task.introduction(timings);
     await run([
       ...(isBack ? [screens.notice(text("resume_title"), text("resume"))] : []),

@@ -16,7 +16,7 @@ declare global {
     studyCode: string; // of the link
     workerId: string; // new with each opening of a General Multiple link
     studyResultId: string;
-    isConnected(): boolean; // by the WebSocket that the batch session needs
+    isConnected?(): boolean; // by the WebSocket that the batch session needs
     appendResultData(data: string): PromiseLike<unknown>;
     batchSession: {
       getAll(): Record<string, Claim>;
@@ -45,26 +45,31 @@ function nextList(held: number[]): number {
   return lists[0] ?? 0;
 }
 
-async function hold(start: Start, list: number, complete: boolean): Promise<void> {
-  if (!jatos.isConnected()) return;
-  await jatos.batchSession.set(pool(start) + start.run, { list, seen: Date.now(), complete });
+/** Returns whether there is a batch session. JATOS also rejects a change to one that has changed
+ * meanwhile, which is thrown, to be tried again. */
+async function hold(start: Start, list: number, complete: boolean): Promise<boolean> {
+  try {
+    await jatos.batchSession.set(pool(start) + start.run, { list, seen: Date.now(), complete });
+    return true;
+  } catch (error) {
+    if (jatos.isConnected?.()) throw error;
+    return false;
+  }
 }
 
 export const jatosSaver: Saver = {
   everyTrial: true,
   arrive: async () => null,
-  /** JATOS rejects a change to a batch session that has changed meanwhile, and it is tried again.
-   * With no batch session, the lists go round with JATOS's count of runs. */
+  /** With no batch session, the lists go round with JATOS's count of runs. */
   async claim(start) {
-    if (!jatos.isConnected()) return Number(jatos.studyResultId) % STUDY.lists.length;
     const claims = jatos.batchSession.getAll();
     const since = Date.now() - 60_000 * STUDY.idleMinutes;
     const held = Object.entries(claims)
       .filter(([name, it]) => name.startsWith(pool(start)) && (it.complete || it.seen > since))
       .map(([, claim]) => claim.list);
     const list = claims[pool(start) + start.run]?.list ?? nextList(held);
-    await hold(start, list, false);
-    return list;
+    if (await hold(start, list, false)) return list;
+    return (Number(jatos.studyResultId) || 0) % STUDY.lists.length;
   },
   async save(records) {
     try {

@@ -34,7 +34,7 @@ export interface Saver {
   claim(start: Start, key: string): Promise<number>;
   save(records: Saved[], key: string): Promise<Known | null>;
   /** Called between blocks, and at the end. */
-  progress?(start: Start, isComplete: boolean): Promise<void>;
+  progress?(start: Start, isComplete: boolean): Promise<unknown>;
   leave?(completion: string | null): void;
 }
 
