@@ -153,6 +153,8 @@ def _linked(text: Path, address: str, key: str, site: Path | None) -> str:
         return address
     source = text.parent / unquote(parts.path)
     if source.suffix.lower() != ".pdf":
+        if address.startswith("/"):  # another page of the study's own host
+            return address
         raise InputError(
             f"collect.{key}: the link to {unquote(address)[:80]} would lead nowhere. Link a PDF "
             f"beside {text.name}, or an address that begins with https:// or mailto:"

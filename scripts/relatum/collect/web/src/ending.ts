@@ -37,14 +37,15 @@ export async function ending(
   byId("display").replaceChildren(card);
 
   session.onRefusal = () => {}; // which this screen tells of itself
-  const offer = setTimeout(() => status.append(unsentAsFile(session)), BEFORE_OFFERING_A_FILE);
+  const offerFile = () => session.state.unsent.length && status.append(unsentAsFile(session));
+  const offer = setTimeout(offerFile, BEFORE_OFFERING_A_FILE);
   try {
     await session.finish();
   } catch (refusal) {
     if ((refusal as Refusal).reason === "withdrawn") session.forget();
     const lines = [text("not_saved_title"), (refusal as Error).message].map(paragraph);
     status.replaceChildren(...lines);
-    if (session.state.unsent.length) status.append(unsentAsFile(session));
+    offerFile();
     return;
   } finally {
     clearTimeout(offer);
