@@ -47,9 +47,6 @@ def wording(collect: Collect, protocol: Protocol, site: Path | None = None) -> d
     }
 
 
-as_html = wording
-
-
 def direction(collect: Collect) -> str:
     is_reversed = collect.language.lower().partition("-")[0] in RIGHT_TO_LEFT
     return collect.direction or ("rtl" if is_reversed else "ltr")
