@@ -59,6 +59,7 @@ class ReadSettings:
     folder: str
     task: PackedProtocol
     reading: Reading
+    questions: list[str]
     extent: str  # so that a new record has it read again
 
 

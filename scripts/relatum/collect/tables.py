@@ -1,6 +1,6 @@
 """Collected records as tables. None has a recruitment id, or a time of day."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,13 +8,14 @@ import pandas as pd
 
 from relatum.collect.job_settings import ReadSettings
 from relatum.collect.protocol import Protocol
-from relatum.collect.rows import trial_rows, trial_table
+from relatum.collect.rows import named_answers, trial_rows, trial_table
 from relatum.collect.selection import LEFT_OUT, UNFINISHED, Participant, participants
 from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
 from relatum.core.tables import Tables, write_table
 from relatum.data.description import write_trials
 from relatum.data.import_log import ImportLog
+from relatum.data.parsing.numbers import is_number
 from relatum.data.problems import Problems
 from relatum.data.reading import Reading
 
@@ -22,22 +23,32 @@ LATE = 100  # ms by which a display may miss its time before it is counted
 
 
 def read_collected(
-    name: str, folder: Path, protocol: Protocol, reading: Reading
+    name: str, folder: Path, protocol: Protocol, reading: Reading, questions: Sequence[str] = ()
 ) -> tuple[Tables, ImportLog]:
     """The trials, sessions, displays and clicks of all who count, and what became of the rest."""
     problems = Problems(f"The data in {folder}", reading)
     account, problems.is_growing = problems.account, True
-    account.planned = protocol.planned
+    account.planned = None if reading.block_size else protocol.planned
     everyone = participants(name, folder, protocol, account)
     if not (counted := [each for each in everyone if each.counts]):
         raise InputError(f"Nobody in {folder} has given an answer yet. Try: relatum serve {name}")
     counted.sort(key=lambda it: it.session.participant)
-    rows = pd.concat([_trials(each, protocol) for each in counted], ignore_index=True)
+    rows = pd.concat(
+        [_trials(each, protocol, reading, questions) for each in counted], ignore_index=True
+    )
     axes = "xy"[: protocol.places().shape[1]]
     displays = pd.DataFrame([row for each in counted for row in _displays(each, protocol)])
     tables = {
         "trials": trial_table(rows, str(folder), problems),
         "sessions": pd.DataFrame([_session(each, protocol) for each in everyone]),
+        "answers": pd.DataFrame(
+            [
+                (each.session.participant, inert(question), inert(answer))
+                for each in counted
+                for question, answer in each.session.answers.items()
+            ],
+            columns=["participant", "question", "answer"],
+        ),
         "displays": displays,
         "clicks": pd.DataFrame(
             [row for each in counted for row in _clicks(each, protocol)],
@@ -45,20 +56,31 @@ def read_collected(
         ),
     }
     if counted[0].start.simulated:
-        tables |= {key: tables[key].assign(simulated=True) for key in ("displays", "clicks")}
+        tables |= {
+            key: tables[key].assign(simulated=True) for key in ("answers", "displays", "clicks")
+        }
     _remark(everyone, displays, account)
     return tables, account
 
 
-def _trials(person: Participant, protocol: Protocol) -> pd.DataFrame:
+def _trials(
+    person: Participant, protocol: Protocol, reading: Reading, questions: Sequence[str]
+) -> pd.DataFrame:
+    answers = dict.fromkeys(questions, "") | person.session.answers
     start, shown = person.start, [each for _, each in sorted(person.session.shown.items())]
     return trial_rows(protocol, start.list, [each.response for each in shown]).assign(
         participant=person.session.participant,
         age=start.age,
         gender=start.gender,
         rt=np.array([each.rt for each in shown], float),
+        **named_answers(answers, reading),
         **({"simulated": True} if start.simulated else {}),
     )
+
+
+def inert(text: str) -> str:
+    """A participant typed it, so no spreadsheet may take it for a formula."""
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) and not is_number(text) else text
 
 
 def _displays(person: Participant, protocol: Protocol) -> Iterator[dict[str, object]]:
@@ -147,7 +169,7 @@ def _remark(everyone: list[Participant], displays: pd.DataFrame, account: Import
 def main(job: Job, source: ReadSettings) -> None:
     """Write what has been collected so far as tables of trials, sessions and clicks."""
     tables, account = read_collected(
-        source.name, Path(source.folder), source.task.protocol, source.reading
+        source.name, Path(source.folder), source.task.protocol, source.reading, source.questions
     )
     write_trials(job.outputs[0].parent, tables.pop("trials"), source.reading, account)
     for name, table in tables.items():

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import redirect_stderr
 from pathlib import Path
+from textwrap import wrap
 
 import pandas as pd
 
@@ -13,6 +14,9 @@ from relatum.alignment.config import AlignmentDataset
 from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.alignment.raw_logs import read_raw_logs
 from relatum.behaviour.exclusions import exclusion_lines, screen
+from relatum.behaviour.mixed_models import formula_lines, plans
+from relatum.choice.config import ChoiceDataset
+from relatum.choice.planning import planned_trials
 from relatum.collect.selection import anyone_finished
 from relatum.collect.source import Collecting
 from relatum.collect.tables import read_collected
@@ -39,16 +43,25 @@ def would_read(
     further = [*dataset.reading().further, *(models.columns(dataset.to_fit) if models else [])]
     reading = dataset.reading().model_copy(update={"further": further})
     location = getattr(dataset, dataset.source)
-    if dataset.source == "simulate":
-        yield f"{dataset.known_size():,} people will be simulated."
-    elif isinstance(dataset, Collecting) and dataset.collect:
+    if isinstance(dataset, Collecting) and dataset.collect:
         folder, protocol = dataset.collect.place(name), dataset.protocol(seed)
         wording(dataset.collect, protocol)  # which refuses faulty texts
+        reading = protocol.reading(reading)
         if anyone_finished(name, folder, protocol):
-            tables, account = read_collected(name, folder, protocol, protocol.reading(reading))
+            questions = list(dataset.collect.questions)
+            tables, account = read_collected(name, folder, protocol, reading, questions)
             yield from _described(tables["trials"], account, dataset)
-        else:
-            yield f"Nobody in {folder} has finished yet."
+            return
+        if isinstance(dataset, ChoiceDataset):
+            trials, account = planned_trials(dataset.planning(protocol, reading), lists=8)
+            yield from wrap(protocol.description("People"), 96)
+            if models and dataset.to_fit:
+                about = describe_trials(trials, reading, account)
+                yield from _would_fit(trials, about, name, models)
+        meanwhile = f" Until then, {dataset.known_size():,} people will be simulated."
+        yield f"Nobody in {folder} has finished yet.{meanwhile if dataset.simulate else ''}"
+    elif dataset.source == "simulate":
+        yield f"{dataset.known_size():,} people will be simulated."
     elif dataset.source == "osf" or is_address(location):
         yield f"{location} will be downloaded, and is read only then."
     elif dataset.fits:
@@ -90,4 +103,7 @@ def _described(trials: pd.DataFrame, account: ImportLog, dataset: Dataset) -> It
     if about.unfittable and dataset.to_fit:
         raise InputError(about.unfittable)
     yield from overview(trials, about, account).splitlines()
-    yield from exclusion_lines(screen(trials, about, dataset.screening())["participants"])
+    people = screen(trials, about, dataset.screening())["participants"]
+    yield from exclusion_lines(people)
+    given, regressing = {"trials": trials, "participants": people}, dataset.regressing()
+    yield from formula_lines(plans(given, about, regressing), regressing)

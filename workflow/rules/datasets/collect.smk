@@ -45,10 +45,24 @@ use rule step as build_experiment with:
         job=from_wildcards(COLLECTION.build_experiment),
 
 
+# The trial lists of a task from a table, for simulated people to take.
+use rule step as plan_trials with:
+    output:
+        own("template/trials.csv", "template/about.json", "template/reading.txt"),
+    log:
+        log_of("plan_trials"),
+    wildcard_constraints:
+        name=one_of(COLLECTION.from_tables),
+    priority: 1
+    params:
+        job=from_wildcards(COLLECTION.plan_trials),
+
+
 # All that has been collected so far.
 use rule step as read_collected with:
     output:
-        own("trials.csv", "about.json", "reading.txt", "sessions.csv", "displays.csv", "clicks.csv"),
+        own("trials.csv", "about.json", "reading.txt"),
+        own("sessions.csv", "displays.csv", "clicks.csv", "answers.csv"),
     log:
         log_of("read_collected"),
     wildcard_constraints:

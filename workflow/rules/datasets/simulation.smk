@@ -150,7 +150,7 @@ use rule gathering_step as assess_evidence_recovery with:
 checkpoint describe_design:
     """The ANOVA's design, and the trial sequences of those who are in it."""
     input:
-        own("trials.csv", "participants.csv", "cell_scores.csv", "about.json"),
+        from_wildcards(SIMULATION.design_inputs),
     output:
         own("power/design.json"),
     log:

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from relatum.behaviour.effects import NO_FACTOR, anova_levels
+from relatum.behaviour.exclusions import screen
+from relatum.behaviour.settings import BehaviourKeys
 from relatum.core.errors import InputError
 from relatum.core.job import Job
 from relatum.data.files import kept_people, read_inputs, write_outputs
@@ -27,6 +29,8 @@ ENOUGH = 0.8
 def describe_design(job: Job, listing: Listing) -> None:
     """Write down the ANOVA's design, and the trial sequences of those who are in it."""
     given, about = read_inputs(job)
+    if "cell_scores" not in given:  # these are a task's own lists, of which none is to be excluded
+        given |= screen(given["trials"], about, BehaviourKeys().screening())
     levels = anova_levels(given["cell_scores"], about)
     templates = templates_of(given["trials"], about, listing, levels)
     kept = set(kept_people(given["participants"], about)["participant"])

@@ -8,6 +8,7 @@ from typing import Any
 
 from relatum.alignment import simulation as paper
 from relatum.alignment.experiment.settings import Assembly, Lists
+from relatum.choice.config import ChoiceDataset
 from relatum.core.digests import digest
 from relatum.core.effort import Effort
 from relatum.core.errors import InputError
@@ -245,6 +246,13 @@ class SimulationWiring:
             raise InputError(f"Power needs trials to take, and {name} has only fits.")
         listing = self.models.listing(name, dataset.power_models, dataset.power.models)
         return job_spec("relatum.modelling.simulation.power:describe_design", listing)
+
+    def design_inputs(self, name: str) -> list[Path]:
+        """A task from a table has its design before anyone has taken it, and keeps it after."""
+        if isinstance(dataset := self.context.dataset(name), ChoiceDataset) and dataset.collect:
+            return self.context.files(name, "template/trials.csv", "template/about.json")
+        tables = ("trials.csv", "participants.csv", "cell_scores.csv", "about.json")
+        return self.context.files(name, *tables)
 
     def power_templates(self, name: str) -> list[Path]:
         """The inputs of the jobs that simulate studies."""

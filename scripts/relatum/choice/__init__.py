@@ -1,0 +1,1 @@
+"""Any choice task from a table of its trials: in a browser, in simulation and in the report."""

@@ -1,0 +1,1 @@
+"""The choice task in a browser."""
