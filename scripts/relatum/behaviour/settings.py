@@ -104,6 +104,7 @@ class Screening:
     is_fixed: bool  # the run is known to be the same for all, so whoever did less dropped out
     needs_responses: bool  # the config names models to fit
     with_entropy: bool  # among the scores
+    ids_are_checked: bool = False  # against all who came to our study, of whom some have no trials
 
 
 @dataclass(frozen=True)
