@@ -1,5 +1,8 @@
 """Records as a participant's browser makes them, for tests that need no browser."""
 
+import io
+import zipfile
+
 import numpy as np
 
 from relatum.alignment.config import AlignmentDataset
@@ -62,3 +65,16 @@ def trials(protocol, first, count=None):
             common | {"trial_type": "ended"} | ended,
         ]
     return records
+
+
+def holding(folder, *words):
+    """Each file below, hidden or not, that has any of these in its name or bytes, or packed."""
+
+    def holds(name, content):
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            return any(holds(each, archive.read(each)) for each in archive.namelist())
+        return any(it.encode() in name.encode() + content.replace(b"\0", b"") for it in words)
+
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return [str(it.relative_to(folder)) for it in files if holds(it.name, it.read_bytes())]

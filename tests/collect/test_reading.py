@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -10,8 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from collecting import SHORT, collecting, start, trials
+from collecting import PILOT, SHORT, collected, collecting, start, trials
+from relatum import cli
 from relatum.behaviour.exclusions import screen
+from relatum.collect.database import Database
+from relatum.collect.records import RECORD
 from relatum.collect.selection import participants, write_roster
 from relatum.collect.tables import read_collected
 from relatum.core.errors import InputError
@@ -120,6 +125,58 @@ def test_lowering_participants_keeps_the_lists_that_were_handed_out(tmp_path):
     own = {"collect": {"participants": 4, "folder": str(tmp_path)}, "design": SHORT}
     study = Run({"alignment": {"datasets": {"a": own}}}).studies["alignment"].rules
     assert study.collection.build_experiment("a").settings["lists"] == 71
+
+
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+def test_a_read_only_folder_is_read_whole(journal):
+    """Also one that a killed server of release 2 left, with records in its write-ahead log."""
+    with tempfile.TemporaryDirectory() as name:
+        database = Database(Path(name, "live"))
+        database.connection.execute(f"PRAGMA journal_mode = {journal}")
+        first, *rest = map(RECORD.validate_python, person(1))
+        database.add_records(database.add_run(first, "key", 0), rest, 0)
+        folder = shutil.copytree(
+            Path(name, "live"), Path(name, "archive"), ignore=shutil.ignore_patterns("*-shm")
+        )
+        for path in (*folder.iterdir(), folder, Path(name)):
+            path.chmod(0o555)
+        before, user = sorted(folder.iterdir()), os.geteuid()
+        os.seteuid(user or 65534)  # since root may write anywhere
+        try:
+            found = participants("pilot", folder, PROTOCOL, ImportLog())
+        finally:
+            os.seteuid(user)
+        assert ([it.status for it in found], sorted(folder.iterdir())) == (["finished"], before)
+
+
+def test_a_clusters_job_does_not_open_the_database(tmp_path, monkeypatch):
+    collected(tmp_path, 1)
+    monkeypatch.chdir(tmp_path)
+    config = {"alignment": {"datasets": {"pilot": PILOT}}}
+    planned = Run(config).studies["alignment"]
+    Path("collected/pilot/study.sqlite").write_text("no database, as whoever opens it will find")
+    for name, value in planned.variables().items():
+        monkeypatch.setenv(name, value)
+    assert Run(config).studies["alignment"].tables("pilot") == planned.tables("pilot")
+
+
+def test_any_id_of_the_roster_can_be_excluded(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "collected/pilot").mkdir(parents=True)
+    ids = {"PROLIFIC_PID": "5f0c0ffee", "STUDY_ID": "ours"}
+    read(folder, person(1), person(2, 0), person(3, recruitment=ids), person(4, simulated=True))
+
+    def check(*listed):
+        own = PILOT | {"exclusions": {"participants": listed}}
+        cli.CONFIG.write_text(json.dumps({"alignment": {"datasets": {"pilot": own}}}))
+        cli.check(cli.CONFIG)
+        return capsys.readouterr().out
+
+    said = check("p-000000000002", "5F0C0FFEE", "simulated-000000000004")
+    assert "Excluded: 1 of 2\n    listed, named in the config: p-000000000003" in said
+    for unknown in ("p-000000000009", "ours"):
+        with pytest.raises(InputError, match=f"lists '{unknown}', but nobody"):
+            check(unknown)
 
 
 def test_a_damaged_file_is_refused_until_it_is_moved(tmp_path):

@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 RESULTS = Path("results")
 OUTDATED = RESULTS / "outdated"
+PAGES = ("report.html", "replication.csv")  # of the whole run, or of one study
+SIZES = Path(".snakemake/relatum/sizes")  # of each file, as its job left it
 MOST_JOBS = 50_000  # of one stage. Snakemake takes minutes to plan as many
 ROOT = LIBRARY.parents[1]  # of the workflow
 

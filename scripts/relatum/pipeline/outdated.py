@@ -15,12 +15,10 @@ from snakemake.io import IOFile, is_flagged
 
 from relatum.core.errors import listing
 from relatum.core.stored import remove
-from relatum.core.wiring import OUTDATED, RESULTS
+from relatum.core.wiring import OUTDATED, PAGES, RESULTS
 from relatum.pipeline.adapters import Refusal
 from relatum.pipeline.reruns import NAMED_BY_RECIPE, Ledger
 from relatum.pipeline.run import Run
-
-PAGES = ("report.html", "replication.csv")
 
 
 def _aside(path: Path) -> Path:

@@ -16,11 +16,11 @@ from snakemake.persistence import PersistenceBase
 from relatum.core.digests import digest, files_below
 from relatum.core.errors import listing
 from relatum.core.stored import opens, write_text
+from relatum.core.wiring import SIZES
 from relatum.pipeline.patching import Method, patch
 from relatum.pipeline.run import Run
 
 NAMED_BY_RECIPE: set[str] = set()  # rules
-SIZES = Path(".snakemake/relatum/sizes")
 
 
 def named_by_recipe(*rules: str) -> None:

@@ -10,10 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from relatum.core.wiring import OUTDATED, RESULTS
+from relatum.core.wiring import OUTDATED, PAGES, RESULTS, SIZES
 from relatum.data.locations import SUFFIXES
-from relatum.pipeline.outdated import PAGES
-from relatum.pipeline.reruns import SIZES
 
 # In these folders a costly file is one person's, and then has their id, or is nobody's.
 STORES = {"fits", "weighings", "batches", "trained", "experiment", "stimuli"}

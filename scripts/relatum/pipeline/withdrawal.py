@@ -77,7 +77,8 @@ def remove(name: str, folder: Path, results: Path, ids: list[str], is_withdrawal
     back = [each for each in sessions if gone.covers(each.run, each.start)]
     chosen = [each for each in chosen if not gone.covers(each.run, each.start)]
     if not (chosen or gone.digests):
-        raise InputError(f"nobody was named, or nobody is in {folder}. Nothing was removed.")
+        cause = "Give an id" if is_withdrawal else f"Nobody is in {folder}"
+        raise InputError(f"nothing was removed. {cause}.")
     erasing.check_writable(folder)
     if chosen:
         print(f"To be removed for good from {folder} and {results}: {len(chosen):,}", end="")
