@@ -12,7 +12,11 @@ import numpy as np
 import pytest
 
 from own import FIXED_ENCODER, write_images
+from relatum.adaptation.design.trial_lists import OrderDesign
 from relatum.adaptation.interface import load_network
+from relatum.adaptation.people.learner import Learner, take
+from relatum.adaptation.people.settings import Lists
+from relatum.adaptation.people.trials import as_lists, simulated_lists
 from relatum.adaptation.training.records import SHARD
 from relatum.alignment.networks.batches import networks
 from relatum.alignment.networks.registry import WITH_NETWORKS
@@ -89,6 +93,7 @@ def test_every_recipe_has_golden_values():
         "impostors",
     )
     own = ("training.module", "encoder.mlp", "encoder.backbone", "images")
+    own += ("order.compiled", "order.torch")
     assert recipes - released == {("alignment", it) for it in later} | {
         ("adaptation", it) for it in own
     }
@@ -113,6 +118,18 @@ def test_other_encoders_and_stimuli():
     config = {"adaptation": {"custom_encoders": encoders, "experiments": experiments}}
     ends = [load_network(config, name).history.iloc[-1] for name in experiments]
     assert [each["delta_z"] for each in ends] == pytest.approx([MLP, FROZEN], **TOLERANCE)
+
+
+# θ and ΔZ at the end of each phase of a short list of the order task.
+ORDER = [-0.478751, -0.374977, -0.0552974, 0.012459]
+
+
+@pytest.mark.parametrize("engine", ["compiled", "torch"])
+def test_a_network_on_a_list(engine):
+    design = OrderDesign((0.5,), "size", 1, 1, 2, 1, None)
+    (trials,) = as_lists(simulated_lists(Lists(design, 0, 1))).values()
+    run = take(trials, Learner(0, engine, "cpu"), "someone")
+    assert [*run.theta, *run.delta_z] == pytest.approx(ORDER, **TOLERANCE)
 
 
 def someone():

@@ -57,7 +57,8 @@ def job_of(module, settings=""):
 
 
 def extra(name):
-    return from_wildcards(lambda: extra_files(THIS_RUN.studies.values(), name))
+    chapters = [*THIS_RUN.studies.values(), THIS_RUN.studies["adaptation"].people]
+    return from_wildcards(lambda: extra_files(chapters, name))
 
 
 def of_experiment(*files):

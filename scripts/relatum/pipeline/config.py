@@ -11,9 +11,10 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 from relatum.adaptation.config import Adaptation
 from relatum.alignment.config import Alignment
 from relatum.alignment.networks.registry import TAKEN, WITH_NETWORKS
+from relatum.choice.config import ChoiceDataset
 from relatum.core.configs import checked
 from relatum.core.errors import listing
-from relatum.core.schema import HIDDEN, Seeded, distinct
+from relatum.core.schema import HIDDEN, Name, Seeded, distinct
 from relatum.data.reading import Joined
 from relatum.modelling.models.registry import CustomModel, registry
 from relatum.modelling.settings import Dataset, Datasets
@@ -28,6 +29,8 @@ PUBLIC_TEXT = (
 
 
 class Config(Datasets, Seeded):
+    datasets: dict[Name, ChoiceDataset] = Field({})  # type: ignore[assignment]
+    """Data sets of any learning task, by name. Each gets a folder under `results/datasets/`."""
     timeout_minutes: float = Field(10, gt=0)
     """A call of your own model, encoder or stimuli that takes longer is named and ended."""
     submission_hours: float = Field(12, ge=0.1)

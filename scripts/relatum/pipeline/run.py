@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from relatum.adaptation.wiring.study import AdaptationWiring
 from relatum.pipeline.config import Config, load_config, shown_config
-from relatum.pipeline.datasets.chapters import AlignmentChapter, DatasetChapter
+from relatum.pipeline.datasets.chapters import AlignmentChapter
+from relatum.pipeline.datasets.choice import ChoiceChapter
+from relatum.pipeline.datasets.order import AdaptationChapter
 from relatum.pipeline.datasets.rules import DatasetRules
 from relatum.report.study import StudyWiring
 from relatum.report.wiring import ReportWiring
@@ -15,8 +16,8 @@ def wire(config: Config, ids: Mapping[str, Mapping[str, str]]) -> dict[str, Stud
     """Every study, in the order of the report. `ids` sets the ids of some recipes, by study."""
     rules = DatasetRules(config, ids.get("datasets") or ids.get("alignment"))
     studies = [
-        DatasetChapter(rules),
-        AdaptationWiring(config.adaptation, config.seed, ids.get("adaptation")),
+        ChoiceChapter(rules),
+        AdaptationChapter(rules, ids.get("adaptation")),
         AlignmentChapter(rules),
     ]
     return {study.name: study for study in studies}

@@ -37,6 +37,7 @@ rule network_step:
 include: "shared.smk"
 include: "training.smk"
 include: "analysis.smk"
+include: "people.smk"
 
 
 rule adaptation:

@@ -12,7 +12,7 @@ named_by_recipe("fetch_osf", "download_fits", "bundle_experiment")  # by their n
 
 # results/adaptation/ also holds experiments, which these rules must not take.
 wildcard_constraints:
-    home=f"datasets|alignment|adaptation(?=/(?:{one_of(THIS_RUN.config.adaptation.datasets)})/)",
+    home=f"datasets|alignment|adaptation(?=/(?:_shared|{one_of(THIS_RUN.config.adaptation.datasets)})/)",
     model=NAME,
     cohort=NAME,
     node="[A-Za-z0-9]+",

@@ -1,5 +1,6 @@
 """The order task for people: who gets which conditions, and each person's trials."""
 
+import json
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -11,7 +12,7 @@ from relatum.core.seeds import stream
 
 Columns = dict[str, list[Any]]  # one person's rows of the trial table
 
-REVERSAL, CONTROL = "reversal", "control"
+REVERSAL, CONTROL = GROUPS = "reversal", "control"
 WATCH, ORDER, WHICH, TREND = "watch", "order", "which", "trend"
 KINDS = {WATCH: "observe", ORDER: "choice", WHICH: "generalise", TREND: "generalise"}
 OPTIONS = {
@@ -42,7 +43,8 @@ def _in_turn() -> list[dict[str, str]]:
     found = []
     for odd, a, b, flip in product((0, 1), repeat=4):
         bits = (flip, flip ^ a, flip ^ b, flip ^ a ^ b ^ odd)
-        found.append({it: COUNTERBALANCED[it][bit] for it, bit in zip(COUNTERBALANCED, bits)})  # noqa: B905
+        factors = zip(COUNTERBALANCED.items(), bits, strict=True)
+        found.append({name: levels[bit] for (name, levels), bit in factors})
     return found
 
 
@@ -78,7 +80,7 @@ class OrderDesign:
         turn, slot = divmod(number, len(cells))
         alpha, group = cell = cells[slot]
         earlier = turn * cells.count(cell) + cells[:slot].count(cell)
-        start = 2 * self.alpha.index(alpha)  # so that a small study has many combinations
+        start = 8 * self.alpha.index(alpha)  # so that a small study has both halves of them
         combination = COMBINATIONS[(start + earlier) % len(COMBINATIONS)]
         return {"alpha": f"{alpha:g}", "group": group, **combination}
 
@@ -116,6 +118,7 @@ def trial_list(design: OrderDesign, seed: int, number: int) -> Columns:
     phases, blocks, pairs_seen, questions, signs = map(list, zip(*rows, strict=True))
     turns = np.where(np.equal(phases, 2) & (conditions["group"] == REVERSAL), -1, 1)
     pairs = draw_pairs(design.feature, rule * turns * signs, len(rows), rng)
+    offered = {name: json.dumps(sorted(own)) for name, own in OPTIONS.items() if own}
     return {
         **{name: [level] * len(rows) for name, level in conditions.items()},
         "trial": list(range(1, len(rows) + 1)),
@@ -128,6 +131,8 @@ def trial_list(design: OrderDesign, seed: int, number: int) -> Columns:
             name: [None if it == TREND else value for it, value in zip(questions, own, strict=True)]
             for name, own in stimulus_columns(pairs).items()
         },
+        "item": [""] * len(rows),
+        "offered_options": [offered.get(each) for each in questions],
         "target_x": [
             OPTIONS[ORDER][sign < 0] if question == ORDER else None
             for question, sign in zip(questions, signs, strict=True)

@@ -7,6 +7,7 @@ from relatum.adaptation.config import Reported
 from relatum.adaptation.design.cells import is_of_the_paper
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER
+from relatum.adaptation.people.sections import section
 from relatum.adaptation.sections import comparisons, extras, learning, methods, pathways
 from relatum.adaptation.sections.results import Results
 from relatum.core.errors import listing
@@ -21,8 +22,12 @@ TITLES = {
 
 
 def sections(folder: Path, settings: Reported) -> dict[str, Section]:
-    """A section for each experiment and extra, by name."""
+    """A section for each data set, experiment and extra, by name."""
     found = {
+        name: section(folder / name, each, "trials" in settings.traits[name])
+        for name, each in settings.study.datasets.items()
+    }
+    found |= {
         name: _section(Results(folder / name, each, settings.traits[name]), settings.allowed[name])
         for name, each in settings.study.experiments.items()
     }

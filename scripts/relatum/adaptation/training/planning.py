@@ -14,12 +14,14 @@ from relatum.core.sources import library_digest
 
 GENERATE, TRAIN = "relatum.adaptation.stimuli.table", "relatum.adaptation.training.train"
 EMBED, SEARCH = "relatum.adaptation.training.embedding", "relatum.adaptation.analysis.searching"
+TAKE = "relatum.adaptation.people.learner"
 ENGINES = ("compiled", "torch", "module")
 BUILT_IN = {name: f"relatum.adaptation.encoders.built_in.{name}" for name in ("mlp", "backbone")}
 RECIPES: dict[str, Modules] = {
     "stimuli": (GENERATE,),
     **{f"training.{name}": (TRAIN, engine_module(name)) for name in ENGINES},
     **{f"encoder.{name}": (module,) for name, module in BUILT_IN.items()},
+    **{f"order.{name}": (TAKE, engine_module(name)) for name in ENGINES[:2]},
     "images": ("relatum.adaptation.stimuli.files",),
 }
 RECIPES["training.module"] += (EMBED,)

@@ -1,0 +1,1 @@
+"""The order task in a browser."""

@@ -1,0 +1,1 @@
+"""People on the order task, beside networks that take their very trials."""

@@ -1,0 +1,246 @@
+"""What the page says about a data set on the order task."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from markupsafe import Markup
+
+from relatum.adaptation.analysis.display import COUNTS, INTERVAL, THRESHOLDS
+from relatum.adaptation.analysis.pathways import BOTH, among_learners
+from relatum.adaptation.dataset import OrderDataset
+from relatum.adaptation.design.trial_lists import NO_PILOT, REVERSAL
+from relatum.adaptation.people.classes import FINAL_CHOICES, UNCLEAR
+from relatum.collect.sections import add_sessions, waiting
+from relatum.core.tables import read_table
+from relatum.modelling.sections.dataset import section_of
+from relatum.modelling.sections.results import ModelResults, verdicts_in
+from relatum.report import references
+from relatum.report.apa import estimate, p_phrase
+from relatum.report.display import capital, counted, joined
+from relatum.report.section import Question, Section, Table
+from relatum.report.tables import Columns, shown
+
+LEVEL = 0.05
+ALPHA = {"alpha": "α"}
+PAIRED: Columns = {
+    "n": "Lists",
+    "fraction_relational": "People's share by expectation",
+    "network_fraction_relational": "Networks' share",
+    ("difference", *INTERVAL): "Difference [95% CI]",
+    "p_adjusted": "p",
+}
+CONTROLS: Columns = {
+    "n": "Controls",
+    "n_learnt": "Learnt",
+    "n_relational": "Only θ changed",
+    "n_representational": "Only ΔZ changed",
+    ("fraction_false", *INTERVAL): "Share with a false pathway [95% CI]",
+}
+BALANCE: Columns = {
+    "level": "Level",
+    "fraction_relational": "Its share by expectation",
+    "other": "Other level",
+    "other_fraction_relational": "Share in the other",
+    "statistic": "χ²(1)",
+    "p_adjusted": "p",
+}
+PRECISION: Columns = {
+    "sample_size": "Participants",
+    "found": "Share with a threshold",
+    "threshold": "Mean estimate",
+    "half_width": "Median half-width of its interval",
+    "coverage": "Coverage",
+}
+
+
+def section(folder: Path, dataset: OrderDataset, has_people: bool) -> Section:
+    """The pathways first, and then all that any data set has."""
+    power = [_power(folder, dataset)] if "power" in dataset.extras else []
+    if not has_people:
+        found = waiting(folder.name, power)
+    else:
+        results = ModelResults(folder, dataset.model_copy(update={"extras": []}), {})
+        results.wording.design += _design(dataset)
+        found = section_of(results)
+        if not found.withheld:
+            found.questions[:0] = _pathways(results), _checks(results, dataset)
+            found.questions += power
+            found.methods.append(" ".join(_methods(dataset)))
+            found.references = references.cited_in(found.methods)
+        if dataset.collect:
+            add_sessions(results, found, dataset.collect.participants, dataset.protocol(0).cells)
+    found.warnings.append(NO_PILOT)
+    return found
+
+
+def _threshold(fits: pd.DataFrame, who: str) -> str:
+    if fits.empty:
+        return f"None of the {who} had a reversal."
+    row = fits.iloc[0]
+    if pd.isna(row["ml_threshold"]):
+        return f"For the {who} no threshold was found: {row['ml_reason']}."
+    if row[["ml_ci_low", "ml_ci_high"]].isna().all():
+        return f"For the {who} the pathway did not depend significantly on α."
+    below, above = ("expectation", "representation")[:: 1 if row["ml_slope"] > 0 else -1]
+    value = estimate(*row[["ml_threshold", "ml_ci_low", "ml_ci_high"]])
+    return f"The {who} mostly changed their {below} below α = {value}, and their {above} above it."
+
+
+def _pathways(results: ModelResults) -> Question:
+    people = "simulated people" if results.about.simulated else "people"
+    question = Question(
+        "Did they take the networks' pathways?", [], figures=["people_and_networks"]
+    )
+    for who, prefix in ((people, ""), ("networks", "network_")):
+        fits, counts = results[f"{prefix}thresholds"], results[f"{prefix}pathways"]
+        question.answer.append(_threshold(fits, who))
+        if len(counts):
+            by_pathway = shown(among_learners(counts), COUNTS, ALPHA)
+            threshold = shown(fits, {**THRESHOLDS, "ml_n": capital(who)})
+            question.tables += [
+                Table(f"{capital(who)} by pathway", by_pathway, f"{prefix}pathways.csv"),
+                Table(f"Threshold of the {who}", threshold, f"{prefix}thresholds.csv"),
+            ]
+    for row in results["threshold_differences"].itertuples():
+        verdict = "differed" if row.p < LEVEL else "did not differ"
+        question.answer.append(f"The two thresholds {verdict} significantly.")
+        form = Markup(
+            "The threshold of the {} less that of the networks was {}, χ²(1) = {:.2f}, {}."
+        )
+        difference = estimate(row.difference, row.ci_low, row.ci_high)
+        question.sentences.append(form.format(people, difference, row.statistic, p_phrase(row.p)))
+    if len(paired := results["pathway_differences"]):
+        differing = list(map(str, paired["alpha"][paired["p_adjusted"] < LEVEL]))
+        where = f"α = {joined(differing)}" if differing else "no α"
+        question.answer.append(f"List by list, their pathways differed significantly at {where}.")
+        note = "McNemar's exact tests, with Holm's adjustment."
+        table = shown(paired, PAIRED, ALPHA)
+        question.tables.append(Table("Paired by list", table, "pathway_differences.csv", note))
+    question.finding = " ".join(question.answer)
+    if (results["pathways"]["alpha"].astype(float) > 0.5).any():
+        question.notes.append(
+            "For α over 0.5 one picture alone gives the order, with no need to compare the two."
+        )
+    question.doubts += _doubts(results)
+    return question
+
+
+def _doubts(results: ModelResults) -> Iterator[str]:
+    for row in results["counterbalancing"].query("p_adjusted < @LEVEL").itertuples():
+        yield (
+            f"The pathway depends on `{row.factor}`, which was counterbalanced: "
+            f"{row.fraction_relational:.0%} changed their expectation with {row.level}, and "
+            f"{row.other_fraction_relational:.0%} with {row.other}. The threshold pools the two."
+        )
+    pathways = results["classes"]["pathway"][results["network_classes"]["pathway"] != "no_reversal"]
+    if (share := pathways.isin(BOTH).mean()) < 0.5:
+        yield f"Only {share:.0%} of those who had a reversal have a pathway that counts."
+    if (controls := results["controls"].iloc[0])["ci_low"] > LEVEL:
+        yield (
+            f"{controls['fraction_false']:.0%} of the controls who learnt seem to have taken a "
+            "pathway, though nothing was reversed for them."
+        )
+
+
+def _checks(results: ModelResults, dataset: OrderDataset) -> Question:
+    classes = results["classes"][results["classes"]["pathway"] != "no_reversal"]
+    unclear = (classes["reason"] == UNCLEAR).sum()
+    answer = [
+        f"Of the {len(classes):,} who had a {REVERSAL}, {classes['pathway'].isin(BOTH).sum():,} "
+        f"have a pathway. Of the rest, {(classes['pathway'] == 'not_learnt').sum() - unclear:,} "
+        f"were below {dataset.classing.accuracy:.0%} correct at the end of a phase, {unclear:,} "
+        f"gave probes that did not agree, and {(classes['pathway'] == 'excluded').sum():,} changed "
+        "both signs or neither."
+    ]
+    question = Question("Do the probes tell the pathway?", answer)
+    if (controls := results["controls"].iloc[0])["n"]:
+        answer.append(
+            f"Of {counted(controls['n_learnt'], 'control')} who learnt, one sign alone changed in "
+            f"{controls['n_relational'] + controls['n_representational']:,}."
+        )
+        table = shown(results["controls"], CONTROLS, ["learner"])
+        question.tables.append(Table("The control group", table, "controls.csv"))
+    for who, name in (("simulated people", "classes"), ("networks", "network_classes")):
+        own = results[name][results[name]["pathway"].isin(BOTH)]
+        if "by_own_signs" in own and len(own):
+            answer.append(
+                f"For {(own['pathway'] == own['by_own_signs']).sum():,} of the {len(own):,} {who} "
+                "with a pathway, it is the one that their own θ and ΔZ give."
+            )
+    if (balance := results["counterbalancing"])["p"].notna().any():
+        note = "Cochran-Mantel-Haenszel tests within α, with Holm's adjustment."
+        table = shown(balance, BALANCE, ["factor"])
+        question.tables.append(
+            Table("What was counterbalanced", table, "counterbalancing.csv", note)
+        )
+    return question
+
+
+def _power(folder: Path, dataset: OrderDataset) -> Question:
+    keys, tests = dataset.power, dataset.power.tests()
+    precision = read_table(folder / "power/precision.csv")
+    answer = [
+        f"For {tests[each.subject.split(', ')[1]]}, {each.verdict}. {each.detail}"
+        for each in verdicts_in(read_table(folder / "power/verdicts.csv"))[::-1]
+    ]
+    assumed = precision.iloc[0]
+    doubt = (
+        f"These are simulated studies, and the numbers include the controls. They suppose that "
+        f"people's curve has a threshold of {assumed['true_threshold']:.2f} and a slope of "
+        f"{assumed['slope']:.0f}, that {keys.lapse:.0%} of answers are guesses, and that "
+        f"{keys.guessers:.0%} of people only guess. Then {assumed['counted']:.0%} have a pathway "
+        f"that counts, and it is the wrong one for {assumed['misclassed']:.1%} of those. Nobody "
+        "knows people's curve, and a flatter one needs more of them: try a lower `power.slope`."
+    )
+    table = Table(
+        "The threshold in simulated studies", shown(precision, PRECISION), "power/precision.csv"
+    )
+    return Question(
+        "How many people would it take?", answer, doubts=[doubt], figures=["power"], tables=[table]
+    )
+
+
+def _design(dataset: OrderDataset) -> Iterator[str]:
+    design = dataset.design
+    yield (
+        "They took an order task of relatum's own design, which had not been piloted, on the "
+        "stimuli of Barak and Loewenstein (2024)."
+    )
+    if dataset.trials:
+        return
+    yield (
+        f"In each of two phases they watched {design.pairs:,} pairs of pictures whose "
+        f"{design.feature} changed by α of its range from left to right, in "
+        f"{counted(design.blocks, 'block')} that each ended in {design.choices} order choices. "
+        "They were then asked which of two pictures had more, or less, of an invented property, "
+        f"and whether that rose or fell, {counted(design.probes, 'time')} each. Nothing had "
+        "feedback. In the reversal group the rule reversed unannounced between the phases. The end "
+        "of the feature that had more of the property, the first direction, the wording and the "
+        "order of the probes were counterbalanced."
+    )
+
+
+def _methods(dataset: OrderDataset) -> Iterator[str]:
+    yield (
+        "The majority of a probe's answers gave its sign in each phase. As Barak and Loewenstein "
+        "(2024) class networks, a pathway was relational if only the sign of the trend changed, "
+        "and representational if only that of the comparison did."
+    )
+    yield (
+        f"It counted if, in both phases, at least {dataset.classing.accuracy:.0%} of the last "
+        f"{FINAL_CHOICES} order choices were correct and {dataset.classing.agreement:.0%} of each "
+        "probe's answers agreed."
+    )
+    yield (
+        "One of that paper's networks was trained on the pairs that each participant watched, "
+        "answered the same questions from its ΔZ and θ, and was classed in the same way."
+    )
+    yield (
+        "A threshold is the α at which both pathways are equally likely, from the binomial "
+        "likelihood. The two were compared by a likelihood-ratio test that takes the samples as "
+        "independent, and the shares at each α by McNemar's (1947) exact test with Holm's (1979) "
+        "adjustment."
+    )
+    if "power" in dataset.extras:
+        yield f"Power is from {dataset.power.replicates:,} simulated studies at each sample size."
