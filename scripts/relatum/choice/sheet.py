@@ -45,6 +45,8 @@ class Sheet:
         for number, row in filled:
             if len(self.rows) == MOST_ROWS:
                 raise InputError(f"{path} has over {MOST_ROWS:,} rows, which is the limit.")
+            if len(self.headers) == 1:  # a lone column of options looks like a table parted by |
+                row = ["|".join(row)]
             cells = dict(zip(self.headers, row, strict=False))
             if any(row[len(self.headers) :]):
                 self.fault(number, "has more cells than headers. Put a cell with commas in quotes")

@@ -332,7 +332,10 @@ class Dataset(BehaviourKeys):
     def screening(self) -> Screening:
         """The settings of its exclusions."""
         needs_responses = bool(self.models) or "recovery" in self.extras
-        return replace(super().screening(), needs_responses=needs_responses)
+        checked = self.source == "collect"
+        return replace(
+            super().screening(), needs_responses=needs_responses, ids_are_checked=checked
+        )
 
 
 class Datasets(Section):

@@ -86,7 +86,11 @@ export function timeline(trial: Trial, timings: Timings, session: Session): obje
     timeline: [timed("feedback", () => scene.feedback(trial, place))],
     conditional_function: () => trial.feedback !== "none" || place === null,
   };
-  const study = timed("study", () => scene.studied(trial), () => commit(null));
+  const study = timed(
+    "study",
+    () => scene.studied(trial),
+    () => commit(null),
+  );
 
   const isPictures = trial.options.some((it) => "picture" in at(TASK.options, it));
   const count = trial.options.length;
