@@ -116,7 +116,7 @@ def participant_table(
         people["status"] = people["status"].mask(who, status)
         people["reason"] = people["reason"].mask(who, reason)
 
-    exclude(_listed(people.index, rules.participants, about), "listed", "named in the config")
+    exclude(_listed(people.index, settings), "listed", "named in the config")
     if "age" in people and rules.age_from is not None:
         exclude(people["age"] >= rules.age_from, "age", f"aged {rules.age_from:g} or over")
     for name in about.factors:
@@ -210,11 +210,11 @@ def _is_shared(
     return found
 
 
-def _listed(ids: pd.Index, listed: list[str], about: DatasetInfo) -> pd.Series:
-    """Ids keep their letter case. Those of a study that we collect have been checked against all
-    who came, of whom some have no trials."""
-    own = ids.map(whole)
-    if not about.planned and (absent := [each for each in listed if whole(each) not in own]):
+def _listed(ids: pd.Index, settings: Screening) -> pd.Series:
+    """Ids keep their letter case."""
+    own, listed = ids.map(whole), settings.exclusions.participants
+    absent = [each for each in listed if whole(each) not in own]
+    if absent and not settings.ids_are_checked:
         fault = unmatched(absent, list(ids)) or f"{listing(absent)}, whose letter case differs."
         raise InputError(f"`exclusions.participants` lists {fault}")
     return pd.Series(own.isin(list(map(whole, listed))), ids)
