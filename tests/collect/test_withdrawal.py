@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import sys
 import tempfile
 import zipfile
@@ -78,6 +79,17 @@ def test_from_a_running_server_with_her_tab_still_open(people, tmp_path):
     assert not holding(tmp_path, RUN, *HERS["recruitment"].values(), f"{hers['began']}")
     assert lab.join(5)["list"] == hers["list"]
     assert lab.post("save", 3, records=trials(PROTOCOL, start(PROTOCOL, 3, 2))).json()["done"] == 13
+
+
+def test_from_the_log_that_a_killed_server_of_release_2_left(people, tmp_path_factory):
+    lab = Lab(tmp_path_factory.mktemp("earlier"))
+    lab.database.connection.execute("PRAGMA journal_mode = WAL")
+    lab.join(1), lab.join(2, **HERS)
+    shutil.copytree(lab.database.path.parent, FOLDER, dirs_exist_ok=True)
+    assert holding(FOLDER, PID) == ["study.sqlite-wal"]
+    people("--withdraw", RUN)
+    assert not holding(FOLDER, RUN, PID)
+    assert [len(shown) for _, shown, _ in everyone().values()] == [13]
 
 
 def test_from_every_kind_of_download_and_from_a_later_one(people, tmp_path):

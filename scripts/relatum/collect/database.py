@@ -9,7 +9,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -151,7 +151,9 @@ class Database:
 
     def is_in_place(self) -> bool:
         """An open file can still be written after it has been deleted or replaced."""
-        return self.path.exists() and self.path.stat().st_ino == self._inode
+        with suppress(OSError):
+            return self.path.stat().st_ino == self._inode
+        return False
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -12,7 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from relatum.collect.admission import Admission, Known, Refusal
+from relatum.collect.admission import Admission, Known
 from relatum.collect.protocol import Protocol
 from relatum.collect.settings import Collect
 from relatum.collect.wording import wording
@@ -23,7 +23,9 @@ from relatum.core.records import to_json
 LOOK_EVERY = 2.0  # seconds, at the config and its files
 LOW_SPACE = 100_000_000  # bytes
 KEPT = "People at work keep their answers in their browsers, and send them once this is mended."
+OF_THE_DISK = (sqlite3.Error, OSError, InputError)
 Dealing = Callable[[Admission], Known | None]
+Outcome = Known | Exception | None
 log = logging.getLogger(__name__)  # which, unlike print, survives a full disk
 
 
@@ -65,7 +67,7 @@ class LiveStudy:
     def __init__(self, name: str, admission: Admission, site: dict[str, File]) -> None:
         self.name, self.admission, self.site = name, admission, site
         self._troubles: dict[str, str] = {}
-        self._waiting: list[tuple[Dealing, asyncio.Future[Known | None]]] = []
+        self._waiting: list[tuple[Dealing, asyncio.Future[Outcome]]] = []
 
     def _note(self, topic: str, trouble: str = "") -> None:
         """The console is told once of each trouble, and of its end."""
@@ -100,11 +102,13 @@ class LiveStudy:
         if not self._waiting:
             loop.call_soon(self._commit_waiting)
         self._waiting.append((dealing, answer := loop.create_future()))
-        return await answer
+        if isinstance(outcome := await answer, Exception):
+            raise outcome
+        return outcome
 
     def _commit_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
-        outcomes: list[Known | Exception | None] = [NotSaved()] * len(waiting)
+        outcomes: list[Outcome] = [NotSaved() for _ in waiting]
         database = self.admission.database
         try:
             if self._check_folder():
@@ -114,22 +118,20 @@ class LiveStudy:
                 outcomes = found
                 if database.connection.total_changes > changes:
                     self._note("saving")
-        except (sqlite3.Error, OSError, InputError) as error:
+        except OF_THE_DISK as error:
             self._note("saving", f"Nothing is being saved in {database.path}: {error}. {KEPT}")
-        finally:
-            for (_, answer), outcome in zip(waiting, outcomes, strict=True):
-                if answer.cancelled():
-                    continue
-                if isinstance(outcome, Exception):
-                    answer.set_exception(outcome)
-                else:
-                    answer.set_result(outcome)
+        for (_, answer), outcome in zip(waiting, outcomes, strict=True):
+            if not answer.cancelled():
+                answer.set_result(outcome)
 
-    def _outcome(self, dealing: Dealing) -> Known | Refusal | None:
+    def _outcome(self, dealing: Dealing) -> Outcome:
+        """A fault of the disk is everyone's. Any other is that request's alone."""
         try:
             return dealing(self.admission)
-        except Refusal as refusal:
-            return refusal
+        except OF_THE_DISK:
+            raise
+        except Exception as error:
+            return error
 
     def _admission_for(self, edition: Edition) -> Admission:
         """Refuses an edition that would part people from their design, or from their data."""
@@ -153,7 +155,7 @@ class LiveStudy:
                 served = edition.id
                 log.warning("%s  Your edits are now being served.", time.strftime("%H:%M:%S"))
             self._note("the config")
-        except (InputError, OSError, sqlite3.Error) as error:
+        except Exception as error:  # of any kind, or later edits would go unseen
             self._note("the config", f"People still get the study as it was before. {error}")
         return served
 
