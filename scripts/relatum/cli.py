@@ -20,6 +20,7 @@ from relatum.core.errors import InputError, listing
 from relatum.core.wiring import RESULTS
 
 if TYPE_CHECKING:
+    from relatum.collect.protocol import Protocol
     from relatum.collect.settings import Collect
     from relatum.collect.source import Collecting
     from relatum.pipeline.config import Config
@@ -101,21 +102,25 @@ def check(path: Path) -> None:
     print("Nothing was run or written. Next: relatum run")
 
 
-def _collecting(path: Path, name: str) -> tuple[dict[str, Any], "Config", "Collecting"]:
-    """The config as it is written and as it is checked, and its data set of this name."""
+def _collecting(path: Path, name: str) -> tuple[dict[str, Any], "Config", "Collect"]:
+    """The config as it is written and as it is checked, and the source of this data set."""
     from relatum.collect.source import Collecting
     from relatum.core.configs import read_config
     from relatum.pipeline.config import load_config
 
     config = load_config(values := read_config(path))
     every = config.all_datasets().items()
-    found = {key: each for key, each in every if isinstance(each, Collecting) and each.collect}
+    found = {key: it.collect for key, it in every if isinstance(it, Collecting) and it.collect}
     if name not in found:
         there = listing(found) or "none"
         raise InputError(
             f"{path} has no data set `{name}` with a `collect` source; it has {there}."
         )
     return values, config, found[name]
+
+
+def _protocol(config: "Config", name: str) -> "Protocol":
+    return cast("Collecting", config.all_datasets()[name]).protocol(config.seed)
 
 
 def _build_site(values: dict[str, Any], home: str, name: str) -> Path:
@@ -151,9 +156,9 @@ def serve(path: Path, name: str, host: str, port: int) -> None:
         ) from None
 
     def load() -> live.Edition:
-        values, config, dataset = _collecting(path, name)
+        values, config, collect = _collecting(path, name)
         build = partial(_build_site, values, config.home(name), name)
-        return live.Edition(dataset.protocol(config.seed), cast("Collect", dataset.collect), build)
+        return live.Edition(_protocol(config, name), collect, build)
 
     serving.serve(name, load, host, port)
 
@@ -162,9 +167,9 @@ def people(path: Path, name: str) -> None:
     from relatum.collect.selection import participants, write_roster
     from relatum.data.import_log import ImportLog
 
-    _, config, dataset = _collecting(path, name)
-    folder = cast("Collect", dataset.collect).place(name)
-    found = participants(name, folder, dataset.protocol(config.seed), account := ImportLog())
+    _, config, collect = _collecting(path, name)
+    folder, account = collect.place(name), ImportLog()
+    found = participants(name, folder, _protocol(config, name), account)
     write_roster(found, sys.stdout)
     if not found:
         account.notes.append(f"Nobody is in {folder}.")
@@ -176,9 +181,9 @@ def remove_people(path: Path, name: str, ids: list[str], is_withdrawal: bool) ->
     """It needs no task, so it also works after the design has been changed."""
     from relatum.pipeline import withdrawal
 
-    _, config, dataset = _collecting(path, name)
-    folder = cast("Collect", dataset.collect).place(name)
-    withdrawal.remove(name, folder, RESULTS / config.home(name) / name, ids, is_withdrawal)
+    _, config, collect = _collecting(path, name)
+    results = RESULTS / config.home(name) / name
+    withdrawal.remove(name, collect.place(name), results, ids, is_withdrawal)
 
 
 def clean(configs: list[Path], removing: bool) -> None:
