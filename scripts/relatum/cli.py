@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import ItemsView
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -109,7 +110,7 @@ def _collecting(path: Path, name: str) -> tuple[dict[str, Any], "Config", "Colle
     from relatum.pipeline.config import load_config
 
     config = load_config(values := read_config(path))
-    every = config.all_datasets().items()
+    every: ItemsView[str, object] = config.all_datasets().items()
     found = {key: it.collect for key, it in every if isinstance(it, Collecting) and it.collect}
     if name not in found:
         there = listing(found) or "none"
