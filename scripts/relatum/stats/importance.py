@@ -32,6 +32,11 @@ def log_sum_exp(values: np.ndarray, axis: int = 0) -> np.ndarray:
         return np.log(np.exp(values - largest).sum(axis)) + largest.squeeze(axis)
 
 
+def log_logistic(columns: np.ndarray) -> np.ndarray:
+    """The log density of logits under the prior. Points are columns."""
+    return -(abs(columns) + 2 * np.log(1 + np.exp(-abs(columns)))).sum(0)
+
+
 def normalised(log_weights: np.ndarray) -> np.ndarray:
     odds = np.exp(log_weights - log_weights.max(0))
     return odds / odds.sum(0)
@@ -97,17 +102,17 @@ class Proposal:
             logits.T.copy(),
             Mixture(*map(np.array, zip(*self.components, strict=True))),
         )
-        prior = -(abs(columns) + 2 * np.log(1 + np.exp(-abs(columns)))).sum(0)
+        prior = log_logistic(columns)
         rest = prior + math.log(1 - mixture.shares.sum())
         return log_sum_exp(np.vstack([rest, mixture.log_densities(columns)])) - prior
 
     def draw(self, count: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         """Points, and the log weights that make them a sample of the prior."""
         logits = self.draw_logits(count, rng)
-        return _points(logits), -self.log_ratio(logits)
+        return points_of(logits), -self.log_ratio(logits)
 
 
-def _points(logits: np.ndarray) -> np.ndarray:
+def points_of(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-logits.clip(-EDGE, EDGE)))
 
 
@@ -122,7 +127,7 @@ def pilot(
     ratios = np.empty((0, 0))  # by proposal and draw
     for rounds in range(1, int(MOST_IN_PILOT * draws / size) + 1):
         logits = np.vstack([logits, proposals[-1].draw_logits(size, rng)])
-        found.append(log_likelihood(_points(logits[-size:])).reshape(size, -1))
+        found.append(log_likelihood(points_of(logits[-size:])).reshape(size, -1))
         # All rounds count as one sample, from the mixture of their proposals.
         earlier = np.reshape(
             [each.log_ratio(logits[-size:]) for each in proposals[:-1]], (-1, size)
@@ -130,9 +135,9 @@ def pilot(
         ratios = np.vstack([np.hstack([ratios, earlier]), proposals[-1].log_ratio(logits)])
         as_prior = -log_sum_exp(ratios)
         needed = min(4 * dimensions + 4 * rounds + 8, len(logits) / 4)
-        tempered = (_tempered(as_prior, each, needed) for each in np.vstack(found).T)
-        targets, reached = zip(*tempered, strict=True)
-        proposals.append(_fitted(logits, np.mean(targets, axis=0), rng))
+        softened = (tempered(as_prior, each, needed) for each in np.vstack(found).T)
+        targets, reached = zip(*softened, strict=True)
+        proposals.append(fitted(logits, np.mean(targets, axis=0), rng))
         powers.append(min(reached))
         is_stalled = 0.25 < powers[-1] < 1.25 * powers[-3]  # at 1, or by the likelihood's noise
         if is_stalled or (powers[-1] == 1 and min(map(effective_size, targets)) > 10 * needed):
@@ -140,7 +145,7 @@ def pilot(
     return proposals[-1], draws - len(logits)
 
 
-def _tempered(as_prior: np.ndarray, logs: np.ndarray, needed: float) -> tuple[np.ndarray, float]:
+def tempered(as_prior: np.ndarray, logs: np.ndarray, needed: float) -> tuple[np.ndarray, float]:
     """Weights for the highest power of the likelihood, up to 1, that leaves this effective size."""
     if np.isfinite(logs).sum() < needed:
         return normalised(as_prior + np.where(np.isfinite(logs), 0, -3)), 0
@@ -150,7 +155,7 @@ def _tempered(as_prior: np.ndarray, logs: np.ndarray, needed: float) -> tuple[np
     return weights, power
 
 
-def _fitted(logits: np.ndarray, weights: np.ndarray, rng: Generator) -> Proposal:
+def fitted(logits: np.ndarray, weights: np.ndarray, rng: Generator) -> Proposal:
     """One component over all the draws, and some that EM fits to their bends and clusters."""
     size, dimensions = effective_size(weights), logits.shape[1]
     kept = weights > 1e-4 / len(weights)
@@ -178,19 +183,6 @@ def _mixture(columns: np.ndarray, weights: np.ndarray, size: float) -> Mixture:
     pooled.flat[:: d + 1] += pooled.diagonal() * d / size + 1e-10
     scales = (size * sums + 2 * d * pooled) / (size * shares + 2 * d)[:, None, None]
     return Mixture(shares, means, np.linalg.cholesky(scales))
-
-
-class Sample(NamedTuple):
-    points: np.ndarray
-    weights: np.ndarray  # which sum to 1
-    log_evidence: float
-
-
-def sample(log_likelihood: LogLikelihood, dimensions: int, draws: int, rng: Generator) -> Sample:
-    proposal, left = pilot(log_likelihood, dimensions, draws, rng)
-    points, as_prior = proposal.draw(left, rng)
-    log_weights = as_prior + log_likelihood(points)
-    return Sample(points, normalised(log_weights), float(log_sum_exp(log_weights)) - math.log(left))
 
 
 def quantiles(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:

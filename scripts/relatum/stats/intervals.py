@@ -1,4 +1,4 @@
-"""95% intervals for means."""
+"""95% intervals, for means and from posterior draws."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,11 @@ from scipy import special
 
 Z = float(special.ndtri(0.975))
 ANYWHERE, POSITIVE, SHARE = (-np.inf, np.inf), (0.0, np.inf), (0.0, 1.0)
+
+
+def posterior_summary(draws: np.ndarray) -> np.ndarray:
+    """The mean and the ends of the central interval, over the first axis."""
+    return np.array([draws.mean(0), *np.quantile(draws, (0.025, 0.975), axis=0)])
 
 
 def mean_intervals(

@@ -1,119 +1,189 @@
-"""Each parameter's mean in the population that follows its model, by condition."""
+"""Each parameter's mean in the population, and each person's value when that is known."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from relatum.core.job import Job
-from relatum.core.seeds import stream
-from relatum.core.tables import read_table
-from relatum.data.files import read_kept, write_outputs
-from relatum.data.info import INFO
-from relatum.modelling.estimation.evidence_records import MILLION, Evidence
-from relatum.modelling.estimation.fit_files import Comparing, read_evidence
-from relatum.modelling.evidence.diagnostics import AMPLE
-from relatum.modelling.evidence.people import evidence_table, log_evidence
-from relatum.modelling.interface import Parameter
+from relatum.modelling.evidence.regression import Regression, Values
+from relatum.modelling.evidence.samples import Sample
+from relatum.modelling.evidence.sampling import Member
 from relatum.modelling.models.ranges import value_of_quantile
-from relatum.modelling.selection.verdicts import FEW_UNDECIDED
-from relatum.stats import hierarchy
-from relatum.stats.shares import interval
+from relatum.stats import importance
+from relatum.stats.hierarchy.density import log_normals
+from relatum.stats.hierarchy.fitting import POOR
+from relatum.stats.intervals import posterior_summary
 
-BINS = 400  # of a range, to take a beta distribution's mean in the parameter's own units
-NOISE, WEAK = 0.08, 0.2  # of `hierarchy.information`, where the draws alone give about 0.05
 REASONS = {
-    "too_few": "hardly anyone here follows this model",
-    "uninformed": "nobody's data say anything of it",
-    "weak": "each person's data say too little of it",
-    "no_shares": "who follows it is not known, since the shares are withheld",
-    "doubted": "its followers' evidence does not hold: see evidence.csv",
-    "unsettled": "the sampler did not settle: fix a parameter in `ranges`",
+    "few_draws": "too many people's draws were too few, even at the cap. Raise `evidence.draws`",
+    "unsettled": "the chains had not mixed at the cap. Compare fewer models, or fix a parameter",
+    "uninformed": "the data say too little of it",
+    "constant": "it does not vary among those who count",
 }
-FEWEST = 1  # expected followers
-COLUMNS = (
-    *("condition", "model", "parameter", "n", "followers", "mean", "ci_low", "ci_high", "sd"),
+FOLLOWED = 2  # people whom a model has, nine times in ten, if its followers can be described
+INFORMED = 0.2  # the least by which the data must narrow the prior's SD
+NODES = np.linspace(-4.5, 4.5, 31)  # of a normal distribution
+SOME_DRAWS, SOME_PEOPLE = 200, 16  # where all would add only time
+Row = dict[str, Any]
+ENDS = ("ci_low", "ci_high")
+POPULATION = (
+    *("condition", "model", "parameter", "n", "followers", "among", "mean", *ENDS, "sd"),
     *("prior_low", "prior_high", "information", "status", "reason"),
+    *(f"alone_{it}" for it in ("mean", *ENDS, "sd", "status")),
 )
+POOLED = ("participant", "model", "parameter", "level", "follows", "among", "mean", *ENDS, "status")
 
 
-def places(record: Evidence) -> np.ndarray:
-    """By posterior draw and parameter, the quantile of the prior."""
-    return (np.array([each.quantiles for each in record.posteriors.values()]).T + 0.5) / MILLION
+@dataclass
+class Estimates:
+    """One model's population, among its followers or among everyone."""
+
+    member: Member
+    sample: Sample
+    number: int  # of the model in that sample
+
+    @property
+    def regression(self) -> Regression:
+        return self.member.regression
+
+    @property
+    def positions(self) -> np.ndarray:
+        return self.sample.fit.positions[self.number]
+
+    def followers(self, condition: int | slice = slice(None)) -> np.ndarray:
+        """How many there are, by draw."""
+        counts = self.sample.fit.counts[:, condition, self.number]
+        return counts.reshape(len(counts), -1).sum(1)
+
+    def is_followed(self, condition: int | slice = slice(None)) -> bool:
+        is_clear = np.quantile(self.followers(condition), 0.1) >= FOLLOWED
+        return bool(is_clear) and self.sample.fit.status == "ok" and len(self.sample.pools) > 1
+
+    def logits(self, parameter: str, values: Values) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For people and cells with these values: the mean logit by row and draw, the SD about it,
+        and by row the mean's coefficients."""
+        population = self.regression.population(values)
+        loadings = self.regression.loadings(values)[:, self.regression.parameters.index(parameter)]
+        rows = np.einsum("nd,ndc->nc", loadings, population.predictors)
+        coefficients, log_sds = np.hsplit(self.positions, [rows.shape[1]])
+        return rows @ coefficients.T, np.sqrt(loadings**2 @ np.exp(2 * log_sds.T)), rows
+
+    def moments(self, parameter: str, means: np.ndarray, sds: np.ndarray) -> np.ndarray:
+        """Of its value and of that squared, in its own units, where its logit is normal."""
+        weights, prior = special.softmax(-(NODES**2) / 2), self.member.parameters[parameter]
+        found = []
+        for mean, sd in zip(means, sds, strict=True):
+            values = value_of_quantile(prior, special.expit(mean[:, None] + sd[:, None] * NODES))
+            found.append([values @ weights, values**2 @ weights])
+        return np.swapaxes(found, 0, 1)
+
+    def status(self, draws: np.ndarray, coefficients: np.ndarray) -> Row:
+        """Of a sum of the coefficients, with these weights."""
+        prior_sd = self.regression.population().prior_sd[: len(coefficients)]
+        information = 1 - draws.std() / np.linalg.norm(coefficients * prior_sd)
+        if (status := self.sample.fit.status) == "ok" and information < INFORMED:
+            status = "uninformed"
+        return {"information": information, "status": status, "reason": REASONS.get(status, "")}
+
+    def mean(self, parameter: str, condition: int) -> Row:
+        """Over a condition's people, with equal weight for each within cell."""
+        regression, variables = self.regression, self.regression.variables
+        names = {it for term in regression.terms(parameter) for it in term if variables[it].by_person}
+        names = sorted({*names, ""})
+        people = np.array([variables[it].by_person for it in names]).T
+        people = people[regression.design.conditions == condition]
+        kinds, counts = np.unique(people, axis=0, return_counts=True)
+        if len(kinds) > SOME_PEOPLE:  # a covariate makes everyone a kind: take them at even steps
+            logits = self.logits(parameter, dict(zip(names, people.T, strict=True)))[0].mean(1)
+            steps = (np.arange(4 * SOME_PEOPLE) + 0.5) / (4 * SOME_PEOPLE) * len(people)
+            kinds, counts = np.unique(people[logits.argsort()[steps.astype(int)]], axis=0, return_counts=True)
+        cells = regression.grid(regression.within(parameter))
+        size = max(map(len, cells.values()), default=1)
+        values = dict(zip(names, np.repeat(kinds, size, axis=0).T, strict=True))
+        values |= {name: np.tile(each, len(kinds)) for name, each in cells.items()}
+        weights = np.repeat(counts, size) / (size * counts.sum())
+        means, sds, rows = self.logits(parameter, values)
+        first, second = weights @ self.moments(parameter, means, sds)
+        found = self.status(weights @ means, weights @ rows)
+        if found["status"] == "ok":
+            found |= zip(("mean", *ENDS), posterior_summary(first), strict=True)
+            found["sd"] = np.sqrt((second - first**2).clip(0)).mean()
+        return found
+
+    @cached_property
+    def _normals(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.regression.population().normals(self.positions[:SOME_DRAWS])
+
+    def weights(self, person: int) -> np.ndarray | None:
+        """Those of a person's pool in her posterior, if she follows the model and it holds."""
+        pool, (means, log_sds) = self.sample.pools[self.number][person], self._normals
+        if not pool or pool.is_guess or self.sample.fit.status != "ok":
+            return None
+        logs = log_normals(pool.logits, means[person], log_sds) + pool.log_weights
+        weights = importance.normalised(logs.T).mean(1)
+        return weights if importance.effective_size(weights) >= POOR else None
 
 
-def population_table(
-    records: Sequence[Evidence], people: pd.DataFrame, shares: pd.DataFrame, seed: int
-) -> pd.DataFrame:
-    """Each parameter's population mean, by condition and model."""
-    evidence = evidence_table(records)
-    wide, status = log_evidence(evidence), evidence.set_index(["model", "participant"])["status"]
-    by_key = {(each.model, each.participant): each for each in records if each.posteriors}
+def either(among_followers: Row | None, alone: Row) -> Row:
+    """The estimate among its followers if it has any, and always that as the only model."""
+    found = among_followers or alone
+    return found | {
+        "among": "followers" if among_followers else "everyone",
+        **{f"alone_{name}": value for name, value in alone.items()},
+    }
+
+
+def population_table(pairs: list[tuple[Estimates, Estimates]]) -> pd.DataFrame:
+    """`pairs` has each model with the others, and alone."""
     rows = []
-    for condition, own in people[people["participant"].isin(wide.index)].groupby("condition"):
-        prior = shares[shares["condition"] == condition].set_index("model")["share"]
-        values = wide.loc[own["participant"]]
-        has_shares = bool(prior.notna().all())
-        membership = special.softmax(values + np.log(prior[wide.columns].fillna(1)), axis=1)
-        for model, follows in zip(wide.columns, membership.T.clip(0, 1), strict=True):
-            keys = [(model, each) for each in values.index]
-            if (has := np.array([key in by_key for key in keys])).any():
-                doubted = float(follows @ (status.loc[keys] != "ok").to_numpy())
-                theirs = [by_key[key] for key in keys if key in by_key]
-                found = _rows(theirs, follows[has], doubted, has_shares, seed)
-                rows += [
-                    {"condition": condition, "model": model, "n": len(own)} | it for it in found
-                ]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    for together, alone in pairs:
+        member, design = together.member, together.member.design
+        for number, condition in enumerate(design.condition.levels):
+            keys = {"condition": condition, "model": member.name}
+            keys |= {"n": np.bincount(design.conditions)[number]}
+            if together.sample.fit.status == "ok":
+                keys["followers"] = together.followers(number).mean()
+            for name, prior in member.parameters.items():
+                own = together.mean(name, number) if together.is_followed(number) else None
+                found = either(own, alone.mean(name, number))
+                ends = {"prior_low": prior.low, "prior_high": prior.high}
+                rows.append(keys | {"parameter": name} | ends | found)
+    table = pd.DataFrame(rows, columns=POPULATION)
+    return table.sort_values("condition", kind="stable", ignore_index=True)
 
 
-def _rows(
-    records: list[Evidence], membership: np.ndarray, doubted: float, has_shares: bool, seed: int
-) -> Iterator[dict[str, object]]:
-    """An uninformed parameter keeps its uniform prior, since it would only add noise."""
-    drawn, followers = np.array(list(map(places, records))), membership.sum()
-    known = hierarchy.information(drawn, membership + 1e-300)
-    is_fitted = (known > NOISE) & (followers >= FEWEST) & has_shares
-    if is_fitted.any():
-        rng = stream(seed, "population", records[0].model)
-        found = hierarchy.posterior(drawn[..., is_fitted], membership, rng)
-    for i, (name, own) in enumerate(records[0].posteriors.items()):
-        row = {
-            "parameter": name,
-            "followers": followers if has_shares else np.nan,
-            "information": known[i],
-        }
-        row |= {"prior_low": own.prior.low, "prior_high": own.prior.high}
-        faults = {
-            "too_few": followers < FEWEST,
-            "doubted": doubted > FEW_UNDECIDED * followers,
-            "no_shares": not has_shares,
-            "uninformed": not is_fitted[i],
-            "unsettled": is_fitted[i] and found.ess < AMPLE,
-            "weak": known[i] < WEAK,
-        }
-        status = next((fault for fault, holds in faults.items() if holds), "ok")
-        if status == "ok":
-            column = is_fitted[:i].sum()
-            row |= _in_own_units(own.prior, found.a[:, column], found.b[:, column])
-        yield row | {"status": status, "reason": REASONS.get(status, "")}
+def _pooled_rows(together: Estimates, alone: Estimates) -> Iterator[Row]:
+    member, regression, fit = together.member, together.regression, together.sample.fit
+    values: dict[tuple[str, str], np.ndarray] = {}  # the loadings of each that is reported
+    for column, name in enumerate(member.parameters):
+        cells = regression.grid(regression.within(name))
+        for cell, loadings in enumerate(regression.loadings(cells)):
+            levels = (regression.variables[it].levels[int(own[cell])] for it, own in cells.items())
+            values[name, ", ".join(levels)] = loadings[column]
+    is_followed = [together.is_followed(it) for it in range(fit.shares.shape[1])]
+    conditions = member.design.conditions
+    for person, participant in enumerate(member.design.participants):
+        follows = fit.follows[person, together.number] if fit.status == "ok" else np.nan
+        source = together if is_followed[conditions[person]] and follows >= 0.5 else alone
+        weights, pool = source.weights(person), source.sample.pools[source.number][person]
+        keys = {"participant": participant, "model": member.name, "follows": follows}
+        keys["among"] = "followers" if source is together else "everyone"
+        for (name, level), loadings in values.items():
+            row = keys | {"parameter": name, "level": level, "status": "unreliable"}
+            if weights is not None and pool:
+                own = value_of_quantile(member.parameters[name], special.expit(pool.logits @ loadings))
+                row |= zip(ENDS, importance.quantiles(own, weights), strict=True)
+                row |= {"mean": weights @ own, "status": "ok"}
+            yield row
 
 
-def _in_own_units(prior: Parameter, a: np.ndarray, b: np.ndarray) -> dict[str, float]:
-    edges = np.linspace(0, 1, BINS + 1)
-    values = value_of_quantile(prior, (edges[1:] + edges[:-1]) / 2)
-    mass = np.diff(special.betainc(a[:, None], b[:, None], edges))
-    means = mass @ values
-    sd = np.sqrt((mass * (values - means[:, None]) ** 2).sum(1))
-    low, high = interval(means)
-    return {"mean": means.mean(), "ci_low": low, "ci_high": high, "sd": sd.mean()}
-
-
-def main(job: Job, settings: Comparing) -> None:
-    """Estimate each parameter's population mean, by condition."""
-    folder = job.outputs[0].parents[1]
-    about, shares = INFO.read(folder / "about.json"), read_table(folder / "evidence/shares.csv")
-    records = read_evidence(folder, "data", settings.models)
-    table = population_table(records, read_kept(folder, about), shares, settings.seed)
-    write_outputs(job, {"population": table}, about.simulated)
+def pooled_table(pairs: list[tuple[Estimates, Estimates]]) -> pd.DataFrame:
+    """Each person's values, shrunk towards a model's followers if she is likely to be one, and
+    otherwise towards everyone."""
+    rows = [row for pair in pairs if pair[0].member.parameters for row in _pooled_rows(*pair)]
+    table = pd.DataFrame(rows, columns=POOLED).astype({"participant": "str"})
+    return table.sort_values("participant", kind="stable", ignore_index=True)

@@ -26,9 +26,10 @@ def borrow(state: Any) -> Any:
 
 
 def run(
-    draws: Any,  # records of parameters
+    draws: Any,  # records of parameters, by draw and then by cell
     trials: Any,  # records of what `choose` is shown
     outcomes: Any,  # records of `choice`, `reward` and `answer`, which a simulation overwrites
+    cells: np.ndarray,  # by trial: which of a draw's records applies
     episodes: np.ndarray,  # by fresh learner, and once more for the end: its first trial and item
     features: np.ndarray,  # by item of each episode
     places: np.ndarray,  # by option
@@ -42,13 +43,14 @@ def run(
     progress: np.ndarray,  # the draw and the trial, to say where an error arose
 ) -> Any:
     """Fills the last four arrays, and returns the last learner's state."""
-    n_options = len(places)
+    n_options, n_cells = len(places), len(draws) // len(logs)
     odds = np.empty(n_options)
-    for draw in range(len(draws)):
-        p, progress[0] = draws[draw], draw
+    for draw in range(len(logs)):
+        own, progress[0] = draw * n_cells, draw
         log, product = 0.0, 1.0  # a logarithm is slow, so it is taken only before an underflow
         for episode in range(len(episodes) - 1):
             first, stop = episodes[episode, 1], episodes[episode + 1, 1]
+            p = draws[own + cells[episodes[episode, 0]]]
             if START_TAKES_COORDINATES:
                 kept = start(p, stop - first, n_options, features[first:stop], places)
             else:
@@ -56,6 +58,7 @@ def run(
             state = borrow(kept)
             for t in range(episodes[episode, 0], episodes[episode + 1, 0]):
                 trial, outcome, progress[1] = trials[t], outcomes[t], t
+                p = draws[own + cells[t]]
                 if t == cut:
                     logs[draw, 1] = log + math.log(product)
                 given = choose(state, p, trial)

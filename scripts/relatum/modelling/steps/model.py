@@ -183,14 +183,18 @@ class StepModel:
         uniforms: np.ndarray | None = None,
         payoffs: np.ndarray | None = None,
         watch: Callable[[], FunctionType] | None = None,
+        cells: np.ndarray | None = None,
     ) -> Ran:
         """Take `count` learners through the trials, and `keep` their probabilities or not.
 
         With `uniforms` by draw and trial they make their own choices, which pay the `payoffs`.
-        `watch` gives a loop to run in place of the compiled one.
+        `watch` gives a loop to run in place of the compiled one. With `cells`, a number for each
+        trial, the `draws` are by learner and then by cell.
         """
         size, order = (len(trials.trials), len(trials.order)), trials.order
-        values = records({name: draws[name].astype(it) for name, it in self._types.items()}, count)
+        cells = np.zeros(size[0], int) if cells is None else cells
+        columns = {name: draws[name].astype(it) for name, it in self._types.items()}
+        values = records(columns, count * (cells.max() + 1))
         if uniforms is None:
             uniforms, payoffs = np.empty((0, 0)), np.empty((0, 0, 0))
         else:
@@ -200,7 +204,7 @@ class StepModel:
         logs, choices = np.zeros((count, 2)), np.full(uniforms.shape, -1)
         probabilities = np.empty((count if keep else 0, *size))
         self._places, self._progress = trials.places, np.zeros(2, int)
-        shared = [trials.episodes, trials.features, trials.places, trials.offered, uniforms]
+        shared = [cells, trials.episodes, trials.features, trials.places, trials.offered, uniforms]
         arguments = (*shared, payoffs, cut, logs, probabilities, choices, self._progress)
         if watch or not self._compiled:
             state = self._in_python((watch or self._checked)(), values, trials, arguments)
@@ -242,7 +246,7 @@ class StepModel:
         *shared, uniforms, payoffs, cut, logs, probabilities, choices, progress = arguments
         own = [each[draw : draw + 1] for each in (uniforms, payoffs, logs, probabilities, choices)]
         again = (*shared, *own[:2], cut, *own[2:], progress)
-        self._in_python(self._checked(), values[draw : draw + 1], trials, again)
+        self._in_python(self._checked(), np.split(values, len(logs))[draw], trials, again)
         return self.fault(f"failed on trial {trial + 1}: {error}.\n{UNCOMPILED}")
 
     def latents(self, person: Person, values: dict[str, float]) -> dict[str, np.ndarray]:

@@ -1,0 +1,59 @@
+"""What the sampler leaves for the tables. It is made again with them, so it has no format."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from relatum.core.errors import InputError
+from relatum.core.stored import atomic
+from relatum.stats.hierarchy.fitting import Fit
+from relatum.stats.hierarchy.pools import Pool
+
+TOGETHER = "together.npz"
+
+
+def alone(model: str) -> str:
+    """The file of a model that was sampled as if it were the only one."""
+    return f"alone/{model}.npz"
+
+
+@dataclass
+class Sample:
+    """A fit, and by model and person the pools that it rests on."""
+
+    fit: Fit
+    pools: list[list[Pool | None]]
+
+
+_PLAIN = [it.name for it in fields(Fit) if it.init and it.name != "positions"]
+
+
+def write(path: Path, sample: Sample | None) -> None:
+    """None is the sample of nobody."""
+    arrays = {name: getattr(sample.fit, name) for name in _PLAIN} if sample else {}
+    for model, pools in enumerate(sample.pools if sample else ()):
+        assert sample
+        arrays[f"positions{model}"] = sample.fit.positions[model]
+        rows = [np.c_[it.logits, it.log_weights] for it in pools if it]
+        arrays[f"pools{model}"] = np.vstack(rows or [np.empty((0, 1))])
+        arrays[f"people{model}"] = [(len(it.logits), it.is_guess) if it else (0, 0) for it in pools]
+    with atomic(path) as partial:
+        np.savez(partial, **arrays)
+
+
+def read(path: Path) -> Sample | None:
+    try:
+        with np.load(path) as file:
+            arrays = {name: file[name][()] for name in file}
+    except Exception:
+        raise InputError(f"{path} is damaged. Delete it and run again to redo it.") from None
+    if not arrays:
+        return None
+    models, pools = range(arrays["shares"].shape[2]), []
+    for model in models:
+        sizes, guesses = arrays[f"people{model}"].T
+        parts = zip(np.split(arrays[f"pools{model}"], sizes.cumsum()[:-1]), guesses, strict=True)
+        pools.append([Pool(it[:, :-1], it[:, -1], guess) if len(it) else None for it, guess in parts])
+    positions = [arrays[f"positions{model}"] for model in models]
+    return Sample(Fit(positions, **{name: arrays[name] for name in _PLAIN}), pools)

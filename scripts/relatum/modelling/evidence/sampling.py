@@ -1,0 +1,190 @@
+"""Sample the hierarchical model: each model as if it were the only one, and then all together.
+
+The draws that the evidence left come first. A model is run again only where those are too few.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+
+from relatum.core.errors import InputError, listing
+from relatum.core.job import Job
+from relatum.core.seeds import stream
+from relatum.modelling.estimation.batches import is_persons
+from relatum.modelling.estimation.evidence_records import MILLION, Evidence
+from relatum.modelling.estimation.fit_files import Fitted, fittable, read_evidence, read_index
+from relatum.modelling.evidence import samples
+from relatum.modelling.evidence.formulas import Formulas
+from relatum.modelling.evidence.regression import DESIGN, Design, Regression
+from relatum.modelling.evidence.samples import Sample
+from relatum.modelling.interface import Parameter
+from relatum.modelling.models import ranges
+from relatum.modelling.models.model import Model
+from relatum.modelling.models.runs import runs
+from relatum.modelling.models.spec import ModelSpec
+from relatum.modelling.person import NO_ANSWER, PEOPLE, Person
+from relatum.modelling.steps.loop import FLOOR
+from relatum.stats.hierarchy import fitting
+from relatum.stats.hierarchy.pools import Pool
+from relatum.stats.importance import points_of
+
+FURTHER = 8  # times `evidence.draws`: the most runs of a model for one person in one fit
+GUESSED_SD = 0.7  # of a person's own effect of a within factor, before any draw of it
+
+
+def free_parameters(records: Sequence[Evidence]) -> dict[str, Parameter]:
+    """Those of one model, as its evidence has them."""
+    return {name: it.prior for each in records for name, it in each.posteriors.items()}
+
+
+def check_formulas(model: Model, formulas: Formulas) -> None:
+    free = [name for name, each in model.parameters.items() if ranges.is_free(each)]
+    if unknown := [name for name in formulas if name not in free]:
+        raise model.fault(
+            f"has no free parameter `{unknown[0]}` for `effects`; it has {listing(free) or 'none'}"
+        )
+
+
+class Runner:
+    """Runs a model on the design's people, with each parameter's value by within cell."""
+
+    def __init__(
+        self, model: Model, people: Sequence[Person], regression: Regression, rng: Generator
+    ) -> None:
+        self.model, self.regression, self.rng = model, regression, rng
+        by_name = {each.participant: each for each in people}
+        self.people = [by_name[each] for each in regression.design.participants]
+
+    def _cells(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each of a person's trials' cell, and the cells' loadings."""
+        regression, count = self.regression, len(self.people[number].items)
+        names = regression.within(*regression.parameters)
+        if not names:
+            return np.zeros(count, int), regression.loadings({})
+        levels = np.array([regression.variables[it].by_trial[number] for it in names]).T
+        distinct, cells = np.unique(levels, axis=0, return_inverse=True)
+        return cells.ravel(), regression.loadings(dict(zip(names, distinct.T, strict=True)))
+
+    def log_likelihood(self, number: int, logits: np.ndarray) -> np.ndarray:
+        """Of one person, at each row of logits."""
+        model, person, (cells, loadings) = self.model, self.people[number], self._cells(number)
+        points = points_of(np.einsum("cpd,nd->ncp", loadings, logits))
+        if not model.steps:
+            return self._by_episode(person, points, cells)
+        draws = ranges.draws_at(model.parameters, points.reshape(-1, points.shape[2]))
+        try:
+            trials = model.steps.trials(person)
+            return model.steps.run(trials, draws, len(logits), cells=cells).logs[:, 0]
+        except InputError as error:
+            if not is_persons(error, model):
+                raise
+            return np.full(len(logits), -np.inf)
+
+    def _by_episode(self, person: Person, points: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """`predict` takes one value for each fresh learner, so each cell is run by itself."""
+        model, choices = self.model, np.array(person.choices)
+        starts = np.cumsum([it.n_trials for it in model.episodes(person.task)])
+        if not np.isin(np.flatnonzero(np.diff(cells)) + 1, starts).all():
+            raise model.fault(
+                "takes one value of each parameter from its start to its end, so a within factor "
+                "in `effects` may change only where `reset` does. A step model has no such limit"
+            )
+        logs = np.zeros(len(points))
+        for cell in range(points.shape[1]):
+            trials = np.flatnonzero((cells == cell) & (choices != NO_ANSWER))
+            batches = runs(model, person, ranges.values_at(model.parameters, points[:, cell]), self.rng)
+            chosen = np.vstack([it.probabilities[:, trials, choices[trials]] for it in batches])
+            logs += np.log(np.maximum(chosen, FLOOR), dtype=float).sum(1)
+        return np.where(np.isnan(logs), -np.inf, logs)
+
+
+@dataclass
+class Member:
+    """One model in the hierarchy. Without `model` and `people` it makes no further draws."""
+
+    records: Sequence[Evidence]
+    design: Design
+    formulas: Formulas
+    model: Model | None = None
+    people: Sequence[Person] = ()
+
+    def __post_init__(self) -> None:
+        self.name, self.parameters = self.records[0].model, free_parameters(self.records)
+        self.regression = Regression(self.design, list(self.parameters), self.formulas)
+        if self.model:
+            check_formulas(self.model, self.formulas)
+
+    def candidate(self, rng: Generator, alone: Sample | None = None) -> fitting.Candidate:
+        """From its evidence, or from where it ended `alone`."""
+        population, by_name = self.regression.population(), {it.participant: it for it in self.records}
+        more = population.dimensions - len(self.parameters)
+        pools = [*alone.pools[0]] if alone else [_pool(by_name[it], more, rng) for it in self.design.participants]
+        found = fitting.Candidate(population, [it and replace(it, spent=0) for it in pools])
+        if alone and self.parameters:
+            found.start = alone.fit.positions[0][: 2 * fitting.AIMED_AT]
+        if self.model:
+            found.most = FURTHER * self.records[0].draws
+            found.log_likelihood = Runner(self.model, self.people, self.regression, rng).log_likelihood
+        return found
+
+
+def _pool(record: Evidence, more: int, rng: Generator) -> Pool | None:
+    if np.isnan(value := record.estimate.value):
+        return None
+    if not record.posteriors:
+        return Pool(np.empty((1, 0)), np.array([value]))
+    quantiles = (np.array([it.quantiles for it in record.posteriors.values()]).T + 0.5) / MILLION
+    return Pool.from_posterior(quantiles, value, rng).widened(more, GUESSED_SD, rng)
+
+
+def sample(members: Sequence[Member], seed: int, alone: Sequence[Sample] = ()) -> Sample:
+    """One model, or several that may have been sampled `alone`."""
+    if len(alone) == 1:
+        return alone[0]
+    rng = stream(seed, "hierarchy", *(it.name for it in members))
+    candidates = [it.candidate(rng, alone[i] if alone else None) for i, it in enumerate(members)]
+    found = fitting.fit(candidates, members[0].design.conditions, rng)
+    return Sample(found, [it.pools for it in candidates])
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """What a job on the hierarchical model is told."""
+
+    models: list[Fitted]
+    effects: dict[str, Formulas]
+    seed: int
+    runs: dict[str, ModelSpec]  # of the models that its environment can run
+
+
+def read_members(folder: Path, settings: Sampling) -> list[Member]:
+    """Those of the models that suit the data, if anyone counts."""
+    design, index, members = DESIGN.read(folder / "samples/design.json"), read_index(folder), []
+    for each in fittable(settings.models, index.lacks) if design.participants else ():
+        given = read_evidence(folder, "data", [each]), design, settings.effects.get(each.model, {})
+        spec = settings.runs.get(each.model)
+        files = (folder / f"people/data/{it}.json" for it in index.in_view(each.view) if spec)
+        people = [person for file in files for person in PEOPLE.read(file)]
+        members.append(Member(*given, spec and Model(spec), people))
+    return members
+
+
+def read_alone(folder: Path, members: Sequence[Member]) -> list[Sample]:
+    found = (samples.read(folder / "samples" / samples.alone(it.name)) for it in members)
+    return [each for each in found if each]
+
+
+def sample_alone(job: Job, settings: Sampling) -> None:
+    """Sample one model's population, as if everyone followed it."""
+    members = read_members(job.outputs[0].parents[2], settings)
+    samples.write(job.outputs[0], sample(members, settings.seed) if members else None)
+
+
+def sample_together(job: Job, settings: Sampling) -> None:
+    """Sample the models' shares and their followers' populations."""
+    members = read_members(folder := job.outputs[0].parents[1], settings)
+    found = sample(members, settings.seed, read_alone(folder, members)) if members else None
+    samples.write(job.outputs[0], found)

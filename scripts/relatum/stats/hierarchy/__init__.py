@@ -1,0 +1,1 @@
+"""One hierarchical model: the shares of several models, and the population of each."""
