@@ -1,8 +1,10 @@
 """The tables of model selection and of the evidence, as a reader sees them."""
 
+from typing import Any
+
 import pandas as pd
 
-from relatum.report.display import decimals, no_zero, words
+from relatum.report.display import decimals, no_zero, p_value, words
 from relatum.report.tables import with_interval
 
 
@@ -41,30 +43,56 @@ def _keys(table: pd.DataFrame, *names: str) -> dict[str, pd.Series]:
 def shown_shares(table: pd.DataFrame) -> pd.DataFrame:
     """The model frequencies, for a reader."""
     columns = {
-        "Wins": [f"{row.wins} of {row.n}" for row in table.itertuples()],
         "Share [95% CI]": _with_interval(table, "share"),
         "Protected exceedance": table["protected_exceedance"].map(no_zero),
-        "Withheld": table["status"].map(lambda it: "" if it == "ok" else words(it)),
+        "Wins by own evidence": [f"{row.wins} of {row.n}" for row in table.itertuples()],
+        "Withheld": table["reason"].fillna(""),
     }
-    return pd.DataFrame(_keys(table, "model") | columns)
+    return _filled(_keys(table, "model") | columns)
+
+
+def _filled(columns: dict[str, Any]) -> pd.DataFrame:
+    """Without the columns that are empty."""
+    table = pd.DataFrame(columns)
+    return table.loc[:, (table != "").any()] if len(table) else table
+
+
+def _in_own_units(table: pd.DataFrame, *names: str) -> pd.Series:
+    """A value and its interval, with decimals that suit each parameter."""
+    groups = table.groupby(["model", "parameter"])[list(names)]
+    cells = {i: it for _, rows in groups for i, it in with_interval(rows).items()}
+    return pd.Series(cells, table.index, object)
 
 
 def shown_population(table: pd.DataFrame) -> pd.DataFrame:
     """The population means, for a reader."""
-    table = table[table["status"] != "too_few"]
-    means = table.groupby(["model", "parameter"])[["mean", "ci_low", "ci_high"]]
-    ends = table[["prior_low", "prior_high"]].to_numpy(float)
+    ends, mean = table[["prior_low", "prior_high"]].to_numpy(float), ("mean", "ci_low", "ci_high")
     columns = {
-        "Followers": table["followers"].map(lambda count: decimals(count, 1)),
-        "Mean [95% CI]": pd.Series(
-            {i: it for _, rows in means for i, it in with_interval(rows).items()},
-            table.index,
-            object,
-        ),
         "Range": [f"{low:.3g} to {high:.3g}" for low, high in ends],
+        "Followers": table["followers"].map(lambda count: decimals(count, 1)),
+        "Their mean [95% CI]": _in_own_units(table, *mean).where(table["among"] == "followers", ""),
+        "As the only model": _in_own_units(table, *(f"alone_{it}" for it in mean)),
         "Withheld": table["reason"].fillna(""),
     }
-    return pd.DataFrame(_keys(table, "model", "parameter") | columns)
+    return _filled(_keys(table, "model", "parameter") | columns)
+
+
+def shown_effects(table: pd.DataFrame) -> pd.DataFrame:
+    """The effects on parameters, for a reader."""
+    columns = {
+        it.capitalize(): table[it].fillna("")
+        for it in ("model", "parameter", "term", "contrast", "among")
+    }
+    columns |= {
+        "Logit [95% CI]": _with_interval(table, "estimate"),
+        "P of its sign": table["probability_sign"].map(p_value, na_action="ignore").fillna(""),
+        "In its units": _in_own_units(table, "difference", "difference_low", "difference_high"),
+        "As the only model": _with_interval(table, "alone_estimate", "alone_ci").where(
+            table["among"] == "followers", ""
+        ),
+        "Withheld": table["reason"].fillna(""),
+    }
+    return _filled(columns)
 
 
 def shown_prediction(table: pd.DataFrame) -> pd.DataFrame:
@@ -80,7 +108,7 @@ def shown_prediction(table: pd.DataFrame) -> pd.DataFrame:
 
 
 SHOWN = {
-    "shares": (shown_shares, "Model shares by evidence, under a prior of 1 a model"),
+    "shares": (shown_shares, "The models' shares of the population"),
     "population": (shown_population, "Population means of the parameters"),
     "prediction": (shown_prediction, "Held-out prediction, in log probability a person"),
 }

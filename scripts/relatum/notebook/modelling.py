@@ -1,7 +1,7 @@
 """Fit models to a data set, and compare them by their evidence."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, TypeVar
@@ -19,8 +19,15 @@ from relatum.modelling.estimation.fit_files import failures, fittable, refuse_fa
 from relatum.modelling.estimation.fit_table import from_records
 from relatum.modelling.estimation.fitting import fit_or_failure
 from relatum.modelling.estimation.records import Fit, Fitting
-from relatum.modelling.evidence.comparison import prediction_tables, share_tables
-from relatum.modelling.evidence.people import evidence_table, posterior_table
+from relatum.modelling.evidence.comparison import prediction_tables
+from relatum.modelling.evidence.design import design_of
+from relatum.modelling.evidence.formulas import columns_named
+from relatum.modelling.evidence.groups import group_tables
+from relatum.modelling.evidence.hierarchy import Hierarchy
+from relatum.modelling.evidence.people import evidence_table, posterior_table, weighed, winners
+from relatum.modelling.evidence.priors import prior_check
+from relatum.modelling.evidence.regression import Design
+from relatum.modelling.evidence.sampling import Member, check_formulas
 from relatum.modelling.evidence.verdicts import verdict_table
 from relatum.modelling.models.model import Model
 from relatum.modelling.people import new_trials, read_people
@@ -30,6 +37,7 @@ from relatum.notebook.arguments import NAME, Models, Plan, Ranges
 from relatum.notebook.data import Data, checked_data
 from relatum.notebook.frames import as_stored
 from relatum.notebook.messages import plain, reworded
+from relatum.stats.hierarchy.fitting import sole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -88,6 +96,15 @@ class _Sample:
 
         return self._for_all(estimate, "Evidence")
 
+    def members(self, records: list[Evidence], design: Design) -> list[Member]:
+        found = []
+        for model in self.models:
+            own = [it for it in records if it.model == model.name]
+            people = [it.in_view(self.views[model.name]) for it in self.people]
+            formulas = self.plan.dataset.effects.get(model.name, {})
+            found += [Member(own, design, formulas, model, people)] if design.participants else []
+        return found
+
     def with_people(self, table: pd.DataFrame) -> pd.DataFrame:
         return as_stored(joined_to_people(table, self.data.participants, self.about), self.about)
 
@@ -106,16 +123,51 @@ class Comparison:
 
     def __init__(self, sample: _Sample, records: list[Evidence]) -> None:
         self._sample, about, tables = sample, sample.about, sample.data._tables
-        self._kept = kept_people(tables["participants"], about)[["participant", "condition"]]
+        kept = kept_people(tables["participants"], about)
+        self._kept = kept[["participant", "condition"]]
         evidence = evidence_table(records)
         self.evidence = sample.with_people(evidence)
         self.posteriors = sample.with_people(posterior_table(records, evidence))
         is_kept = evidence["participant"].isin(self._kept["participant"])
         self._records = list(compress(records, is_kept))
         self._judged = evidence[is_kept].reset_index(drop=True)
-        self._of_shares = share_tables(self._records, self._judged, self._kept, sample.plan.seed)
+        won, dataset = self._kept.merge(winners(self._judged)), sample.plan.dataset
+        columns = columns_named(dataset.effects, dataset.columns_of)
+        counted = kept[kept["participant"].isin(weighed(self._judged))]
+        self._design = design_of(counted, sample.trials, about, columns)
+        if len(sample.models) > 1 or not self._design.participants:
+            found = self._hierarchy.share_tables(won)
+        else:  # which has everyone, so its population can wait until it is asked for
+            whole = sole(self._design.conditions), self._design, [sample.models[0].name]
+            found = group_tables(*whole, won) | {"prior_check": prior_check([])}
+        self._of_shares = found | {"winners": won}
         self.shares = as_stored(self._of_shares["shares"], about)
         self.winners = as_stored(self._of_shares["winners"], about)
+
+    @cached_property
+    def _hierarchy(self) -> Hierarchy:
+        members = self._sample.members(self._records, self._design)
+        return Hierarchy.sampled(self._design, members, self._sample.plan.seed)
+
+    @cached_property
+    @plain
+    def _estimates(self) -> Tables:
+        return self._hierarchy.estimate_tables()
+
+    @property
+    def population(self) -> pd.DataFrame:
+        """Each parameter's mean in the population, by condition."""
+        return as_stored(self._estimates["population"], self._sample.about)
+
+    @property
+    def pooled(self) -> pd.DataFrame:
+        """Each person's values, shrunk towards the population's."""
+        return self._sample.with_people(self._estimates["pooled"])
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """The effects on parameters that `compare` was asked for."""
+        return as_stored(self._estimates["effects"], self._sample.about)
 
     @cached_property
     def _tables(self) -> Tables:
@@ -132,10 +184,12 @@ class Comparison:
 
     @plain
     def plot(self, name: str = "model_shares") -> "Figure":
-        """The figure `model_shares`, `posterior_predictive`, `held_out` or `prior_check`."""
+        """The figure `model_shares`, `population`, `effects`, `posterior_predictive`, `held_out` or
+        `prior_check`."""
         from relatum.notebook import plots  # whoever plots nothing is spared matplotlib
 
-        return plots.of_evidence(name, self._tables, self._sample.about)
+        tables = self._estimates if name in ("population", "effects") else self._tables
+        return plots.of_evidence(name, tables, self._sample.about)
 
     def __repr__(self) -> str:
         who = "simulated people" if self._sample.about.simulated else "people"
@@ -147,7 +201,7 @@ class Comparison:
         if not holds.all():
             lines.append(f"{(~holds).sum():,} estimates do not hold: see `reason` in `.evidence`.")
         if (self.shares["status"] != "ok").any():
-            lines.append("Shares that can be far off are withheld. `.verdicts` says why.")
+            lines.append(reworded(f"There are no shares, since {self.shares['reason'].iloc[0]}."))
         return "\n".join(lines)
 
 
@@ -156,13 +210,17 @@ def compare(
     data: Data,
     models: Models = None,
     *,
+    effects: Mapping[str, Mapping[str, str]] | None = None,
     draws: int | None = None,
     ranges: Ranges | None = None,
     seed: int = 0,
 ) -> Comparison:
-    """Each model's evidence for each person, and its share among those who were kept. `draws` are
-    the runs of a model for each person, 4,096 by default. The rest is as for `fit`."""
+    """Each model's evidence for each person, and its share among those who were kept. `effects`
+    has formulas, as `{"delta": {"rate": "group + anxiety"}}`. `draws` are the runs of a model for
+    each person, 4,096 by default. The rest is as for `fit`."""
     evidence = None if draws is None else {"draws": draws}
-    plan = checked_data(data)._plan.changed(models, seed, ranges=ranges, evidence=evidence)
-    sample = _Sample(data, plan)
+    keys = {"ranges": ranges, "evidence": evidence, "effects": effects}
+    sample = _Sample(data, checked_data(data)._plan.changed(models, seed, **keys))
+    for model in sample.models:
+        check_formulas(model, sample.plan.dataset.effects.get(model.name, {}))
     return Comparison(sample, sample.evidence())

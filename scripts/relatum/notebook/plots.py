@@ -42,7 +42,7 @@ def of_behaviour(name: str, tables: Tables, about: DatasetInfo, trim: Trim) -> F
 def of_evidence(name: str, tables: Tables, about: DatasetInfo) -> Figure:
     """A figure from the tables of a comparison."""
     checks = evidence.posterior_predictive, evidence.held_out, evidence.prior_check
-    draw = _chosen(name, evidence.model_shares, *checks)
+    draw = _chosen(name, evidence.model_shares, evidence.population, evidence.effects, *checks)
     return _drawn(draw, {key: as_stored(each, about) for key, each in tables.items()}, about)
 
 

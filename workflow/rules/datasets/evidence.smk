@@ -39,11 +39,61 @@ use rule gathering_step as collect_evidence with:
         job=from_wildcards(EVIDENCE.collect_evidence),
 
 
+# Who counts in the hierarchical model, with their factors and covariates.
+use rule step as plan_hierarchy with:
+    input:
+        own("evidence.csv", "participants.csv", "trials.csv", "about.json"),
+    output:
+        own("samples/design.json"),
+    log:
+        log_of("plan_hierarchy"),
+    params:
+        job=from_wildcards(EVIDENCE.plan_hierarchy),
+
+
+# One model's population, as if everyone followed it.
+use rule gathering_step as sample_alone with:
+    input:
+        own("samples/design.json", "people/data"),
+        from_wildcards(EVIDENCE.model_weighings, checkpoints),
+    output:
+        own("samples/alone/{model}.npz"),
+    log:
+        log_of("sample/{model}"),
+    conda:
+        from_wildcards(EVIDENCE.models.env)
+    resources:
+        mem_mb=growing(3000),
+        runtime=minutes(EVIDENCE.sampling_minutes),
+        gpu=from_wildcards(EVIDENCE.models.gpus),
+    params:
+        job=from_wildcards(EVIDENCE.sample_alone),
+
+
+# The models' shares, and the population of each one's followers.
+use rule gathering_step as sample_together with:
+    input:
+        own("samples/design.json", "people/data"),
+        from_wildcards(EVIDENCE.samples_alone, checkpoints),
+    output:
+        own("samples/together.npz"),
+    log:
+        log_of("sample_together"),
+    conda:
+        env("compiled")
+    resources:
+        mem_mb=growing(3000),
+        runtime=minutes(EVIDENCE.sampling_minutes),
+    params:
+        job=from_wildcards(EVIDENCE.sample_together),
+
+
 # Winners, the models' shares, their predictions, and the prior's part in it.
 use rule gathering_step as compare_evidence with:
     input:
         own(
             "evidence.csv",
+            "samples/together.npz",
             "fits.csv",
             "scores.csv",
             "about.json",
@@ -72,13 +122,13 @@ use rule gathering_step as compare_evidence with:
         job=from_wildcards(EVIDENCE.compare_evidence),
 
 
-# Each parameter's population mean by condition, from a hierarchical model.
+# The populations' means, each person's pooled values, and the effects on parameters.
 use rule gathering_step as estimate_population with:
     input:
-        own("evidence/shares.csv", "about.json", "participants.csv", "people/data"),
+        own("samples/together.npz", "about.json", "participants.csv", "people/data"),
         from_wildcards(EVIDENCE.data_weighings, checkpoints),
     output:
-        own("evidence/population.csv"),
+        own("evidence/population.csv", "evidence/pooled.csv", "evidence/effects.csv"),
     log:
         log_of("estimate_population"),
     resources:

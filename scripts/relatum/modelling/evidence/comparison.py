@@ -7,22 +7,13 @@ from relatum.core.tables import Tables, read_table
 from relatum.data.files import read_kept, write_outputs
 from relatum.data.info import INFO, DatasetInfo
 from relatum.modelling.estimation.evidence_records import Evidence
-from relatum.modelling.estimation.fit_files import Comparing, read_evidence, read_index
+from relatum.modelling.estimation.fit_files import read_evidence, read_index
 from relatum.modelling.evidence import prediction
-from relatum.modelling.evidence.groups import group_tables, withhold
+from relatum.modelling.evidence.hierarchy import Hierarchy
 from relatum.modelling.evidence.people import evidence_table, winners
-from relatum.modelling.evidence.priors import prior_check
+from relatum.modelling.evidence.sampling import Sampling
 from relatum.modelling.evidence.verdicts import verdict_table
 from relatum.modelling.selection.winners import held_by_bounds
-
-
-def share_tables(
-    records: list[Evidence], evidence: pd.DataFrame, people: pd.DataFrame, seed: int
-) -> Tables:
-    """The winners and the shares of these `people`, from their records and their `evidence`."""
-    won, checks = people.merge(winners(evidence)), prior_check(records, evidence, people)
-    shares = withhold(group_tables(evidence, won, seed), checks)
-    return shares | {"winners": won, "prior_check": checks}
 
 
 def prediction_tables(
@@ -41,7 +32,7 @@ def prediction_tables(
     }
 
 
-def main(job: Job, settings: Comparing) -> None:
+def main(job: Job, settings: Sampling) -> None:
     """Compare the models by their evidence, for the participants who were kept."""
     folder = job.outputs[0].parents[1]
     about = INFO.read(folder / "about.json")
@@ -51,7 +42,8 @@ def main(job: Job, settings: Comparing) -> None:
         it for it in read_evidence(folder, "data", settings.models) if it.participant in kept
     ]
     evidence = evidence_table(records)
-    tables = share_tables(records, evidence, people, settings.seed)
+    won = people.merge(winners(evidence))
+    tables = Hierarchy.read(folder, settings).share_tables(won) | {"winners": won}
     tables |= prediction_tables(records, evidence, people, scores, about)
     bounded = held_by_bounds(read_table(folder / "fits.csv"), people)
     verdicts = verdict_table(evidence, tables, bounded, read_index(folder).lacks)

@@ -8,6 +8,7 @@ from relatum.core.job import Job
 from relatum.data.files import kept_people, read_inputs
 from relatum.data.info import DatasetInfo
 from relatum.data.parsing.numbers import is_number
+from relatum.modelling.evidence.people import weighed
 from relatum.modelling.evidence.regression import DESIGN, Design, Variable
 
 MOST_LEVELS = 12
@@ -27,7 +28,10 @@ def _within(column: str, trials: pd.DataFrame, people: pd.Series, about: Dataset
     owners, given = trials["participant"], trials[column].mask(trials[column] == "")
     numbers, levels = _factor(given.groupby(owners).bfill().groupby(owners).ffill())
     rows, numbers = owners.groupby(owners).indices, np.nan_to_num(numbers.astype(float))
-    labels = [about.label(column, int(str(it).split(".")[0]) if column == "block" else it) for it in levels]
+    labels = [
+        about.label(column, int(str(it).split(".")[0]) if column == "block" else it)
+        for it in levels
+    ]
     by_trial = [numbers[rows[each]].astype(int).tolist() for each in people]
     return Variable(about.name(column), labels, by_trial=by_trial)
 
@@ -76,8 +80,3 @@ def main(job: Job, columns: dict[str, str]) -> None:
     people = kept_people(given["participants"], about)
     people = people[people["participant"].isin(weighed(given["evidence"]))]
     DESIGN.write(job.outputs[0], design_of(people, given["trials"], about, columns))
-
-
-def weighed(evidence: pd.DataFrame) -> pd.Series:
-    """Those on whom some model did not fail."""
-    return evidence.dropna(subset="log_evidence")["participant"]

@@ -1,5 +1,7 @@
 """What the evidence says of the models and of their parameters, and the checks on that."""
 
+from textwrap import fill
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,7 +10,7 @@ from relatum.behaviour.figures import condition_styles
 from relatum.core.tables import Tables
 from relatum.data.info import DatasetInfo
 from relatum.modelling.figures import DATA, curve_panels, model_styles
-from relatum.report.display import words
+from relatum.report.display import effect_name, words
 from relatum.report.figures import declare
 from relatum.report.layout import panels
 from relatum.report.plotting import (
@@ -25,14 +27,20 @@ from relatum.report.plotting import (
 )
 
 
+def _hollow(rows: pd.DataFrame, table: pd.DataFrame) -> Style:
+    """For an estimate among everyone, where others are among a model's followers."""
+    is_other = (rows["among"] == "everyone").any() and (table["among"] == "followers").any()
+    return {"markerfacecolor": "white"} if is_other else {}
+
+
 def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Style]) -> None:
     """Points with intervals, side by side for the conditions. A doubtful one is hollow."""
     models = list(rows["model"].unique())
     for i, (condition, style) in enumerate(series.items()):
         for doubted, own in rows[rows["condition"] == condition].groupby(rows["status"] != "ok"):
             places = own["model"].map(models.index) + dodge(i, len(series), 0.6)
-            fill = {"markerfacecolor": "white"} if doubted else {}
-            bars(axes, places, own, value, linestyle="none", **style, **fill)
+            face = {"markerfacecolor": "white"} if doubted else {}
+            bars(axes, places, own, value, linestyle="none", **style, **face)
     name_ticks(axes, models)
 
 
@@ -40,10 +48,10 @@ def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Styl
     shows="evidence",
     reads=["about.json", "evidence/shares.csv", "evidence/winners.csv"],
     title="Which model do the data favour?",
-    caption="First, the share of the population that follows each model, with 95% intervals, under "
-    "a prior of 1 a model (dashed). Shares that can be far off are withheld. Second, "
-    "how far each participant's winner leads its runner-up. Below the dashed line, a Bayes factor "
-    "of 3, the lead is weak.",
+    caption="First, the share of the population that follows each model, with 95% intervals, from "
+    "the hierarchical model. Equal shares are dashed. Second, how far each participant's winner "
+    "leads its runner-up, by her own evidence. Below the dashed line, a Bayes factor of 3, the "
+    "lead is weak.",
 )
 def model_shares(tables: Tables, about: DatasetInfo) -> Drawn:
     """Model frequencies, and each participant's Bayes factor."""
@@ -76,8 +84,9 @@ def model_shares(tables: Tables, about: DatasetInfo) -> Drawn:
     shows="evidence",
     reads=["about.json", "evidence/population.csv"],
     title="Population means of the parameters",
-    caption="From a hierarchical model, with 95% intervals, among those who follow each model. "
-    "Dashed lines are the ends of the range. Left out is any mean that the table withholds.",
+    caption="From a hierarchical model, with 95% intervals, among those who follow each model. A "
+    "hollow point is the mean if everyone followed that model, where its own followers cannot be "
+    "described. Dashed lines are the ends of the range.",
 )
 def population(tables: Tables, about: DatasetInfo) -> Drawn:
     """A panel for each parameter."""
@@ -88,7 +97,7 @@ def population(tables: Tables, about: DatasetInfo) -> Drawn:
     for axes, ((model, parameter), rows) in zip(all_axes, groups, strict=False):
         for i, (condition, style) in enumerate(series.items()):
             own = rows[rows["condition"] == condition]
-            bars(axes, [i] * len(own), own, **style)
+            bars(axes, [i] * len(own), own, **style, **_hollow(own, table))
         low, high = rows[["prior_low", "prior_high"]].iloc[0]
         for end in (low, high):
             axes.axhline(end, **GUIDE)
@@ -100,6 +109,32 @@ def population(tables: Tables, about: DatasetInfo) -> Drawn:
         axes.set_title(f"{model}\n{parameter}")
     say_if_empty(all_axes[0], not groups, "No parameter to show")
     legend(figure, unjoined(series))
+    return figure, table
+
+
+@declare(
+    shows="effects",
+    reads=["about.json", "evidence/effects.csv"],
+    title="Effects on the parameters",
+    caption="Differences in each parameter's population mean, in its own units, with 95% credible "
+    "intervals. An effect is clear if its interval leaves out 0 (dashed). A hollow point is the "
+    "effect if everyone followed that model.",
+)
+def effects(tables: Tables, about: DatasetInfo) -> Drawn:
+    """A panel for each parameter, and a row for each contrast."""
+    table = tables["effects"]
+    groups = list(table.dropna(subset="difference").groupby(["model", "parameter"], sort=False))
+    series, most = model_styles(table["model"]), max((len(it) for _, it in groups), default=1)
+    figure, all_axes = panels(len(groups), 2, size=(3.6, 1.1 + 0.42 * most))
+    for axes, ((model, parameter), rows) in zip(all_axes, groups, strict=False):
+        places, style = np.arange(len(rows)), series[model]
+        axes.hlines(places, rows["difference_low"], rows["difference_high"], style["color"])
+        axes.plot(rows["difference"], places, linestyle="none", **style, **_hollow(rows, table))
+        axes.axvline(0, **GUIDE)
+        names = (f"{effect_name(it.term)}\n{fill(it.contrast, 28)}" for it in rows.itertuples())
+        axes.set_yticks(places, list(names))
+        axes.set(title=model, xlabel=f"Difference in {parameter}", ylim=(len(rows) - 0.5, -0.5))
+    say_if_empty(all_axes[0], not groups, "No effect has an estimate")
     return figure, table
 
 
@@ -156,7 +191,7 @@ def posterior_predictive(tables: Tables, about: DatasetInfo) -> Drawn:
     reads=["about.json", "evidence/prior_check.csv"],
     title="Does the leader depend on the ranges?",
     caption="Each point changes the ranges of the model on the axis: one or all are halved to suit "
-    "it best, or one is doubled at the worst. It shows the share of the model that then leads, in "
+    "it best. It shows the share of the model that then leads, in "
     "that model's colour. The dashed line is the leader's share as declared.",
 )
 def prior_check(tables: Tables, about: DatasetInfo) -> Drawn:
@@ -165,7 +200,7 @@ def prior_check(tables: Tables, about: DatasetInfo) -> Drawn:
     series, groups = model_styles(table["leader"]), list(table.groupby("condition"))
     figure, all_axes = panels(len(groups), 2, share=True)
     for axes, (condition, rows) in zip(all_axes, groups, strict=False):
-        changed = rows[1:].fillna({"model": "every model"})
+        changed = rows[1:]
         models, within = list(changed["model"].unique()), changed.groupby("model")["share"]
         offsets = (within.cumcount() + 0.5) / within.transform("size") - 0.5
         for leader, own in changed.groupby("leader"):

@@ -1,6 +1,7 @@
 """The formulas of `effects`, such as `group * drug + anxiety`. They are parsed, and never run."""
 
 import re
+from collections.abc import Callable, Mapping
 from itertools import combinations
 
 from relatum.core.errors import InputError
@@ -32,3 +33,13 @@ def terms(formula: str) -> list[Term]:
 
 def names_in(formula: str) -> list[str]:
     return [term[0] for term in terms(formula) if len(term) == 1]
+
+
+def columns_named(
+    effects: Mapping[str, Formulas], columns_of: Callable[[list[str]], list[str]]
+) -> dict[str, str]:
+    """By each name in these models' formulas, its column of the trial table."""
+    names = sorted(
+        {it for each in effects.values() for own in each.values() for it in names_in(own)}
+    )
+    return dict(zip(names, columns_of(names), strict=True))

@@ -55,10 +55,9 @@ def posterior_table(records: Sequence[Evidence], evidence: pd.DataFrame) -> pd.D
     return pd.DataFrame(rows, columns=columns).astype({"participant": "str"})
 
 
-def log_evidence(evidence: pd.DataFrame) -> pd.DataFrame:
-    """By participant and model. A failed model is ruled out, and so is someone with no other."""
-    wide = evidence.pivot(index="participant", columns="model", values="log_evidence")
-    return wide[evidence["model"].unique()].dropna(how="all").fillna(-np.inf)
+def weighed(evidence: pd.DataFrame) -> list[str]:
+    """Those on whom some model did not fail."""
+    return evidence.dropna(subset="log_evidence")["participant"].unique().tolist()
 
 
 def winners(evidence: pd.DataFrame) -> pd.DataFrame:

@@ -92,7 +92,9 @@ class Estimates:
     def mean(self, parameter: str, condition: int) -> Row:
         """Over a condition's people, with equal weight for each within cell."""
         regression, variables = self.regression, self.regression.variables
-        names = {it for term in regression.terms(parameter) for it in term if variables[it].by_person}
+        names = {
+            it for term in regression.terms(parameter) for it in term if variables[it].by_person
+        }
         names = sorted({*names, ""})
         people = np.array([variables[it].by_person for it in names]).T
         people = people[regression.design.conditions == condition]
@@ -100,7 +102,9 @@ class Estimates:
         if len(kinds) > SOME_PEOPLE:  # a covariate makes everyone a kind: take them at even steps
             logits = self.logits(parameter, dict(zip(names, people.T, strict=True)))[0].mean(1)
             steps = (np.arange(4 * SOME_PEOPLE) + 0.5) / (4 * SOME_PEOPLE) * len(people)
-            kinds, counts = np.unique(people[logits.argsort()[steps.astype(int)]], axis=0, return_counts=True)
+            kinds, counts = np.unique(
+                people[logits.argsort()[steps.astype(int)]], axis=0, return_counts=True
+            )
         cells = regression.grid(regression.within(parameter))
         size = max(map(len, cells.values()), default=1)
         values = dict(zip(names, np.repeat(kinds, size, axis=0).T, strict=True))
@@ -175,7 +179,9 @@ def _pooled_rows(together: Estimates, alone: Estimates) -> Iterator[Row]:
         for (name, level), loadings in values.items():
             row = keys | {"parameter": name, "level": level, "status": "unreliable"}
             if weights is not None and pool:
-                own = value_of_quantile(member.parameters[name], special.expit(pool.logits @ loadings))
+                own = value_of_quantile(
+                    member.parameters[name], special.expit(pool.logits @ loadings)
+                )
                 row |= zip(ENDS, importance.quantiles(own, weights), strict=True)
                 row |= {"mean": weights @ own, "status": "ok"}
             yield row

@@ -54,6 +54,8 @@ def read(path: Path) -> Sample | None:
     for model in models:
         sizes, guesses = arrays[f"people{model}"].T
         parts = zip(np.split(arrays[f"pools{model}"], sizes.cumsum()[:-1]), guesses, strict=True)
-        pools.append([Pool(it[:, :-1], it[:, -1], guess) if len(it) else None for it, guess in parts])
+        pools.append(
+            [Pool(it[:, :-1], it[:, -1], guess) if len(it) else None for it, guess in parts]
+        )
     positions = [arrays[f"positions{model}"] for model in models]
     return Sample(Fit(positions, **{name: arrays[name] for name in _PLAIN}), pools)

@@ -33,6 +33,10 @@ from relatum.stats.importance import points_of
 
 FURTHER = 8  # times `evidence.draws`: the most runs of a model for one person in one fit
 GUESSED_SD = 0.7  # of a person's own effect of a within factor, before any draw of it
+ONE_VALUE = (
+    "takes one value of each parameter from its start to its end, so a within factor in `effects` "
+    "may change only where `reset` does. A step model has no such limit"
+)
 
 
 def free_parameters(records: Sequence[Evidence]) -> dict[str, Parameter]:
@@ -88,14 +92,13 @@ class Runner:
         model, choices = self.model, np.array(person.choices)
         starts = np.cumsum([it.n_trials for it in model.episodes(person.task)])
         if not np.isin(np.flatnonzero(np.diff(cells)) + 1, starts).all():
-            raise model.fault(
-                "takes one value of each parameter from its start to its end, so a within factor "
-                "in `effects` may change only where `reset` does. A step model has no such limit"
-            )
+            raise model.fault(ONE_VALUE)
         logs = np.zeros(len(points))
         for cell in range(points.shape[1]):
             trials = np.flatnonzero((cells == cell) & (choices != NO_ANSWER))
-            batches = runs(model, person, ranges.values_at(model.parameters, points[:, cell]), self.rng)
+            batches = runs(
+                model, person, ranges.values_at(model.parameters, points[:, cell]), self.rng
+            )
             chosen = np.vstack([it.probabilities[:, trials, choices[trials]] for it in batches])
             logs += np.log(np.maximum(chosen, FLOOR), dtype=float).sum(1)
         return np.where(np.isnan(logs), -np.inf, logs)
@@ -119,15 +122,24 @@ class Member:
 
     def candidate(self, rng: Generator, alone: Sample | None = None) -> fitting.Candidate:
         """From its evidence, or from where it ended `alone`."""
-        population, by_name = self.regression.population(), {it.participant: it for it in self.records}
+        population, by_name = (
+            self.regression.population(),
+            {it.participant: it for it in self.records},
+        )
         more = population.dimensions - len(self.parameters)
-        pools = [*alone.pools[0]] if alone else [_pool(by_name[it], more, rng) for it in self.design.participants]
+        pools = (
+            [*alone.pools[0]]
+            if alone
+            else [_pool(by_name[it], more, rng) for it in self.design.participants]
+        )
         found = fitting.Candidate(population, [it and replace(it, spent=0) for it in pools])
         if alone and self.parameters:
             found.start = alone.fit.positions[0][: 2 * fitting.AIMED_AT]
         if self.model:
             found.most = FURTHER * self.records[0].draws
-            found.log_likelihood = Runner(self.model, self.people, self.regression, rng).log_likelihood
+            found.log_likelihood = Runner(
+                self.model, self.people, self.regression, rng
+            ).log_likelihood
         return found
 
 

@@ -11,8 +11,6 @@ from scipy import special
 from relatum.core.errors import listing
 from relatum.core.tables import Tables
 from relatum.modelling.evidence.diagnostics import advice
-from relatum.modelling.evidence.groups import MOVABLE
-from relatum.modelling.evidence.priors import STEADY
 from relatum.modelling.person import LACKING
 from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, CLOSE, DECISIVE, NO_WINNER
 from relatum.report.display import beside, words
@@ -32,12 +30,11 @@ def verdict_table(
     judged = leaders[
         [key not in bounded for key in zip(leaders["condition"], leaders["model"], strict=True)]
     ]
-    compared = checks["condition"].isin(judged.loc[judged["status"] != "unreliable", "condition"])
     rows = [
         *_precision(evidence),
-        *_leaders(shares, evidence, checks, bounded),
+        *_leaders(shares, checks, bounded),
         *_conditions(tables["share_test"], tables["share_differences"]),
-        *_priors(checks[compared] if shares["model"].nunique() > 1 else checks[:0]),
+        *_priors(checks[checks["condition"].isin(judged["condition"])]),
         *_held_out(tables["prediction"], bounded),
         *_predictive(tables["predictive"]),
     ]
@@ -78,48 +75,36 @@ def _precision(evidence: pd.DataFrame) -> Iterator[Verdict]:
     yield Verdict("evidence", "estimates", verdict, " ".join(parts))
 
 
-def _leaders(
-    shares: pd.DataFrame, evidence: pd.DataFrame, checks: pd.DataFrame, bounded: Bounded
-) -> Iterator[Verdict]:
+def _leaders(shares: pd.DataFrame, checks: pd.DataFrame, bounded: Bounded) -> Iterator[Verdict]:
     for condition, rows in shares.groupby("condition", sort=False):
         if len(rows) < 2:
             continue
-        top = rows.dropna(subset="worst_exceedance").iloc[0]
-        undecided = f"{top['n_undecided']} of {top['n']} people have evidence that does not hold"
-        is_clear = top["worst_exceedance"] >= DECISIVE
-        hangs_on_them = top["protected_exceedance"] >= DECISIVE and not is_clear
-        if top["status"] == "unreliable" or hangs_on_them:
-            cause = f"{undecided}. {_remedy(evidence)}"
-            if not top["n_undecided"]:
-                cause = "The sampler of the shares did not settle. Compare fewer `models`."
-            yield Verdict("evidence", condition, NO_WINNER, cause)
+        if (rows["status"] != "ok").any():
+            detail = f"There are no shares, since {rows['reason'].iloc[0]}."
+            yield Verdict("evidence", condition, NO_WINNER, detail)
             continue
+        top = rows.dropna(subset="worst_exceedance").iloc[0]
         if reason := bounded.get((condition, top["model"])):
             yield Verdict("evidence", condition, NO_WINNER, reason)
             continue
+        is_clear = top["protected_exceedance"] >= DECISIVE
         detail = (
-            f"{top['model']} wins {top['wins']} of {top['n']}, with a protected exceedance "
-            f"probability of {beside(top['protected_exceedance'], DECISIVE)}. "
-        )
-        detail += (
-            "Its share is withheld, since it depends on the ranges."
-            if top["status"] == MOVABLE
-            else f"Its share is {top['share']:.2f} [{top['ci_low']:.2f}, {top['ci_high']:.2f}], "
-            "under a prior of 1 a model."
+            f"The share of {top['model']} is {top['share']:.2f} [{top['ci_low']:.2f}, "
+            f"{top['ci_high']:.2f}], with a protected exceedance probability of "
+            f"{beside(top['protected_exceedance'], DECISIVE)}. By their own evidence, it wins for "
+            f"{top['wins']} of {top['n']} people."
         )
         if is_clear and checks.loc[checks["condition"] == condition, "changes_leader"].any():
             is_clear, detail = False, f"{detail} Another model leads under other ranges."
-        if top["n_undecided"]:
-            detail += f" {undecided}{', which cannot change this' if is_clear else ''}."
+        if is_clear and top["n_poor"] > 1 and top["worst_exceedance"] < DECISIVE:
+            is_clear = False
+            detail += f" The {top['n_poor']} people whose draws are too few could change that."
         verdict = f"{top['model']} is the commonest" if is_clear else "no clear winner"
         yield Verdict("evidence", condition, verdict, detail)
 
 
 def _conditions(test: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Verdict]:
     """One clear gap is enough to differ, allowing for the number of gaps."""
-    if (test["status"] == MOVABLE).any():
-        detail = "The shares are withheld, since they depend on the ranges."
-        yield Verdict("evidence", "between conditions", "cannot be judged", detail)
     for row in test[test["status"] == "ok"].itertuples():
         size, higher = abs(row.log_bayes_factor), differences["probability_higher"]
         doubt = 2 * np.minimum(higher, 1 - higher).min()
@@ -147,28 +132,20 @@ def _priors(checks: pd.DataFrame) -> Iterator[Verdict]:
             continue
         leader, changed = rows["leader"].iloc[0], rows[rows["changes_leader"]]
         verdict = "the leader stays"
-        detail = f"{leader} leads under all {len(rows) - 1} halved and doubled ranges."
+        detail = f"{leader} leads under all {len(rows) - 1} halvings of the ranges."
         if len(changed):
             cases = [f"{it.leader} with {_change(it)}" for it in changed.itertuples()]
             verdict = "the leader depends on the ranges"
             detail = f"{leader} leads as declared, but {listing(cases, 4)}."
         most = max(rows.itertuples(), key=lambda it: abs(it.moved_by))
-        if abs(most.moved_by) > STEADY:
-            verdict += ", but the shares do not" if changed.empty else ""
-            detail += (
-                f" The share of {most.most_moved} moves by {most.moved_by:+.2f} with "
-                f"{_change(most)}, so the shares are withheld. Keep `ranges` to what each theory "
-                "means."
-            )
+        detail += f" No share moves by more than {abs(most.moved_by):.2f}."
         yield Verdict("prior ranges", condition, verdict, detail)
 
 
 def _change(row: Any) -> str:
     return {
-        "halved": f"{row.model}'s {row.parameter} halved",
+        "halved": f"the range of {row.model}'s {row.parameter} halved",
         "all halved": f"all of {row.model}'s ranges halved",
-        "every model halved": "every model's ranges halved",
-        "one doubled": f"one of {row.model}'s ranges doubled",
     }[row.change]
 
 

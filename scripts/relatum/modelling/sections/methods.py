@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from relatum.behaviour.effects import TYPES, levels_left_out
 from relatum.behaviour.people import exclusions
 from relatum.behaviour.scores import blocks_are_apart
+from relatum.modelling.evidence.regression import COEFFICIENT_SD, LOG_SD, LOG_SD_OF_EFFECTS
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models.model import Model
 from relatum.modelling.sections import models
 from relatum.modelling.sections.results import ModelResults
 from relatum.report import references
 from relatum.report.display import counted, joined, words
+from relatum.stats.hierarchy.fitting import CHAINS, MOST_R_HAT
 
 
 def paragraphs(results: ModelResults) -> tuple[list[str], list[str]]:
@@ -179,9 +181,19 @@ def _evidence(results: ModelResults) -> Iterator[str]:
         yield (
             "We also estimated each model's evidence for each participant by adaptive importance "
             f"sampling, with {dataset.evidence.draws:,} draws. The prior of a parameter was "
-            f"uniform over its range, on that range's scale and steps{unless}, and the prior of "
-            "the models' shares in the population was a flat Dirichlet distribution."
+            f"uniform over its range, on that range's scale and steps{unless}. One hierarchical "
+            "model then gave the models' shares, under a flat Dirichlet prior, together with each "
+            "model's population. In that, the logit of a parameter's quantile under its prior was "
+            "normal, with a mean for each condition or as its formula says. Means and effects had "
+            f"normal(0, {COEFFICIENT_SD}) priors, and log SDs normal{LOG_SD} priors, or "
+            f"normal{LOG_SD_OF_EFFECTS} for a person's own effect of a within factor. We summed "
+            "out each participant's values by importance sampling, and sampled the rest by "
+            f"Hamiltonian Monte Carlo in {CHAINS} chains. A result needed a split R-hat of at most "
+            f"{MOST_R_HAT}."
         )
+        for model, formulas in dataset.effects.items():
+            written = joined(f"{name} ~ {formula}" for name, formula in formulas.items())
+            yield f"The formulas for {model} were {written}."
     if "impostors" in dataset.extras:
         wins = results["impostors/wins"]
         yield (

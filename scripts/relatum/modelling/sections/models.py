@@ -10,8 +10,9 @@ from relatum.modelling.impostors.settings import OUTCOMES
 from relatum.modelling.sections.results import ModelResults, verdicts_in
 from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, NO_WINNER
 from relatum.report.apa import statistic_sentence
-from relatum.report.display import capital, counted, joined
+from relatum.report.display import capital, counted, joined, p_value
 from relatum.report.section import Question, Table, Verdict
+from relatum.report.tables import with_interval
 
 CLEAR = " is the commonest"
 MORE_FIGURES = (
@@ -23,7 +24,7 @@ DOUBTED = {
     "evidence": ("some do not hold", NO_WINNER),
     "selection": ("depends on the criterion", NO_WINNER),
     "refitting noise": ("selection depends on refitting noise",),
-    "prior ranges": ("the leader depends on the ranges", "the leader stays, but the shares do not"),
+    "prior ranges": ("the leader depends on the ranges",),
     "posterior predictive": ("every model misses",),
 }
 
@@ -58,14 +59,22 @@ def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
     names, model = list(leaders.index), leaders["model"].iloc[0]
     where = "every condition" if len(names) == every > 1 else joined(names)
     where = "" if names == ["all"] else f" in {where}"
-    wins = f"{leaders['wins'].sum():,} of {counted(leaders['n'].sum(), 'person', 'people')}"
+    people = counted(leaders["n"].sum(), "person", "people")
+    support = f"and wins for {leaders['wins'].sum():,} of {people}"
+    if "ci_low" in leaders:  # by evidence, which gives shares of the population
+        shares = with_interval(leaders[["share", "ci_low", "ci_high"]], 2)
+        sure = leaders["protected_exceedance"].min()
+        support = (
+            f"with a share of {joined(shares)} among {people} (protected exceedance probability "
+            f"{'at least ' * (len(names) > 1 and sure <= 0.999)}{p_value(sure)})"
+        )
     if verdict.endswith(CLEAR):
-        return f"{model} is the commonest model{where}, and wins for {wins}"
+        return f"{model} is the commonest model{where}, {support}"
     if verdict == NO_WINNER:
         return f"no winner can be named{where}"
+    where = where.replace("every condition", "any condition")
     return (
-        f"there is no clear winner{where}: {model} has the highest exceedance probability, "
-        f"and wins for {wins}"
+        f"there is no clear winner{where}: {model} is the likeliest to be the commonest, {support}"
     )
 
 

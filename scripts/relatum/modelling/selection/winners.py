@@ -8,17 +8,18 @@ from scipy import special
 
 from relatum.core.errors import listing
 from relatum.core.job import Job
+from relatum.core.seeds import stream
 from relatum.core.tables import Tables
 from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
-from relatum.stats import bayesian_selection
 from relatum.stats.classical import goodness_of_fit
+from relatum.stats.hierarchy import fitting, shares
 
 MOST_ON_BOUND = 0.5
 CRITERIA = ("aic", "bic", "fresh_aic")
 SELECTION = (
     *("model_set", "criterion", "condition", "model", "n", "wins", "share", "mean_weight"),
-    *bayesian_selection.Selection._fields,
+    *("expected_frequency", "exceedance", "protected_exceedance", "omnibus_risk"),
 )
 
 
@@ -83,9 +84,13 @@ def _group_selection(fits: pd.DataFrame, criterion: str) -> Iterator[dict[str, o
         }
         columns["share"] = wins.to_numpy() / len(scores)
         columns["mean_weight"] = special.softmax(log_evidence, axis=1).mean(0)
-        yield from pd.DataFrame(
-            columns | bayesian_selection.select(log_evidence)._asdict()
-        ).to_dict("records")
+        found = fitting.select(log_evidence, stream(0, "selection"))
+        counts = found.counts[:, 0]
+        columns["expected_frequency"] = (1 + counts.mean(0)) / (len(models) + len(scores))
+        columns["exceedance"] = shares.exceedance(counts)
+        columns["protected_exceedance"] = shares.protected_exceedance(counts)
+        columns["omnibus_risk"] = shares.omnibus_risk(counts)
+        yield from pd.DataFrame(columns).to_dict("records")
 
 
 def _tests(

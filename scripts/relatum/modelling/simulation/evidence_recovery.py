@@ -12,7 +12,10 @@ from relatum.modelling.estimation.evidence_records import Evidence
 from relatum.modelling.estimation.fit_files import Comparing, fittable, read_evidence, read_index
 from relatum.modelling.evidence import people
 from relatum.modelling.evidence.groups import group_tables
+from relatum.modelling.evidence.regression import Design, Variable
+from relatum.modelling.evidence.sampling import Member, sample
 from relatum.modelling.models.ranges import nearest
+from relatum.modelling.selection.verdicts import FEW_UNDECIDED
 from relatum.modelling.simulation.records import TOO_FEW
 from relatum.modelling.simulation.recovery import grade, interval_words
 from relatum.report.section import Verdict
@@ -27,8 +30,7 @@ def recovery_tables(cohorts: dict[str, list[Evidence]], by_aic: pd.DataFrame, se
     """The tables of recovery by evidence. `cohorts` is by generating model."""
     evidence = {name: people.evidence_table(own) for name, own in cohorts.items()}
     confusion = pd.concat(
-        group_tables(own, people.winners(own).assign(condition=name), seed)["shares"]
-        for name, own in evidence.items()
+        _shares(name, own, evidence[name], seed) for name, own in cohorts.items()
     ).rename(columns={"condition": "generator", "wins": "count", "share": "group_share"})
     aic = by_aic[["generator", "model", "count", "share"]]
     confusion = confusion.assign(share=confusion["count"] / confusion["n"]).merge(
@@ -46,6 +48,17 @@ def recovery_tables(cohorts: dict[str, list[Evidence]], by_aic: pd.DataFrame, se
         "coverage": coverage,
         "evidence_verdicts": pd.DataFrame(_verdicts(confusion, coverage), columns=Verdict._fields),
     }
+
+
+def _shares(name: str, records: list[Evidence], evidence: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A cohort's wins, and its shares as far as the draws of its evidence give them."""
+    who, models = people.weighed(evidence), list(evidence["model"].unique())
+    design = Design(who, Variable("", [name] if who else [], [0] * len(who)), {}, 0)
+    members = [Member([it for it in records if it.model == each], design, {}) for each in models]
+    fit = sample(members, seed).fit if who else None
+    table = group_tables(fit, design, models, people.winners(evidence))["shares"]
+    holds = table["n_undecided"] <= FEW_UNDECIDED * table["n"]
+    return table.assign(status=holds.map({True: "ok", False: "unreliable"}))
 
 
 def _coverage(model: str, records: Sequence[Evidence]) -> Iterator[tuple[object, ...]]:

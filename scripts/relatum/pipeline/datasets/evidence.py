@@ -4,17 +4,20 @@ from functools import cache
 from pathlib import Path
 
 from relatum.core.job import JobSpec, job_spec
-from relatum.core.wiring import WaitFor, outdated
+from relatum.core.wiring import WaitFor, env, outdated
 from relatum.modelling.estimation.batches import WeighBatch
 from relatum.modelling.estimation.evidence_records import Weighing
-from relatum.modelling.estimation.fit_files import Comparing, Fitted
+from relatum.modelling.estimation.fit_files import Fitted, fittable
+from relatum.modelling.evidence import formulas, samples
+from relatum.modelling.evidence.sampling import Sampling
 from relatum.pipeline.datasets.cohorts import CohortJobs
-from relatum.pipeline.datasets.context import Context
+from relatum.pipeline.datasets.context import DATA, Context
 from relatum.pipeline.datasets.models import ModelWiring
 
+SAMPLING = "relatum.modelling.evidence.sampling"
 TABLES = (
     *("winners", "shares", "share_differences", "share_test", "prior_check"),
-    *("held_out", "prediction", "predictive", "population"),
+    *("held_out", "prediction", "predictive", "population", "pooled"),
 )
 
 
@@ -65,16 +68,61 @@ class EvidenceWiring:
     def collect_evidence(self, name: str) -> JobSpec:
         return job_spec("relatum.modelling.evidence.people", self.weighed(name))
 
+    def plan_hierarchy(self, name: str) -> JobSpec:
+        dataset = self.context.dataset(name)
+        columns = formulas.columns_named(dataset.effects, dataset.columns_of)
+        return job_spec("relatum.modelling.evidence.design", columns)
+
+    def _sampling(self, name: str, models: list[Fitted], runs: list[str]) -> Sampling:
+        effects = self.context.dataset(name).effects
+        own = {it.model: effects[it.model] for it in models if it.model in effects}
+        return Sampling(
+            models, own, self.context.seed, {it: self.models.spec(name, it) for it in runs}
+        )
+
+    def model_weighings(self, name: str, model: str, wait_for: WaitFor) -> list[Path]:
+        """The outputs that hold one model's evidence."""
+        wait_for("list_participants", name=name)
+        return self.jobs.outputs_of(name, DATA, self._weighed(name, model))
+
+    def sample_alone(self, name: str, model: str) -> JobSpec:
+        settings = self._sampling(name, [self._weighed(name, model)], [model])
+        return self.models.job_spec(f"{SAMPLING}:sample_alone", model, settings, True)
+
+    def samples_alone(self, name: str, wait_for: WaitFor) -> list[Path]:
+        """The samples of each model that suits the data."""
+        wait_for("list_participants", name=name)
+        models = fittable(self.weighed(name), self.context.index(name).lacks)
+        return self.context.files(name, *(f"samples/{samples.alone(it.model)}" for it in models))
+
+    def sample_together(self, name: str) -> JobSpec:
+        """One job has one environment. A model that needs another brings the draws that it has."""
+        models = self.weighed(name)
+        here = [it.model for it in models if self.models.env(it.model) == env("compiled")]
+        code = (self.models.job_spec(SAMPLING, it, None, True).by_name for it in here)
+        modules = tuple(sorted({it for each in code for it in each}))
+        return job_spec(f"{SAMPLING}:sample_together", self._sampling(name, models, here), modules)
+
+    def sampling_minutes(self, name: str, model: str = "") -> float:
+        """The time that a cluster is asked for: at worst, a few times that of the evidence."""
+        index, models = (
+            self.context.listed(name),
+            [model] if model else self.context.dataset(name).to_fit,
+        )
+        each = sum(self._seconds(name, it, *self.context.size(name)) + 0.2 for it in models)
+        return 10 + 4 * each * len(index.people if index else ()) / 60
+
     def compare_evidence(self, name: str) -> JobSpec:
         return self._on_group("relatum.modelling.evidence.comparison", name)
 
     def estimate_population(self, name: str) -> JobSpec:
-        return self._on_group("relatum.modelling.evidence.population", name)
+        return self._on_group("relatum.modelling.evidence.hierarchy", name)
 
     def _on_group(self, job: str, name: str) -> JobSpec:
-        return job_spec(job, Comparing(self.weighed(name), self.context.seed))
+        return job_spec(job, self._sampling(name, self.weighed(name), []))
 
     def tables(self, name: str) -> list[Path]:
         """The tables of a data set's evidence."""
-        inner = (f"evidence/{table}.csv" for table in TABLES)
+        asked = ["effects"] if self.context.dataset(name).effects else []
+        inner = (f"evidence/{table}.csv" for table in (*TABLES, *asked))
         return self.context.files(name, "evidence.csv", "posteriors.csv", *inner)

@@ -142,7 +142,9 @@ class Posterior:
         gradients = []
         for number, (model, _, of_means, of_sds) in found.items():
             weights = (follows[number] * model.counts)[..., None]
-            gradients.append(model.population.gradient(weights * of_means, (weights * of_sds).sum(0)))
+            gradients.append(
+                model.population.gradient(weights * of_means, (weights * of_sds).sum(0))
+            )
         return peaks + np.log(totals), follows, gradients
 
     def __call__(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

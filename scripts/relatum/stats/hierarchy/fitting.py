@@ -122,7 +122,9 @@ class _Sampler:
         """At the latest draws. Returns, by model and person, how much her pool matters."""
         some = self._some(AIMED_AT)
         pairs = zip(self.models, self.posterior.slices, strict=True)
-        self.aims = [it.aims(some[:, own] if it.population.dimensions else None) for it, own in pairs]
+        self.aims = [
+            it.aims(some[:, own] if it.population.dimensions else None) for it, own in pairs
+        ]
         return np.sqrt(self.posterior.people(some)[1].mean(2))
 
     def warm_up(self) -> None:
@@ -142,7 +144,9 @@ class _Sampler:
         some = self._some(128)
         first, second = (self.posterior.half(it).people(some)[0] for it in (False, True))
         gaps = (first - second)[~is_poor].sum(0) / 2
-        return float(abs((gaps - gaps.mean()) @ (some - some.mean(0)) / some.std(0)).max() / len(some))
+        return float(
+            abs((gaps - gaps.mean()) @ (some - some.mean(0)) / some.std(0)).max() / len(some)
+        )
 
     def _poor(self) -> np.ndarray:
         needed = self._aim() * POOR
@@ -165,7 +169,9 @@ class _Sampler:
         kept, posterior, counts = self._some(KEPT), self.posterior, []
         follows = np.zeros((len(self.models), len(is_poor)))
         for some in np.array_split(kept, len(kept) // 64):
-            chances = posterior.people(some)[1] if posterior.n_shares else np.ones((1, 1, len(some)))
+            chances = (
+                posterior.people(some)[1] if posterior.n_shares else np.ones((1, 1, len(some)))
+            )
             follows += chances.sum(2) / len(kept)
             drawn = (chances.cumsum(0)[:-1] < self.rng.random((len(is_poor), len(some)))).sum(0)
             counts.append(posterior.members @ (drawn == np.arange(len(chances))[:, None, None]))
@@ -182,14 +188,19 @@ def fit(models: list[Candidate], conditions: np.ndarray, rng: Generator) -> Fit:
     """`conditions` has each person's, numbered from 0."""
     if len(models) > 1 or models[0].population.dimensions:
         return _Sampler(models, conditions, rng).run()
+    return sole(conditions)
+
+
+def sole(conditions: np.ndarray) -> Fit:
+    """The shares of a single model, which has everyone."""
     counts, people = np.bincount(conditions)[None, :, None], len(conditions)
     return Fit([np.empty((1, 0))], counts / counts, counts, np.ones((people, 1)), conditions < 0)
 
 
-def select(log_evidence: np.ndarray, conditions: np.ndarray, rng: Generator) -> Fit:
+def select(log_evidence: np.ndarray, rng: Generator) -> Fit:
     """Random-effects selection (Stephan et al. 2009): the case where no model has a population.
     The evidence is by person and model, and -inf rules a model out."""
     relative = np.maximum(log_evidence - log_evidence.max(1, keepdims=True), RULED_OUT)
     nothing = Population.without_parameters(len(relative))
     pools = ([Pool(np.empty((1, 0)), it) for it in own] for own in relative.T[..., None])
-    return fit([Candidate(nothing, [*own]) for own in pools], conditions, rng)
+    return fit([Candidate(nothing, [*own]) for own in pools], np.zeros(len(relative), int), rng)

@@ -26,12 +26,12 @@ def _log_mean(logs: np.ndarray) -> float:
 def exceedance(counts: np.ndarray) -> np.ndarray:
     """The probability that each model is the commonest, from one condition's counts by draw and
     model. Given those the shares are gamma variables over their sum, and the largest wins."""
-    most = counts.max() + 1
-    grid = np.linspace(0, np.sqrt(most) + 4, STEPS) ** 2
+    counts, repeats = np.unique(counts, axis=0, return_counts=True)
+    grid = np.linspace(0, np.sqrt(counts.max() + 1) + 4, STEPS) ** 2
     levels, which = np.unique(counts, return_inverse=True)
     below = special.gammainc(1 + levels[:, None], grid)[which.reshape(counts.shape)]
     others = [np.delete(below, model, 1).prod(1) for model in range(counts.shape[1])]
-    found = integrate.trapezoid(np.stack(others, 1), below).mean(0)
+    found = integrate.trapezoid(np.stack(others, 1), below).T @ repeats
     return found / found.sum()
 
 
