@@ -1,10 +1,15 @@
-"""Hamiltonian Monte Carlo, with all chains in one array so that numpy takes them at once."""
+"""Hamiltonian Monte Carlo, with all chains in one array so that numpy takes them at once.
+
+Such moves seldom leave a mode. So chains can also try jumps, to wherever any of them has been.
+"""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
+
+from relatum.stats import importance
 
 # From positions by chain, to their log densities and the gradients of those.
 Density = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -20,6 +25,7 @@ class Chains:
         """`scale` is a guess at the posterior SDs."""
         self.positions, self.rng, self.step = positions, rng, 0.3
         self.root = scale * np.eye(positions.shape[1])  # of the covariance that the metric assumes
+        self.jumps: list[tuple[slice, importance.Proposal]] = []
 
     def warm_up(self, density: Density, *windows: int) -> np.ndarray:
         """Tune after each window of so many moves. Returns the draws of the last."""
@@ -28,35 +34,55 @@ class Chains:
             self.root = _metric(draws[window // 3 :], gradients[window // 3 :])
         return self._run(density, 12, tune=True)[0]
 
+    def learn_jumps(self, draws: np.ndarray, blocks: list[slice]) -> None:
+        """A jump redraws one block of coordinates, from a mixture that is fitted to these draws."""
+        flat = draws.reshape(-1, draws.shape[2])[:: 1 + len(draws) // 256]
+        even = np.full(len(flat), 1 / len(flat))
+        self.jumps = [(it, importance.fitted(flat[:, it], even, self.rng)) for it in blocks]
+
     def sample(self, density: Density, moves: int) -> np.ndarray:
         """By move, chain and coordinate."""
         return self._run(density, moves)[0]
 
     def _run(self, density: Density, moves: int, tune: bool = False) -> tuple[np.ndarray, ...]:
-        rng, here = self.rng, self.positions
-        height, gradient = density(here)
-        draws, gradients = np.empty((2, moves, *here.shape))
+        self._state: tuple[np.ndarray, ...] = self.positions, *density(self.positions)
+        draws, gradients = np.empty((2, moves, *self.positions.shape))
         for move in range(moves):
-            # Steps vary, so that a chain in a narrow part of the posterior still moves.
-            step = self.step * rng.uniform(0.4, 1.4, (len(here), 1))
-            there, slope, momentum = here, gradient, rng.standard_normal(here.shape)
-            energy = (momentum**2).sum(1) / 2 - height
             with np.errstate(all="ignore"):  # a path that diverges is refused
-                for _ in range(min(math.ceil(PATH / self.step), MOST_STEPS)):
-                    momentum = momentum + step / 2 * (slope @ self.root)
-                    there = there + step * (momentum @ self.root.T)
-                    reached, slope = density(there)
-                    momentum = momentum + step / 2 * (slope @ self.root)
-                gain = energy + reached - (momentum**2).sum(1) / 2
-                chance = np.nan_to_num(np.exp(np.minimum(gain, 0)))
-            moved = rng.random(len(here)) < chance
-            here, height = np.where(moved[:, None], there, here), np.where(moved, reached, height)
-            gradient = np.where(moved[:, None], slope, gradient)
-            draws[move], gradients[move] = here, gradient
+                accepted = self._glide(density)
+                if self.jumps:
+                    self._jump(density, *self.jumps[move % len(self.jumps)])
+            draws[move], _, gradients[move] = self._state
             if tune:
-                self.step *= math.exp(2 * (chance.mean() - ACCEPTED) / math.sqrt(1 + move))
-        self.positions = here
+                self.step *= math.exp(2 * (accepted - ACCEPTED) / math.sqrt(1 + move))
+        self.positions = self._state[0]
         return draws, gradients
+
+    def _glide(self, density: Density) -> float:
+        """Steps vary, so that a chain in a narrow part of the posterior still moves."""
+        there, height, slope = self._state
+        step = self.step * self.rng.uniform(0.4, 1.4, (len(there), 1))
+        momentum = first = self.rng.standard_normal(there.shape)
+        for _ in range(min(math.ceil(PATH / self.step), MOST_STEPS)):
+            momentum = momentum + step / 2 * (slope @ self.root)
+            there = there + step * (momentum @ self.root.T)
+            height, slope = density(there)
+            momentum = momentum + step / 2 * (slope @ self.root)
+        return self._decide((there, height, slope), (first**2 - momentum**2).sum(1) / 2)
+
+    def _jump(self, density: Density, block: slice, proposal: importance.Proposal) -> None:
+        here, there = self._state[0], self._state[0].copy()
+        there[:, block] = self.rng.permutation(proposal.draw_logits(len(here), self.rng))
+        back, forth = np.split(proposal.log_density(np.vstack([here, there])[:, block]), 2)
+        self._decide((there, *density(there)), back - forth)
+
+    def _decide(self, proposed: tuple[np.ndarray, ...], correction: np.ndarray) -> float:
+        """The Metropolis-Hastings step. Returns the mean chance of a move."""
+        chance = np.nan_to_num(np.exp(np.minimum(proposed[1] - self._state[1] + correction, 0)))
+        moved = self.rng.random(len(chance)) < chance
+        pairs = zip(proposed, self._state, strict=True)
+        self._state = tuple(np.where(moved, new.T, old.T).T for new, old in pairs)
+        return chance.mean()
 
 
 def _metric(draws: np.ndarray, gradients: np.ndarray) -> np.ndarray:

@@ -106,6 +106,9 @@ class Proposal:
         rest = prior + math.log(1 - mixture.shares.sum())
         return log_sum_exp(np.vstack([rest, mixture.log_densities(columns)])) - prior
 
+    def log_density(self, logits: np.ndarray) -> np.ndarray:
+        return self.log_ratio(logits) + log_logistic(logits.T)
+
     def draw(self, count: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         """Points, and the log weights that make them a sample of the prior."""
         logits = self.draw_logits(count, rng)

@@ -16,7 +16,7 @@ CHAINS, MOVES, MOST_MOVES = 8, 100, 3200
 SIZES = (128, 512, 2048)  # of each pool in the sampler. Half of that is the effective size wanted
 AIMINGS, AIMED_AT = 5, 32  # rounds of warming up at most, and the positions that draws aim at
 ENOUGH, LEAST, MOST_R_HAT = 400, 100, 1.05  # effective draws: sought, and needed at the cap
-QUIET, NOISY = 0.25, 0.5  # the pools' noise, in posterior SDs: sought, and borne at the cap
+QUIET, NOISY = 0.35, 0.6  # the pools' noise, in posterior SDs: sought, and borne at the cap
 POOR, FEW_POOR = 20, 0.1  # a person's effective draws, and the share of people who may have fewer
 KEPT = 2000
 
@@ -157,13 +157,28 @@ class _Sampler:
         for self.size in SIZES:
             self.warm_up()
             self.draws = self.chains.sample(self.posterior, MOVES)
-            noise = self._noise(is_poor := self._poor())
-            if noise <= QUIET and not _too_many(is_poor):
+            if self._has_enough_draws() and self._mixes() and self._has_enough_draws():
                 break
+            if len(self.draws) >= MOST_MOVES:
+                break
+        else:
+            self._mixes()
+        is_poor = self._poor()
+        return self._summary(is_poor, *hmc.mixing(self.draws), self._noise(is_poor))
+
+    def _mixes(self) -> bool:
+        """Double the chains until they have. Draws on which they disagreed much are dropped."""
         while not _is_ample(*(found := hmc.mixing(self.draws))) and len(self.draws) < MOST_MOVES:
-            more = self.chains.sample(self.posterior, len(self.draws))
-            self.draws = np.concatenate([self.draws, more])
-        return self._summary(is_poor, *found, noise)
+            self.chains.learn_jumps(
+                self.draws, [it for it in self.posterior.slices if it.stop > it.start]
+            )
+            kept = self.draws if found[1] < 1.1 else self.draws[:0]
+            more = self.chains.sample(self.posterior, 2 * len(self.draws) - len(kept))
+            self.draws = np.concatenate([kept, more])
+        return _is_ample(*found)
+
+    def _has_enough_draws(self) -> bool:
+        return not _too_many(is_poor := self._poor()) and self._noise(is_poor) <= QUIET
 
     def _summary(self, is_poor: np.ndarray, *diagnostics: float) -> Fit:
         kept, posterior, counts = self._some(KEPT), self.posterior, []

@@ -73,10 +73,9 @@ class Pool:
             weights = importance.tempered(np.zeros(len(logs)), logs, needed)[0]
             proposal = importance.fitted(logits, weights, rng)
             logits = proposal.draw_logits(count, rng).clip(-importance.EDGE, importance.EDGE)
-            logs = log_likelihood(logits) - proposal.log_ratio(logits) - math.log(count)
+            logs = log_likelihood(logits) - proposal.log_density(logits) - math.log(count)
             if np.isinf(logs).all():
                 return None
-            logs -= importance.log_logistic(logits.T)
             earlier = [] if pool.is_guess else [pool]
             pool = Pool(*_lightened(logits, logs, aim, wanted, rng), spent=pool.spent + count)
             size = pool.effective_size(aim)
