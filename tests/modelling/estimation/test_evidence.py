@@ -13,7 +13,6 @@ from relatum.alignment.simulation import yet_to_answer
 from relatum.core.errors import InputError
 from relatum.modelling.estimation.evidence import estimate_evidence
 from relatum.modelling.evidence.diagnostics import diagnosed
-from relatum.modelling.evidence.population import places
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.spec import ModelSpec
@@ -186,9 +185,8 @@ def test_simulation_based_calibration_of_a_network(people, draws):
         template = yet_to_answer(
             trial_list(Design().resolved(), 0, 4 * number), f"simulated{number}"
         )
-        drawn = places(
-            estimate_evidence(model, simulate_at(model, template, values, rng, 0), 0, draws)
-        )
+        found = estimate_evidence(model, simulate_at(model, template, values, rng, 0), 0, draws)
+        drawn = np.array([it.quantiles for it in found.posteriors.values()]).T / 1e6
         ranks.append((drawn < truths[number]).mean(0))
         means.append(drawn.mean(0))
     assert stats.ks_1samp(np.array(ranks), stats.uniform.cdf).pvalue.min() > 0.01 / 3

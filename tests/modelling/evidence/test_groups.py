@@ -18,10 +18,10 @@ from relatum.modelling.estimation.evidence_records import (
     Predicted,
 )
 from relatum.modelling.evidence import prediction
-from relatum.modelling.evidence.groups import group_tables, withhold
+from relatum.modelling.evidence.design import design_of
+from relatum.modelling.evidence.hierarchy import Hierarchy
 from relatum.modelling.evidence.people import evidence_table, winners
-from relatum.modelling.evidence.population import population_table
-from relatum.modelling.evidence.priors import prior_check
+from relatum.modelling.evidence.sampling import Member
 from relatum.modelling.evidence.verdicts import verdict_table
 from relatum.modelling.person import Truth
 from relatum.modelling.simulation.evidence_recovery import recovery_tables
@@ -35,7 +35,7 @@ def record(who, model, value, ess=1000, draws=4096, at=None, prior=UNIT):
     estimate = Estimate(value, ess**-0.5, ess, 10)
     found = Evidence(f"p{who}", model, Truth(), draws, 0, estimate, best_run=value + 5)
     if at is not None:
-        drawn = (np.linspace(at - 0.01, at + 0.01, 50) * MILLION).astype(int).tolist()
+        drawn = (np.linspace(at - 0.01, at + 0.01, min(ess, 200)) * MILLION).astype(int).tolist()
         found = replace(
             found, posteriors={"x": Posterior(prior, at, at - 0.01, at + 0.01, 1, drawn)}
         )
@@ -50,16 +50,16 @@ def analysed(records, conditions=lambda who: "all", bounded=()):
     evidence = evidence_table(records)
     people = evidence[["participant"]].drop_duplicates()
     people["condition"] = [conditions(int(each[1:])) for each in people["participant"]]
-    checks = prior_check(records, evidence, people)
-    tables = withhold(group_tables(evidence, people.merge(winners(evidence)), 0), checks)
+    design, models = design_of(people, people, INFO, {}), evidence["model"].unique()
+    members = [Member([it for it in records if it.model == each], design, {}) for each in models]
+    hierarchy = Hierarchy.sampled(design, members, 0)
+    tables = hierarchy.share_tables(people.merge(winners(evidence))) | hierarchy.estimate_tables()
     scores = people.assign(block=1, accuracy=0.8)
     tables |= {
-        "prior_check": checks,
         "prediction": prediction.prediction_table(
             prediction.held_out_table(records, evidence), people
         ),
         "predictive": prediction.predictive_table(records, evidence, people, scores, INFO),
-        "population": population_table(records, people, tables["shares"], 0),
     }
     verdicts = verdict_table(evidence, tables, dict(bounded)).set_index(["check", "subject"])
     return tables, verdicts["verdict"], verdicts["detail"]
@@ -117,19 +117,21 @@ def test_a_leader_whose_fits_end_on_bounds_is_not_named():
     ("doubted", "verdict"), [(1, "a is the commonest"), (5, "no winner is named")]
 )
 def test_the_group_has_no_winner_if_many_people_are_in_doubt(doubted, verdict):
-    records = cohort(20)
-    records[: 2 * doubted] = cohort(doubted, ess=3)
-    _, verdicts, details = analysed(records)
+    records = cohort(20, at=0.5)
+    records[: 2 * doubted] = cohort(doubted, ess=3, at=0.5)
+    tables, verdicts, details = analysed(records)
     assert verdicts["evidence", "all"] == verdict
     assert "Raise `evidence.draws` to 65536" in details["evidence", "estimates"]
+    assert tables["shares"]["share"].isna().all() == (doubted > 1)
+    assert ("draws were too few" in details["evidence", "all"]) == (doubted > 1)
 
 
 def test_nor_if_the_few_in_doubt_could_decide():
     """Of 40, 29 are enough for one model. 26 are not."""
-    records = cohort(40, lambda who: "ab"[who >= 29])
+    records = cohort(40, lambda who: "ab"[who >= 29], at=0.5)
     assert analysed(records)[1]["evidence", "all"] == "a is the commonest"
-    records[:6] = cohort(3, ess=3)
-    assert analysed(records)[1]["evidence", "all"] == "no winner is named"
+    records[:6] = cohort(3, ess=3, at=0.5)
+    assert analysed(records)[1]["evidence", "all"] == "no clear winner"
 
 
 @pytest.mark.parametrize(
@@ -147,19 +149,15 @@ def test_whether_conditions_differ(in_second, verdict):
     assert gap == pytest.approx((17 - in_second) / 22, abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("lead", "verdict"), [(0.3, "the leader depends on the ranges"), (2, "the leader stays")]
-)
-def test_a_lead_that_is_smaller_than_a_ranges_part_in_it(lead, verdict):
+def test_a_model_that_ranges_penalise_leads_once_its_population_is_known():
+    """Each person's own evidence favours `a`, since `b` needs a fiftieth of its range."""
     records = [
-        it for who in range(12) for it in (record(who, "a", lead), record(who, "b", 0, at=0.9))
+        it for who in range(16) for it in (record(who, "a", 0.3), record(who, "b", 0, at=0.7))
     ]
     tables, verdicts, _ = analysed(records)
-    assert verdicts["prior ranges", "all"] == verdict
-    assert (verdicts["evidence", "all"] == "a is the commonest") == (verdict == "the leader stays")
-    assert tables["prior_check"].query("change == 'halved'")[["low", "high"]].values.tolist() == [
-        [0.5, 1]
-    ]
+    assert list(tables["shares"]["wins"]) == [16, 0]
+    assert verdicts["evidence", "all"] == "b is the commonest"
+    assert verdicts["prior ranges", "all"] == "the leader stays"
 
 
 def test_population_means_are_by_condition_in_the_parameters_units_and_of_its_followers():
@@ -175,7 +173,10 @@ def test_population_means_are_by_condition_in_the_parameters_units_and_of_its_fo
     assert list(own["followers"]) == pytest.approx([12, 12])
     assert list(own["mean"]) == pytest.approx([0.01, 0.1], rel=0.05)
     assert ((own["ci_low"] < [0.01, 0.1]) & (own["ci_high"] > [0.01, 0.1])).all()
-    assert set(table.loc[table["model"] == "c", "status"]) == {"too_few"}
+    assert (own["alone_mean"] > 2 * own["mean"]).all()  # the others lie at the range's top
+    loser = table[table["model"] == "c"]
+    assert set(loser["among"]) == {"everyone"}
+    assert list(loser["mean"]) == pytest.approx([0.5, 0.5], abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -216,33 +217,24 @@ def test_no_prediction_is_judged_on_estimates_that_do_not_hold(fault):
 
 
 def test_a_parameter_that_the_data_say_nothing_of_gets_no_population_mean():
-    """Over many people, the noise of their draws would pass for knowledge."""
-    rng, records = np.random.default_rng(0), cohort(30, at=0.3)[::2]
+    """Over many people, the noise of their draws must not pass for knowledge."""
+    rng, records = np.random.default_rng(0), cohort(12, at=0.3)[::2]
     for each in records:
-        for name, shape in {"idle": 1, "faint": 1.4}.items():
-            drawn = (rng.beta(shape, 1, 500) * MILLION).astype(int).tolist()
-            each.posteriors[name] = replace(each.posteriors["x"], quantiles=drawn)
-        each.posteriors["x"].quantiles[:] *= 10
+        each.posteriors["x"].quantiles[:] *= 40
+        drawn = (rng.random(8000) * MILLION).astype(int).tolist()
+        each.posteriors["idle"] = replace(each.posteriors["x"], quantiles=drawn)
     table = analysed(records)[0]["population"]
-    assert list(table["status"]) == ["ok", "uninformed", "weak"]
-    assert list(table["mean"].isna()) == [False, True, True]
+    assert list(table["status"]) == ["ok", "uninformed"]
+    assert list(table["mean"].isna()) == [False, True]
 
 
-def test_guessers_whom_a_wide_prior_would_claim_move_the_shares():
-    """For a third of the people `a` explains nothing beyond `guess`, at the end of its range."""
+def test_a_wide_range_does_not_claim_the_guessers():
+    """For a third of the people `a` explains a little more than `guess`, at its range's end."""
     records = []
     for who in range(60):
         guesses = who % 3 == 0
-        records += [record(who, "a", -50 if guesses else -30, at=0.1 if guesses else 0.9)]
-        records += [record(who, "guess", -49.7)]
-    tables, verdicts, _ = analysed(records)
-    assert verdicts["prior ranges", "all"] == "the leader stays, but the shares do not"
-    halved = tables["prior_check"].query("change == 'halved'").iloc[0]
-    assert halved["share"] == pytest.approx(2 / 3, abs=0.02)
-    assert verdicts["evidence", "all"] == "a is the commonest"
-    assert tables["shares"][["share", "ci_low", "ci_high"]].isna().all(axis=None)
-    assert tables["population"]["mean"].isna().all()
-    tables, verdicts, _ = analysed(records, lambda who: "xy"[who % 2])
-    assert verdicts["evidence", "between conditions"] == "cannot be judged"
-    assert tables["share_differences"]["difference"].isna().all()
-    assert tables["share_test"]["log_bayes_factor"].isna().all()
+        records += [record(who, "a", -49.7 if guesses else -30, at=0.1 if guesses else 0.9)]
+        records += [record(who, "guess", -50)]
+    shares = analysed(records)[0]["shares"]
+    assert list(shares["wins"]) == [60, 0]
+    assert list(shares["share"]) == pytest.approx([41 / 62, 21 / 62], abs=0.02)

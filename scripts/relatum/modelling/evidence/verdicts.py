@@ -27,7 +27,7 @@ def verdict_table(
     """The verdicts on the `evidence` of those who were kept. `lacks` is what the data lack."""
     shares, checks = tables["shares"], tables["prior_check"]
     leaders = shares.dropna(subset="worst_exceedance")
-    judged = leaders[
+    judged = leaders.loc[
         [key not in bounded for key in zip(leaders["condition"], leaders["model"], strict=True)]
     ]
     rows = [

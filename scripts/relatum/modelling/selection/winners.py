@@ -106,7 +106,7 @@ def _tests(
         )
     columns = ["factor", "condition", "n", "statistic", "df", "p", "reason", "p_exact"]
     table = pd.DataFrame(rows, columns=columns)
-    for name in about.preset_factors[:1]:  # a preset's main factor has a column of its own
+    for name in {*about.preset_factors[:1]} - {*table}:  # a preset's main factor has a column
         table.insert(0, name, table["condition"].where(table["factor"] == name))
     return table
 

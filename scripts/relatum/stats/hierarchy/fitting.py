@@ -104,10 +104,14 @@ class _Sampler:
         self.chains = hmc.Chains(np.hstack(starts), (1 + len(conditions)) ** -0.5, rng)
 
     def _start(self, model: Candidate, count: int) -> np.ndarray:
-        if model.start is not None:
-            return model.start[self.rng.choice(len(model.start), count)]
-        mean = model.population.prior_mean
-        return self.rng.normal(mean, 0.5, (count, len(mean)))
+        """Half start with the prior's spread between people, so that the model can shed those whom
+        it only stretches to cover."""
+        mean, spreads = model.population.prior_mean, -model.population.dimensions
+        if model.start is None:
+            return self.rng.normal(mean, 0.5, (count, len(mean)))
+        found = model.start[self.rng.choice(len(model.start), count)]
+        found[::2, spreads:] = np.minimum(found[::2, spreads:], mean[spreads:])
+        return found
 
     def _thin(self) -> None:
         pairs = zip(self.models, self.aims, strict=True)
@@ -169,9 +173,10 @@ class _Sampler:
     def _mixes(self) -> bool:
         """Double the chains until they have. Draws on which they disagreed much are dropped."""
         while not _is_ample(*(found := hmc.mixing(self.draws))) and len(self.draws) < MOST_MOVES:
-            self.chains.learn_jumps(
-                self.draws, [it for it in self.posterior.slices if it.stop > it.start]
-            )
+            blocks = [
+                it for it in self.posterior.slices if 0 < it.stop - it.start < self.draws.shape[2]
+            ]
+            self.chains.learn_jumps(self.draws, [*blocks, slice(None)])
             kept = self.draws if found[1] < 1.1 else self.draws[:0]
             more = self.chains.sample(self.posterior, 2 * len(self.draws) - len(kept))
             self.draws = np.concatenate([kept, more])
