@@ -10,13 +10,15 @@ import platform
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
 
+import calibration  # noqa: E402
 import engines  # noqa: E402
 import exports  # noqa: E402
 import llvmlite.binding  # noqa: E402
 import runs  # noqa: E402
-import serving  # noqa: E402
 import thresholds  # noqa: E402
 import torch  # noqa: E402
+
+import serving  # noqa: E402
 
 PARTS = {
     "encoder": engines.encoder,
@@ -26,6 +28,7 @@ PARTS = {
     "learners": engines.learners,
     "lanes": engines.lanes,
     "evidence": runs.evidence,
+    "calibration": calibration.calibration,
     "fits": runs.fits,
     "cuda": engines.cuda,
     "workflow": runs.scaling,

@@ -34,7 +34,8 @@ def test_jumps_give_two_distant_modes_their_weights():
         return special.logsumexp(logs, 1), pull
 
     chains = hmc.Chains(np.tile([[-3.0], [3.0]], (4, 1)), 0.6, default_rng(0))
-    assert hmc.mixing(stuck := chains.sample(density, 50))[1] > 2
+    stuck = chains.sample(density, 50)
+    assert hmc.mixing(stuck)[1] > 2
     chains.learn_jumps(stuck, [slice(0, 1)])
     assert (chains.sample(density, 300) < 0).mean() == pytest.approx(0.8, abs=0.05)
 
@@ -65,7 +66,8 @@ def test_shares_of_decisive_evidence_are_dirichlet(counts):
 def test_exceedance_of_two_models_is_a_beta_tail(first, second):
     counts, posterior = np.array([[first, second]]), stats.beta(1 + first, 1 + second)
     equal, unequal = 0.5 ** (first + second), special.beta(1 + first, 1 + second)
-    assert shares.omnibus_risk(counts) == pytest.approx(risk := equal / (equal + unequal))
+    risk = equal / (equal + unequal)
+    assert shares.omnibus_risk(counts) == pytest.approx(risk)
     protected = (1 - risk) * posterior.sf(0.5) + risk / 2
     assert shares.protected_exceedance(counts)[0] == pytest.approx(protected, abs=1e-3)
 

@@ -11,6 +11,8 @@ from scipy import special
 
 from relatum.stats import importance
 
+GRID = (np.arange(4000) + 0.5) / 4000
+
 
 def sample(log_likelihood, dimensions, draws, rng):
     proposal, left = importance.pilot(log_likelihood, dimensions, draws, rng)

@@ -50,7 +50,7 @@ class Hierarchy:
 
     def share_tables(self, won: pd.DataFrame) -> Tables:
         """`won` has each person's winner by her own evidence."""
-        fit, names = self.together and self.together.fit, [it.name for it in self.members]
+        fit, names = self.together.fit if self.together else None, [it.name for it in self.members]
         checks = prior_check([together for together, _ in self._pairs()])
         return group_tables(fit, self.design, names, won) | {"prior_check": checks}
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from relatum.modelling.evidence.regression import Regression, Values
+from relatum.modelling.evidence.formulas import names_in
+from relatum.modelling.evidence.regression import CONDITION, Regression, Values
 from relatum.modelling.evidence.samples import Sample
 from relatum.modelling.evidence.sampling import Member
 from relatum.modelling.models.ranges import value_of_quantile
@@ -92,10 +93,8 @@ class Estimates:
     def mean(self, parameter: str, condition: int) -> Row:
         """Over a condition's people, with equal weight for each within cell."""
         regression, variables = self.regression, self.regression.variables
-        names = {
-            it for term in regression.terms(parameter) for it in term if variables[it].by_person
-        }
-        names = sorted({*names, ""})
+        names = [CONDITION, *names_in(regression.formulas.get(parameter, "1"))]
+        names = [it for it in names if variables[it].by_person]
         people = np.array([variables[it].by_person for it in names]).T
         people = people[regression.design.conditions == condition]
         kinds, counts = np.unique(people, axis=0, return_counts=True)

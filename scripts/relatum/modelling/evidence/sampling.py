@@ -180,7 +180,7 @@ def read_members(folder: Path, settings: Sampling) -> list[Member]:
         spec = settings.runs.get(each.model)
         files = (folder / f"people/data/{it}.json" for it in index.in_view(each.view) if spec)
         people = [person for file in files for person in PEOPLE.read(file)]
-        members.append(Member(*given, spec and Model(spec), people))
+        members.append(Member(*given, Model(spec) if spec else None, people))
     return members
 
 

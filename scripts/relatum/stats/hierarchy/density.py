@@ -131,19 +131,22 @@ class Posterior:
     def people(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
         """By person and position, the log likelihood; by model too, the probability that she
         follows it; and the gradient of the likelihood in each population."""
-        logs, found = np.log(self.shares(positions))[:, self.conditions], {}
+        logs, found = np.log(self.shares(positions))[:, self.conditions], []
         for number, (model, own) in enumerate(zip(self.models, self.slices, strict=True)):
             if isinstance(model, Marginal):
-                found[number] = model, *model(positions[:, own])
-            logs[number] += found[number][1] if number in found else model[:, None]
+                own_logs, *slopes = model(positions[:, own])
+                logs[number] += own_logs
+                found.append((number, model, slopes))
+            else:
+                logs[number] += model[:, None]
         peaks = logs.max(0)
         follows = np.exp(logs - peaks)
         follows /= (totals := follows.sum(0))
         gradients = []
-        for number, (model, _, of_means, of_sds) in found.items():
-            weights = (follows[number] * model.counts)[..., None]
+        for number, marginal, (of_means, of_sds) in found:
+            weights = (follows[number] * marginal.counts)[..., None]
             gradients.append(
-                model.population.gradient(weights * of_means, (weights * of_sds).sum(0))
+                marginal.population.gradient(weights * of_means, (weights * of_sds).sum(0))
             )
         return peaks + np.log(totals), follows, gradients
 

@@ -137,7 +137,7 @@ class _Sampler:
         for _ in range(AIMINGS):
             wanted = self._aim() * self.size / 2
             trios = zip(self.models, self.aims, wanted, strict=True)
-            replaced = np.any([model.draw_more(*own, self.rng) for model, *own in trios], axis=0)
+            replaced = np.any([it.draw_more(aims, own, self.rng) for it, aims, own in trios], 0)
             self._thin()
             self.draws = self.chains.warm_up(self.posterior, 25)
             if replaced.mean() < 0.25:

@@ -64,7 +64,8 @@ class Pool:
     ) -> "Pool | None":
         """Ever larger pools, each drawn where the last two point, until one has the effective size
         that is `wanted`, or `most` runs are spent. None if every run failed."""
-        pool, earlier, count = self, [], max(round(3 * wanted), 128)
+        earlier: list[Pool] = []
+        pool, count = self, max(round(3 * wanted), 128)
         while pool.effective_size(aim) < wanted and pool.spent + count <= most:
             guides, dimensions = [*earlier, pool], pool.logits.shape[1]
             logits = np.vstack([it.logits for it in guides])
