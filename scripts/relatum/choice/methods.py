@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from relatum.choice.design import Design
 from relatum.choice.settings import TaskKeys
-from relatum.report.display import capital, counted, joined
+from relatum.core.prose import capital, counted, joined
 
 TRIALS = {
-    "practice": ("practice trial", ", which were not analysed"),
+    "practice": ("practice trial", " (not analysed)"),
     "study": ("study trial", ""),
     "answer": ("choice", " after which the right answer was shown"),
     "verdict": ("choice", " after which they were told only whether they were right"),
@@ -51,7 +51,8 @@ def sentences(design: Design, keys: TaskKeys, people: str) -> Iterator[str]:
         yield f"{people} took one of {len(by_cell)} forms of the task."
         yield from (f"For {joined(cells)} it had {it}." for it, cells in by_cell.items())
     counts = Counter(len(row.options) for row in design.table.rows if row.options)
-    means = f"with the keys {joined(keys.keys)}" if keys.keys else "by pressing buttons"
+    names = [it.replace("arrow", "arrow ") if it[1:] else it.upper() for it in keys.keys or ()]
+    means = f"with the keys {joined(names)}" if names else "by pressing buttons"
     within = f", within {keys.deadline:,} ms or else the trial was missed" if keys.deadline else ""
     yield f"They chose among {joined(map(str, sorted(counts)), 'or')} options {means}{within}."
     if shuffled := [words for name, words in SHUFFLED.items() if name in design.shuffle]:

@@ -132,7 +132,8 @@ class Protocol(ABC):
         return InputError(
             f"The experiment of {name} has changed since collection began: {causes}. People who "
             f"took the earlier one: {people:,}. Their data are untouched. Put the config back, and "
-            "give the new design a data set of its own, with another name."
+            "give the new design a data set of its own, with another name. If they were only a "
+            f"pilot: relatum people {name} --discard"
         )
 
 

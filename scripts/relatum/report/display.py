@@ -1,10 +1,13 @@
 """Numbers and names as a reader sees them, on the page and in LaTeX. All is plain text."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
+
+from relatum.core.prose import capital as capital
+from relatum.core.prose import counted as counted
+from relatum.core.prose import joined as joined
 
 
 def decimals(value: float, places: int = 2) -> str:
@@ -32,22 +35,6 @@ def label(value: float | str) -> str:
 def words(measure: str) -> str:
     """A column's name in words."""
     return "response time" if measure == "rt" else measure.replace("_", " ")
-
-
-def capital(text: str) -> str:
-    """The text with a capital first letter, unless that is a symbol."""
-    return text[:1].upper() + text[1:] if text[:1].isascii() and len(text) > 1 else text
-
-
-def joined(parts: Iterable[str], last: str = "and") -> str:
-    """A list in words, as in "a, b and c"."""
-    *others, final = list(parts) or [""]
-    return f"{', '.join(others)} {last} {final}" if others else final
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """A count with its noun, as in "2 people"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def p_value(p: float) -> str:

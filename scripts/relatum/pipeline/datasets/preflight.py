@@ -17,6 +17,7 @@ from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import registry
 from relatum.modelling.settings import Dataset
 from relatum.pipeline.config import Config
+from relatum.pipeline.datasets.effects import effect_faults
 
 FROM_CHOICE = ("response_x", "response_y", "feedback_x", "feedback_y", "correct", "reward", "rt")
 
@@ -46,14 +47,14 @@ def check(config: Config) -> dict[str, str]:
                     Model(WITH_NETWORKS[built_in].spec(ranges[built_in]))
                 except InputError as error:
                     faults.append(f"{config.key_of(name)}.{key}: {error}")
-    if faults := faults or list(_column_faults(config)):
+    if faults := faults or [*_column_faults(config), *effect_faults(config)]:
         raise unusable(faults)
     return digests
 
 
 def check_models(config: Config) -> None:
     """Refuse what is wrong with the user's models alone."""
-    if faults := list(_model_faults(config)) or list(_column_faults(config)):
+    if faults := list(_model_faults(config)) or [*_column_faults(config), *effect_faults(config)]:
         raise unusable(faults)
 
 
