@@ -64,7 +64,7 @@ use rule gathering_step as sample_alone with:
         from_wildcards(EVIDENCE.models.env)
     resources:
         mem_mb=growing(3000),
-        runtime=minutes(EVIDENCE.sampling_minutes),
+        runtime=minutes(EVIDENCE.minutes_alone),
         gpu=from_wildcards(EVIDENCE.models.gpus),
     params:
         job=from_wildcards(EVIDENCE.sample_alone),
@@ -83,7 +83,7 @@ use rule gathering_step as sample_together with:
         env("compiled")
     resources:
         mem_mb=growing(3000),
-        runtime=minutes(EVIDENCE.sampling_minutes),
+        runtime=minutes(EVIDENCE.minutes_together),
     params:
         job=from_wildcards(EVIDENCE.sample_together),
 

@@ -103,14 +103,16 @@ class EvidenceWiring:
         modules = tuple(sorted({it for each in code for it in each}))
         return job_spec(f"{SAMPLING}:sample_together", self._sampling(name, models, here), modules)
 
-    def sampling_minutes(self, name: str, model: str = "") -> float:
+    def minutes_alone(self, name: str, model: str) -> float:
         """The time that a cluster is asked for: at worst, a few times that of the evidence."""
-        index, models = (
+        index, each = (
             self.context.listed(name),
-            [model] if model else self.context.dataset(name).to_fit,
+            self._seconds(name, model, *self.context.size(name)),
         )
-        each = sum(self._seconds(name, it, *self.context.size(name)) + 0.2 for it in models)
-        return 10 + 4 * each * len(index.people if index else ()) / 60
+        return 10 + 4 * (each + 0.2) * len(index.people if index else ()) / 60
+
+    def minutes_together(self, name: str) -> float:
+        return sum(self.minutes_alone(name, it) for it in self.context.dataset(name).to_fit)
 
     def compare_evidence(self, name: str) -> JobSpec:
         return self._on_group("relatum.modelling.evidence.comparison", name)

@@ -1,0 +1,11 @@
+# The shares of four equally common models, for docs/findings.md. Everyone here is simulated.
+seed: 0
+alignment:
+  datasets:
+    mixture:
+      simulate: {participants: 160, models: [classifier, regression, aligner, random]}
+      between: []
+      evidence: {draws: 1024}
+      evaluations: 1 # the fits by AIC are not the question here
+      fresh_evaluations: 2
+      extras: [evidence]
