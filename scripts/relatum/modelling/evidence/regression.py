@@ -15,7 +15,7 @@ from relatum.modelling.evidence.formulas import Formulas, Term, terms
 from relatum.stats.hierarchy.density import Population
 
 COEFFICIENT_SD = 1.5  # of the normal prior on a mean logit, and on a difference between two
-LOG_SD, LOG_SD_OF_EFFECTS = (-0.5, 0.6), (-1.0, 0.8)  # normal priors on the spread between people
+LOG_SD = -0.7, 0.9  # a normal prior, which gives people's logits an SD of about 0.1 to 3
 Values = dict[str, np.ndarray]  # by variable: a level's number, or a covariate's z score
 
 
@@ -112,7 +112,7 @@ class Regression:
         ]
         owners = np.repeat(np.arange(len(blocks)), [it.shape[1] for it in blocks])
         predictors = np.hstack(blocks)[:, None] * (owners == np.arange(len(blocks))[:, None])
-        spreads = [LOG_SD_OF_EFFECTS if it[1] else LOG_SD for it in self._dimensions]
+        spreads = [LOG_SD] * len(blocks)
         return Population(predictors, *np.array([(0, COEFFICIENT_SD)] * len(owners) + spreads).T)
 
     def loadings(self, values: Values) -> np.ndarray:

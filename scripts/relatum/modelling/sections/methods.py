@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from relatum.behaviour.effects import TYPES, levels_left_out
 from relatum.behaviour.people import exclusions
 from relatum.behaviour.scores import blocks_are_apart
-from relatum.modelling.evidence.regression import COEFFICIENT_SD, LOG_SD, LOG_SD_OF_EFFECTS
+from relatum.modelling.evidence.regression import COEFFICIENT_SD, LOG_SD
 from relatum.modelling.interface import Parameter
 from relatum.modelling.models.model import Model
 from relatum.modelling.sections import models
@@ -185,8 +185,7 @@ def _evidence(results: ModelResults) -> Iterator[str]:
             "model then gave the models' shares, under a flat Dirichlet prior, together with each "
             "model's population. In that, the logit of a parameter's quantile under its prior was "
             "normal, with a mean for each condition or as its formula says. Means and effects had "
-            f"normal(0, {COEFFICIENT_SD}) priors, and log SDs normal{LOG_SD} priors, or "
-            f"normal{LOG_SD_OF_EFFECTS} for a person's own effect of a within factor. We summed "
+            f"normal(0, {COEFFICIENT_SD}) priors, and log SDs normal{LOG_SD} priors. We summed "
             "out each participant's values by importance sampling, and sampled the rest by "
             f"Hamiltonian Monte Carlo in {CHAINS} chains. A result needed a split R-hat of at most "
             f"{MOST_R_HAT}."
