@@ -190,6 +190,7 @@ def test_a_reload_and_outages_lose_nothing(lab, person):
     ]
 
 
+@ONCE
 def test_nobody_learns_twice(lab, person):
     protocol = protocol_of(lab, "short")
     with Server(lab.folder, "short") as server:
@@ -328,6 +329,7 @@ def downloaded(lab):
     return collected(lab, "hosted")
 
 
+@ONCE
 def test_jatos_and_datapipe_on_stand_ins(lab, person):
     protocol, services = protocol_of(lab, "hosted"), lab.host.services
     person = partial(person, as_memory(protocol))

@@ -22,7 +22,7 @@ decline: I do not agree
 declined_title: Thank you
 declined: You have not taken part, and nothing was recorded.
 declined_jatos: You have not taken part. Only your visit and the id in your link were recorded.
-return_submission: If you do not take part, please return your submission on Prolific.
+return_submission: If you are not taking part, please return your submission on Prolific.
 about_title: About you
 about: You may leave either of these out.
 age: Your age
@@ -52,7 +52,7 @@ code: "If you are asked for a completion code, it is: {code}"
 close: You can close this page.
 
 # When something goes wrong
-offline: Your answers cannot be sent just now. This browser keeps them, and will try again.
+offline: Answers cannot be sent just now. They are kept.
 unreachable: The study cannot be reached just now. This page will keep trying.
 not_saved_title: Your answers cannot be saved
 rescue: If this does not change, please save your answers as a file, and send it to the researcher.

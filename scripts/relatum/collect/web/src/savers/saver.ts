@@ -43,7 +43,7 @@ const PATIENCE = 20_000;
 export interface Answer<T> {
   ok: boolean;
   status: number;
-  body: T & { reason?: string; error?: string; message?: string };
+  body: T & { reason?: string; error?: string };
 }
 
 /** It throws where trying again may help. */

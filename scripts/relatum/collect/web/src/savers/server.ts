@@ -4,7 +4,7 @@ import { type Known, post, Refusal, type Saver } from "./saver";
 
 async function ask<T>(path: string, request: unknown): Promise<T> {
   const { ok, status, body } = await post<T>(`api/${path}`, request);
-  if (!ok) throw new Refusal(body.reason ?? "closed", body.message ?? String(status));
+  if (!ok) throw new Refusal(body.reason ?? "closed", `${status} ${body.reason ?? ""}`.trim());
   return body;
 }
 
