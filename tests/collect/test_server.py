@@ -55,6 +55,7 @@ def test_a_dropouts_list_goes_on_after_a_while_and_the_study_fills(lab):
         "all the participants" in lab.post("claim", 7, start=start(PROTOCOL, 7)).json()["message"]
     )
     page = lab.page()
+    assert "<th>Alignment, rotation</th>" in page
     assert (
         "People: 4 of 4" in page
         and "<th>misaligned, unrotated</th><td>1</td><td>0</td><td>1</td>" in page

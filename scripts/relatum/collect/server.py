@@ -132,6 +132,7 @@ def application(study: LiveStudy) -> Starlette:
                 "Simulated participants": admission.progress(True),
             },
             troubles=study.troubles(),
+            factors=list(admission.protocol.cells[0]),
             states=STATES,
             wanted=admission.collect.participants,
             token=database.token,
