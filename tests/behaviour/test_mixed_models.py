@@ -64,7 +64,7 @@ def study():
         ),
         (
             {"within": ["block", "item"]},
-            "(item + scale(block)) + (1 + scale(block) | participant) + (1 | participant:item)",
+            "item + scale(block) + (1 + scale(block) | participant) + (1 | participant:item)",
         ),
     ],
 )

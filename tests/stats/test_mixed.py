@@ -37,22 +37,43 @@ def test_collinss_data_give_lme4s_tables():
     assert found.tests["at"][0] == "presentation = 0"
 
 
+def laplace(trials, estimates, by_person, by_item):
+    """The log likelihood of Morey's model from its definition, with dense matrices. The last two
+    are the random effects' covariances."""
+    block, right = trials["block"].to_numpy(float), trials["target_x"] == trials["response_x"]
+    groups, people, items = (
+        pd.get_dummies(trials[it]).to_numpy(float) for it in ("group", "participant", "item")
+    )
+    groups = groups[:, :-1] - groups[:, -1:]
+    fixed = np.c_[block**0, groups, block, groups * block[:, None]] @ estimates
+    variances, axes = np.linalg.eigh(by_person)
+    slopes = np.c_[block**0, block] @ axes * variances.clip(0) ** 0.5
+    z = np.c_[people * slopes[:, :1], people * slopes[:, 1:], items * by_item**0.5]
+    u = np.zeros(z.shape[1])
+    for _ in range(8):  # Newton's steps to the mode
+        p = special.expit(fixed + z @ u)
+        curvature = np.eye(len(u)) + (z.T * p * (1 - p)) @ z
+        u += np.linalg.solve(curvature, z.T @ (right - p) - u)
+    return np.log(np.where(right, p, 1 - p)).sum() - (u @ u + np.linalg.slogdet(curvature)[1]) / 2
+
+
 def test_moreys_data_give_a_higher_likelihood_than_the_boundary_where_lme4_stopped():
-    """lme4 ended with no variance in people's intercepts. The library mixedlm 1.3.0 gives lme4's
-    table with that variance held at 0, and the numbers below with it free."""
+    """lme4's table has no variance in people's intercepts, which is a false optimum."""
     data = first("morey", 24, between=["group"], exclusions={"completeness": 0})
     found = relatum.mixed_model(
         data, "correct ~ group * block + (1 + block | participant) + (1 | item)"
     )
-    coefficients, tests, _ = lme4("morey")
+    coefficients, tests, random = lme4("morey")
     assert list(found.coefficients["term"]) == list(coefficients["term"])
     assert found.tests[["effect", "df"]].equals(tests[["effect", "df"]])
-    assert found.log_likelihood == pytest.approx(-6085.3272, abs=1e-3)
+    ours = found.random["variance"].fillna(found.random["covariance"])
+    for table, (intercept, slope, both, item), expected in (
+        (coefficients, random["vcov"], tests["log_likelihood"][0]),
+        (found.coefficients, ours, found.log_likelihood),
+    ):
+        given = table["estimate"], [[intercept, both], [both, slope]], item
+        assert laplace(data.trials, *given) == pytest.approx(expected, abs=1e-3)
     assert found.log_likelihood > tests["log_likelihood"][0] + 7
-    estimates = [-0.4008, -0.1546, -0.1158, 0.3022, 0.1134, -0.0292, 0.0949, -0.0938]
-    errors = [0.2086, 0.1339, 0.1333, 0.1328, 0.0218, 0.0379, 0.0378, 0.0375]
-    np.testing.assert_allclose(found.coefficients["estimate"], estimates, atol=1e-3)
-    np.testing.assert_allclose(found.coefficients["se"], errors, rtol=0.02)
 
 
 @pytest.fixture

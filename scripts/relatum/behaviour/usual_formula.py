@@ -8,10 +8,10 @@ from relatum.core.errors import InputError
 from relatum.data.info import DatasetInfo
 from relatum.stats.contrasts import is_factor
 from relatum.stats.formula import quoted
-from relatum.stats.mixed import MOST_SLOPES
 
 FEWEST = 5  # people, or items, to estimate a variance from
-MOST_ITEMS, MOST_TRIALS = 200, 100_000  # past which crossed items are slow to fit
+# Past these, random effects by participant and by item are slow to fit.
+MOST_SLOPES, MOST_ITEMS, MOST_TRIALS = 6, 200, 50_000
 
 
 def usual_formula(trials: pd.DataFrame, about: DatasetInfo) -> str:
@@ -29,25 +29,32 @@ def usual_formula(trials: pd.DataFrame, about: DatasetInfo) -> str:
         plain = quoted(about.name(column))
         return f"{function}({plain})" if function else plain
 
-    def terms(trends: list[str]) -> dict[str, int]:
-        """Each term that changes within people, with its number of levels. A trend has two."""
-        factors = [it for it in within if it not in trends]
-        return {
-            name(it, "" if is_factor(trials[it]) else "factor"): counts[it] for it in factors
-        } | {name(it, "scale"): 2 for it in trends}
+    def factor(column: str) -> str:
+        return name(column, "" if is_factor(trials[column]) else "factor")
+
+    def crossed(factors: list[str], trends: list[str]) -> tuple[str, int]:
+        """With its number of random effects."""
+        names = [*map(factor, factors), *(name(it, "scale") for it in trends)]
+        return " * ".join(names), prod(counts[factors]) * 2 ** len(trends)
 
     within, time = _within(trials, about)
-    between = [name(it) for it in about.between if counts[it] > 1]
     numbers = [it for it in within if not is_factor(trials[it]) and counts[it] > 2]
-    if fitting := [
-        it for it in map(terms, (time, numbers + time)) if prod(it.values()) <= MOST_SLOPES
-    ]:
-        fixed = " * ".join([*between, *fitting[0]])
-        random = [f"({' + '.join(filter(None, ['1', ' * '.join(fitting[0])]))} | participant)"]
-    else:  # no interactions within people, and one variance for each factor
-        fixed = " * ".join([*between, f"({' + '.join(terms(time))})"])
-        random = [f"({' + '.join(['1', *(name(it, 'scale') for it in time)])} | participant)"]
-        random += [f"(1 | participant:{name(it)})" for it in within]
+    trend, (apart, size) = [name(it, "scale") for it in time], crossed(within, [])
+    choices = [
+        crossed(within, time),
+        crossed([it for it in within if it not in numbers], numbers + time),
+        (" + ".join([apart, *trend]), size + len(trend)),
+    ]
+    most = MOST_SLOPES if counts["participant"] >= 3 * MOST_SLOPES else 4
+    if fitting := [text for text, size in choices if size <= most]:
+        effects, slopes, strata = fitting[0], list(filter(None, fitting[:1])), []
+    else:
+        effects, slopes, strata = " + ".join([*map(factor, within), *trend]), trend, within
+    random = [f"({' + '.join(['1', *slopes])} | participant)"]
+    random += [f"(1 | participant:{name(it)})" for it in strata]
+    between = [name(it) for it in about.between if counts[it] > 1]
+    effects = f"({effects})" if between and " + " in effects else effects
+    fixed = " * ".join(filter(None, [*between, effects]))
     known = [it for it in about.covariates if trials[it].notna().all() and counts[it] > 1]
     covariates = [name(it, "scale") for it in known if it not in about.factors]
     if FEWEST <= counts["item"] <= MOST_ITEMS and len(trials) <= MOST_TRIALS:

@@ -81,10 +81,11 @@ class Regression:
         if names := self._separating():
             return Fit("separated", f"some outcomes are predicted without error, by {names}")
         found = self._fitted()
-        if not found.converged or not np.isfinite(found.vcov).all():
+        if not found.converged or not _is_covariance(found.vcov):
             return Fit("failed", "the search did not converge")
         groups = [list(self.random)[int(name[1:])] for name, _ in found.re_groups]
-        spreads = {group: found.stddev_corr(i) for i, group in enumerate(groups)}
+        with np.errstate(invalid="ignore"):  # an SD of 0 has no correlation
+            spreads = {group: found.stddev_corr(i) for i, group in enumerate(groups)}
         if wide := [it for it in groups if self._spread(it, *spreads[it]) > WIDEST_SD]:
             names = listing(map(term_name, wide))
             return Fit("separated", f"outcomes are predicted almost without error, by {names}")
@@ -201,6 +202,10 @@ def _successes(outcome: pd.Series, name: str) -> tuple[str, np.ndarray]:
 def _numbered(columns: list[pd.Series]) -> np.ndarray:
     """A number from 0 for each combination of values that occurs."""
     return columns[0].groupby(columns, observed=True).ngroup().to_numpy()
+
+
+def _is_covariance(matrix: np.ndarray) -> bool:
+    return bool(np.isfinite(matrix).all() and np.linalg.eigvalsh(matrix)[0] > 0)
 
 
 def _is_flat(sds: np.ndarray, correlations: np.ndarray) -> bool:
