@@ -6,7 +6,7 @@ from pathlib import Path
 from relatum.behaviour import people
 from relatum.behaviour.analysis import NO_FITS
 from relatum.modelling.models.registry import Entry
-from relatum.modelling.sections import methods, models, planning
+from relatum.modelling.sections import effects, methods, models, planning
 from relatum.modelling.sections.results import ModelResults
 from relatum.modelling.selection.verdicts import has_noise
 from relatum.modelling.settings import Dataset
@@ -15,7 +15,7 @@ from relatum.report.display import capital, counted, joined, words
 from relatum.report.figures import declared
 from relatum.report.section import Question, Section
 
-OF_FITS = ("fits", "own fits", "evidence")  # the traits of figures that show models
+OF_FITS = ("fits", "own fits", "evidence", "effects")  # the traits of figures that show models
 
 
 def sections(
@@ -50,6 +50,8 @@ def section_of(results: ModelResults) -> Section:
         section.empty_figures += (it.name for it in declared(("modelling",)) if it.shows in OF_FITS)
     elif "fits" in dataset.tables():
         section.questions.append(models.question(results))
+        if dataset.effects:
+            section.questions.append(effects.question(results))
         if "predictions" in dataset.tables() and results["predictions"].empty:
             section.empty_figures.append("predictive_checks")
         if not has_noise(results["fits"]):

@@ -40,6 +40,7 @@ def traits_of(dataset: Dataset) -> list[str]:
         "within factors": not dataset.fits and set(dataset.within) - {"block"},
         "fits": dataset.fits or dataset.to_fit,
         "own fits": dataset.to_fit,
+        "effects": dataset.effects,
     }
     steps = [] if dataset.fits else dataset.steps()
     return [trait for trait, holds in found.items() if holds] + steps + dataset.all_extras()
@@ -78,12 +79,12 @@ class DatasetChapter(StudyWiring):
     def extra(self, extra: str) -> list[Path]:
         """The files of an extra, for each of its data sets that can have it."""
         parts = [extra, "evidence recovery"] if extra == "recovery" else [extra]
-        return [
-            file
-            for name in self.able_to_have(extra)
-            for part in parts
-            for file in (*self.rules.extra_tables(name, part), *self.figure_files(name, [part]))
-        ]
+        found: list[Path] = []
+        for name in self.able_to_have(extra):
+            effects = ["effects"] if extra == "evidence" and self.datasets[name].effects else []
+            found += [file for part in parts for file in self.rules.extra_tables(name, part)]
+            found += self.figure_files(name, [*parts, *effects])
+        return found
 
     def able_to_have(self, extra: str) -> list[str]:
         """The data sets that can have an extra."""
