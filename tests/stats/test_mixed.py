@@ -58,7 +58,8 @@ def laplace(trials, estimates, by_person, by_item):
 
 
 def test_moreys_data_give_a_higher_likelihood_than_the_boundary_where_lme4_stopped():
-    """lme4's table has no variance in people's intercepts, which is a false optimum."""
+    """lme4's table has no variance in people's intercepts, which is a false optimum. From another
+    start, lme4 ends where we do."""
     data = first("morey", 24, between=["group"], exclusions={"completeness": 0})
     found = relatum.mixed_model(
         data, "correct ~ group * block + (1 + block | participant) + (1 | item)"
@@ -74,6 +75,9 @@ def test_moreys_data_give_a_higher_likelihood_than_the_boundary_where_lme4_stopp
         given = table["estimate"], [[intercept, both], [both, slope]], item
         assert laplace(data.trials, *given) == pytest.approx(expected, abs=1e-3)
     assert found.log_likelihood > tests["log_likelihood"][0] + 7
+    again = pd.read_csv(ROOT / "tests/fixtures/lme4/morey_restarted.csv")
+    np.testing.assert_allclose(found.coefficients["estimate"], again["estimate"], atol=1e-3)
+    np.testing.assert_allclose(found.coefficients["se"], again["se"], rtol=0.02)
 
 
 @pytest.fixture
