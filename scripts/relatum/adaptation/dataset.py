@@ -39,7 +39,7 @@ class Design(Section):
     """The sizes of the rule, of which each person gets one."""
     feature: Literal["size", "color", "number"] = "size"
     """The feature that follows the rule."""
-    pairs: int = Field(160, ge=2, le=1000)
+    pairs: int = Field(160, ge=2)
     """Pairs to watch in each of the two phases."""
     blocks: int = Field(8, ge=1, le=50)
     """Blocks in a phase. Each has its share of the pairs, and then order choices."""
@@ -57,6 +57,10 @@ class Design(Section):
             raise ValueError(f"{self.pairs} `pairs` cannot be shared among {self.blocks} `blocks`")
         if self.probes % 2 == 0:
             raise ValueError("`probes` must be odd, so that one answer has the majority")
+        if (trials := self.resolved().trials) > limits.MOST_ITEMS:
+            raise ValueError(
+                f"that is {trials:,} trials, and a sitting may have {limits.MOST_ITEMS:,}"
+            )
         steps = [round(float(realised_step(self.feature, it)), 3) for it in self.alpha]
         if 0 in steps or len(set(steps)) < len(steps):
             raise ValueError(
@@ -180,9 +184,8 @@ class OrderDataset(Dataset, Collecting):
         return OrderProtocol(self.design.resolved(), seed, self.collect.timings)
 
     def reading(self) -> Reading:
-        """With the columns that a network needs to take a person's list."""
-        more = () if self.trials else ("pairs_seen", *COUNTERBALANCED)
-        return super().reading().model_copy(update={"further": [*dict.fromkeys((*NEEDED, *more))]})
+        """A file must have the columns that a network needs to take a person's list."""
+        return super().reading().model_copy(update={"further": list(NEEDED) if self.trials else []})
 
     def steps(self) -> list[str]:
         """The probes, which have no right answer, have tables of their own."""

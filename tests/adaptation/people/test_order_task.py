@@ -73,8 +73,9 @@ def test_a_list_follows_its_rule(feature, alpha, number):
     rule *= np.where(rows["target_x"] == "reversed", -1, 1)
     step, is_pair = rows[f"{feature}_2"] - rows[f"{feature}_1"], rows["kind"] != "generalise"
     np.testing.assert_allclose(step[is_pair], rule[is_pair], atol=0.011)
-    assert (pd.crosstab(rows["block"], rows["target_x"]) == 3).all(axis=None)
-    tables.check(rows.astype({"alpha": float}).assign(response_x=rows["target_x"]))
+    asked = rows["target_x"].where(rows["question"] == "order")
+    assert (pd.crosstab(rows["block"], asked) == 3).all(axis=None)
+    tables.check(rows.astype({"alpha": float}).assign(response_x=asked))
 
 
 def test_120_people_balance_every_two_factors_at_each_alpha():
@@ -205,11 +206,12 @@ def test_refused_configs(keys, message):
         ("response_x", "top", "`response` must be"),
         ("phase", 2, "1, and then 2"),
         ("color_2", 0.151, "differ in size, color"),
+        ("question", "order", "must begin with pairs"),
         ("alpha", 0.9, "the same on all"),
     ],
 )
 def test_refused_tables(column, value, message):
     trials = scripted(2, below(2))
-    trials.loc[2, column] = value
+    trials.loc[0, column] = value
     with pytest.raises(InputError, match=message):
         tables.check(trials)

@@ -30,7 +30,7 @@ def take_part(folder, number):
     own = admission.claim(RECORD.validate_python(first), str(number)).list
     plan, records = protocol.trial_list(own), []
     for i, (question, target) in enumerate(zip(plan["question"], plan["target_x"], strict=True)):
-        name = target or next(iter(OPTIONS[question]), None)
+        name = target if question == "order" else next(iter(OPTIONS[question]), None)
         answer = {"response": name and ANSWERS.index(name), "rt": name and 900 + i + number}
         common = {"relatum": 1, "run": first["run"], "trial": i + 1, "trial_type": "shown"}
         rest = {"elapsed": 2000 * i, "item": own, "home": None, "others": [], "clicks": []}

@@ -131,10 +131,10 @@ def trial_list(design: OrderDesign, seed: int, number: int) -> Columns:
             name: [None if it == TREND else value for it, value in zip(questions, own, strict=True)]
             for name, own in stimulus_columns(pairs).items()
         },
-        "item": [""] * len(rows),
+        "item": [f"list{number + 1}_{i + 1}" for i in range(len(rows))],  # each is new
         "offered_options": [offered.get(each) for each in questions],
         "target_x": [
-            OPTIONS[ORDER][sign < 0] if question == ORDER else None
+            OPTIONS[ORDER][sign < 0] if question in (WATCH, ORDER) else None
             for question, sign in zip(questions, signs, strict=True)
         ],
     }

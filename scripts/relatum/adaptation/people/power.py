@@ -84,7 +84,7 @@ def power_tables(found: pd.DataFrame, plan: Planning) -> Tables:
         return Population(x, counted, p + misclassed * (1 - 2 * p))
 
     alike, shifted = people(threshold), people(threshold + keys.difference)
-    twins = Population(x, clean, special.expit(slope * (threshold - x)))
+    twins = Population(x, clean, special.expit((fit.slope if fit else slope) * (threshold - x)))
     estimates = []
 
     def tests(replicate: int, size: int) -> dict[str, float]:

@@ -40,6 +40,7 @@ def people_trials(job: Job) -> pd.DataFrame:
 def check(trials: pd.DataFrame) -> None:
     """Refuse a table whose trials a network could not take, or whose probes could not be read."""
     question, by_person = trials["question"], trials.groupby("participant")
+    opening = trials.groupby(["participant", "phase"])["question"].transform("first")
     shown = trials[question != TREND]
     pairs = pd.MultiIndex.from_frame(trials[["question", "response_x"]].dropna())
     allowed = [(it, option) for it, options in OPTIONS.items() for option in options]
@@ -55,6 +56,7 @@ def check(trials: pd.DataFrame) -> None:
         },
         "`phase` must be 1, and then 2": trials["phase"].isin([1, 2])
         & (trials["phase"] == by_person["phase"].cummax()),
+        "each phase must begin with pairs to `watch`, whose `target` is right": opening == WATCH,
         f"`question` must be one of {listing(OPTIONS)}": question.isin(list(OPTIONS)),
         "`response` must be right or reversed for `order`, top or bottom for `which`, and rises "
         "or falls for `trend`": pd.Series(pairs.isin(allowed), trials["response_x"].dropna().index),
@@ -63,6 +65,7 @@ def check(trials: pd.DataFrame) -> None:
         ),
         f"`shape` must be one of {listing(SHAPES)}": shown["shape"].isin(SHAPES),
         "`arrangement` must have each digit from 1 to 9 once": cells == "123456789",
+        "a `number` must be whole": (shown[["number_1", "number_2"]] % 1 == 0).all(axis=1),
         **{
             f"`{name}_{side}` must be from {low:g} to {high:g}": shown[f"{name}_{side}"].between(
                 low, high

@@ -86,7 +86,8 @@ export class PairTrial implements JsPsychPlugin<Info> {
     const response = buttons.length ? await answered(buttons, watch) : null;
     this.commit(task, response, response === null ? null : tenths(watch.now() - onset), watch);
     const durations: Record<string, number> = { gap: onset };
-    if (response === null) durations.pair = tenths((await watch.show(() => {}, timings.pair)) - onset);
+    if (response === null)
+      durations.pair = tenths((await watch.show(() => {}, timings.pair)) - onset);
     task.session.record({ trial_type: "ended", trial: task.number, durations, ...watch.stop() });
     return {};
   }
@@ -112,7 +113,8 @@ export class PairTrial implements JsPsychPlugin<Info> {
     const rt = name ? Math.round(random.sampleExGaussian(1200, 200, 1 / 400, true)) : null;
     if (mode === "visual") {
       const display = this.jsPsych.getDisplayElement();
-      const press = () => display.querySelector<HTMLElement>(`[data-option="${response}"]`)?.click();
+      const press = () =>
+        display.querySelector<HTMLElement>(`[data-option="${response}"]`)?.click();
       this.trial(display, parameters, onLoad).then((data) => this.jsPsych.finishTrial(data));
       if (rt !== null) setTimeout(press, (task.timings.gap ?? 0) + rt);
       return;

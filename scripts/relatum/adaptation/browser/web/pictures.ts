@@ -18,7 +18,10 @@ export function draw(frames: HTMLCanvasElement[], pair: Pair): void {
     const image = new ImageData(side, side);
     const level = Math.round(255 * grey);
     for (const cell of cells.slice(0, count)) {
-      const [top, left] = [at(centres, Math.floor(cell / 3)) - reach, at(centres, cell % 3) - reach];
+      const [top, left] = [
+        at(centres, Math.floor(cell / 3)) - reach,
+        at(centres, cell % 3) - reach,
+      ];
       for (const [place, least] of covering.entries()) {
         if (Math.round(100 * size) < least) continue;
         const [row, column] = [Math.floor(place / (2 * reach + 1)), place % (2 * reach + 1)];

@@ -55,7 +55,16 @@ export const task: Task = {
       // These two answers change places, so that pressing one button does not pass for an opinion.
       const isSwapped = question === "trend" && trends++ % 2 === 1;
       const answers = isSwapped ? [...ANSWERS[question]].reverse() : ANSWERS[question];
-      const context: Context = { number: i + 1, list, question, prompt, pair, answers, timings, session };
+      const context: Context = {
+        number: i + 1,
+        list,
+        question,
+        prompt,
+        pair,
+        answers,
+        timings,
+        session,
+      };
       return {
         trial: { type: PairTrial, task: () => context },
         block,
