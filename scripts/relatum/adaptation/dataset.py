@@ -71,7 +71,7 @@ class Design(Section):
 
     def resolved(self) -> OrderDesign:
         """The design as the jobs take it."""
-        return OrderDesign(**dict(self) | {"alpha": tuple(self.alpha)})
+        return replace(OrderDesign(**dict(self)), alpha=tuple(self.alpha))
 
 
 class Classing(Section):

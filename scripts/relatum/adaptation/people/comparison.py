@@ -14,7 +14,6 @@ from relatum.adaptation.design.trial_lists import CONTROL, COUNTERBALANCED, ORDE
 from relatum.adaptation.people.classes import by_own_signs, class_table, phase_ends
 from relatum.adaptation.people.networks import read_runs
 from relatum.adaptation.people.trials import answered, own_signs, people_trials
-from relatum.core.errors import InputError
 from relatum.core.job import Job
 from relatum.core.tables import Tables, read_table, write_table
 from relatum.data.files import write_outputs
@@ -133,9 +132,9 @@ def main(job: Job, classing: Classing) -> None:
     write_table(job.output("network_trials.csv"), twins.convert_dtypes())
     people = read_table(job.input("participants.csv"))
     is_kept = trials["participant"].isin(people["participant"][people["status"] == "kept"])
-    if not is_kept.any():
-        raise InputError("Everyone was excluded, so nobody has a pathway. See participants.csv.")
-    tables = compare({"people": trials[is_kept], "networks": twins[is_kept]}, classing)
+    chosen = is_kept | ~is_kept.any()  # if nobody was kept, only for the tables' columns
+    tables = compare({"people": trials[chosen], "networks": twins[chosen]}, classing)
+    tables = {name: each if is_kept.any() else each[:0].copy() for name, each in tables.items()}
     truths = {"network_classes": own_signs(runs)}
     for path in (it for it in job.inputs if it.name == "generating_parameters.csv"):
         truths["classes"] = read_table(path)

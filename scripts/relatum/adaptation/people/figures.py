@@ -9,11 +9,21 @@ from relatum.core.tables import Tables
 from relatum.data.info import DatasetInfo
 from relatum.report.figures import declare
 from relatum.report.layout import panels
-from relatum.report.plotting import GREY, GROUPS, GUIDE, Drawn, band, bars, legend, say_if_empty
+from relatum.report.plotting import (
+    GREY,
+    GROUPS,
+    GUIDE,
+    Drawn,
+    Style,
+    band,
+    bars,
+    legend,
+    say_if_empty,
+)
 from relatum.stats import midpoints
 
 PREFIXES = {"people": "", "networks": "network_"}
-STYLES = {
+STYLES: dict[str, Style] = {
     "people": {"color": GROUPS[0], "marker": "o"},
     "networks": {"color": GREY, "marker": "s", "markerfacecolor": "white"},
 }
@@ -55,9 +65,10 @@ def people_and_networks(tables: Tables, about: DatasetInfo) -> Drawn:
             fine = np.linspace(fit["ml_from"], fit["ml_to"], 400)
             shares = midpoints.curve(fine, *fit[["ml_slope", "ml_threshold", "ml_power"]])
             axes.plot(fine, shares, color=style["color"])
-            axes.axvline(fit["ml_threshold"], **GUIDE | {"color": style["color"]})
+            axes.axvline(fit["ml_threshold"], **GUIDE).set_color(style["color"])
     pathways = pd.concat(shown)
     say_if_empty(axes, bool(pathways["fraction_relational"].isna().all()), "Nobody has a pathway")
+    axes.set_xlim(0, axes.get_xlim()[1] + 0.02)
     axes.set(title="Pathway", xlabel="Rule α", ylabel="Share that changed expectation")
     for panel, ((alpha, group), rows) in zip(others, cells, strict=True):
         for (who, _), own in rows.groupby(["learner", "phase"]):
@@ -66,7 +77,7 @@ def people_and_networks(tables: Tables, about: DatasetInfo) -> Drawn:
         title = "Controls: no reversal" if group == "control" else f"Reversal, α = {alpha:g}"
         panel.set(title=title, xlabel="Pairs seen", ylabel="Accuracy", xlim=(0, None))
     for panel in (axes, *others):
-        panel.axhline(0.5, **GUIDE | {"linestyle": ":"})
+        panel.axhline(0.5, **GUIDE).set_linestyle(":")
         panel.set_ylim(-0.04, 1.04)
     people = "simulated people" if about.simulated else "people"
     legend(figure, {people: STYLES["people"], "networks on their lists": STYLES["networks"]})

@@ -63,25 +63,29 @@ def section(folder: Path, dataset: OrderDataset, has_people: bool) -> Section:
         results = ModelResults(folder, dataset.model_copy(update={"extras": []}), {})
         results.wording.design += _design(dataset)
         found = section_of(results)
-        if not found.withheld:
+        if results["classes"].empty:
+            found.empty_figures.append("people_and_networks")
+        elif not found.withheld:
             found.questions[:0] = _pathways(results), _checks(results, dataset)
-            found.questions += power
             found.methods.append(" ".join(_methods(dataset)))
             found.references = references.cited_in(found.methods)
+        found.questions += [] if found.withheld else power
         if dataset.collect:
             add_sessions(results, found, dataset.collect.participants, dataset.protocol(0).cells)
     found.warnings.append(NO_PILOT)
     return found
 
 
-def _threshold(fits: pd.DataFrame, who: str) -> str:
-    if fits.empty:
-        return f"None of the {who} had a reversal."
+def _threshold(fits: pd.DataFrame, counts: pd.DataFrame, who: str) -> str:
+    relational, other = (counts[f"n_{name}"].sum() for name in BOTH)
+    if not relational + other:
+        return f"None of the {who} has a pathway."
     row = fits.iloc[0]
+    split = f"Of the {who}, {relational:,} changed their expectation and {other:,} their"
     if pd.isna(row["ml_threshold"]):
-        return f"For the {who} no threshold was found: {row['ml_reason']}."
+        return f"{split} representation, with no threshold at these values of α."
     if row[["ml_ci_low", "ml_ci_high"]].isna().all():
-        return f"For the {who} the pathway did not depend significantly on α."
+        return f"{split} representation, which did not depend significantly on α."
     below, above = ("expectation", "representation")[:: 1 if row["ml_slope"] > 0 else -1]
     value = estimate(*row[["ml_threshold", "ml_ci_low", "ml_ci_high"]])
     return f"The {who} mostly changed their {below} below α = {value}, and their {above} above it."
@@ -93,10 +97,10 @@ def _pathways(results: ModelResults) -> Question:
         "Did they take the networks' pathways?", [], figures=["people_and_networks"]
     )
     for who, prefix in ((people, ""), ("networks", "network_")):
-        fits, counts = results[f"{prefix}thresholds"], results[f"{prefix}pathways"]
-        question.answer.append(_threshold(fits, who))
+        fits, counts = results[f"{prefix}thresholds"], among_learners(results[f"{prefix}pathways"])
+        question.answer.append(_threshold(fits, counts, who))
         if len(counts):
-            by_pathway = shown(among_learners(counts), COUNTS, ALPHA)
+            by_pathway = shown(counts, COUNTS, ALPHA)
             threshold = shown(fits, {**THRESHOLDS, "ml_n": capital(who)})
             question.tables += [
                 Table(f"{capital(who)} by pathway", by_pathway, f"{prefix}pathways.csv"),
@@ -133,9 +137,8 @@ def _doubts(results: ModelResults) -> Iterator[str]:
             f"{row.fraction_relational:.0%} changed their expectation with {row.level}, and "
             f"{row.other_fraction_relational:.0%} with {row.other}. The threshold pools the two."
         )
-    pathways = results["classes"]["pathway"][results["network_classes"]["pathway"] != "no_reversal"]
-    if (share := pathways.isin(BOTH).mean()) < 0.5:
-        yield f"Only {share:.0%} of those who had a reversal have a pathway that counts."
+    if (share := 1 - _reversed(results)["pathway"].isin(BOTH).mean()) > 0.5:
+        yield f"{share:.0%} of those who had a reversal have no pathway that counts."
     if (controls := results["controls"].iloc[0])["ci_low"] > LEVEL:
         yield (
             f"{controls['fraction_false']:.0%} of the controls who learnt seem to have taken a "
@@ -143,18 +146,22 @@ def _doubts(results: ModelResults) -> Iterator[str]:
         )
 
 
+def _reversed(results: ModelResults) -> pd.DataFrame:
+    return results["classes"][results["classes"]["group"] == REVERSAL]
+
+
 def _checks(results: ModelResults, dataset: OrderDataset) -> Question:
-    classes = results["classes"][results["classes"]["pathway"] != "no_reversal"]
+    classes = _reversed(results)
     unclear = (classes["reason"] == UNCLEAR).sum()
     answer = [
-        f"Of the {len(classes):,} who had a {REVERSAL}, {classes['pathway'].isin(BOTH).sum():,} "
+        f"Of the {len(classes):,} who had a reversal, {classes['pathway'].isin(BOTH).sum():,} "
         f"have a pathway. Of the rest, {(classes['pathway'] == 'not_learnt').sum() - unclear:,} "
         f"were below {dataset.classing.accuracy:.0%} correct at the end of a phase, {unclear:,} "
         f"gave probes that did not agree, and {(classes['pathway'] == 'excluded').sum():,} changed "
         "both signs or neither."
     ]
     question = Question("Do the probes tell the pathway?", answer)
-    if (controls := results["controls"].iloc[0])["n"]:
+    if (controls := results["controls"].iloc[0])["n_learnt"]:
         answer.append(
             f"Of {counted(controls['n_learnt'], 'control')} who learnt, one sign alone changed in "
             f"{controls['n_relational'] + controls['n_representational']:,}."

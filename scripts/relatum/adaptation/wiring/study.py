@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import ClassVar
 
 from relatum.adaptation.cell import Cell
 from relatum.adaptation.config import Adaptation, Reported
@@ -83,7 +84,7 @@ class AdaptationWiring(StudyWiring):
     )
     sections = "relatum.adaptation.sections"
     claims = "relatum.adaptation.claims"
-    figure_packages = ("adaptation",)
+    figure_packages: ClassVar[tuple[str, ...]] = ("adaptation",)
     stores = {  # noqa: RUF012
         "shards": "*/shards/*.json",
         "shards with weights": "*/weights/*",
@@ -92,7 +93,7 @@ class AdaptationWiring(StudyWiring):
         "records of embeddings": "_shared/embeddings/*.json",
         "backbones": "_shared/backbones/*",
     }
-    lasting = ("shards", "weights", "stimuli", "search")
+    lasting: ClassVar[tuple[str, ...]] = ("shards", "weights", "stimuli", "search")
 
     def __init__(self, config: Adaptation, seed: int, ids: Mapping[str, str] | None = None) -> None:
         super().__init__(Recipes(self.name, RECIPES, ids))

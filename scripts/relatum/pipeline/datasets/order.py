@@ -29,6 +29,7 @@ PEOPLE = "relatum.adaptation.people"
 # Whose lists networks take: the data set's people, or simulated ones for a cohort or for power.
 TWINS, COHORT, POWER = "twins", "cohort", "power"
 IN_A_PART, MOST_PARTS = 20, 64  # networks that one job trains, and jobs
+LISTINGS = "lists/*/*-of-*.json"
 USUAL_SIZE = 120  # of a file of trials, whose people are not known until it is read
 
 
@@ -142,14 +143,16 @@ class OrderChapter(DatasetChapter):
     def figure_settings(self, name: str, figure: Declared) -> object:
         return self._dataset(name).power.tests() if figure.shows == "power" else None
 
+    def parts(self, output: Path) -> list[Path]:
+        """The stored networks that a job has listed."""
+        with suppress(FileNotFoundError, InputError):
+            if output.match(LISTINGS):
+                return [trained_file(output, each) for each in FILES.read(output).values()]
+        return []
+
     def in_use(self) -> set[Path]:
-        """The networks that the last run of each kind listed."""
-        found = set()
-        for name in self.datasets:
-            for listing in self.folder(name).glob("lists/*/*.json"):
-                with suppress(InputError):
-                    found |= {trained_file(listing, it) for it in FILES.read(listing).values()}
-        return found
+        listings = (it for name in self.datasets for it in self.folder(name).glob(LISTINGS))
+        return {file for each in listings for file in self.parts(each)}
 
 
 class AdaptationChapter(AdaptationWiring):
@@ -185,6 +188,14 @@ class AdaptationChapter(AdaptationWiring):
 
     def in_use(self) -> set[Path]:
         return super().in_use() | self.people.in_use()
+
+    def parts(self, output: Path) -> list[Path]:
+        return super().parts(output) + self.people.parts(output)
+
+    def unfinished(self) -> list[Path]:
+        """After a withdrawal, only a run lists the others' networks again."""
+        folders = map(self.folder, self.people.datasets)
+        return super().unfinished() + [it for it in folders if not any(it.glob(LISTINGS))]
 
     def estimates(self) -> Estimates:
         return {**super().estimates(), "take_lists": self.people.effort}
