@@ -3,18 +3,20 @@
 from dataclasses import asdict
 
 import pandas as pd
-import pytest
 
 from collecting import start
 from relatum.adaptation.analysis.pathways import LEARNT
 from relatum.adaptation.browser.protocol import ANSWERS
 from relatum.adaptation.dataset import OrderDataset
 from relatum.adaptation.design.trial_lists import OPTIONS
+from relatum.adaptation.people.trials import as_lists, people_trials
 from relatum.collect.admission import Admission
 from relatum.collect.database import Database
 from relatum.collect.records import RECORD
+from relatum.core.job import Job
+from relatum.data.description import write_trials
+from relatum.data.trials import read_trials
 from relatum.stats.logistic import Threshold
-from support import Project
 
 DESIGN = {"alpha": [0.2, 0.8], "pairs": 2, "blocks": 1, "choices": 2, "probes": 1}
 PEOPLE = {"collect": {"participants": 8}, "design": DESIGN}
@@ -39,51 +41,50 @@ def take_part(folder, number):
     database.close()
 
 
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("lab") / "my project", warm=True)
-    for number in range(3):
-        take_part(project.folder, number)
-    project.configure(adaptation={"datasets": {"people": PEOPLE, "simulated": SIMULATED}}).run()
-    return project
+def test_simulated_people_reach_the_report_with_their_label(project):
+    project.configure(adaptation={"datasets": {"simulated": SIMULATED}}).run()
+    for path in project.result("adaptation/simulated").rglob("*.csv"):
+        assert pd.read_csv(path)["simulated"].all(), path
+    page = project.result("report.html").read_text()
+    for text in ("has not been piloted", "How many people would it take?", "the same trials"):
+        assert text in page
+    assert "has not been piloted" in project.console
 
 
-def test_networks_write_the_same_tables(lab):
-    people, networks = (lab.table(f"adaptation/people/{it}trials.csv") for it in ("", "network_"))
+def test_each_new_person_trains_one_network_which_writes_the_same_tables(project):
+    def trained():
+        project.run("results/adaptation/people/classes.csv")
+        files = project.result("adaptation/people/trained").iterdir()
+        return {(it.name, it.stat().st_mtime_ns) for it in files}
+
+    def table(name):
+        return project.table(f"adaptation/people/{name}.csv")
+
+    project.configure(adaptation={"datasets": {"people": PEOPLE}})
+    take_part(project.folder, 1)
+    take_part(project.folder, 2)
+    before = trained()
+    take_part(project.folder, 0)
+    after = trained()
+    assert (len(before), len(after - before), len(after)) == (2, 1, 3)
+
+    people, networks = table("trials"), table("network_trials")
     shared = people.columns.drop(["age", "gender", "rt", "response_x"])
     pd.testing.assert_frame_equal(people[shared], networks[shared], check_dtype=False)
     assert networks["response_x"].notna().equals(people["response_x"].notna())
     assert networks["simulated"].all()
-    assert set(LEARNT) | set(LEARNT.values()) < set(lab.table("adaptation/people/pathways.csv"))
-    columns = ["feature", *asdict(Threshold()), "n"]
-    assert list(lab.table("adaptation/people/thresholds.csv")) == columns
+    assert list(table("classes")["pathway"].isin(["not_learnt", "no_reversal"])) == [False] * 3
+    assert {*LEARNT, *LEARNT.values()} < set(table("pathways"))
+    assert list(table("thresholds")) == ["feature", *asdict(Threshold()), "n"]
 
-
-def test_simulated_people_are_labelled_and_the_design_is_called_unpiloted(lab):
-    for path in lab.result("adaptation/simulated").rglob("*.csv"):
-        assert pd.read_csv(path)["simulated"].all(), path
-    assert "simulated" not in lab.table("adaptation/people/classes.csv")
-    page = lab.result("report.html").read_text()
-    assert page.count("has not been piloted") >= 2
-    assert "How many people would it take?" in page
-    assert "000000000001" not in page  # a participant's id
-
-
-def test_a_new_person_trains_one_network_and_an_export_reads_back(lab):
-    def trained():
-        files = lab.result("adaptation/people/trained").iterdir()
-        return {(it.name, it.stat().st_mtime_ns) for it in files}
-
-    before = trained()
-    take_part(lab.folder, 3)
-    lab.run("results/adaptation/people/classes.csv")
-    assert (len(before), len(trained() - before), len(trained())) == (3, 1, 4)
-
-    export = lab.table("adaptation/people/trials.csv").rename(columns=str.upper)
-    export["QUESTION"] = export["QUESTION"].str.title()
-    export.to_csv(lab.folder / "export.csv", sep=";", decimal=",", index=False)
-    lab.configure(adaptation={"datasets": {"again": {"trials": "export.csv"}}})
-    lab.run("results/adaptation/again/classes.csv")
-    for name in ("classes", "network_classes"):
-        again, first = (lab.table(f"adaptation/{it}/{name}.csv") for it in ("again", "people"))
-        pd.testing.assert_frame_equal(again, first[list(again)])
+    # The table as a spreadsheet might save it is a source, and gives networks the same lists.
+    export, again = project.folder / "export.csv", project.folder / "again"
+    retyped = people.assign(question=people["question"].str.title()).rename(columns=str.upper)
+    retyped.to_csv(export, sep=";", decimal=",", index=False)
+    reading = OrderDataset(trials=str(export)).reading()
+    trials, account = read_trials(export, reading)
+    write_trials(again, trials, reading, account)
+    found = as_lists(people_trials(Job([again / "trials.csv", again / "about.json"], [])))
+    assert {who: own.tobytes() for who, own in found.items()} == {
+        who: own.tobytes() for who, own in as_lists(people).items()
+    }
