@@ -101,7 +101,7 @@ def test_any_column_comes_through_however_it_is_spelt(analysed, study, tmp_path)
     for words in (
         "395 trials of 11 participants",
         "leaves out 1 trial with",
-        "significant effect of group and `screen side`, and none of Hint",
+        "significant effect of group and screen side, and none of Hint",
         "for left against right",
         "no random slope by participant for `screen side`, Hint",
         "Lenartowicz",
@@ -115,11 +115,12 @@ def test_a_fit_that_separates_has_no_p_on_the_page(analysed, study):
     assert "gives no test (separated)" in said(found) and "χ²" not in said(found)
 
 
-def test_a_level_that_is_one_persons_is_not_named(analysed, study):
+@pytest.mark.parametrize("term", ["mail", "factor(anxiety)"])
+def test_a_level_that_is_one_persons_is_not_named(analysed, study, term):
     study["mail"] = study["participant"].map("person{}@example.org".format)
-    formulas = {"m": "correct ~ mail + (1 | item)"}
+    formulas = {"m": f"correct ~ {term} + (1 | item)"}
     found = analysed(study, kind=top_level, mixed_models=formulas)["mixed/coefficients"]
-    assert len(found) == 12 and "@" not in found.to_csv()
+    assert list(found["level"][1:]) == [f"level {i}" for i in range(1, 12)]
 
 
 def test_a_column_that_is_not_there_is_refused(analysed, study):

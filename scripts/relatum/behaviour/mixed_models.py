@@ -1,5 +1,6 @@
 """The step that fits mixed logistic regressions to single trials."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -127,8 +128,15 @@ def _named(trials: pd.DataFrame, text: str, columns: dict[str, str]) -> pd.DataF
     if "kind" not in own.values() and (trials["kind"] == "choice").any():
         trials = trials[trials["kind"] == "choice"]
     table = trials[["participant"]].assign(**{name: trials[it] for name, it in own.items()})
-    for name in {it.column for term in formula.fixed for it in term if is_factor(table[it.column])}:
-        # The report is made to be sent, and one person's own level may be their id or address.
+    is_personal = table.groupby("participant")[formula.columns()].nunique().max() < 2
+    factors = {
+        it.column
+        for term in formula.fixed
+        for it in term
+        if is_factor(table[it.column]) or (is_personal[it.column] and "factor(" in str(it))
+    }
+    for name in factors:
+        # The report is made to be sent, and one person's own level may be their id or their age.
         if (table.groupby(name)["participant"].nunique() == 1).any():
             levels = table[name].astype("category").cat
             table[name] = levels.rename_categories(
@@ -230,7 +238,8 @@ def wald_sentence(row: Any) -> Markup:
 
 
 def _effect(row: Any) -> str:
-    return effect_name(row.effect) + ("" if pd.isna(row.at) else f" (at {row.at})")
+    name = re.sub(r"(?<![\w.(])(?:scale|factor)\(([^()]*)\)", r"\1", row.effect).replace("`", "")
+    return effect_name(name) + ("" if pd.isna(row.at) else f" (at {row.at})")
 
 
 def _summary(tests: pd.DataFrame) -> str:
@@ -255,11 +264,10 @@ def report(results: Results, section: Section) -> None:
         tests = results["mixed/tests"][lambda it, name=model.name: it["name"] == name]
         question.answer.append(f"The mixed model `{model.name}` {_summary(tests)}.")
         who = counted(int(model.n_people), f"{'simulated ' * results.about.simulated}participant")
-        opening = Markup(
-            "We fitted a mixed logistic regression, <code>{}</code>, to {} of {}, for the odds "
-            "that {}.{}"
-        ).format(
-            *(model.formula, counted(int(model.n_trials), "trial"), who, model.outcome),
+        opening = Markup("We fitted a mixed logistic regression, <code>{}</code>, to {} of {}.{}{}")
+        opening = opening.format(
+            *(model.formula, counted(int(model.n_trials), "trial"), who),
+            "" if model.outcome.endswith(" = 1") else f" Its odds are those of {model.outcome}.",
             " The fit was singular." * (model.status == "singular"),
         )
         question.sentences.append(
