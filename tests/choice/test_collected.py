@@ -3,8 +3,11 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+import yaml
+from scipy.stats import ttest_rel
 
 from choosing import example, records, take_part, with_task
 from collecting import start
@@ -12,10 +15,15 @@ from relatum.choice.config import ChoiceDataset
 from relatum.collect.records import RECORD
 from relatum.collect.tables import read_collected
 from relatum.core.errors import InputError
+from relatum.core.tables import read_table
 from relatum.data.description import describe_trials, write_trials
-from relatum.data.files import read_table
 from relatum.data.info import INFO
 from relatum.modelling.people import LearningTrials
+from relatum.modelling.simulation.power import p_values
+from relatum.modelling.simulation.records import Template, Templates
+from relatum.pipeline.check import would_read
+from relatum.pipeline.config import load_config
+from support import blocks
 
 EVERY_KIND = """block,kind,item,options,target,rewards,feedback,Set Size
 warm-up,practice,p,a|b,a,,,
@@ -84,7 +92,7 @@ def test_an_edit_after_people_have_come_never_scores_them_anew(tmp_path, monkeyp
     take_part(dataset, folder, lambda *_: "a", people=(0, 1))
     before = read(dataset, folder)[0]["trials"]
     for old, new in (("x,a|b,a", "x,a|b,b"), ("x,a|b", "x,b|a"), ("w,", "W,"), (",u", ",t")):
-        with pytest.raises(InputError, match=r"its table or a picture was edited") as refusal:
+        with pytest.raises(InputError, match=r"its table, a picture or `feedback` was edited") as refusal:
             read(with_task(tmp_path, table.replace(old, new), conditions=["g"]), folder)
     assert "-,choice,x,a|b,a,,,answer,,1,u" in str(refusal.value)
     with pytest.raises(InputError, match="`deadline` was None, and is now 500"):
@@ -110,6 +118,22 @@ def test_answers_are_kept_apart_unless_the_config_names_them(tmp_path):
     assert cells(tables["trials"]["Sleep"]) == [None, 7.5] and "why" not in tables["trials"]
     assert list(tables["answers"]["answer"]) == ["7.5", "'=HYPERLINK(1)"]
     assert not describe_trials(tables["trials"], dataset.reading(), account).has_targets
+
+
+def test_power_tests_rewards_in_the_blocks_that_have_them():
+    design = Templates([Template(None, [], [])], [], [], {"block": 3}, ["reward"])
+    paid = np.random.default_rng(0).normal([0, 0.5, np.nan], 1, (12, 3))
+    expected = ttest_rel(paid[:, 0], paid[:, 1]).pvalue
+    found = p_values(design, 3, {"reward": paid.tolist()}, 12)
+    assert found == {"block effect on reward": pytest.approx(expected)}
+
+
+def test_the_manuals_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("task.csv").write_text(blocks("tasks.md", "text")[0])
+    for config in blocks("tasks.md", "yaml"):
+        said = " ".join(would_read(load_config(yaml.safe_load(config)).datasets["words"], "words"))
+        assert "People took 2 blocks, with 2 study trials, 2 choices after which" in said
 
 
 @pytest.mark.long

@@ -66,3 +66,19 @@ def test_the_bandit(lab, browser, monkeypatch):
     assert list(trials.loc[trials["rt"] == "", "trial"]) == [25, 50]
     assert tables["sessions"]["input"].item() == "keyboard"
     assert all(re.match(r"http://127\.0\.0\.1|data:", it) for it in robot.requests)
+
+
+def test_a_simulated_participant_and_a_keyboard_in_another_script(lab, browser, monkeypatch):
+    monkeypatch.chdir(lab.folder)
+    shutil.rmtree(folder := lab.folder / "collected/bandit", ignore_errors=True)
+    with Server(lab.folder, "bandit") as server:
+        robot = ChoiceRobot(browser).open(f"{server.address}?simulate")
+        robot.until("Your answers are saved")
+        robot.open(f"{server.address}?preview").work(until=1)
+        robot.page.dispatch_event("body", "keydown", {"key": "ח", "code": "KeyJ"})
+        robot.until(lambda: robot.page.query_selector(".option:nth-child(2).chosen"), tick=20)
+        robot.context.close()
+    dataset = ChoiceDataset(**lab.datasets["bandit"])
+    tables, _ = read_collected("bandit", folder, dataset.protocol(0), dataset.reading())
+    assert list(tables["sessions"]["status"]) == ["finished"]
+    assert tables["trials"]["simulated"].all() and set(tables["trials"]["reward"]) == {0, 1}

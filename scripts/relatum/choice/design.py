@@ -106,14 +106,13 @@ class Design:
         """By default, nothing is shuffled whose order the table seems to mean."""
         if self.asked_to_shuffle is not None:
             return sorted(self.asked_to_shuffle)
+        every = [block for blocks in self.blocks for block in blocks]
         drifts = any(
             len({(it.kind, it.item, frozenset(it.options)) for it in block})
             < len({(it.kind, it.item, _outcomes(it)) for it in block})
-            for blocks in self.blocks
-            for block in blocks
+            for block in every
         )
-        asked = [row for row in self.table.rows if row.options]
-        vary = len({row.options for row in asked if row.kind != "practice"}) > 1
+        vary = any(len({it.options for it in block if it.options}) > 1 for block in every)
         return ["options"] * vary + ["trials"] * (not drifts)
 
     @cached_property

@@ -62,7 +62,7 @@ class TaskKeys(Section):
     shuffle: Shuffled | None = None
     """Any of `trials` (within a block's rows of one kind), `blocks`, `options` (on every trial) and
     `sides` (the options, once for each person). Default: `trials`, unless an item's outcome changes
-    within a block, and `options`, unless all trials have the same."""
+    within a block, and `options`, unless each block keeps to one list of them."""
     keys: Keys | None = None
     """The keys that choose the options, from left to right, such as `[f, j]`. Default: buttons."""
     deadline: Annotated[Time, Field(gt=0)] | None = None

@@ -69,8 +69,8 @@ def _sentences(results: Results, finished: pd.DataFrame, wanted: int) -> list[st
             f"{(finished['focus_losses'] > 0).sum():,} of them left the page at some time."
         )
     if len(finished) and (scores := analysed.get("final_accuracy", pd.Series())).notna().any():
-        said.append(
-            f"Accuracy in the last block ran from {scores.min():.0%} to {scores.max():.0%}."
-        )
+        low, high = f"{scores.min():.0%}", f"{scores.max():.0%}"
+        span = f"was {low}" if low == high else f"ran from {low} to {high}"
+        said.append(f"Accuracy in the last block {span}.")
     read = sessions.loc[sessions["participant"].isin(analysed["participant"]), "texts"]
     return said + [f"They read {read.nunique()} versions of the texts."] * (read.nunique() > 1)

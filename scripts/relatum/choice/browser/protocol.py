@@ -45,7 +45,7 @@ class ChoiceProtocol(Protocol):
     displays = ("gap_ms", "study_ms", "feedback_ms")
     option = "option"
     digests = {  # noqa: RUF012
-        "table": "its table or a picture was edited",
+        "table": "its table, a picture or `feedback` was edited",
         "lists": "this relatum draws other trial lists",
     }
 

@@ -53,6 +53,9 @@ def p_values(design: Templates, sum_of_squares: int, study: Study, size: int) ->
     between, found = pd.DataFrame(levels, columns=design.between), {}
     for measure, means in study.items():
         scores = np.reshape(means[:size], (size, *design.within.values()))
+        for axis in range(1, scores.ndim):  # as in `anova_levels`: a block of tests has no rewards
+            is_known = np.isfinite(np.moveaxis(scores, axis, 0).reshape(scores.shape[axis], -1))
+            scores = scores.compress(is_known.any(1) | ~is_known.any(), axis)
         whole = np.isfinite(scores.reshape(size, -1)).all(1)
         table = mixed_anova(scores[whole], between[whole], list(design.within), sum_of_squares)
         for row in table.itertuples():
