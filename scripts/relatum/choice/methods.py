@@ -38,8 +38,8 @@ def sentences(design: Design, keys: TaskKeys, people: str) -> Iterator[str]:
     """`people` is the subject of the first."""
     by_cell: dict[str, list[str]] = {}
     for cell, blocks in zip(design.cells, design.blocks, strict=True):
-        rows = (row for block in blocks for row in block)
-        counts = Counter(row.kind if row.kind in TRIALS else row.feedback for row in rows)
+        own = (row for block in blocks for row in block)
+        counts = Counter(row.kind if row.kind in TRIALS else row.feedback for row in own)
         parts = [
             counted(counts[it], noun) + more for it, (noun, more) in TRIALS.items() if counts[it]
         ]
@@ -50,11 +50,11 @@ def sentences(design: Design, keys: TaskKeys, people: str) -> Iterator[str]:
     else:
         yield f"{people} took one of {len(by_cell)} forms of the task."
         yield from (f"For {joined(cells)} it had {it}." for it, cells in by_cell.items())
-    counts = Counter(len(row.options) for row in design.table.rows if row.options)
+    sizes = {len(row.options) for row in design.table.rows if row.options}
     names = [it.replace("arrow", "arrow ") if it[1:] else it.upper() for it in keys.keys or ()]
     means = f"with the keys {joined(names)}" if names else "by pressing buttons"
     within = f", within {keys.deadline:,} ms or else the trial was missed" if keys.deadline else ""
-    yield f"They chose among {joined(map(str, sorted(counts)), 'or')} options {means}{within}."
+    yield f"They chose among {joined(map(str, sorted(sizes)), 'or')} options {means}{within}."
     if shuffled := [words for name, words in SHUFFLED.items() if name in design.shuffle]:
         verb = "was" if design.shuffle in (["blocks"], ["trials"]) else "were"
         yield f"{capital(joined(shuffled))} {verb} drawn at random for each trial list."

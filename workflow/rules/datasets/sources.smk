@@ -21,7 +21,9 @@ use rule read_trials as read_template with:
     log:
         log_of("read_template"),
     wildcard_constraints:
-        name=one_of(it for it in DATASETS.context.with_source("simulate") if it not in COLLECTION.names),
+        name=one_of(
+            it for it in DATASETS.context.with_source("simulate") if it not in COLLECTION.names
+        ),
 
 
 # Download the three raw files.
