@@ -1,5 +1,11 @@
 """Write a data set's tables as a workbook, its copy for the page, and its main ones as LaTeX."""
 
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+
+from relatum.behaviour import mixed_models
 from relatum.behaviour.follow_ups import shown_overall
 from relatum.behaviour.scores import shown_means
 from relatum.core.job import Job
@@ -10,11 +16,16 @@ from relatum.modelling.display import SHOWN, shown_selection
 from relatum.report import display
 from relatum.report.latex import latex_tables
 from relatum.report.section import Table
+from relatum.report.tables import shown as shown_table
 from relatum.report.workbook import write_workbook
 
-FOR_MANUSCRIPTS = {
+FOR_MANUSCRIPTS: dict[str, tuple[Callable[[pd.DataFrame], pd.DataFrame], str]] = {
     "anova": (display.anova, "Mixed ANOVA"),
     "follow_ups": (shown_overall, "Pairwise comparisons and trends, with Holm's adjustment"),
+    **{
+        f"mixed_{name}": (partial(shown_table, columns=columns), f"Mixed models: {title}")
+        for name, (title, columns) in mixed_models.SHOWN.items()
+    },
     "selection": (shown_selection, "Model selection"),
     **SHOWN,
 }

@@ -13,6 +13,9 @@ from relatum.behaviour.analysis import NO_FITS
 from relatum.core.errors import InputError
 from relatum.core.tables import Tables
 from relatum.data.files import joined_to_people, kept_people
+from relatum.modelling.checks.bands import by_curve
+from relatum.modelling.checks.curves import person_scores
+from relatum.modelling.checks.replicates import are_led, are_needed, replicates
 from relatum.modelling.estimation.evidence import evidence_or_failure
 from relatum.modelling.estimation.evidence_records import Evidence, Weighing
 from relatum.modelling.estimation.fit_files import failures, fittable, refuse_failing
@@ -105,6 +108,15 @@ class _Sample:
             found += [Member(own, design, formulas, model, people)] if design.participants else []
         return found
 
+    def replicated(self, records: list[Evidence]) -> pd.DataFrame:
+        """Each person's scores beside those of learners from their posteriors."""
+        about, seed, drawn = self.about, self.plan.seed, {}
+        for model in self.models if are_needed(about.curves, about.within, self.lacks) else ():
+            view = with_outcomes(self.views[model.name], self.lacks)
+            people = (it.in_view(view) for it in self.people)
+            drawn[model.name] = replicates(model, people, records, are_led(self.lacks), seed)
+        return person_scores(self.trials, about, drawn, seed)
+
     def with_people(self, table: pd.DataFrame) -> pd.DataFrame:
         return as_stored(joined_to_people(table, self.data.participants, self.about), self.about)
 
@@ -172,7 +184,9 @@ class Comparison:
     @cached_property
     def _tables(self) -> Tables:
         given = self._kept, self._sample.data._tables["scores"], self._sample.about
-        return self._of_shares | prediction_tables(self._records, self._judged, *given)
+        own = self._sample.replicated(self._records)
+        curves = {"predictive_curves": by_curve(own, self._judged, self._kept, self._sample.lacks)}
+        return self._of_shares | prediction_tables(self._records, self._judged, *given) | curves
 
     @cached_property
     @plain

@@ -16,6 +16,7 @@ from relatum.notebook.frames import as_stored
 
 with mpl.rc_context():  # these set the report's style on being imported
     from relatum.behaviour import curves, figures
+    from relatum.modelling.checks.figures import posterior_predictive
     from relatum.modelling.evidence import figures as evidence
     from relatum.report.layout import finish
     from relatum.report.plotting import STYLE, Drawn
@@ -41,7 +42,7 @@ def of_behaviour(name: str, tables: Tables, about: DatasetInfo, trim: Trim) -> F
 
 def of_evidence(name: str, tables: Tables, about: DatasetInfo) -> Figure:
     """A figure from the tables of a comparison."""
-    checks = evidence.posterior_predictive, evidence.held_out, evidence.prior_check
+    checks = posterior_predictive, evidence.held_out, evidence.prior_check
     draw = _chosen(name, evidence.model_shares, evidence.population, evidence.effects, *checks)
     return _drawn(draw, {key: as_stored(each, about) for key, each in tables.items()}, about)
 

@@ -9,6 +9,8 @@ from scipy import special
 
 from relatum.alignment.interface import Parameter
 from relatum.data.info import DatasetInfo
+from relatum.modelling.checks import bands
+from relatum.modelling.checks.curves import person_scores
 from relatum.modelling.estimation.evidence_records import (
     MILLION,
     Estimate,
@@ -59,7 +61,10 @@ def analysed(records, conditions=lambda who: "all", bounded=()):
         "prediction": prediction.prediction_table(
             prediction.held_out_table(records, evidence), people
         ),
-        "predictive": prediction.predictive_table(records, evidence, people, scores, INFO),
+        "predictive": bands.by_block(records, evidence, people, scores, INFO),
+        "predictive_curves": bands.by_curve(
+            person_scores(people, INFO, {}, 0), evidence, people, []
+        ),
     }
     verdicts = verdict_table(evidence, tables, dict(bounded)).set_index(["check", "subject"])
     return tables, verdicts["verdict"], verdicts["detail"]

@@ -88,6 +88,19 @@ use rule gathering_step as sample_together with:
         job=from_wildcards(EVIDENCE.sample_together),
 
 
+# The choices of learners from each person's posterior, for the predictive checks.
+use rule sample_alone as replicate_choices with:
+    input:
+        own("people/data"),
+        from_wildcards(EVIDENCE.model_weighings, checkpoints),
+    output:
+        own("replicates/{model}.npz"),
+    log:
+        log_of("replicate/{model}"),
+    params:
+        job=from_wildcards(EVIDENCE.replicate_choices),
+
+
 # Winners, the models' shares, their predictions, and the prior's part in it.
 use rule gathering_step as compare_evidence with:
     input:
@@ -96,11 +109,13 @@ use rule gathering_step as compare_evidence with:
             "samples/together.npz",
             "fits.csv",
             "scores.csv",
+            "trials.csv",
             "about.json",
             "participants.csv",
             "people/data",
         ),
         from_wildcards(EVIDENCE.data_weighings, checkpoints),
+        from_wildcards(EVIDENCE.replicates, checkpoints),
     output:
         own(
             "evidence/winners.csv",
@@ -111,6 +126,7 @@ use rule gathering_step as compare_evidence with:
             "evidence/held_out.csv",
             "evidence/prediction.csv",
             "evidence/predictive.csv",
+            "evidence/predictive_curves.csv",
             "evidence/verdicts.csv",
         ),
     log:

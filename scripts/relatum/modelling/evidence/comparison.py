@@ -6,8 +6,9 @@ from relatum.core.job import Job
 from relatum.core.tables import Tables, read_table
 from relatum.data.files import read_kept, write_outputs
 from relatum.data.info import INFO, DatasetInfo
+from relatum.modelling.checks import bands, curves, replicates
 from relatum.modelling.estimation.evidence_records import Evidence
-from relatum.modelling.estimation.fit_files import read_evidence, read_index
+from relatum.modelling.estimation.fit_files import fittable, read_evidence, read_index
 from relatum.modelling.evidence import prediction
 from relatum.modelling.evidence.hierarchy import Hierarchy
 from relatum.modelling.evidence.people import evidence_table, winners
@@ -28,7 +29,7 @@ def prediction_tables(
     return {
         "held_out": held_out,
         "prediction": prediction.prediction_table(held_out, people),
-        "predictive": prediction.predictive_table(records, evidence, people, scores, about),
+        "predictive": bands.by_block(records, evidence, people, scores, about),
     }
 
 
@@ -45,6 +46,15 @@ def main(job: Job, settings: Sampling) -> None:
     won = people.merge(winners(evidence))
     tables = Hierarchy.read(folder, settings).share_tables(won) | {"winners": won}
     tables |= prediction_tables(records, evidence, people, scores, about)
+    lacks, trials = read_index(folder).lacks, read_table(folder / "trials.csv", about.text_columns)
+    models = (
+        fittable(settings.models, lacks)
+        if replicates.are_needed(about.curves, about.within, lacks)
+        else []
+    )
+    drawn = {it.model: replicates.read(folder / f"replicates/{it.model}.npz") for it in models}
+    own = curves.person_scores(trials, about, drawn, settings.seed)
+    tables["predictive_curves"] = bands.by_curve(own, evidence, people, lacks)
     bounded = held_by_bounds(read_table(folder / "fits.csv"), people)
-    verdicts = verdict_table(evidence, tables, bounded, read_index(folder).lacks)
+    verdicts = verdict_table(evidence, tables, bounded, lacks)
     write_outputs(job, tables | {"verdicts": verdicts}, about.simulated)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from relatum.behaviour.figures import condition_styles
 from relatum.core.tables import Tables
 from relatum.data.info import DatasetInfo
-from relatum.modelling.figures import DATA, curve_panels, model_styles
+from relatum.modelling.figures import model_styles
 from relatum.report.display import effect_name, words
 from relatum.report.figures import declare
 from relatum.report.layout import panels
@@ -17,7 +17,6 @@ from relatum.report.plotting import (
     GUIDE,
     Drawn,
     Style,
-    band,
     bars,
     dodge,
     legend,
@@ -157,32 +156,6 @@ def held_out(tables: Tables, about: DatasetInfo) -> Drawn:
         axes.set(title=words(trials).capitalize(), ylabel="Gain in log probability")
     say_if_empty(all_axes[0], not groups, "Needs two blocks,\nor generalisation trials")
     legend(figure, unjoined(series))
-    return figure, table
-
-
-@declare(
-    shows="evidence",
-    reads=["about.json", "evidence/predictive.csv"],
-    title="Posterior predictive bands",
-    caption="Where the cohort's mean would fall, 95 times in 100, if each participant did the task "
-    "again as a learner from that model's posterior. The data are black. A dotted line rests on "
-    "posteriors that do not hold.",
-)
-def posterior_predictive(tables: Tables, about: DatasetInfo) -> Drawn:
-    """Bands by block, with the data over them."""
-    table = tables["predictive"]
-    series = model_styles(table["model"])
-
-    def draw(axes: Axes, rows: pd.DataFrame) -> None:
-        for model, style in series.items():
-            curve = rows[rows["model"] == model]
-            dotted = {"linestyle": ":"} if (curve["status"] != "ok").any() else {}
-            band(axes, curve["block"], curve, **style, **dotted)
-        data = rows.sort_values(["block", "n"]).drop_duplicates("block", keep="last")
-        axes.plot(data["block"], data["observed"], **DATA)
-
-    figure = curve_panels(table, about, draw)
-    legend(figure, series | {"data": DATA})
     return figure, table
 
 

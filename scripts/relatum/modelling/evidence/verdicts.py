@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from relatum.core.errors import listing
 from relatum.core.tables import Tables
+from relatum.modelling.checks import bands
 from relatum.modelling.evidence.diagnostics import advice
-from relatum.modelling.person import LACKING
-from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, CLOSE, DECISIVE, NO_WINNER
+from relatum.modelling.selection.verdicts import DECISIVE, NO_WINNER
 from relatum.report.display import beside, words
 from relatum.report.section import Verdict
 
@@ -36,13 +35,8 @@ def verdict_table(
         *_conditions(tables["share_test"], tables["share_differences"]),
         *_priors(checks[checks["condition"].isin(judged["condition"])]),
         *_held_out(tables["prediction"], bounded),
-        *_predictive(tables["predictive"]),
+        *bands.verdicts(tables, evidence, lacks),
     ]
-    estimated = evidence.loc[evidence["status"] != "failed", "model"].unique()
-    unchecked = [each for each in estimated if each not in set(tables["predictive"]["model"])]
-    if unchecked and (causes := [LACKING[it] for it in ("targets", "outcomes") if it in lacks]):
-        detail = f"Its own choices cannot be scored, since {' and '.join(causes)}."
-        rows += [Verdict("posterior predictive", it, CANNOT_BE_MADE, detail) for it in unchecked]
     return pd.DataFrame(rows, columns=Verdict._fields)
 
 
@@ -170,31 +164,3 @@ def _held_out(prediction: pd.DataFrame, bounded: Bounded) -> Iterator[Verdict]:
         elif not close and (reason := bounded.get((condition, best.model))):
             verdict, detail = NO_WINNER, reason
         yield Verdict("held out", subject, verdict, detail)
-
-
-def _predictive(predictive: pd.DataFrame) -> Iterator[Verdict]:
-    """A miss is a gap that is both large and outside the band, allowing for the number of bands."""
-    for condition, every in predictive.groupby("condition", sort=False):
-        following, misses = [], []
-        doubted = list(every.loc[every["status"] != "ok", "model"].unique())
-        for model, rows in every[every["status"] == "ok"].groupby("model", sort=False):
-            gaps = (rows["mean"] - rows["observed"]).abs()
-            large = np.where(rows["measure"] == "reward", 1e-6, CLOSE)  # its unit is the user's
-            limit = np.maximum(special.ndtri(1 - 0.025 / len(rows)) * rows["sd"], large)
-            if (gaps <= limit).all():
-                following.append(model)
-                continue
-            worst = rows.loc[gaps[gaps > limit].idxmax()]
-            misses.append(
-                f"{model} has {words(worst['measure'])} {worst['mean']:.2f} in block "
-                f"{worst['block']}, against {worst['observed']:.2f}"
-            )
-        verdict = "cannot be judged" if doubted else "every model misses"
-        parts = [f"{'; '.join(misses)}."] if misses else []
-        if following:
-            verdict = f"matched by {listing(following, 20)}"
-            parts = parts or ["No block's mean lies far outside a band."]
-        if doubted:
-            parts.append(f"The posteriors of {listing(doubted, 20)} do not hold.")
-        detail = " ".join(parts)
-        yield Verdict("posterior predictive", condition, verdict, detail)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.wiring import WaitFor, env, outdated
+from relatum.modelling.checks.replicates import Replicating, are_needed
 from relatum.modelling.estimation.batches import WeighBatch
 from relatum.modelling.estimation.evidence_records import Weighing
 from relatum.modelling.estimation.fit_files import Fitted, fittable
@@ -17,7 +18,7 @@ from relatum.pipeline.datasets.models import ModelWiring
 SAMPLING = "relatum.modelling.evidence.sampling"
 TABLES = (
     *("winners", "shares", "share_differences", "share_test", "prior_check"),
-    *("held_out", "prediction", "predictive", "population", "pooled"),
+    *("held_out", "prediction", "predictive", "predictive_curves", "population", "pooled"),
 )
 
 
@@ -113,6 +114,19 @@ class EvidenceWiring:
 
     def minutes_together(self, name: str) -> float:
         return sum(self.minutes_alone(name, it) for it in self.context.dataset(name).to_fit)
+
+    def replicate_choices(self, name: str, model: str) -> JobSpec:
+        fitted = self._weighed(name, model)
+        settings = Replicating(fitted, self.models.spec(name, model), self.context.seed)
+        return self.models.job_spec("relatum.modelling.checks.replicates", model, settings, True)
+
+    def replicates(self, name: str, wait_for: WaitFor) -> list[Path]:
+        """The choices of each model's learners, if there is more to check than blocks."""
+        wait_for("list_participants", name=name)
+        dataset, lacks = self.context.dataset(name), self.context.index(name).lacks
+        is_needed = are_needed(dataset.curves, dataset.within, lacks)
+        models = fittable(self.weighed(name), lacks) if is_needed else []
+        return self.context.files(name, *(f"replicates/{it.model}.npz" for it in models))
 
     def compare_evidence(self, name: str) -> JobSpec:
         return self._on_group("relatum.modelling.evidence.comparison", name)

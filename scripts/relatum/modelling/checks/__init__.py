@@ -1,0 +1,1 @@
+"""Posterior predictive checks: whether learners from a posterior behave as the people did."""
