@@ -50,8 +50,9 @@ class LearningTrials:
         paid = answered & ~np.isnan(rewards)
         if name := next((each for each in OUTCOMES if each in table), None):
             codes, cells = pd.factorize(table[name].mask(table[name] == ""))
-            keys = [plain_number(str(each[0])) for each in options.all]
-            by_cell = [[*map(json.loads(cell).get, keys)] for cell in (*cells, "{}")]
+            keys = [(str(each[0]), plain_number(str(each[0]))) for each in options.all]
+            given = map(json.loads, (*cells, "{}"))
+            by_cell = [[it.get(key, it.get(plain)) for key, plain in keys] for it in given]
             found = np.array(by_cell, float)[codes]
             if name == "reward_probabilities":
                 stakes = [float(np.nanmin(rewards)), float(np.nanmax(rewards))]
@@ -79,6 +80,7 @@ class LearningTrials:
             "rewards": about.has_rewards,
             "targets": about.has_targets,
             "answers": (self.options.target >= 0).all(),
+            "choices": self.is_choice.all(),
             "outcomes": not about.has_rewards or self.outcomes is not None,
         }
         return [name for name, is_present in has.items() if not is_present]

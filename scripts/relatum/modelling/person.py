@@ -22,6 +22,7 @@ LACKING = {  # what a data set may lack, in words
     "rewards": "there are no rewards",
     "targets": "no choice has a right answer",
     "answers": "some trials have no right answer",
+    "choices": "some trials are only watched, and it learns only from its own choices",
     "outcomes": "the data do not say what the other options would have paid",
 }
 NO_OUTCOMES = (

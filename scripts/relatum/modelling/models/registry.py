@@ -202,7 +202,7 @@ BUILT_IN = {
         ),
         _built_in("bias", needs_order=True, meaning="A fixed preference for the first option"),
         *(
-            _built_in(name, needs=("rewards",), needs_order=True, meaning=meaning)
+            _built_in(name, needs=("rewards", "choices"), needs_order=True, meaning=meaning)
             for name, meaning in FROM_REWARDS.items()
         ),
     )
