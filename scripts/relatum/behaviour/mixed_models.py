@@ -42,14 +42,28 @@ SHOWN: dict[str, tuple[str, Columns]] = {
     ),
     "coefficients": (
         "Coefficients, in log odds",
-        {"name": "Model", "term": "Term", "level": "Level"}
-        | {("estimate", "ci_low", "ci_high"): "Estimate [95% CI]", "se": "SE", "z": "z", "p": "p"}
-        | {"odds_ratio": "Odds ratio"},
+        {
+            "name": "Model",
+            "term": "Term",
+            "level": "Level",
+            ("estimate", "ci_low", "ci_high"): "Estimate [95% CI]",
+            "se": "SE",
+            "z": "z",
+            "p": "p",
+            "odds_ratio": "Odds ratio",
+        },
     ),
     "random": (
         "Random effects",
-        {"name": "Model", "group": "Group", "term": "Term", "other": "With"}
-        | {"variance": "Variance", "sd": "SD", "correlation": "Correlation"},
+        {
+            "name": "Model",
+            "group": "Group",
+            "term": "Term",
+            "other": "With",
+            "variance": "Variance",
+            "sd": "SD",
+            "correlation": "Correlation",
+        },
     ),
 }
 

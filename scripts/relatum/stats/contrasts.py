@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ def design(terms: list[Term], table: Mapping[Variable, pd.Series], rows: int) ->
             parts.append(_coded(variable, table[variable], margin not in spanned))
             spanned += [margin] if is_factor(table[variable]) else []
         spanned.append(set(term))
-        if (count := count + np.prod(list(map(len, parts)))) > MOST_COLUMNS:
+        if (count := count + prod(map(len, parts))) > MOST_COLUMNS:
             raise InputError(f"it has over {MOST_COLUMNS} coefficients, which is the limit")
         for each in product(*parts[::-1]):  # so that the first factor varies fastest
             name = ":".join(it.name for it in each[::-1]) or INTERCEPT

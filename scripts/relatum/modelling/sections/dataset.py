@@ -1,32 +1,18 @@
 """A data set's section of the report: what each step of behaviour adds, and then the models."""
 
 from importlib import import_module
-from pathlib import Path
 
 from relatum.behaviour import people
 from relatum.behaviour.analysis import NO_FITS
-from relatum.modelling.models.registry import Entry
 from relatum.modelling.sections import effects, methods, models, planning
 from relatum.modelling.sections.results import ModelResults
 from relatum.modelling.selection.verdicts import has_noise
-from relatum.modelling.settings import Dataset
 from relatum.report import apa, references
 from relatum.report.display import capital, counted, joined, words
 from relatum.report.figures import declared
 from relatum.report.section import Question, Section
 
 OF_FITS = ("fits", "own fits", "evidence", "effects")  # the traits of figures that show models
-
-
-def sections(
-    folder: Path, settings: tuple[dict[str, Dataset], dict[str, Entry]]
-) -> dict[str, Section]:
-    """The section of each data set at the top level, given those and the models by name."""
-    datasets, entries = settings
-    return {
-        name: section_of(ModelResults(folder / name, each, entries))
-        for name, each in datasets.items()
-    }
 
 
 def section_of(results: ModelResults) -> Section:

@@ -51,7 +51,6 @@ class DatasetChapter(StudyWiring):
 
     name = "datasets"
     title = "Your data"
-    sections = "relatum.modelling.sections.dataset"
     steps = tuple(f"relatum.behaviour.{name}" for name in STEPS)
     figure_packages: ClassVar[tuple[str, ...]] = ("behaviour", "modelling")
     # Only eight colours can be told apart with any colour blindness, so the usual models have them.
