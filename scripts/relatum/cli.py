@@ -94,7 +94,8 @@ def check(path: Path) -> None:
         models = cast("DatasetChapter", studies["datasets"]).rules.models
     except InputError as error:
         fault = str(error)
-    if names := [*config.adaptation.selected(), *config.adaptation.extras()]:
+    adaptation = config.adaptation
+    if names := [*adaptation.selected(), *adaptation.selected_datasets(), *adaptation.extras()]:
         print(f"Adaptation would run: {listing(names, 20)}", *notices, sep="\n  ")
     elif not config.selected():
         print(f"{path} has nothing to run.")
@@ -161,6 +162,10 @@ def serve(path: Path, name: str, host: str, port: int) -> None:
         build = partial(_build_site, values, config.home(name), name)
         return live.Edition(_protocol(config, name), collect, build)
 
+    if _collecting(path, name)[1].home(name) == "adaptation":
+        from relatum.adaptation.design.trial_lists import NO_PILOT
+
+        print(NO_PILOT)
     serving.serve(name, load, host, port)
 
 
