@@ -92,7 +92,9 @@ def test_an_edit_after_people_have_come_never_scores_them_anew(tmp_path, monkeyp
     take_part(dataset, folder, lambda *_: "a", people=(0, 1))
     before = read(dataset, folder)[0]["trials"]
     for old, new in (("x,a|b,a", "x,a|b,b"), ("x,a|b", "x,b|a"), ("w,", "W,"), (",u", ",t")):
-        with pytest.raises(InputError, match=r"its table, a picture or `feedback` was edited") as refusal:
+        with pytest.raises(
+            InputError, match=r"its table, a picture or `feedback` was edited"
+        ) as refusal:
             read(with_task(tmp_path, table.replace(old, new), conditions=["g"]), folder)
     assert "-,choice,x,a|b,a,,,answer,,1,u" in str(refusal.value)
     with pytest.raises(InputError, match="`deadline` was None, and is now 500"):
