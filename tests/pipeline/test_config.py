@@ -115,7 +115,7 @@ def test_shipped_configs_keep_the_papers_training_and_fitting(path):
     config = load_config(yaml.safe_load(path.read_text()))
     config.adaptation.experiments.pop("adam_slowed", None)  # which keeps Adam's own default rate
     config.alignment.datasets.pop("wider", None)  # whose ranges are its question
-    entries = [*config.adaptation.experiments.values(), *config.alignment.datasets.values()]
+    entries = [*config.adaptation.experiments.values(), *config.all_datasets().values()]
     changed = {key for entry in entries for key in entry.model_fields_set}
     assert entries
     assert not changed & {"pairs", "steps", "batch_size", "learning_rate", "evaluations", "ranges"}

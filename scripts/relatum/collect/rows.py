@@ -1,13 +1,11 @@
 """From a task's lists and the answers to them, whoever gave those, to the trial table."""
 
-import json
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from relatum.collect.protocol import Protocol
-from relatum.data.cells import plain_number
 from relatum.data.columns import BY_TRIAL, OUTCOMES
 from relatum.data.parsing.headers import canonical
 from relatum.data.problems import Problems
@@ -55,15 +53,8 @@ def trial_table(rows: pd.DataFrame, source: str, problems: Problems) -> pd.DataF
     keys, own = ["participant", "trial"], rows.dropna(axis=1, how="all").columns
     exact = [it for it in rows if it in EXACT or (it in own and it not in table)]
     table[exact] = table[keys].merge(rows, on=keys)[exact]
-    for name in filter(table.__contains__, OUTCOMES):
-        table[name] = table[name].map(_by_plain_names, na_action="ignore")
     names = [it for it in exact if it in EXACT and it != "reward"]
     return table.astype(dict.fromkeys(names, "str")).fillna({"item": ""})
-
-
-def _by_plain_names(outcomes: str) -> str:
-    """As models look them up: an option 0.50 is 0.5."""
-    return json.dumps({plain_number(name): it for name, it in json.loads(outcomes).items()})
 
 
 def _as_text(value: object) -> str:

@@ -83,8 +83,7 @@ def would_read(
 def _would_fit(
     trials: pd.DataFrame, about: DatasetInfo, name: str, models: ModelWiring
 ) -> Iterator[str]:
-    """A user's step model is taken through one person's trials, uncompiled. So is one of ours where
-    there are study trials, from which not all can learn."""
+    """A user's step model is taken through one person's trials, uncompiled."""
     dataset = models.context.dataset(name)
     people, lacks = read_people(trials, about, models.listing(name, dataset.to_fit, dataset.models))
     if not (person := next(people, None)):
@@ -92,8 +91,7 @@ def _would_fit(
     suited = fittable([models.fitted(name, each) for each in dataset.to_fit], lacks)
     sys.dont_write_bytecode = True  # beside the user's files
     for each in suited:
-        is_in_doubt = each.spec.file or not all(person.is_choice)
-        if is_in_doubt and models.entry(each.model).in_steps and not each.spec.conda:
+        if each.spec.file and models.entry(each.model).in_steps and not each.spec.conda:
             with redirect_stderr(io.StringIO()):  # the traceback that a job would log
                 if steps := Model(each.spec).steps:
                     steps.trials(person.in_view(each.view))
