@@ -205,7 +205,7 @@ def formula_lines(planned: Iterable[Planned], settings: Regressing) -> Iterator[
             yield f"The mixed model `{it.name}` is skipped, since {it.skipped}."
         elif settings.formulas is None:
             yield "The design's mixed model, to copy into the config and edit:"
-            yield f"    mixed_models:\n      {it.name}: {flow(it.formula)}"
+            yield from ("    mixed_models:", f"      {it.name}: {flow(it.formula)}")
         else:
             yield f"Mixed model {it.name}, of {it.facts['n_trials']:,} trials: {it.formula}"
 
