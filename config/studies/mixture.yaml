@@ -6,6 +6,4 @@ alignment:
       simulate: {participants: 160, models: [classifier, regression, aligner, random]}
       between: []
       evidence: {draws: 1024}
-      evaluations: 1 # the fits by AIC are not the question here
-      fresh_evaluations: 2
       extras: [evidence]

@@ -100,7 +100,9 @@ def biased_people():
     table["drug"] = np.where(table["block"] == 1, "off", "on")
     is_raised = (table["group"] == "b") & (table["drug"] == "on")
     table["response"] = (np.random.default_rng(0).random(len(table)) > 0.3 + 0.4 * is_raised) * 1
-    return table.assign(reward=1 - table["response"], anxiety=table["participant"].replace(0, np.nan), site="one")
+    return table.assign(
+        reward=1 - table["response"], anxiety=table["participant"].replace(0, np.nan), site="one"
+    )
 
 
 def test_an_interaction_in_a_predict_model_that_starts_afresh_at_each_level():

@@ -223,10 +223,10 @@ def test_no_prediction_is_judged_on_estimates_that_do_not_hold(fault):
 
 def test_a_parameter_that_the_data_say_nothing_of_gets_no_population_mean():
     """Over many people, the noise of their draws must not pass for knowledge."""
-    rng, records = np.random.default_rng(0), cohort(12, at=0.3)[::2]
+    rng, records = np.random.default_rng(0), cohort(60, at=0.3)[::2]
     for each in records:
-        each.posteriors["x"].quantiles[:] *= 40
-        drawn = (rng.random(8000) * MILLION).astype(int).tolist()
+        each.posteriors["x"].quantiles[:] *= 3
+        drawn = (rng.random(600) * MILLION).astype(int).tolist()
         each.posteriors["idle"] = replace(each.posteriors["x"], quantiles=drawn)
     table = analysed(records)[0]["population"]
     assert list(table["status"]) == ["ok", "uninformed"]

@@ -16,7 +16,7 @@ from relatum.modelling.evidence.sampling import Member
 from relatum.modelling.models.ranges import value_of_quantile
 from relatum.stats import importance
 from relatum.stats.hierarchy.density import log_normals
-from relatum.stats.hierarchy.fitting import POOR
+from relatum.stats.hierarchy.fitting import NOISY, POOR
 from relatum.stats.intervals import posterior_summary
 
 REASONS = {
@@ -25,7 +25,7 @@ REASONS = {
     "uninformed": "the data say too little of it",
     "constant": "it does not vary among those who count",
 }
-FOLLOWED = 2  # people whom a model has, nine times in ten, if its followers can be described
+FOLLOWED = 2  # people whom a model more likely has than not, if its followers can be described
 INFORMED = 0.2  # the least by which the data must narrow the prior's SD
 NODES = np.linspace(-4.5, 4.5, 31)  # of a normal distribution
 SOME_DRAWS, SOME_PEOPLE = 200, 16  # where all would add only time
@@ -61,8 +61,8 @@ class Estimates:
         return counts.reshape(len(counts), -1).sum(1)
 
     def is_followed(self, condition: int | slice = slice(None)) -> bool:
-        is_clear = np.quantile(self.followers(condition), 0.1) >= FOLLOWED
-        return bool(is_clear) and self.sample.fit.status == "ok" and len(self.sample.pools) > 1
+        has_some = np.median(self.followers(condition)) >= FOLLOWED
+        return bool(has_some) and self.sample.fit.status == "ok" and len(self.sample.pools) > 1
 
     def logits(self, parameter: str, values: Values) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For people and cells with these values: the mean logit by row and draw, the SD about it,
@@ -86,7 +86,9 @@ class Estimates:
         """Of a sum of the coefficients, with these weights."""
         prior_sd = self.regression.population().prior_sd[: len(coefficients)]
         information = 1 - draws.std() / np.linalg.norm(coefficients * prior_sd)
-        if (status := self.sample.fit.status) == "ok" and information < INFORMED:
+        variances = (coefficients * self.positions[:, : len(coefficients)].std(0)) ** 2
+        noise = np.average(self.sample.fit.noises[self.number], weights=variances)
+        if (status := self.sample.fit.status) == "ok" and (information < INFORMED or noise > NOISY):
             status = "uninformed"
         return {"information": information, "status": status, "reason": REASONS.get(status, "")}
 

@@ -26,7 +26,8 @@ class Sample:
     pools: list[list[Pool | None]]
 
 
-_PLAIN = [it.name for it in fields(Fit) if it.init and it.name != "positions"]
+_BY_MODEL = ("positions", "noises")
+_PLAIN = [it.name for it in fields(Fit) if it.init and it.name not in _BY_MODEL]
 
 
 def write(path: Path, sample: Sample | None) -> None:
@@ -34,7 +35,7 @@ def write(path: Path, sample: Sample | None) -> None:
     arrays = {name: getattr(sample.fit, name) for name in _PLAIN} if sample else {}
     for model, pools in enumerate(sample.pools if sample else ()):
         assert sample
-        arrays[f"positions{model}"] = sample.fit.positions[model]
+        arrays |= {f"{name}{model}": getattr(sample.fit, name)[model] for name in _BY_MODEL}
         rows = [np.c_[it.logits, it.log_weights] for it in pools if it]
         arrays[f"pools{model}"] = np.vstack(rows or [np.empty((0, 1))])
         arrays[f"people{model}"] = [(len(it.logits), it.is_guess) if it else (0, 0) for it in pools]
@@ -57,5 +58,5 @@ def read(path: Path) -> Sample | None:
         pools.append(
             [Pool(it[:, :-1], it[:, -1], guess) if len(it) else None for it, guess in parts]
         )
-    positions = [arrays[f"positions{model}"] for model in models]
-    return Sample(Fit(positions, **{name: arrays[name] for name in _PLAIN}), pools)
+    arrays |= {name: [arrays[f"{name}{model}"] for model in models] for name in _BY_MODEL}
+    return Sample(Fit(**{name: arrays[name] for name in (*_BY_MODEL, *_PLAIN)}), pools)

@@ -66,7 +66,7 @@ def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
         sure = leaders["protected_exceedance"].min()
         support = (
             f"with a share of {joined(shares)} among {people} (protected exceedance probability "
-            f"{'at least ' * (len(names) > 1 and sure <= 0.999)}{p_value(sure)})"
+            f"{'at least ' if len(names) > 1 and sure <= 0.999 else ''}{p_value(sure)})"
         )
     if verdict.endswith(CLEAR):
         return f"{model} is the commonest model{where}, {support}"

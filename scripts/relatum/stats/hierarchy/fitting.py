@@ -9,14 +9,14 @@ from numpy.random import Generator
 
 from relatum.stats import hmc
 from relatum.stats.hierarchy.density import RULED_OUT, Marginal, Population, Posterior, log_normals
-from relatum.stats.hierarchy.pools import OfLogits, Pool
+from relatum.stats.hierarchy.pools import OfLogits, Pool, Precision, precision
 from relatum.stats.importance import log_sum_exp
 
 CHAINS, MOVES, MOST_MOVES = 8, 100, 3200
 SIZES = (128, 512, 2048)  # of each pool in the sampler. Half of that is the effective size wanted
 AIMINGS, AIMED_AT = 5, 32  # rounds of warming up at most, and the positions that draws aim at
 ENOUGH, LEAST, MOST_R_HAT = 400, 100, 1.05  # effective draws: sought, and needed at the cap
-QUIET, NOISY = 0.35, 0.6  # the pools' noise, in posterior SDs: sought, and borne at the cap
+QUIET, NOISY = 0.1, 0.25  # the part of a precision that is noise: sought, and borne at the cap
 POOR, FEW_POOR = 20, 0.1  # a person's effective draws, and the share of people who may have fewer
 KEPT = 2000
 
@@ -71,13 +71,14 @@ class Fit:
     """Draws from the posterior, and whether they hold."""
 
     positions: list[np.ndarray]  # by model and draw
+    noises: list[np.ndarray]  # by model and coefficient: the part of its precision that is noise
     shares: np.ndarray  # by draw, condition and model
     counts: np.ndarray  # of followers, likewise
     follows: np.ndarray  # by person and model: the probability that she does
     is_poor: np.ndarray  # by person: whether her draws are too few
     ess: float = np.inf
     r_hat: float = 1.0
-    noise: float = 0.0
+    noise: float = 0.0  # of the shares
     status: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -143,14 +144,14 @@ class _Sampler:
             if replaced.mean() < 0.25:
                 break
 
-    def _noise(self, is_poor: np.ndarray) -> float:
-        """How far the posterior means would move with other pools, as the two halves show."""
-        some = self._some(128)
-        first, second = (self.posterior.half(it).people(some)[0] for it in (False, True))
-        gaps = (first - second)[~is_poor].sum(0) / 2
-        return float(
-            abs((gaps - gaps.mean()) @ (some - some.mean(0)) / some.std(0)).max() / len(some)
-        )
+    def _noise(self, is_poor: np.ndarray) -> list[Precision]:
+        """For each model's coefficients, and last for the shares."""
+        some, posterior = self._some(256), self.posterior
+        halves = np.array([posterior.half(it).people(some)[0][~is_poor] for it in (False, True)])
+        pairs = zip(self.models, posterior.slices, strict=True)
+        own = [some[:, where][:, : it.population.predictors.shape[2]] for it, where in pairs]
+        shares = posterior.shares(some).reshape(-1, len(some)).T
+        return [precision(halves, values) for values in (*own, shares)]
 
     def _poor(self) -> np.ndarray:
         needed = self._aim() * POOR
@@ -167,8 +168,7 @@ class _Sampler:
                 break
         else:
             self._mixes()
-        is_poor = self._poor()
-        return self._summary(is_poor, *hmc.mixing(self.draws), self._noise(is_poor))
+        return self._summary()
 
     def _mixes(self) -> bool:
         """Double the chains until they have. Draws on which they disagreed much are dropped."""
@@ -183,9 +183,14 @@ class _Sampler:
         return _is_ample(*found)
 
     def _has_enough_draws(self) -> bool:
-        return not _too_many(is_poor := self._poor()) and self._noise(is_poor) <= QUIET
+        """No draws are spent on a coefficient of which the data show next to nothing."""
+        *own, (of_shares, _) = self._noise(is_poor := self._poor())
+        is_noisy = any(((noise > QUIET) & (real > noise / 2)).any() for noise, real in own)
+        return not (is_noisy or of_shares.max() > QUIET or _too_many(is_poor))
 
-    def _summary(self, is_poor: np.ndarray, *diagnostics: float) -> Fit:
+    def _summary(self) -> Fit:
+        is_poor = self._poor()
+        *noises, of_shares = (noise for noise, _ in self._noise(is_poor))
         kept, posterior, counts = self._some(KEPT), self.posterior, []
         follows = np.zeros((len(self.models), len(is_poor)))
         for some in np.array_split(kept, len(kept) // 64):
@@ -197,7 +202,8 @@ class _Sampler:
             counts.append(posterior.members @ (drawn == np.arange(len(chances))[:, None, None]))
         own = [kept[:, it] for it in posterior.slices]
         shares, followers = posterior.shares(kept).T, np.concatenate(counts, 2).T
-        return Fit(own, shares, followers, follows.T, is_poor, *diagnostics)
+        diagnostics = *hmc.mixing(self.draws), of_shares.max()
+        return Fit(own, noises, shares, followers, follows.T, is_poor, *diagnostics)
 
 
 def _is_ample(ess: float, r_hat: float) -> bool:
@@ -214,7 +220,8 @@ def fit(models: list[Candidate], conditions: np.ndarray, rng: Generator) -> Fit:
 def sole(conditions: np.ndarray) -> Fit:
     """The shares of a single model, which has everyone."""
     counts, people = np.bincount(conditions)[None, :, None], len(conditions)
-    return Fit([np.empty((1, 0))], counts / counts, counts, np.ones((people, 1)), conditions < 0)
+    nothing = [np.empty((1, 0))], [np.empty(0)]
+    return Fit(*nothing, counts / counts, counts, np.ones((people, 1)), conditions < 0)
 
 
 def select(log_evidence: np.ndarray, rng: Generator) -> Fit:

@@ -7,6 +7,7 @@ choices under any population, with no further run of the model.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -91,3 +92,23 @@ def _lightened(
     chances = np.minimum(KEPT * max(wanted, 64) * normalised(logs + aim(logits)), 1)
     kept = rng.permutation(np.flatnonzero(rng.random(len(logs)) < chances))
     return logits[kept], logs[kept] - np.log(chances[kept])
+
+
+class Precision(NamedTuple):
+    """Parts of each quantity's posterior precision. Noise in the pools acts like further data."""
+
+    noise: np.ndarray
+    real: np.ndarray
+
+
+def precision(halves: np.ndarray, values: np.ndarray) -> Precision:
+    """`halves` has log likelihoods by half of the pool, person and posterior draw. `values` is by
+    draw and quantity. What both halves show of a quantity is real, and their gap is noise."""
+    halves = halves - halves.mean(2, keepdims=True)
+    scores = (values - values.mean(0)) / (values.std(0) + 1e-12)
+    shapes = np.array([scores, (scores**2 - scores.var(0)) / math.sqrt(2)])  # slope and curvature
+    # Products are of two sets of draws, since the square of one would add that one's own error.
+    (a, b), (c, d) = (
+        halves[:, None, :, part::2] @ shapes[:, part::2] / (len(values) / 2) for part in (0, 1)
+    )
+    return Precision(((a - b) * (c - d)).sum((0, 1)) / 4, (a * d + b * c).sum((0, 1)) / 2)
