@@ -26,7 +26,7 @@ COMPARISONS = (  # the tables of pathways
 POWER_TESTS = ("precision", "difference")
 OF_MODELS = {
     *("fits", "sha256", "view_only", "evaluations", "fresh_evaluations", "ranges", "evidence"),
-    *("impostors", "recovery", "models", "parameters", "by_level"),
+    *("impostors", "recovery", "models", "parameters", "by_level", "effects"),
 }
 
 
@@ -106,7 +106,7 @@ class OrderPower(Power):
     threshold: Alpha | None = None
     """Where the curve that you expect crosses one half. Default: where the networks' does."""
     slope: float | None = Field(None, gt=0, le=1000)
-    """How fast its logit falls with α. Default: as the networks' does."""
+    """How fast its logit falls with α. Default: the curve has the networks' slope and shape."""
     lapse: Share = 0.05
     """The chance that an answer is a guess."""
     guessers: Share = 0.1
@@ -140,6 +140,8 @@ class OrderDataset(Dataset, Collecting):
     between: Factors | None = Field(["alpha", "group"])
     """Up to three between-participant factors, such as `alpha`, `group`, `more_is`, `direction`,
     `wording` and `first_probe`."""
+    within: Factors = Field(["phase"])
+    """Up to three within-participant factors. `block` runs on through the reversal."""
     models: Names | None = Field([])
     """None can be fitted, since the task gives no feedback."""
     power: OrderPower = OrderPower()

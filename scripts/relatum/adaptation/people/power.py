@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from relatum.adaptation.analysis import thresholds
 from relatum.adaptation.analysis.pathways import BOTH
@@ -55,7 +54,7 @@ def outcomes(job: Job, plan: Planning) -> pd.DataFrame:
 
 
 def power_tables(found: pd.DataFrame, plan: Planning) -> Tables:
-    """People follow a logistic curve in α. Lapses and guessing leave some uncounted, and put a few
+    """People follow a curve in α. Lapses and guessing leave some uncounted, and put a few
     in the other pathway, as often as they do that to the networks."""
     keys, design = plan.keys, plan.lists.design
     x = thresholds.realised(design.feature, np.array(design.alpha))
@@ -79,12 +78,16 @@ def power_tables(found: pd.DataFrame, plan: Planning) -> Tables:
             "`power: {threshold: 0.35, slope: 15}`."
         )
 
+    if threshold + keys.difference <= 0:
+        raise InputError(f"`power.difference` would put a threshold of {threshold:.2f} below 0.")
+    of_networks = (fit.slope, threshold, fit.power) if fit else (slope, threshold, 1)
+
     def people(centre: float) -> Population:
-        p = special.expit(slope * (centre - x))
+        p = midpoints.curve(x, slope, centre, 1 if keys.slope else of_networks[2])
         return Population(x, counted, p + misclassed * (1 - 2 * p))
 
     alike, shifted = people(threshold), people(threshold + keys.difference)
-    twins = Population(x, clean, special.expit((fit.slope if fit else slope) * (threshold - x)))
+    twins = Population(x, clean, midpoints.curve(x, *of_networks))
     estimates = []
 
     def tests(replicate: int, size: int) -> dict[str, float]:

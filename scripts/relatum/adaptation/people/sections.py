@@ -72,6 +72,9 @@ def section(folder: Path, dataset: OrderDataset, has_people: bool) -> Section:
         found.questions += [] if found.withheld else power
         if dataset.collect:
             add_sessions(results, found, dataset.collect.participants, dataset.protocol(0).cells)
+    found.captions["power"] = (
+        "For the threshold itself, it is the share with so narrow an interval."
+    )
     found.warnings.append(NO_PILOT)
     return found
 
@@ -116,8 +119,9 @@ def _pathways(results: ModelResults) -> Question:
         question.sentences.append(form.format(people, difference, row.statistic, p_phrase(row.p)))
     if len(paired := results["pathway_differences"]):
         differing = list(map(str, paired["alpha"][paired["p_adjusted"] < LEVEL]))
-        where = f"α = {joined(differing)}" if differing else "no α"
-        question.answer.append(f"List by list, their pathways differed significantly at {where}.")
+        verdict = "differed" if differing else "did not differ"
+        where = f"α = {joined(differing)}" if differing else "any α"
+        question.answer.append(f"List by list, their pathways {verdict} significantly at {where}.")
         note = "McNemar's exact tests, with Holm's adjustment."
         table = shown(paired, PAIRED, ALPHA)
         question.tables.append(Table("Paired by list", table, "pathway_differences.csv", note))
