@@ -70,11 +70,13 @@ def analysed(records, conditions=lambda who: "all", bounded=()):
     return tables, verdicts["verdict"], verdicts["detail"]
 
 
-def cohort(count, follows=lambda who: "a", **options):
+def cohort(count, follows=lambda who: "a", spread=False, **options):
+    """With `spread`, `a` has a parameter in which people differ."""
     return [
-        record(who, model, -20 if model == follows(who) else -40, **options)
+        record(who, model, -20 if model == follows(who) else -40, **options | own)
         for who in range(count)
         for model in "ab"
+        for own in [{"at": 0.3 + who % 5 / 10} if spread and model == "a" else {}]
     ]
 
 
@@ -122,8 +124,8 @@ def test_a_leader_whose_fits_end_on_bounds_is_not_named():
     ("doubted", "verdict"), [(1, "a is the commonest"), (5, "no winner is named")]
 )
 def test_the_group_has_no_winner_if_many_people_are_in_doubt(doubted, verdict):
-    records = cohort(20, at=0.5)
-    records[: 2 * doubted] = cohort(doubted, ess=3, at=0.5)
+    records = cohort(20, spread=True)
+    records[: 2 * doubted] = cohort(doubted, ess=3, spread=True)
     tables, verdicts, details = analysed(records)
     assert verdicts["evidence", "all"] == verdict
     assert "Raise `evidence.draws` to 65536" in details["evidence", "estimates"]
@@ -133,9 +135,9 @@ def test_the_group_has_no_winner_if_many_people_are_in_doubt(doubted, verdict):
 
 def test_nor_if_the_few_in_doubt_could_decide():
     """Of 40, 29 are enough for one model. 26 are not."""
-    records = cohort(40, lambda who: "ab"[who >= 29], at=0.5)
+    records = cohort(40, lambda who: "ab"[who >= 29], spread=True)
     assert analysed(records)[1]["evidence", "all"] == "a is the commonest"
-    records[:6] = cohort(3, ess=3, at=0.5)
+    records[:6] = cohort(3, ess=3, spread=True)
     assert analysed(records)[1]["evidence", "all"] == "no clear winner"
 
 
@@ -223,7 +225,7 @@ def test_no_prediction_is_judged_on_estimates_that_do_not_hold(fault):
 
 def test_a_parameter_that_the_data_say_nothing_of_gets_no_population_mean():
     """Over many people, the noise of their draws must not pass for knowledge."""
-    rng, records = np.random.default_rng(0), cohort(60, at=0.3)[::2]
+    rng, records = np.random.default_rng(0), cohort(60, spread=True)[::2]
     for each in records:
         each.posteriors["x"].quantiles[:] *= 3
         drawn = (rng.random(600) * MILLION).astype(int).tolist()

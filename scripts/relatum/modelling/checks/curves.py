@@ -25,7 +25,8 @@ def _cells(
     """The cells to check, in their order. And by `along` and trial, the number of its cell, or -1.
     Learners that are led have no check by block but this one."""
     factors = [it for it in about.within if it != "block"]
-    cells, numbers = [], []
+    cells: list[tuple[str, str, str]] = []
+    numbers = []
     for along in dict.fromkeys([*about.curves, *factors, *["block"] * is_led]):
         keys = [*(it for it in factors if it != along and along in about.curves), along]
         given = table[keys].where(table["kind"] == "choice")

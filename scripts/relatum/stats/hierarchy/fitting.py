@@ -132,13 +132,17 @@ class _Sampler:
         ]
         return np.sqrt(self.posterior.people(some)[1].mean(2))
 
+    def _draw_more(self) -> np.ndarray:
+        """Returns, by person, whether any of her pools was replaced."""
+        wanted = self._aim() * self.size / 2
+        trios = zip(self.models, self.aims, wanted, strict=True)
+        return np.any([it.draw_more(aims, own, self.rng) for it, aims, own in trios], 0)
+
     def warm_up(self) -> None:
         """By turns the chains find the populations, and the pools are drawn where those lie."""
         self.draws = self.chains.warm_up(self.posterior, 15, 20)
         for _ in range(AIMINGS):
-            wanted = self._aim() * self.size / 2
-            trios = zip(self.models, self.aims, wanted, strict=True)
-            replaced = np.any([it.draw_more(aims, own, self.rng) for it, aims, own in trios], 0)
+            replaced = self._draw_more()
             self._thin()
             self.draws = self.chains.warm_up(self.posterior, 25)
             if replaced.mean() < 0.25:
@@ -164,7 +168,8 @@ class _Sampler:
             self.draws = self.chains.sample(self.posterior, MOVES)
             if self._has_enough_draws() and self._mixes() and self._has_enough_draws():
                 break
-            if len(self.draws) >= MOST_MOVES:
+            is_capped = _too_many(self._poor()) and not self._draw_more().any()
+            if is_capped or len(self.draws) >= MOST_MOVES:
                 break
         else:
             self._mixes()
