@@ -16,7 +16,7 @@ from relatum.data.locations import SUFFIXES
 # In these folders a costly file is one person's, and then has their id, or is nobody's.
 STORES = {"fits", "weighings", "batches", "trained", "experiment", "stimuli"}
 OF_PEOPLE = {"people", "simulated"}  # simulated people take the trials of real ones
-WITHOUT_IDS = {"figures", "page", "psych-ds"}
+WITHOUT_IDS = {"figures", "page", "psych-ds", "samples", "replicates"}  # in some or all files
 LOGS = [Path("logs"), *(Path(".snakemake", it) for it in ("log", "metadata", "slurm_logs"))]
 LOGS.append(Path(".snakemake/relatum/configs"))
 SEARCHED = {*SUFFIXES, ".yaml", ".yml", ".md", ".log", ".html", ".ipynb", ".sqlite", ".docx"}
