@@ -60,7 +60,7 @@ def compare_with_ours(export: Export) -> bool:
         return False
     else:
         columns = {it: export.other(it) for it in export.others if it in names.SCORE}
-    ours = is_correct(table)
+    ours = is_correct(table.drop(columns="correct", errors="ignore"))
     confirmed, contradicted = pd.Series(False, table.index), {}
     for header, column in columns.items():
         given = (
