@@ -123,6 +123,23 @@ def test_a_level_that_is_one_persons_is_not_named(analysed, study, term):
     assert list(found["level"][1:]) == [f"level {i}" for i in range(1, 12)]
 
 
+def test_a_designs_level_is_named_even_if_one_person_has_it(study):
+    study["group"] = np.where(study["participant"] == 0, "patient", "control")
+    data = relatum.read(study, between="group")
+    found = relatum.mixed_model(data, "correct ~ group + (1 | item)")
+    assert found.tests["contrast"].item() == "for control against patient"
+    assert "has no `(1 | participant)`" in repr(found)
+
+
+def test_the_files_own_score_may_be_mapped_beside_its_answers(study):
+    study["hit"] = (study["target"] == study["response"]).astype(int)
+    data = relatum.read(study, columns={"correct": "hit"})
+    fits = [relatum.mixed_model(data, f"{it} ~ (1 | participant)") for it in ("hit", "correct")]
+    assert fits[0].aic == fits[1].aic
+    with pytest.raises(InputError, match="hit disagrees with our scoring on 432"):
+        relatum.read(study.assign(hit=1 - study["hit"]), columns={"correct": "hit"})
+
+
 def test_a_column_that_is_not_there_is_refused(analysed, study):
     for name in ("rt", "colour"):
         with pytest.raises(InputError, match=f"no column {name}"):

@@ -41,15 +41,21 @@ def test_terms_are_those_of_patsy(side):
         ("0 + a/b", "a a:b"),
         ("(a + b + c)^2 - 1 - b:a", "a b c a:c b:c"),
         ("scale(log(key.rt)) + I(x^2) + `größe`", "(Intercept) scale(log(key.rt)) I(x^2) größe"),
+        ("log(x+.5) + I(x / 10)", "(Intercept) log(x+.5) I(x/10)"),
+        (
+            "scale(x, center = TRUE) + scale(z, scale=F)",
+            "(Intercept) scale(x) scale(z,scale=FALSE)",
+        ),
     ],
 )
 def test_terms_have_rs_names_and_order(side, expected):
-    assert names(parse(f"y ~ {side}{RANDOM}").fixed) == expected.split()
+    found = names(parse(f"y ~ {side}{RANDOM}").fixed)
+    assert [it.replace(" ", "") for it in found] == expected.split()
 
 
 def test_groups_nest_and_have_an_intercept_unasked():
     found = parse("y ~ a * b + (a | school/`pupil id`) + (1 || item)")
-    assert {term_name(group): names(terms) for group, terms in found.random.items()} == {
+    assert {term_name(group): names(terms) for group, terms, _ in found.random} == {
         "school": ["(Intercept)", "a"],
         "school:`pupil id`": ["(Intercept)", "a"],
         "item": ["(Intercept)"],
@@ -61,15 +67,17 @@ def test_groups_nest_and_have_an_intercept_unasked():
     ("text", "cause"),
     [
         ("y ~ open('made', 'w') + (1 | g)", "none of its functions"),
-        ("y ~ I(x + 1) + (1 | g)", r"expected `\)`"),
+        ("y ~ I(x + z) + (1 | g)", "expected a number"),
+        ("y ~ I(x + 1 * 2) + (1 | g)", r"expected `\)`"),
+        ("y ~ scale(x, center = FALSE) + (1 | g)", "expected `TRUE`"),
+        ("y ~ poly(x, 2) + (1 | g)", "For a curve"),
+        ("y ~ x + (1 | g), family = binomial", "the formula alone"),
         ("y ~ x", r"Add `\+ \(1 \| participant\)`"),
-        ("y ~ x + (x || g)", "cannot be fitted"),
-        ("y ~ x + (0 + x | g)", "cannot be fitted"),
-        ("y ~ (x | g)", r"Add `\+ x`"),
+        ("y ~ x + (0 | g)", "a random term"),
         ("y ~ x^2 + (1 | g)", r"I\(x\^2\)"),
         ("y ~ y + (1 | g)", "on the left only"),
         ("y = x", "expected `~`"),
-        ("y ~ x + (1 | g) + (x | g)", "one random term"),
+        ("y ~ x + (1 | g) + (x | g)", "each random effect once"),
         ("y ~ " + "*".join("abcdefghij") + RANDOM, "200 terms"),
         ("y ~ " + "(" * 400, "brackets"),
     ],

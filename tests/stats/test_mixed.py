@@ -80,6 +80,20 @@ def test_moreys_data_give_a_higher_likelihood_than_the_boundary_where_lme4_stopp
     np.testing.assert_allclose(found.coefficients["se"], again["se"], rtol=0.02)
 
 
+SIMULATED = pd.read_csv(ROOT / "tests/fixtures/lme4/simulated.csv")
+
+
+@pytest.mark.parametrize("formula", SIMULATED["formula"].unique())
+def test_terms_that_the_library_lacks_give_lme4s_tables(formula):
+    trials = pd.read_csv(ROOT / "tests/fixtures/lme4/simulated_trials.csv")
+    found, theirs = relatum.mixed_model(trials, formula), SIMULATED.query("formula == @formula")
+    assert list(found.coefficients["term"]) == list(theirs["term"])
+    for column in ("estimate", "se"):
+        np.testing.assert_allclose(found.coefficients[column], theirs[column], atol=1e-4)
+    assert found.aic == pytest.approx(theirs["aic"].iloc[0], abs=1e-3)
+    assert found.random["variance"].sum() == pytest.approx(theirs["variance"].iloc[0], 1e-3)
+
+
 @pytest.fixture
 def trials():
     """20 simulated people, who differ by `u`, in two groups."""
@@ -97,19 +111,22 @@ def trials():
         ("y or side == 'l'", "x + side", "separated", "by side"),
         ("y and (side == 'l' or group == 'a')", "side * group", "separated", "side:group"),
         ("u > 0", "x", "separated", "by participant"),
-        ("x == x", "x", "failed", "y is the same"),
+        ("u > 0", "x + (0 + x | participant)", "separated", "by participant"),
+        ("x == x", "x", "failed", "the same y"),
         ("y", "x + scale(x)", "failed", "scale(x) cannot be told"),
     ],
 )
 def test_a_fit_that_cannot_exist_gives_no_number(trials, outcome, side, status, cause):
-    found = relatum.mixed_model(trials.eval(f"y = {outcome}"), f"y ~ {side} + (1 | participant)")
+    trials = trials.eval(f"y = {outcome}").set_index("participant")
+    found = relatum.mixed_model(trials, f"y ~ {side} + (1 | participant)")
     assert (found.status, cause in found.reason) == (status, True)
     assert found.coefficients.empty and found.tests.empty and found.random.empty
 
 
-def test_people_who_are_alike_give_a_singular_fit_with_the_tables_own_odds_ratio(trials):
+@pytest.mark.parametrize("random", ["1 |", "side ||", "0 + side |"])
+def test_people_who_are_alike_give_a_singular_fit_with_the_tables_own_odds_ratio(trials, random):
     same = trials.assign(y=np.tile([1, 1, 1, 0, 0, 0, 1, 0], 100))  # r 3 of 4, and l 1 of 4
-    found = relatum.mixed_model(same, "y ~ side + (1 | participant)")
+    found = relatum.mixed_model(same, f"y ~ side + ({random} participant)")
     assert found.status == "singular" and "singular" in repr(found)
     (test,) = found.tests.itertuples()
     assert (test.contrast, test.odds_ratio) == ("for l against r", pytest.approx(1 / 9, 1e-4))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -27,13 +28,14 @@ from relatum.report.display import counted, decimals, effect_name, joined
 from relatum.report.section import Question, Section, Table
 from relatum.report.tables import Columns, shown
 from relatum.stats.contrasts import is_factor
-from relatum.stats.formula import Formula, parse, term_name
+from relatum.stats.formula import INTERCEPT, UNSCALED, Formula, parse, term_name
 from relatum.stats.mixed import COLUMNS, ODDS, Fit, Regression
 
 FEW = 20  # people, below which Wald's tests reject too often
 METHODS = (
     "Mixed logistic regressions of single trials were fitted by the Laplace approximation, with "
-    "glmm (Lenartowicz, 2026). Factors had sum contrasts, and effects had type III Wald tests."
+    "relatum and its library glmm (Lenartowicz, 2026). Factors had sum contrasts, and effects had "
+    "type III Wald tests."
 )
 SHOWN: dict[str, tuple[str, Columns]] = {
     "tests": (
@@ -108,7 +110,8 @@ def plan(name: str, text: str, table: pd.DataFrame) -> Planned:
     formula = parse(text)
     rows = table.dropna(subset=formula.columns())
     if rows.empty:
-        return Planned(name, text, skipped="no trial has a value in each of its columns")
+        cause = "no trial has a value in each of its columns" if len(table) else "no trial is left"
+        return Planned(name, text, skipped=cause)
     regression = Regression(formula, rows)
     facts = {"outcome": f"{formula.outcome} = {regression.success}", "n_trials": len(rows)}
     facts["n_missing"] = table[formula.outcome.column].count() - len(rows)
@@ -119,20 +122,26 @@ def plan(name: str, text: str, table: pd.DataFrame) -> Planned:
 
 
 def _without_slope(formula: Formula, rows: pd.DataFrame) -> Iterator[str]:
-    """The terms that change within people, and are taken to be alike in all of them."""
+    """The terms that are taken to be alike in all people: those that change within people and have
+    no random slope, or the intercept if it has no random effect."""
     varies = rows.groupby("participant")[formula.columns()].nunique().max() > 1
     covered = [
         {it.column for it in (*group, *term) if varies[it.column]}
-        for group, terms in formula.random.items()
-        if not all(varies[it.column] for it in group)
+        for group, terms, _ in formula.random
+        if rows.groupby([it.column for it in group])["participant"].nunique().max() == 1
         for term in terms
     ]
+    if not covered and rows["participant"].nunique() > 1:
+        yield INTERCEPT
+        return
     for term in formula.fixed:
         if (own := {it.column for it in term if varies[it.column]}) and own not in covered:
             yield term_name(term)
 
 
-def _named(trials: pd.DataFrame, text: str, columns: dict[str, str]) -> pd.DataFrame:
+def _named(
+    trials: pd.DataFrame, text: str, columns: dict[str, str], about: DatasetInfo
+) -> pd.DataFrame:
     """The trials that a formula is about, with its columns under its names. Those of a test
     count only if it names `kind`, or if there are no others."""
     formula = parse(text)
@@ -145,12 +154,13 @@ def _named(trials: pd.DataFrame, text: str, columns: dict[str, str]) -> pd.DataF
     is_personal = table.groupby("participant")[formula.columns()].nunique().max() < 2
     factors = {
         it.column
-        for term in formula.fixed
+        for term in chain(formula.fixed, *(each.terms for each in formula.random))
         for it in term
         if is_factor(table[it.column]) or (is_personal[it.column] and "factor(" in str(it))
     }
-    for name in factors:
+    for name in factors - {it for it in own if own[it] in (*about.between, *about.within)}:
         # The report is made to be sent, and one person's own level may be their id or their age.
+        # The design's factors have their own guard, in `SharedTables`.
         if (table.groupby(name)["participant"].nunique() == 1).any():
             levels = table[name].astype("category").cat
             table[name] = levels.rename_categories(
@@ -164,14 +174,14 @@ def plans(given: Tables, about: DatasetInfo, settings: Regressing) -> Iterator[P
     trials = regression_trials(given["trials"], given["participants"], about)
     for name, text in (settings.formulas or {}).items():
         try:
-            yield plan(name, text, _named(trials, text, settings.columns))
+            yield plan(name, text, _named(trials, text, settings.columns, about))
         except InputError as error:
             raise InputError(f"The mixed model `{text}` cannot be fitted: {error}.") from None
     if settings.formulas is None:
         is_choice, columns = trials["kind"] == "choice", {about.name(it): it for it in about.names}
         try:
             text = usual_formula(trials[is_choice] if is_choice.any() else trials, about)
-            yield plan(USUAL_MODEL, text, _named(trials, text, columns))
+            yield plan(USUAL_MODEL, text, _named(trials, text, columns, about))
         except (InputError, ValueError) as error:  # the second, for a name that no formula can hold
             yield Planned(USUAL_MODEL, skipped=str(error))
 
@@ -230,7 +240,9 @@ def shortcomings(model: Any) -> Iterator[str]:
         return
     if model.status == "singular":
         yield f"{subject} is a singular fit: {model.reason}. Fewer random effects may do as well."
-    if pd.notna(model.without_slope) and model.without_slope:
+    if model.without_slope == INTERCEPT:
+        yield f"{subject} has no `(1 | participant)`, so its p values are likely too small."
+    elif pd.notna(model.without_slope) and model.without_slope:
         yield (
             f"{subject} has no random slope by participant for {model.without_slope}. If people "
             "differ in that effect, its p is too small."
@@ -252,7 +264,8 @@ def wald_sentence(row: Any) -> Markup:
 
 
 def _effect(row: Any) -> str:
-    name = re.sub(r"(?<![\w.(])(?:scale|factor)\(([^()]*)\)", r"\1", row.effect).replace("`", "")
+    name = row.effect.replace(UNSCALED, "")
+    name = re.sub(r"(?<![\w.(])(?:scale|factor)\(([^()]*)\)", r"\1", name).replace("`", "")
     return effect_name(name) + ("" if pd.isna(row.at) else f" (at {row.at})")
 
 

@@ -37,7 +37,10 @@ def mixed_model(data: Data | pd.DataFrame, formula: str | None = None) -> MixedM
     """A mixed logistic regression by a formula of lme4's, or else the design's own. Of `Data` it
     takes the trials of those who were kept. A DataFrame is taken as it stands."""
     if isinstance(data, pd.DataFrame):
-        return MixedModel(_of_frame(data, str(formula)))
+        if formula is None:
+            raise InputError("Give a formula, or read the DataFrame with `relatum.read` first.")
+        levels = [it for it in data.index.names if it and it not in data]
+        return MixedModel(_of_frame(data.reset_index(levels) if levels else data, str(formula)))
     given = None if formula is None else {NAME: formula}
     own = checked_data(data)._plan.changed(mixed_models=given)
     settings, about = own.dataset.regressing(), data._about

@@ -12,6 +12,7 @@ from relatum.core.errors import InputError
 from relatum.stats.formula import INTERCEPT, Term, Variable
 
 MOST_COLUMNS = 100
+ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
 
 
 class Column(NamedTuple):
@@ -38,10 +39,12 @@ def evaluated(variable: Variable, values: pd.Series) -> pd.Series:
         with np.errstate(all="ignore"):
             if function == "scale":
                 values = (values - values.mean()) / (values.std() or 1)
-            elif function in ("log", "sqrt"):
+            elif function == "centre":
+                values = values - values.mean()
+            elif function.startswith(("log", "sqrt")):
                 values = getattr(np, function)(values)
-            elif function[0] == "^":
-                values = values ** int(function[1:])
+            elif function[0] in ARITHMETIC:
+                values = ARITHMETIC[function[0]](values, float(function[1:]))
     if is_factor(values):
         return values.astype("category").cat.remove_unused_categories()
     if not np.isfinite(values).all():
@@ -62,7 +65,7 @@ def _coded(variable: Variable, values: pd.Series, in_full: bool) -> list[Column]
         raise InputError(f"{variable} has {len(levels):,} levels, too many for a fixed effect")
     last = 0 if in_full else codes == len(levels) - 1
     return [
-        Column((), f"{variable}{i + 1}", level, (codes == i).astype(float) - last)
+        Column((), f"{variable}{level if in_full else i + 1}", level, 1.0 * (codes == i) - last)
         for i, level in enumerate(levels if in_full else levels[:-1])
     ]
 

@@ -7,32 +7,45 @@ from typing import NamedTuple, NoReturn
 
 from relatum.core.errors import listing
 
-FUNCTIONS = ("scale", "log", "sqrt", "factor", "as.factor", "as.numeric", "I")
-NAME = re.compile(r"[^\W\d][\w.]*")
-TOKEN = re.compile(rf"{NAME.pattern}|`[^`]+`|\d+|\|\||\S")
+FUNCTIONS = ("scale", "log", "log2", "log10", "sqrt", "factor", "as.factor", "as.numeric", "I")
+NAME, NUMBER = re.compile(r"[^\W\d][\w.]*"), re.compile(r"\d*\.?\d+")
+TOKEN = re.compile(rf"{NAME.pattern}|`[^`]+`|{NUMBER.pattern}|\|\||\S")
 LONGEST, MOST_BRACKETS, MOST_TERMS = 1000, 50, 200
-INTERCEPT = "(Intercept)"
+INTERCEPT, UNSCALED = "(Intercept)", ", scale = FALSE"
+OPERATORS = {"+": " + ", "-": " - ", "*": " * ", "/": "/", "^": "^"}  # as R prints them
 
 
 class Variable(NamedTuple):
-    """A column, after some functions. `^2` among them is a power."""
+    """A column, after some functions. Among them, `^2` or `+1` is arithmetic, and `centre` is
+    `scale(x, scale = FALSE)`."""
 
     column: str
     functions: tuple[str, ...] = ()  # the innermost first
 
     @property
-    def is_scaled(self) -> bool:
-        """Whether it has a mean of 0 and an SD of 1."""
-        return self.functions[-1:] == ("scale",)
+    def last(self) -> str:
+        """Its outermost function, if any."""
+        return "".join(self.functions[-1:])
 
     def __str__(self) -> str:
         text = quoted(self.column)
         for each in self.functions:
-            text = text + each if each[0] == "^" else f"{each}({text})"
+            if each[0] in OPERATORS:
+                text += OPERATORS[each[0]] + each[1:]
+            else:
+                text = f"scale({text}{UNSCALED})" if each == "centre" else f"{each}({text})"
         return text
 
 
 Term = tuple[Variable, ...]  # their interaction. With none, it is the intercept
+
+
+class Random(NamedTuple):
+    """`(terms | group)`, or with `||` if they are not correlated."""
+
+    group: Term
+    terms: list[Term]
+    is_correlated: bool
 
 
 @dataclass(frozen=True)
@@ -41,12 +54,16 @@ class Formula:
 
     outcome: Variable
     fixed: list[Term]
-    random: dict[Term, list[Term]]  # by group
+    random: list[Random]
+
+    def variables(self) -> list[Variable]:
+        """Those on the right."""
+        terms = [*self.fixed, *(it for each in self.random for it in (*each.terms, each.group))]
+        return list(dict.fromkeys(it for term in terms for it in term))
 
     def columns(self) -> list[str]:
-        """Those that it names, the outcome first. Every random slope is a fixed term too."""
-        terms = [(self.outcome,), *self.fixed, *self.random]
-        return list(dict.fromkeys(it.column for term in terms for it in term))
+        """Those that it names, the outcome first."""
+        return list(dict.fromkeys(it.column for it in (self.outcome, *self.variables())))
 
 
 def quoted(column: str) -> str:
@@ -85,7 +102,7 @@ class _Parser:
 
     def __init__(self, text: str) -> None:
         self.tokens = TOKEN.findall(text)[::-1]
-        self.random: dict[Term, list[Term]] = {}
+        self.random: list[Random] = []
         self.order: list[Variable] = []  # as they first appear
 
     def _take(self, *wanted: str) -> str:
@@ -106,7 +123,7 @@ class _Parser:
         self._expect("~")
         fixed = self._in_order(self._sum([()]))
         if self.tokens:
-            self._refuse("`+`")
+            self._refuse("the formula alone, which ends" if self.tokens[-1] == "," else "`+`")
         if not fixed:
             raise ValueError("it needs an intercept or another fixed term")
         if not self.random:
@@ -116,10 +133,7 @@ class _Parser:
             )
         if outcome.functions or outcome.column in (it.column for it in self.order[1:]):
             raise ValueError("the outcome must be a plain column, and on the left only")
-        random = {group: self._in_order(terms) for group, terms in self.random.items()}
-        if lacking := [it for own in random.values() for it in own if it and it not in fixed]:
-            name = term_name(lacking[0])
-            raise ValueError(f"a random slope needs its fixed term. Add `+ {name}`")
+        random = [it._replace(terms=self._in_order(it.terms)) for it in self.random]
         return Formula(outcome, fixed, random)
 
     def _in_order(self, terms: list[Term]) -> list[Term]:
@@ -183,17 +197,17 @@ class _Parser:
         return terms
 
     def _random(self, terms: list[Term]) -> None:
-        if terms == [()] or (() in terms and self.tokens[-1] == "|"):
-            self.tokens.pop()
-        else:
-            raise ValueError(
-                "a group's random effects always have an intercept, and their correlations are "
-                "estimated, so `||` and `(0 + x | group)` cannot be fitted. Write `(1 + x | group)`"
-            )
+        if not (bar := self._take("|", "||")) or not terms:
+            self._refuse("a random term")
         for group in self._product():
-            if not group or set(group) in map(set, self.random):
-                raise ValueError("give each group one random term, as in `(1 + x + y | group)`")
-            self.random[group] = terms
+            earlier = [
+                set(it) for own in self.random if {*own.group} == {*group} for it in own.terms
+            ]
+            if not group or any(set(it) in earlier for it in terms):
+                raise ValueError(
+                    "give a group each random effect once, as in `(1 | group) + (0 + x | group)`"
+                )
+            self.random.append(Random(group, terms, bar == "|"))
 
     def _variable(self) -> Variable:
         self.order.append(found := self._call())
@@ -207,8 +221,21 @@ class _Parser:
         if not self._take("("):
             return Variable(name.strip("`"))
         if name not in FUNCTIONS:
-            raise ValueError(f"`{name}` is none of its functions, which are {listing(FUNCTIONS)}")
-        inner = self._call()
-        power = [f"^{self._degree()}"] if name == "I" and self._take("^") else []
+            advice = ". For a curve, write `scale(x) + I(scale(x)^2)`" * (name == "poly")
+            raise ValueError(
+                f"`{name}` is none of its functions, which are {listing(FUNCTIONS, 10)}{advice}"
+            )
+        inner, steps = self._call(), []
+        if operator := self._take(*OPERATORS):
+            if not (self.tokens and NUMBER.fullmatch(self.tokens[-1])):
+                self._refuse("a number")
+            steps = [operator + self.tokens.pop()]
+        while name in ("scale", "centre") and self._take(","):
+            option = self._take("center", "scale") or self._refuse("`center =` or `scale =`")
+            self._expect("=")
+            if option == "scale" and self._take("FALSE", "F"):
+                name = "centre"
+            elif not self._take("TRUE", "T"):
+                self._refuse("`TRUE`")
         self._expect(")")
-        return Variable(inner.column, (*inner.functions, *power, name))
+        return Variable(inner.column, (*inner.functions, *steps, name))

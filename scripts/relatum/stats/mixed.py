@@ -1,22 +1,21 @@
-"""Mixed logistic regression, by the Laplace approximation of the library `glmm`."""
+"""Mixed logistic regression: a formula's estimates and tests, or why it has none."""
 
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
-import glmm
 import numpy as np
 import pandas as pd
-from scipy import optimize, special, stats
+from scipy import optimize, stats
 
 from relatum.core.errors import InputError, listing
+from relatum.stats import laplace
 from relatum.stats.contrasts import Column, design, evaluated, is_factor, level_name
-from relatum.stats.formula import Formula, Term, Variable, term_name
+from relatum.stats.formula import Formula, Random, Term, Variable, term_name
 
 Z = stats.norm.ppf(0.975)
-MOST_SLOPES = 8  # random effects of one group, with its intercept. Twelve take many minutes
+MOST_SLOPES = 8  # random effects of one term, with its intercept. Twelve take many minutes
 WIDEST_SD = 10  # log odds. Past it, groups answer all one way, and the approximation fails
 ODDS = ("odds_ratio", "odds_ratio_low", "odds_ratio_high")
 COLUMNS = {
@@ -45,8 +44,7 @@ class Regression:
         self.formula = formula
         outcome = table[formula.outcome.column]
         self.success, is_success = _successes(outcome, formula.outcome.column)
-        variables = dict.fromkeys(it for term in (*formula.fixed, *formula.random) for it in term)
-        given = {it: evaluated(it, table[it.column]) for it in variables}
+        given = {it: evaluated(it, table[it.column]) for it in formula.variables()}
         self.constant = [
             it for it, own in (given | {formula.outcome: outcome}).items() if own.nunique() < 2
         ]
@@ -55,64 +53,58 @@ class Regression:
         self.values = {it: values.iloc[first] for it, values in given.items()}
         self.trials, self.successes = np.bincount(cell), np.bincount(cell, is_success)
         self.fixed = list(design(formula.fixed, self.values, len(first)))
-        slopes = {group: self._slopes(terms) for group, terms in formula.random.items()}
+        self.matrix = _scaled(self.fixed)
         # The library is quickest with the slopes in its first group.
-        self.random = dict(sorted(slopes.items(), key=lambda it: -len(it[1])))
-        # Columns of one size keep the search well scaled, whatever their units.
-        self.sizes = np.array([np.sqrt(np.mean(it.values**2)) or 1 for it in self.fixed])
-        self.matrix = np.transpose([it.values for it in self.fixed]) / self.sizes
+        blocks = (block for it in formula.random for block in self._blocks(it))
+        self.random = sorted(blocks, key=lambda it: -len(it[1]))
 
-    def _slopes(self, terms: list[Term]) -> list[int]:
-        """The fixed columns that vary by a group, apart from the intercept."""
-        found = [i for i, it in enumerate(self.fixed) if it.term and it.term in terms]
-        if len(found) >= MOST_SLOPES:
+    def _blocks(self, random: Random) -> list[tuple[Term, list[Column]]]:
+        """Its group, with each set of columns whose effects are correlated."""
+        columns = list(design(random.terms, self.values, len(self.trials)))
+        if len(columns) > MOST_SLOPES:
             raise InputError(
-                f"a group has {len(found) + 1} random effects, and the limit is {MOST_SLOPES}. For "
+                f"a group has {len(columns)} random effects, and the limit is {MOST_SLOPES}. For "
                 "a factor, `(1 | group) + (1 | group:factor)` needs only two"
             )
-        return found
+        sets = [columns] if random.is_correlated else [[it] for it in columns]
+        return [(random.group, it) for it in sets]
 
     def fit(self) -> Fit:
         """The estimates and tests, or why there are none."""
         if self.constant:
-            return Fit("failed", f"{listing(self.constant)} is the same on every trial")
+            return Fit("failed", f"every trial has the same {listing(self.constant)}")
         if names := self._redundant():
             return Fit("failed", f"{names} cannot be told from other terms, as a cell may be empty")
         if names := self._separating():
             return Fit("separated", f"some outcomes are predicted without error, by {names}")
-        found = self._fitted()
-        if not found.converged or not _is_covariance(found.vcov):
-            return Fit("failed", "the search did not converge")
-        groups = [list(self.random)[int(name[1:])] for name, _ in found.re_groups]
-        with np.errstate(invalid="ignore"):  # an SD of 0 has no correlation
-            spreads = {group: found.stddev_corr(i) for i, group in enumerate(groups)}
-        if wide := [it for it in groups if self._spread(it, *spreads[it]) > WIDEST_SD]:
-            names = listing(map(term_name, wide))
+        blocks = [
+            laplace.Block(_numbered([self.values[it] for it in group]), _scaled(columns))
+            for group, columns in self.random
+        ]
+        found = laplace.solve(laplace.Problem(self.successes, self.trials, self.matrix, blocks))
+        if isinstance(found, str):
+            return Fit("failed", found)
+        if names := self._groups(map(_is_wide, blocks, found.spreads)):
             return Fit("separated", f"outcomes are predicted almost without error, by {names}")
-        estimates, covariance = found.beta / self.sizes, found.vcov / np.outer(*[self.sizes] * 2)
+        sizes, pairs = _sizes(self.fixed), zip(self.random, found.spreads, strict=True)
+        estimates, covariance = found.estimates / sizes, found.covariance / np.outer(sizes, sizes)
         rows = {
             "coefficients": list(map(_coefficient, self.fixed, estimates, np.diag(covariance))),
             "tests": list(self._tests(estimates, covariance)),
-            "random": [row for it in groups for row in self._variances(it, *spreads[it])],
+            "random": [row for block, spread in pairs for row in _variances(*block, spread)],
         }
-        orders = special.gammaln([self.trials + 1, self.successes + 1, self._failures + 1]).sum(1)
-        log_likelihood = found.loglik - orders @ [1, -1, -1]  # of single trials, as lme4 gives it
         status, reason = "ok", ""
-        if found.singular:
-            flat = [it for it in groups if _is_flat(*spreads[it])] or groups
-            status, reason = (
-                "singular",
-                f"the random effects of {listing(map(term_name, flat))} have a variance of 0, or "
-                "are perfectly correlated",
-            )
-        return Fit(status, reason, log_likelihood, 2 * (found.df - log_likelihood), rows)
+        if names := self._groups(np.linalg.eigvalsh(it)[0] < 1e-7 for it in found.spreads):
+            status = "singular"
+            reason = f"random effects of {names} have a variance of 0, or are perfectly correlated"
+        aic = 2 * (len(self.fixed) + len(rows["random"]) - found.log_likelihood)
+        return Fit(status, reason, found.log_likelihood, aic, rows)
 
-    @property
-    def _failures(self) -> np.ndarray:
-        return self.trials - self.successes
+    def _groups(self, blocks: Iterable[bool]) -> str:
+        return listing(dict.fromkeys(term_name(it) for it, _ in compress(self.random, blocks)))
 
     def _named(self, columns: np.ndarray) -> str:
-        terms = [it.term for it, chosen in zip(self.fixed, columns, strict=True) if chosen]
+        terms = [it.term for it in compress(self.fixed, columns)]
         return listing(dict.fromkeys(map(term_name, list(filter(None, terms)) or terms)))
 
     def _redundant(self) -> str:
@@ -123,28 +115,10 @@ class Regression:
 
     def _separating(self) -> str:
         """The terms of a direction along which the likelihood rises for ever (Konis, 2007)."""
-        signed = np.unique(
-            np.vstack([self.matrix[self.successes > 0], -self.matrix[self._failures > 0]]), axis=0
-        )
+        right, wrong = self.matrix[self.successes > 0], self.matrix[self.successes < self.trials]
+        signed = np.unique(np.vstack([right, -wrong]), axis=0)
         best = optimize.linprog(-signed.sum(0), -signed, np.zeros(len(signed)), bounds=(-1, 1))
         return self._named(np.abs(best.x) > 1e-4) if best.success else ""
-
-    def _fitted(self) -> Any:
-        """The library is given plain columns under our names, and none of the user's text."""
-        data = {f"x{i}": column for i, column in enumerate(self.matrix.T)}
-        terms = [name if it.term else "1" for name, it in zip(data, self.fixed, strict=True)]
-        for number, (group, slopes) in enumerate(self.random.items()):
-            data[f"g{number}"] = pd.Categorical(_numbered([self.values[it] for it in group]))
-            terms.append(f"({' + '.join(['1', *(f'x{i}' for i in slopes)])} | g{number})")
-        right = " + ".join(terms[1:] if "1" in terms else ["0", *terms])
-        with warnings.catch_warnings(action="ignore", category=glmm.DiagnosticWarning):
-            data |= {"yes": self.successes, "no": self._failures}
-            return glmm.fit(data, f"cbind(yes, no) ~ {right}", "binomial")
-
-    def _spread(self, group: Term, sds: np.ndarray, correlations: np.ndarray) -> float:
-        """The SD of what a group's random effects add to a typical trial's log odds."""
-        scaled = np.c_[np.ones(len(self.matrix)), self.matrix[:, self.random[group]]] * sds
-        return np.sqrt(np.median(np.abs((scaled @ np.nan_to_num(correlations) * scaled).sum(1))))
 
     def _tests(self, estimates: np.ndarray, covariance: np.ndarray) -> Iterator[dict[str, Any]]:
         """Wald's test of each term with all others in the model, which is type III."""
@@ -157,7 +131,7 @@ class Regression:
             row["at"] = ", ".join(f"{it} = 0" for it in self._held_at_zero(term)) or np.nan
             if len(term) == len(own) == 1:
                 values, steps = self.values[term[0]], 1
-                row["contrast"] = "per SD" if term[0].is_scaled else "per unit"
+                row["contrast"] = "per SD" if term[0].last == "scale" else "per unit"
                 if is_factor(values):  # whose two levels are coded 1 and -1
                     first, second = map(level_name, values.cat.categories)
                     row["contrast"], steps = f"for {first} against {second}", 2
@@ -170,25 +144,32 @@ class Regression:
         return [
             it
             for it in dict.fromkeys(others)
-            if not (it in term or it.is_scaled or is_factor(self.values[it]))
+            if not (it in term or it.last in ("scale", "centre") or is_factor(self.values[it]))
         ]
 
-    def _variances(
-        self, group: Term, sds: np.ndarray, correlations: np.ndarray
-    ) -> Iterator[dict[str, Any]]:
-        slopes, shared = self.random[group], {"group": term_name(group)}
-        names = [term_name(()), *(self.fixed[i].name for i in slopes)]
-        sds = sds / [1, *self.sizes[slopes]]
-        for name, sd in zip(names, sds, strict=True):
-            yield shared | {"term": name, "variance": sd**2, "sd": sd}
-        for i, j in combinations(range(len(names)), 2):
-            both = sds[i] * sds[j]
-            pair = {
-                "term": names[i],
-                "other": names[j],
-                "covariance": both and both * correlations[i, j],
-            }
-            yield shared | pair | {"correlation": correlations[i, j] if both else np.nan}
+
+def _sizes(columns: list[Column]) -> np.ndarray:
+    return np.array([np.sqrt(np.mean(it.values**2)) or 1 for it in columns])
+
+
+def _scaled(columns: list[Column]) -> np.ndarray:
+    """Columns of one size keep the search well scaled, whatever their units."""
+    return np.transpose([it.values for it in columns]) / _sizes(columns)
+
+
+def _is_wide(block: laplace.Block, spread: np.ndarray) -> bool:
+    """By the variance of what its effects add to a typical trial's log odds."""
+    return np.median((block.matrix @ spread * block.matrix).sum(1)) > WIDEST_SD**2
+
+
+def _variances(group: Term, columns: list[Column], spread: np.ndarray) -> Iterator[dict[str, Any]]:
+    spread = spread / np.outer(*[_sizes(columns)] * 2)
+    sds, shared = np.sqrt(np.diag(spread)), {"group": term_name(group)}
+    for column, sd in zip(columns, sds, strict=True):
+        yield shared | {"term": column.name, "variance": sd**2, "sd": sd}
+    for i, j in combinations(range(len(columns)), 2):
+        pair = {"term": columns[i].name, "other": columns[j].name, "covariance": spread[i, j]}
+        yield shared | pair | {"correlation": spread[i, j] / (sds[i] * sds[j] or np.nan)}
 
 
 def _successes(outcome: pd.Series, name: str) -> tuple[str, np.ndarray]:
@@ -202,14 +183,6 @@ def _successes(outcome: pd.Series, name: str) -> tuple[str, np.ndarray]:
 def _numbered(columns: list[pd.Series]) -> np.ndarray:
     """A number from 0 for each combination of values that occurs."""
     return columns[0].groupby(columns, observed=True).ngroup().to_numpy()
-
-
-def _is_covariance(matrix: np.ndarray) -> bool:
-    return bool(np.isfinite(matrix).all() and np.linalg.eigvalsh(matrix)[0] > 0)
-
-
-def _is_flat(sds: np.ndarray, correlations: np.ndarray) -> bool:
-    return np.linalg.eigvalsh(np.outer(sds, sds) * np.nan_to_num(correlations))[0] < 1e-7
 
 
 def _odds(estimate: float, se: float) -> dict[str, float]:
