@@ -141,6 +141,13 @@ def test_neither_units_nor_the_order_of_levels_change_a_test(trials):
     np.testing.assert_allclose(plain.random["sd"][:2] / [1, 1e6], changed.random["sd"][:2], 1e-3)
 
 
+@pytest.mark.parametrize("bar", ["|", "||"])
+def test_a_number_far_from_zero_has_the_test_that_it_has_near_it(trials, bar):
+    formula = f"y ~ x + side + (1 + side {bar} participant)"
+    fits = (relatum.mixed_model(trials.eval(f"x = x + {it}"), formula) for it in (0, 20_000))
+    np.testing.assert_allclose(*(it.tests["statistic"] for it in fits), rtol=0.01)
+
+
 def test_a_nested_factor_spans_what_its_crossing_does(trials):
     sides = ("side * group", "side / group", "0 + side + side:group")
     fits = [relatum.mixed_model(trials, f"y ~ {it} + (1 | participant)") for it in sides]

@@ -91,7 +91,10 @@ class _Likelihood:
     turn standard normal effects, which are taken at their mode, into a group's own."""
 
     def __init__(self, problem: Problem) -> None:
-        self.yes, self.trials, self.fixed, blocks = problem
+        self.yes, self.trials, fixed, blocks = problem
+        # The search is over orthogonal columns. A number far from 0 is otherwise much like 1.
+        self.back = np.linalg.inv(np.linalg.qr(fixed, "r")) * np.sqrt(len(fixed))
+        self.fixed = fixed @ self.back
         self.sizes = [it.matrix.shape[1] for it in blocks]
         self.is_free = linalg.block_diag(*(np.tri(it) for it in self.sizes)) > 0
         self.random = np.hstack([it.matrix for it in blocks])
@@ -143,11 +146,15 @@ class _Likelihood:
         start = np.r_[np.zeros(count), np.eye(len(self.is_free))[self.is_free] / 2]
         found = optimize.minimize(self, start, jac=True, method="BFGS")
         hessian = optimize.approx_fprime(found.x, lambda it: self(it)[1], 1e-5)
-        inverse = np.linalg.pinv((hessian + hessian.T) / 2, 1e-6, hermitian=True)
+        # Some directions of the roots may be flat, as in `(1 | g) + (0 + factor | g)`.
+        inverse = np.linalg.inv(
+            (hessian + hessian.T) / 2 + np.diag(1e-3 * (np.arange(len(start)) >= count))
+        )
         if not abs(found.jac @ inverse @ found.jac) < 1e-6:
             return None
         root = self._root(found.x)
         root[abs(root) < 1e-4] = 0  # lme4's mark of a singular fit
         ends = np.cumsum(self.sizes)[:-1]
         spreads = [rows @ rows.T for rows in np.split(root, ends)]
-        return Solution(found.x[:count], inverse[:count, :count], spreads, -found.fun)
+        covariance = self.back @ inverse[:count, :count] @ self.back.T
+        return Solution(self.back @ found.x[:count], covariance, spreads, -found.fun)

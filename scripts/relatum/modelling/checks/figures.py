@@ -43,9 +43,7 @@ def posterior_predictive(tables: Tables, about: DatasetInfo) -> Drawn:
     is_stay, series = table["measure"].isin(STAYS), model_styles(table["model"])
     named = table.assign(at=table["at"].mask(is_stay, table["measure"].map(AFTER)))
     keys = ["along", "within", "condition", table["measure"].mask(is_stay, "stay")]
-    groups = sorted(
-        named.groupby(keys, sort=False), key=lambda it: (it[0][1] != "", it[0][0] != "")
-    )
+    groups = sorted(named.groupby(keys, sort=False), key=lambda it: (it[0][1] != "", it[0][0]))
     figure, all_axes = panels(len(groups[: 2 * MOST_ROWS]), 3 if groups[4:] else 2, (3.1, 2.5))
     for axes, ((along, within, condition, measure), rows) in zip(all_axes, groups, strict=False):
         _draw(axes, rows, series)
