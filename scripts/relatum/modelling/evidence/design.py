@@ -3,22 +3,20 @@
 import numpy as np
 import pandas as pd
 
+from relatum.behaviour.scores import ordered
 from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
 from relatum.data.files import kept_people, read_inputs
 from relatum.data.info import DatasetInfo
-from relatum.data.parsing.numbers import is_number
 from relatum.modelling.evidence.people import weighed
 from relatum.modelling.evidence.regression import DESIGN, Design, Variable
 
 MOST_LEVELS = 12
 
 
-def _factor(column: pd.Series) -> tuple[np.ndarray, list[object]]:
-    """Each value's number, and the levels in order: by value if all are numbers."""
-    levels = sorted(column.dropna().unique(), key=str)
-    if all(is_number(str(each)) for each in levels):
-        levels.sort(key=float)
+def _factor(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each value's number, and the levels in order."""
+    levels = ordered(column)
     return column.map({it: i for i, it in enumerate(levels)}).to_numpy(), levels
 
 
@@ -28,10 +26,7 @@ def _within(column: str, trials: pd.DataFrame, people: pd.Series, about: Dataset
     owners, given = trials["participant"], trials[column].mask(trials[column] == "")
     numbers, levels = _factor(given.groupby(owners).bfill().groupby(owners).ffill())
     rows, numbers = owners.groupby(owners).indices, np.nan_to_num(numbers.astype(float))
-    labels = [
-        about.label(column, int(str(it).split(".")[0]) if column == "block" else it)
-        for it in levels
-    ]
+    labels = [about.label(column, int(it) if column == "block" else it) for it in levels]
     by_trial = [numbers[rows[each]].astype(int).tolist() for each in people]
     return Variable(about.name(column), labels, by_trial=by_trial)
 

@@ -171,9 +171,9 @@ class _Sampler:
             is_capped = _too_many(self._poor()) and not self._draw_more().any()
             if is_capped or len(self.draws) >= MOST_MOVES:
                 break
-        else:
+        if not _too_many(is_poor := self._poor()):
             self._mixes()
-        return self._summary()
+        return self._summary(is_poor)
 
     def _mixes(self) -> bool:
         """Double the chains until they have. Draws on which they disagreed much are dropped."""
@@ -193,8 +193,7 @@ class _Sampler:
         is_noisy = any(((noise > QUIET) & (real > noise / 2)).any() for noise, real in own)
         return not (is_noisy or of_shares.max() > QUIET or _too_many(is_poor))
 
-    def _summary(self) -> Fit:
-        is_poor = self._poor()
+    def _summary(self, is_poor: np.ndarray) -> Fit:
         *noises, of_shares = (noise for noise, _ in self._noise(is_poor))
         kept, posterior, counts = self._some(KEPT), self.posterior, []
         follows = np.zeros((len(self.models), len(is_poor)))
