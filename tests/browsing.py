@@ -15,6 +15,14 @@ BROWSERS = {  # their programs, and how Playwright starts those that are not its
     "chromium": (("chromium", "google-chrome"), {"args": QUIET}),
     "firefox": (("firefox-esr", "firefox"), {"channel": "moz-firefox"}),
 }
+ONCE = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+# To ask Snakemake whether the site is up to date would take most of a test's time.
+AS_BUILT = """
+from unittest.mock import patch
+from relatum import cli
+with patch.object(cli, "_build_site", lambda _, *place: cli.RESULTS.joinpath(*place, "experiment")):
+    cli.main()
+"""
 ECHO = 500  # ms within which the page takes a second press for half of a double click
 # The screen, the trial's number, and what waits for the participant.
 LOOK = """() => {
@@ -55,15 +63,15 @@ def each_browser(request):
 
 
 class Server:
-    """`relatum serve`, as a user starts it."""
+    """`relatum serve`, on a site that is there unless it `builds` one."""
 
-    def __init__(self, folder, name):
+    def __init__(self, folder, name, builds=False):
         self.folder, self.name, self.port = folder, name, 0
+        self.script = "from relatum.cli import main; main()" if builds else AS_BUILT
 
     def start(self):
-        command = [sys.executable, "-c", "from relatum.cli import main; main()", "serve", self.name]
         self.process = subprocess.Popen(
-            [*command, "--port", str(self.port)],
+            [sys.executable, "-c", self.script, "serve", self.name, "--port", str(self.port)],
             cwd=self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

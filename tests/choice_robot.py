@@ -28,6 +28,10 @@ class ChoiceRobot(Robot):
         self.seen = {}
         self.context.clock.pause_at(time.time() + 60)  # or a slow machine would miss deadlines
 
+    def step(self):
+        self.act(int(self.page.get_attribute("body", "data-trial")), *self.page.evaluate(self.SEES))
+        return self
+
     def act(self, trial, what, item, options, keys, line, right):
         seen = self.seen.setdefault(trial, {"item": item, "options": options})
         assert (seen["item"], seen["options"]) == (item, options)

@@ -2,11 +2,12 @@
 
 import re
 import shutil
+from contextlib import contextmanager
 
 import pandas as pd
 import pytest
 
-from browsing import Server, each_browser  # noqa: F401
+from browsing import ONCE, Server, each_browser  # noqa: F401
 from choice_robot import ChoiceRobot
 from choosing import example
 from relatum.choice.config import ChoiceDataset
@@ -24,33 +25,39 @@ def lab(tmp_path_factory):
     return project
 
 
-def taken(lab, name, robot, troubles, monkeypatch):
-    """The tables, once it has come through a reload at a choice, one in feedback, and outages."""
+@contextmanager
+def served(lab, name, monkeypatch, **options):
+    """With nothing collected yet."""
     monkeypatch.chdir(lab.folder)
-    shutil.rmtree(folder := lab.folder / "collected" / name, ignore_errors=True)
-    with Server(lab.folder, name) as server:
-        robot.open(server.address).work(until=troubles[0] - 2)
-        robot.act(troubles[0] - 2, *robot.page.evaluate(robot.SEES))
-        robot.act(troubles[0] - 2, *robot.page.evaluate(robot.SEES))
-        robot.page.reload()
-        robot.through_troubles(server, troubles)
+    shutil.rmtree(lab.folder / "collected" / name, ignore_errors=True)
+    with Server(lab.folder, name, **options) as server:
+        yield server
+
+
+def as_seen(lab, name, robot):
+    """The tables, the robot's trials and its screens, once they are found to agree."""
     robot.context.close()
-    dataset = ChoiceDataset(**lab.datasets[name])
+    dataset, folder = ChoiceDataset(**lab.datasets[name]), lab.folder / "collected" / name
     tables, _ = read_collected(name, folder, dataset.protocol(0), dataset.reading())
     trials, seen = tables["trials"].fillna(""), pd.DataFrame(robot.seen).T.fillna("")
+    trials = trials[trials["participant"].str.endswith(robot.run)]
     assert list(trials["trial"]) == list(seen.index)
     assert list(trials["item"]) == list(seen["item"])
     assert list(trials["response_x"]) == [robot.answers.get(it) or "" for it in seen.index]
     assert list(trials["feedback_x"]) == list(seen["right"])
     asked = (trials["kind"] == "choice").to_numpy()
     assert list(trials["options_shown"][asked]) == list(seen["options"][asked].map("|".join))
-    assert tables["sessions"]["status"].item() == "finished"
+    assert set(tables["sessions"]["status"]) == {"finished"}
+    assert all(re.match(r"http://127\.0\.0\.1|data:", it) for it in robot.requests)
     return tables, trials, seen
 
 
-def test_the_word_list(lab, browser, monkeypatch):
-    robot = ChoiceRobot(browser, lambda trial, *_: trial % 4)
-    tables, trials, seen = taken(lab, "words", robot, (12, 15, 18, 21), monkeypatch)
+def test_the_word_list_through_reloads_and_outages(lab, browser, monkeypatch):
+    with served(lab, "words", monkeypatch) as server:
+        robot = ChoiceRobot(browser, lambda trial, *_: trial % 4).open(server.address)
+        robot.work(until=10).step().step().page.reload()  # during the feedback
+        robot.through_troubles(server, (12, 15, 18, 21))
+    tables, trials, seen = as_seen(lab, "words", robot)
     assert list(trials["kind"]) == ["observe"] * 8 + ["choice"] * 24
     is_praised = (seen["line"] == "Correct!").to_numpy()
     assert list(is_praised[:24]) == list((trials["response_x"] == trials["target_x"])[:24])
@@ -58,27 +65,29 @@ def test_the_word_list(lab, browser, monkeypatch):
     assert list(tables["answers"]["answer"]) == ["yes", "I guessed, mostly."]
 
 
-def test_the_bandit(lab, browser, monkeypatch):
-    robot = ChoiceRobot(browser, lambda trial, *_: None if trial % 25 == 0 else trial // 3 % 2)
-    tables, trials, seen = taken(lab, "bandit", robot, (5, 14, 17, 31), monkeypatch)
+def covered_for_a_minute(robot):
+    robot.page.set_viewport_size({"width": 600, "height": 400})
+    robot.until("Your window is too small", tick=0).page.clock.fast_forward(60_000)
+    robot.page.set_viewport_size({"width": 1280, "height": 720})
+    robot.until(lambda: not robot.page.is_visible("#small"), tick=0).wait(100)
+
+
+@ONCE
+def test_the_bandit_with_its_keys_and_deadline(lab, browser, monkeypatch):
+    with served(lab, "bandit", monkeypatch, builds=True) as server:
+        robot = ChoiceRobot(browser, lambda trial, *_: None if trial in (3, 50) else trial // 3 % 2)
+        page = robot.open(server.address).work(until=2).page
+        covered_for_a_minute(robot)  # which uses up neither the deadline
+        robot.answers[2] = page.inner_text(".option:nth-child(2) span")
+        page.dispatch_event("body", "keydown", {"key": "ח", "code": "KeyJ"})  # another script's
+        robot.wait(40)
+        covered_for_a_minute(robot)  # nor the feedback
+        assert page.is_visible(".option:nth-child(2).chosen")
+        robot.work()
+        simulated = ChoiceRobot(browser).open(f"{server.address}?simulate")
+        simulated.until("Your answers are saved").context.close()
+    tables, trials, seen = as_seen(lab, "bandit", robot)
     said = {"You won 1 point.": 1, "No points.": 0, "Too slow!": ""}
     assert list(trials["reward"]) == [said[it] for it in seen["line"]]
-    assert list(trials.loc[trials["rt"] == "", "trial"]) == [25, 50]
-    assert tables["sessions"]["input"].item() == "keyboard"
-    assert all(re.match(r"http://127\.0\.0\.1|data:", it) for it in robot.requests)
-
-
-def test_a_simulated_participant_and_a_keyboard_in_another_script(lab, browser, monkeypatch):
-    monkeypatch.chdir(lab.folder)
-    shutil.rmtree(folder := lab.folder / "collected/bandit", ignore_errors=True)
-    with Server(lab.folder, "bandit") as server:
-        robot = ChoiceRobot(browser).open(f"{server.address}?simulate")
-        robot.until("Your answers are saved")
-        robot.open(f"{server.address}?preview").work(until=1)
-        robot.page.dispatch_event("body", "keydown", {"key": "ח", "code": "KeyJ"})
-        robot.until(lambda: robot.page.query_selector(".option:nth-child(2).chosen"), tick=20)
-        robot.context.close()
-    dataset = ChoiceDataset(**lab.datasets["bandit"])
-    tables, _ = read_collected("bandit", folder, dataset.protocol(0), dataset.reading())
-    assert list(tables["sessions"]["status"]) == ["finished"]
-    assert tables["trials"]["simulated"].all() and set(tables["trials"]["reward"]) == {0, 1}
+    assert list(trials.loc[trials["rt"] == "", "trial"]) == [3, 50]
+    assert set(tables["sessions"]["input"]) == {"keyboard", ""}  # and the simulated one's

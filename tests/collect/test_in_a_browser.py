@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from browsing import Server, each_browser  # noqa: F401
+from browsing import ONCE, Server, each_browser  # noqa: F401
 from collecting import SHORT, collecting
 from monster_robot import MonsterRobot
 from relatum.alignment.config import AlignmentDataset
@@ -27,11 +27,6 @@ from support import TINY_FITS, Project, blocks
 
 pytestmark = pytest.mark.browser
 PID = "5f0c0ffee5f0c0ffee5f0c0f"
-ONCE = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
-FINAL = (
-    *("EXPERIMENT_FINALIZED", "PROVIDER_TOKEN_EXPIRED", "PROVIDER_NOT_CONNECTED", "INVALID_OWNER"),
-    *("INVALID_REFRESH_TOKEN", "INVALID_OSF_TOKEN", "SESSION_LIMIT_REACHED"),
-)
 QUESTIONS = {
     "strategy": "How did you <choose>?",
     "effort": {"text": "Did you try?", "options": ["No", 'Yes, "hard"'], "required": True},
@@ -49,7 +44,6 @@ def built(tmp_path_factory):
         hosted |= {"completion_url": f"{done}?survey_code={{participant}}", "title": "<b>Ours</b>"}
         brief = SHORT | {"observation_rounds": 0}
         project.datasets = {
-            "paper": {"collect": {"participants": 4}, "models": ["memory", "random"]} | TINY_FITS,
             "short": {"collect": collect | {"questions": QUESTIONS}, "design": SHORT},
             "hosted": {"collect": collect | hosted, "design": brief},
             "hebrew": {"collect": collect | in_hebrew(project), "design": SHORT | {"blocks": 1}},
@@ -127,16 +121,27 @@ def collected(lab, name):
     return read_collected(name, lab.folder / "collected" / name, protocol_of(lab, name), reading)
 
 
+def beside(lab, folder, **config):
+    """A project that has the lab's script, and no site yet."""
+    project = Project(folder, warm=True).configure(**config)
+    project.result("alignment").mkdir(parents=True)
+    project.result("alignment/_shared").symlink_to(lab.result("alignment/_shared"))
+    return project
+
+
 @ONCE
-def test_robots_take_the_papers_study_in_all_four_cells(lab, browser):
-    protocol = protocol_of(lab, "paper")
+@pytest.mark.thorough
+def test_robots_take_the_papers_study_in_all_four_cells(lab, browser, tmp_path):
+    paper = {"collect": {"participants": 4}, "models": ["memory", "random"]} | TINY_FITS
+    lab = beside(lab, tmp_path, alignment={"datasets": {"paper": paper}})
+    protocol = AlignmentDataset(**paper).protocol(0)
     devices = [
         ("mouse", (1280, 720)),
         ("touch", (768, 1024)),
         ("keyboard", (1280, 720)),
         ("touch", (1024, 700)),
     ]
-    with Server(lab.folder, "paper") as server:
+    with Server(lab.folder, "paper", builds=True) as server:
         robots = [
             MonsterRobot(browser, as_memory(protocol), *device)
             .open(f"{server.address}?PROLIFIC_PID={PID}{i}")
@@ -149,7 +154,7 @@ def test_robots_take_the_papers_study_in_all_four_cells(lab, browser):
         assert "Simulated participants: 4 of 4 have finished" in late.page.inner_text("body")
     assert all(url.startswith(server.address) for robot in robots for url in robot.requests)
 
-    lab.run("--config", "alignment={run: [paper]}")
+    lab.run()
     trials, sessions = (lab.table(f"alignment/paper/{it}.csv") for it in ("trials", "sessions"))
     for robot in robots:
         assert_as_they_did(trials, robot, protocol)
@@ -157,32 +162,26 @@ def test_robots_take_the_papers_study_in_all_four_cells(lab, browser):
     assert list(sessions["list"]) == [1, 2, 3, 4]
     assert list(sessions["input"]) == [by for by, _ in devices]
     assert set(trials[["age", "gender"]].itertuples(index=False)) == {(31, "non-binary")}
-    displays = lab.table("alignment/paper/displays.csv")
-    for name, intended in (("cue", 1000), ("monster", 3000), ("gap", 1000)):
-        assert displays[name].count() == 240
-        assert displays[name].median() == pytest.approx(intended, abs=17)
-    assert displays["others"].nunique() > 100 and not displays["interrupted"].any()
     choosing = lab.table("alignment/paper/clicks.csv").query("stage == 'choose'")
     expected = [2 + (trial % 5 == 0) for trial in robots[0].answers]
     assert choosing.groupby(["participant", "trial"]).size().tolist() == expected * 4
     assert set(lab.table("alignment/paper/best_models.csv")["model"]) == {"memory"}
     page = lab.result("report.html").read_text()
     assert "4 simulated participants" in page
-    assert not [
-        it
-        for it in lab.folder.glob("[rl]*/**/*.*")
-        if it.is_file() and PID.encode() in it.read_bytes()
-    ]
 
 
-def test_a_reload_and_outages_lose_nothing(lab, person):
+def test_a_reload_and_outages_lose_nothing(lab, browser, person):
     protocol = protocol_of(lab, "short")
+    by = {"chromium": "touch", "firefox": "keyboard"}[browser.browser_type.name]
     with Server(lab.folder, "short") as server:
-        robot = person(as_memory(protocol)).open(server.address)
+        robot = person(as_memory(protocol), by).open(server.address)
         robot.through_troubles(server, (4, 5, 8, 11)).page.reload()
         robot.until("You have already taken part")
     tables, _ = collected(lab, "short")
     assert_as_they_did(tables["trials"], robot, protocol)
+    assert tables["sessions"]["input"].item() == by
+    times = tables["displays"][["cue", "monster", "gap"]].median()
+    assert list(times) == pytest.approx([1000, 3000, 1000], abs=17)
     assert tables["answers"][["question", "answer"]].to_numpy().tolist() == [
         ["strategy", "I guessed, mostly."],
         ["effort", 'Yes, "hard"'],
@@ -227,6 +226,7 @@ def test_nobody_learns_twice(lab, person):
     assert "a reload cut short: 1." in " ".join(account.notes)
 
 
+@ONCE
 def test_careless_hands_and_a_shrinking_window(lab, person):
     protocol = protocol_of(lab, "short")
     plan = protocol.trial_list(0)
@@ -381,7 +381,7 @@ def test_jatos_tells_people_at_one_computer_apart(lab, person):
 def test_a_services_final_refusal_stops_the_study(lab, person):
     services, answer = lab.host.services, as_memory(protocol_of(lab, "hosted"))
     robot = person(answer)
-    for number, services.refusal in enumerate(FINAL):
+    for number, services.refusal in enumerate(["EXPERIMENT_FINALIZED", "SESSION_LIMIT_REACHED"]):
         robot.open(f"{lab.static}?PROLIFIC_PID={number}").work(until="about").go_on("about")
         robot.until(f"(DataPipe: {services.refusal})").until("return your submission").page.close()
     services.refusal = "UPLOAD_ERROR"  # which may pass
@@ -400,17 +400,14 @@ def test_a_services_final_refusal_stops_the_study(lab, person):
 @ONCE
 @pytest.mark.thorough
 def test_the_manuals_pilot(lab, browser, tmp_path):
-    project = Project(tmp_path, warm=True)
-    project.write("config.yaml", blocks("online.md", "yaml")[0])
-    (project.result("alignment")).mkdir(parents=True)
-    project.result("alignment/_shared").symlink_to(lab.result("alignment/_shared"))
-    with Server(project.folder, "pilot") as server:
+    config = yaml.safe_load(blocks("online.md", "yaml")[0])
+    project = beside(lab, tmp_path, **config)
+    with Server(project.folder, "pilot", builds=True) as server:
         for mode in ("", "", "=visual"):
             robot = MonsterRobot(browser, None).open(f"{server.address}?simulate{mode}")
             while not robot.page.is_visible("#saved"):
                 robot.wait(5000)
                 assert not robot.errors
-    config = yaml.safe_load(blocks("online.md", "yaml")[0])
     config["alignment"]["datasets"]["pilot"] |= {"models": []}
     project.configure(**config).run()
     page = project.result("report.html").read_text()

@@ -12,8 +12,10 @@ from PIL import Image
 from browsing import Robot, Server, each_browser  # noqa: F401
 from relatum.adaptation.browser.protocol import ANSWERS
 from relatum.adaptation.dataset import OrderDataset
+from relatum.adaptation.people.classes import class_table, phase_ends
 from relatum.adaptation.people.trials import as_lists
 from relatum.adaptation.stimuli.images import render
+from relatum.collect.tables import read_collected
 from support import Project
 
 pytestmark = pytest.mark.browser
@@ -64,7 +66,7 @@ class OrderRobot(Robot):
         if trial % 2:
             self.press(button)
         else:
-            key = self.page.get_attribute(button, "data-key")
+            key = self.page.get_attribute(button, "data-shortcut")
             self.key({"arrowup": "ArrowUp", "arrowdown": "ArrowDown"}.get(key, key))
         return self.wait(40)
 
@@ -85,29 +87,25 @@ def lab(tmp_path_factory):
     return project
 
 
-def test_the_tables_hold_what_robots_saw_and_did(lab, browser):
-    shutil.rmtree(lab.folder / "collected", ignore_errors=True)
+def test_the_tables_hold_what_a_robot_saw_and_did(lab, browser):
+    pathway = {"chromium": "relational", "firefox": "representational"}[browser.browser_type.name]
+    shutil.rmtree(folder := lab.folder / "collected/people", ignore_errors=True)
     with Server(lab.folder, "people") as server:
-        first = OrderRobot(browser, "relational").open(server.address)
-        first.through_troubles(server, (3, 7, 11, 17))
-        second = OrderRobot(browser, "representational").open(server.address).work()
-    lab.run("results/adaptation/people/classes.csv")
-    trials, classes = (lab.table(f"adaptation/people/{it}.csv") for it in ("trials", "classes"))
-    protocol = OrderDataset(**DATASET).protocol(0)
-    for robot in (first, second):
-        rows = trials[trials["participant"].str.endswith(robot.run)].reset_index(drop=True)
-        plan = pd.DataFrame(protocol.trial_list(robot.list)).astype({"alpha": float})
-        pd.testing.assert_frame_equal(
-            rows[list(plan)].fillna(""), plan.fillna(""), check_dtype=False
-        )
-        assert rows.set_index("trial")["response_x"].dropna().to_dict() == robot.answers
-        assert rows["rt"].notna().equals(rows["question"] != "watch")
-        (taken,) = as_lists(rows).values()
-        for trial, expected in enumerate(render(taken["pair"]).pixels(), 1):
-            if rows["question"][trial - 1] != "trend":
-                np.testing.assert_allclose(robot.seen[trial], 255 * expected, atol=0.51)
-        (own,) = classes[classes["participant"].str.endswith(robot.run)].itertuples()
-        assert (own.pathway, own.accuracy_2) == (robot.answer, 1)
-        assert own.delta_z_1 == {"high": 1, "low": -1}[own.more_is]  # as the example taught
-        assert all(it.startswith((server.address, "data:")) for it in robot.requests)
-        robot.context.close()
+        robot = OrderRobot(browser, pathway).open(server.address)
+        robot.through_troubles(server, (3, 7, 11, 17)).context.close()
+    dataset = OrderDataset(**DATASET)
+    tables, _ = read_collected("people", folder, dataset.protocol(0), dataset.reading())
+    trials = tables["trials"].astype({"phase": int})
+    plan = pd.DataFrame(dataset.protocol(0).trial_list(robot.list))
+    found, planned = (it[list(plan)].astype(object).fillna("") for it in (trials, plan))
+    pd.testing.assert_frame_equal(found, planned)
+    assert trials.set_index("trial")["response_x"].dropna().to_dict() == robot.answers
+    assert trials["rt"].notna().equals(trials["question"] != "watch")
+    (taken,) = as_lists(trials).values()
+    for trial, expected in enumerate(render(taken["pair"]).pixels(), 1):
+        if trials["question"][trial - 1] != "trend":
+            np.testing.assert_allclose(robot.seen[trial], 255 * expected, atol=0.51)
+    (own,) = class_table(phase_ends(trials, dataset.classing), trials).itertuples()
+    assert (own.pathway, own.accuracy_2) == (pathway, 1)
+    assert own.delta_z_1 == {"high": 1, "low": -1}[own.more_is]  # as the example taught
+    assert all(it.startswith((server.address, "data:")) for it in robot.requests)

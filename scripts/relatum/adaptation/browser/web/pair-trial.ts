@@ -1,11 +1,12 @@
 /** The jsPsych plugin for all four kinds of trial. None has feedback. */
 
-import { type JsPsych, type JsPsychPlugin, ParameterType, type TrialType } from "jspsych";
 import { element } from "../dom";
+import { keySymbol } from "../keys";
+import { OwnTrial } from "../own-trial";
 import type { Session } from "../session";
 import { at, type Timings } from "../study";
 import { text } from "../texts";
-import { Watch } from "../watch";
+import { between, UNWATCHED, Watch } from "../watch";
 import { ORDER, type Pair, type Question } from "./lists";
 import { draw, frame } from "./pictures";
 
@@ -20,54 +21,27 @@ export interface Context {
   session: Session;
 }
 
-const info = {
-  name: "pair-trial",
-  version: "1.0.0",
-  parameters: {
-    /** A function, since jsPsych would copy an object. */
-    task: { type: ParameterType.FUNCTION, default: undefined },
-  },
-  data: {},
-} as const;
-
-type Info = typeof info;
-const ARROWS: Record<string, string> = { ArrowUp: "↑", ArrowDown: "↓" };
-const tenths = (ms: number) => Math.round(10 * ms) / 10;
-
 /** The probe about two pictures has keys with no left and right, as its layout has none. */
 function buttonsOf({ answers, question }: Context): HTMLButtonElement[] {
-  const keys = question === "which" ? Object.keys(ARROWS) : [text("first_key"), text("second_key")];
+  const keys =
+    question === "which" ? ["arrowup", "arrowdown"] : [text("first_key"), text("second_key")];
   return answers.map((name, i) => {
-    const key = at(keys, i);
-    const label = [text(name), element("kbd", {}, ARROWS[key] ?? key)];
+    const shortcut = at(keys, i).toLowerCase();
+    const label = [text(name), element("kbd", {}, keySymbol(shortcut))];
     const button = element("button", { className: "answer", disabled: true }, ...label);
-    Object.assign(button.dataset, { option: ORDER.answers.indexOf(name), key: key.toLowerCase() });
+    Object.assign(button.dataset, { option: ORDER.answers.indexOf(name), shortcut });
     return button;
   });
 }
 
-function answered(buttons: HTMLButtonElement[], watch: Watch): Promise<number> {
-  const listening = new AbortController();
-  return new Promise<number>((resolve) => {
+function answered(buttons: HTMLButtonElement[]): Promise<number> {
+  return new Promise((resolve) => {
     for (const button of buttons) button.onclick = () => resolve(Number(button.dataset.option));
-    const onKey = (event: KeyboardEvent) => {
-      const button = buttons.find((each) => each.dataset.key === event.key.toLowerCase());
-      if (!button || event.ctrlKey || event.metaKey || event.altKey) return;
-      event.preventDefault();
-      watch.key(Number(button.dataset.option));
-      resolve(Number(button.dataset.option));
-    };
-    addEventListener("keydown", onKey, { signal: listening.signal });
-  }).finally(() => listening.abort());
+  });
 }
 
-export class PairTrial implements JsPsychPlugin<Info> {
-  static info = info;
-
-  constructor(private readonly jsPsych: JsPsych) {}
-
-  async trial(display: HTMLElement, parameters: TrialType<Info>, onLoad?: () => void) {
-    const task = (parameters.task as () => Context)();
+export class PairTrial extends OwnTrial<Context> {
+  protected async play(task: Context, display: HTMLElement) {
     const { question, timings } = task;
     const frames = question === "trend" ? [] : [frame(), frame()];
     const buttons = buttonsOf(task);
@@ -77,19 +51,17 @@ export class PairTrial implements JsPsychPlugin<Info> {
       element("div", { className: "answers" }, ...buttons),
     ];
     display.replaceChildren(element("div", { className: `scene ${question}` }, ...parts));
-    onLoad?.();
     const watch = new Watch();
     const onset = await watch.show(() => {
       if (frames.length) draw(frames, task.pair);
       for (const button of buttons) button.disabled = false;
     }, timings.gap);
-    const response = buttons.length ? await answered(buttons, watch) : null;
-    this.commit(task, response, response === null ? null : tenths(watch.now() - onset), watch);
+    const response = buttons.length ? await answered(buttons) : null;
+    this.commit(task, response, response === null ? null : between(onset, watch.now()), watch);
     const durations: Record<string, number> = { gap: onset };
     if (response === null)
-      durations.pair = tenths((await watch.show(() => {}, timings.pair)) - onset);
+      durations.pair = between(onset, await watch.show(() => {}, timings.pair));
     task.session.record({ trial_type: "ended", trial: task.number, durations, ...watch.stop() });
-    return {};
   }
 
   private commit(task: Context, response: number | null, rt: number | null, watch?: Watch): void {
@@ -100,29 +72,17 @@ export class PairTrial implements JsPsychPlugin<Info> {
   }
 
   /** A participant who is simulated in the browser only guesses. */
-  simulate(
-    parameters: TrialType<Info>,
-    mode: "data-only" | "visual",
-    _: unknown,
-    onLoad: () => void,
-  ) {
-    const task = (parameters.task as () => Context)();
+  protected pretend(task: Context, display: HTMLElement | null): void {
     const random = this.jsPsych.randomization;
     const name = task.answers[random.randomInt(0, 1)];
     const response = name ? ORDER.answers.indexOf(name) : null;
     const rt = name ? Math.round(random.sampleExGaussian(1200, 200, 1 / 400, true)) : null;
-    if (mode === "visual") {
-      const display = this.jsPsych.getDisplayElement();
-      const press = () =>
-        display.querySelector<HTMLElement>(`[data-option="${response}"]`)?.click();
-      this.trial(display, parameters, onLoad).then((data) => this.jsPsych.finishTrial(data));
-      if (rt !== null) setTimeout(press, (task.timings.gap ?? 0) + rt);
-      return;
+    if (!display) {
+      this.commit(task, response, rt);
+      task.session.record({ trial_type: "ended", trial: task.number, ...UNWATCHED });
+    } else if (rt !== null) {
+      const button = display.querySelector<HTMLElement>(`[data-option="${response}"]`);
+      setTimeout(() => button?.click(), (task.timings.gap ?? 0) + rt);
     }
-    onLoad();
-    this.commit(task, response, rt);
-    const rest = { durations: {}, clicks: [], focus_losses: 0, away: 0 };
-    task.session.record({ trial_type: "ended", trial: task.number, ...rest });
-    this.jsPsych.finishTrial({});
   }
 }

@@ -66,7 +66,7 @@ export const task: Task = {
         session,
       };
       return {
-        trial: { type: PairTrial, task: () => context },
+        trial: { type: PairTrial, context: () => context },
         block,
         kind,
         notice: [text(`${kind}_title`, values), text(`${kind}_text`, values)],

@@ -1,11 +1,11 @@
 /** The jsPsych plugin for the three kinds of trial on the map. */
 
-import { type JsPsych, type JsPsychPlugin, ParameterType, type TrialType } from "jspsych";
+import { OwnTrial } from "../own-trial";
 import type { Ended, Shown } from "../records";
 import type { Session } from "../session";
 import { at } from "../study";
 import { text } from "../texts";
-import { Watch } from "../watch";
+import { between, UNWATCHED, Watch } from "../watch";
 import type { List, Timings, Trial } from "./lists";
 import { Scene } from "./scene";
 
@@ -16,20 +16,6 @@ export interface Context {
   session: Session;
 }
 
-const info = {
-  name: "map-trial",
-  version: "1.0.0",
-  parameters: {
-    /** A function, since jsPsych would copy an object. */
-    task: { type: ParameterType.FUNCTION, default: undefined },
-  },
-  data: {
-    /** The house that was submitted. */
-    response: { type: ParameterType.INT },
-  },
-} as const;
-
-type Info = typeof info;
 type Durations = Ended["durations"];
 
 function clicked(...buttons: HTMLButtonElement[]): Promise<void> {
@@ -38,24 +24,14 @@ function clicked(...buttons: HTMLButtonElement[]): Promise<void> {
   });
 }
 
-function between(start: number, end: number): number {
-  return Math.round(10 * (end - start)) / 10;
-}
-
-export class MapTrial implements JsPsychPlugin<Info> {
-  static info = info;
-
-  constructor(private readonly jsPsych: JsPsych) {}
-
-  async trial(display: HTMLElement, parameters: TrialType<Info>, onLoad?: () => void) {
-    const task = (parameters.task as () => Context)();
+export class MapTrial extends OwnTrial<Context> {
+  protected async play(task: Context, display: HTMLElement) {
     const scene = new Scene(task.list, task.trial.kind === "generalise");
     scene.root.dataset.trial = String(task.trial.number);
     scene.root.dataset.kind = task.trial.kind;
     display.replaceChildren(scene.root);
-    onLoad?.();
     const watch = new Watch();
-    const [response, durations] = await (task.trial.kind === "observe"
+    const durations = await (task.trial.kind === "observe"
       ? this.observe(task, scene, watch)
       : this.choose(task, scene, watch));
     task.session.record({
@@ -64,10 +40,9 @@ export class MapTrial implements JsPsychPlugin<Info> {
       durations,
       ...watch.stop(),
     });
-    return { response };
   }
 
-  private async observe(task: Context, scene: Scene, watch: Watch): Promise<[null, Durations]> {
+  private async observe(task: Context, scene: Scene, watch: Watch): Promise<Durations> {
     const { trial, timings } = task;
     scene.say(text("observe_prompt"));
     const cue = await watch.show(() => scene.mark("cued", trial.home));
@@ -78,13 +53,10 @@ export class MapTrial implements JsPsychPlugin<Info> {
       scene.mark("cued", null);
     }, timings.monster);
     const end = await watch.show(() => {}, timings.gap);
-    return [
-      null,
-      { cue: between(cue, monster), monster: between(monster, gap), gap: between(gap, end) },
-    ];
+    return { cue: between(cue, monster), monster: between(monster, gap), gap: between(gap, end) };
   }
 
-  private async choose(task: Context, scene: Scene, watch: Watch): Promise<[number, Durations]> {
+  private async choose(task: Context, scene: Scene, watch: Watch): Promise<Durations> {
     const { trial, list, timings } = task;
     const others = this.others(task);
     let response = -1;
@@ -101,7 +73,7 @@ export class MapTrial implements JsPsychPlugin<Info> {
     scene.map.focus();
     await clicked(scene.submit);
     this.commit(task, { response, rt: watch.now(), others, clicks: watch.takeClicks() });
-    if (trial.kind === "generalise") return [response, {}];
+    if (trial.kind === "generalise") return {};
 
     const isRight = response === trial.home;
     for (const house of scene.houses) house.onclick = null;
@@ -118,7 +90,7 @@ export class MapTrial implements JsPsychPlugin<Info> {
     });
     if (!isRight) await clicked(at(scene.houses, trial.home));
     const end = await watch.show(() => {}, isRight ? timings.feedback : 0);
-    return [response, { feedback: between(start, end) }];
+    return { feedback: between(start, end) };
   }
 
   private others({ trial, list }: Context): number[] {
@@ -135,13 +107,7 @@ export class MapTrial implements JsPsychPlugin<Info> {
   }
 
   /** A simulated participant knows a monster's home more often with each block, or guesses. */
-  simulate(
-    parameters: TrialType<Info>,
-    mode: "data-only" | "visual",
-    _: unknown,
-    onLoad: () => void,
-  ) {
-    const task = (parameters.task as () => Context)();
+  protected pretend(task: Context, display: HTMLElement | null): void {
     const { trial, list, timings } = task;
     const random = this.jsPsych.randomization;
     const guess =
@@ -152,21 +118,15 @@ export class MapTrial implements JsPsychPlugin<Info> {
     const response = trial.kind === "observe" ? null : choice;
     const rt =
       response === null ? null : Math.round(random.sampleExGaussian(2000, 400, 1 / 600, true));
-    if (mode === "visual") {
-      const display = this.jsPsych.getDisplayElement();
+    if (!display) {
+      this.commit(task, { response, rt, others: this.others(task), clicks: [] });
+      task.session.record({ trial_type: "ended", trial: trial.number, ...UNWATCHED });
+    } else if (rt !== null) {
       const press = (what: string, after: number) =>
         setTimeout(() => display.querySelector<HTMLElement>(what)?.click(), after);
-      this.trial(display, parameters, onLoad).then((data) => this.jsPsych.finishTrial(data));
-      if (rt === null) return;
       press(`[data-option="${response}"]`, rt / 2);
       press("#submit", rt);
       if (response !== trial.home) press(".cued", rt + timings.cue);
-      return;
     }
-    onLoad();
-    this.commit(task, { response, rt, others: this.others(task), clicks: [] });
-    const rest = { durations: {}, clicks: [], focus_losses: 0, away: 0 };
-    task.session.record({ trial_type: "ended", trial: trial.number, ...rest });
-    this.jsPsych.finishTrial({ response });
   }
 }

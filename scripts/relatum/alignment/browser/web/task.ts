@@ -41,7 +41,7 @@ export const task: Task = {
   steps(number, timings, session) {
     const list = at(MONSTERS.lists, number);
     return trialsOf(list).map((trial) => ({
-      trial: { type: MapTrial, task: () => ({ trial, list, timings, session }) },
+      trial: { type: MapTrial, context: () => ({ trial, list, timings, session }) },
       block: trial.block,
       kind: trial.kind,
       notice: [text(`${trial.kind}_title`, { round: trial.block }), text(trial.kind)],

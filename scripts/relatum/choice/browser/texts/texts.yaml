@@ -1,10 +1,10 @@
 # The short texts of a choice task. `collect.texts` replaces any of them by name.
 
 # Before a block, or a run of trials of another kind
-part: Part {part} of {blocks}
+part: Part {part} of {parts}
 before_practice: These trials are for practice.
 before_study: Please watch, and try to remember what you see.
-before_choice: Now it is your turn to choose.
+before_choice: Please choose one option each time.
 before_test: Now choose as well as you can. You will get no feedback.
 before_generalise: Some of what follows may be new. Choose as well as you can. You will get no feedback.
 before_keys: "Keep your fingers on these keys: {keys}."

@@ -1,21 +1,16 @@
 /** The HTML of a trial's screens. Each has the item, then the options, then a line of text. */
 
+import { keySymbol } from "../keys";
 import { at } from "../study";
 import { escaped, html, text } from "../texts";
 import { type Stimulus, TASK, type Trial } from "./lists";
 
-const ARROWS: Record<string, string> = {
-  arrowleft: "←",
-  arrowright: "→",
-  arrowup: "↑",
-  arrowdown: "↓",
-};
 const LONG = 24; // characters, past which a text is set smaller
 
 export const CROSS = '<p class="cross">+</p>';
 
 export function keyName(key: string): string {
-  return ARROWS[key] ?? (key.length > 1 ? text(`key_${key}`) : key.toUpperCase());
+  return key === "space" || key === "enter" ? text(`key_${key}`) : keySymbol(key);
 }
 
 function drawn(stimulus: Stimulus | null, name = ""): string {
@@ -34,9 +29,9 @@ export function option(trial: Trial, place: number, marks?: string): string {
   const [number, key] = [at(trial.options, place), TASK.protocol.keys?.[place]];
   const content = drawn(at(TASK.options, number), html("option", { number: place + 1 }));
   const label = key ? `<kbd>${escaped(keyName(key))}</kbd>` : "";
-  const state = marks !== undefined ? "disabled" : key ? 'tabindex="-1"' : "";
-  const classes = `option ${key ? "keyed" : ""} ${marks ?? ""}`;
-  const button = `<button class="${classes}" data-option="${number}" ${state}>`;
+  const keyed = key ? `data-shortcut="${escaped(key)}" tabindex="-1"` : "";
+  const state = marks === undefined ? keyed : "disabled";
+  const button = `<button class="option ${marks ?? ""}" data-option="${number}" ${state}>`;
   return `${button}${content}${label}</button>`;
 }
 

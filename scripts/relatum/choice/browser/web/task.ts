@@ -8,13 +8,14 @@ import { keyName } from "./scene";
 import { timeline } from "./trial";
 
 /** The shell shows it where the block or the kind changes. A lone trial of its kind gets none. */
-function notice(trial: Trial, before?: Trial, after?: Trial): Pick<Step, "notice"> {
+function notice(trial: Trial, i: number, trials: Trial[]): Pick<Step, "notice"> {
+  const [before, after, last] = [trials[i - 1], trials[i + 1], at(trials, trials.length - 1)];
   if (before?.part === trial.part && (after?.kind !== trial.kind || after.part !== trial.part)) {
     return {};
   }
   const keys = TASK.protocol.keys?.slice(0, trial.options.length).map(keyName).join(", ");
   const words = [text(`before_${trial.kind}`), ...(keys ? [text("before_keys", { keys })] : [])];
-  return { notice: [text("part", { part: trial.part }), words.join(" ")] };
+  return { notice: [text("part", { part: trial.part, parts: last.part }), words.join(" ")] };
 }
 
 export const task: Task = {
@@ -31,6 +32,6 @@ export const task: Task = {
       trial: timeline(trial, timings as Timings, session),
       block: trial.part,
       kind: trial.kind,
-      ...notice(trial, trials[i - 1], trials[i + 1]),
+      ...notice(trial, i, trials),
     })),
 };

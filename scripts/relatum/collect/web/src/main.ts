@@ -6,6 +6,7 @@ import { byId, element, message, paragraph } from "./dom";
 import { ending, unsentAsFile } from "./ending";
 import * as forms from "./forms";
 import { dropEchoes, isCovered, requireSize, uncovered } from "./guards";
+import { pressShortcut } from "./keys";
 import type { Fields, Recruitment, Start } from "./records";
 import { dataPipe } from "./savers/datapipe";
 import { jatosSaver } from "./savers/jatos";
@@ -202,6 +203,7 @@ async function study(query: Query): Promise<void> {
 }
 
 dropEchoes();
+addEventListener("keydown", pressShortcut);
 addEventListener("cover", () => {
   if (isCovered()) running?.pauseExperiment();
   else if (!hasHalted) running?.resumeExperiment();

@@ -1,10 +1,16 @@
 /** What happens during one trial: clicks, loss of focus, and when each display really came. */
 
-import { isCovered, uncovered } from "./guards";
+import { isInView, timeInView } from "./in-view";
 import type { Click } from "./records";
 
 const MOST_CLICKS = 200;
 const HALF_A_FRAME = 8;
+
+/** How a trial ends that was simulated with no display. */
+export const UNWATCHED = { durations: {}, clicks: [], focus_losses: 0, away: 0 };
+
+/** To a tenth of a millisecond. */
+export const between = (start: number, end: number) => Math.round(10 * (end - start)) / 10;
 
 export class Watch {
   private readonly start = performance.now();
@@ -17,7 +23,7 @@ export class Watch {
 
   constructor() {
     const options = { signal: this.listening.signal, capture: true };
-    const onVisibility = () => (document.hidden || isCovered() ? this.leave() : this.comeBack());
+    const onVisibility = () => (isInView() ? this.comeBack() : this.leave());
     addEventListener("pointerdown", (event) => this.press(event), options);
     addEventListener(
       "click",
@@ -31,19 +37,16 @@ export class Watch {
   }
 
   now(): number {
-    return Math.round(10 * (performance.now() - this.start)) / 10;
+    return between(this.start, performance.now());
   }
 
-  /** Make a change in the next frame, and say when. It waits while the page is hidden or covered. */
-  show(change: () => void, after = 0): Promise<number> {
-    return new Promise((resolve) => {
-      const inFrame = () => {
-        if (isCovered()) return void uncovered().then(() => requestAnimationFrame(inFrame));
-        change();
-        resolve(this.now());
-      };
-      setTimeout(() => requestAnimationFrame(inFrame), Math.max(0, after - HALF_A_FRAME));
-    });
+  /** Make a change in the first frame `after` so long in view, and say when. */
+  async show(change: () => void, after = 0): Promise<number> {
+    await timeInView(after - HALF_A_FRAME);
+    await new Promise(requestAnimationFrame);
+    if (!isInView()) return this.show(change);
+    change();
+    return this.now();
   }
 
   /** A press is noted, since a disabled button gives no click. */
@@ -55,15 +58,7 @@ export class Watch {
   private note(event: Event, by: Click["by"]): void {
     const button = (event.target as Element).closest<HTMLElement>("[data-option], #submit");
     const option = button?.dataset.option;
-    this.add(option ? Number(option) : button ? "submit" : "elsewhere", by);
-  }
-
-  /** Note that an option's response key was pressed. */
-  key(option: number): void {
-    this.add(option, "keyboard");
-  }
-
-  private add(on: Click["on"], by: Click["by"]): void {
+    const on = option ? Number(option) : button ? "submit" : "elsewhere";
     if (this.clicks.length < MOST_CLICKS) this.clicks.push({ on, time: this.now(), by });
   }
 
