@@ -14,6 +14,7 @@ from collecting import start
 from relatum.choice.config import ChoiceDataset
 from relatum.collect.records import RECORD
 from relatum.collect.tables import read_collected
+from relatum.collect.wording import wording
 from relatum.core.errors import InputError
 from relatum.core.tables import read_table
 from relatum.data.description import describe_trials, write_trials
@@ -130,6 +131,11 @@ def test_power_tests_rewards_in_the_blocks_that_have_them():
     assert found == {"block effect on reward": pytest.approx(expected)}
 
 
+def test_a_deadline_of_one_second_has_no_plural(tmp_path):
+    dataset = with_task(tmp_path, "options,target\na|b,a", deadline=1000)
+    assert ">1 second<" in wording(dataset.collect, dataset.protocol(0))["instructions"][-1]
+
+
 def test_the_manuals_table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("task.csv").write_text(blocks("tasks.md", "text")[0])
@@ -154,15 +160,15 @@ def test_one_config_from_power_to_people(project, monkeypatch):
     assert trials["simulated"].all() and len(trials) == 2 * 60
 
     dataset, folder = ChoiceDataset(**keys), project.folder / "collected/bandit"
-    take_part(dataset, folder, lambda trial, _: None if trial == 5 else "AB"[trial > 35], (0, 1))
-    take_part(dataset, folder, lambda *_: "A", (2,), count=50)
+    take_part(dataset, folder, lambda trial, _: None if trial == 5 else "●▲"[trial > 35], (0, 1))
+    take_part(dataset, folder, lambda *_: "●", (2,), count=50)
     jobs = project.run()
     assert "simulate_power" not in jobs and "assemble_cohort" not in jobs
     people = project.table("datasets/bandit/participants.csv")
     assert list(people["status"]) == ["kept", "kept", "incomplete"] and "simulated" not in people
     assert list(people["mean_accuracy"][:2]) == pytest.approx([54 / 60] * 2)
     trials = project.table("datasets/bandit/trials.csv")
-    assert json.loads(trials["reward_probabilities"][59]) == {"A": 0.2, "B": 0.8}
+    assert json.loads(trials["reward_probabilities"][59]) == {"●": 0.2, "▲": 0.8}
     assert len(project.table("datasets/bandit/fits.csv")) == 3
     page = project.result("report.html").read_text()
     assert "2 finished" in page and "with the keys F and J" in page and "would it take" in page

@@ -90,7 +90,7 @@ def _filled(text: str, numbers: Numbers, where: str, later: Collection[str] = ()
                 f"{where} has the placeholder {{{name}}}, but can use only {known}. For a brace "
                 "itself, write \\{."
             )
-        noun = "" if one is None else f" {one if numbers[name] == 1 else several}"
+        noun = "" if one is None else f" {one if str(numbers[name]) == '1' else several}"
         return f"{numbers[name]}{noun}"
 
     return PLACEHOLDER.sub(value, text)
