@@ -311,7 +311,7 @@ def report(results: Results, section: Section) -> None:
         return
     question.doubts = list(dict.fromkeys(question.doubts))
     if results.dataset.mixed_models:
-        question.finding = " ".join(question.answer)
+        question.finding = " ".join(question.answer).replace("`", "")  # which is plain text
     else:
         question.notes.append("This is the design's own model. Give yours under `mixed_models`.")
     question.notes.append("A factor's coefficient holds its level against the mean of all levels.")
