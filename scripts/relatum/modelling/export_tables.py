@@ -33,13 +33,18 @@ FOR_MANUSCRIPTS: dict[str, tuple[Callable[[pd.DataFrame], pd.DataFrame], str]] =
 
 def main(job: Job) -> None:
     """Write tables.xlsx, tables.tex and page/tables.xlsx."""
+    export(job, lambda _: [])
+
+
+def export(job: Job, own: Callable[[Callable[[str], pd.DataFrame]], list[Table]]) -> None:
+    """With a task's `own` tables for a manuscript, which it makes from the others by name."""
     workbook, latex, for_the_page = job.outputs
     tables, about = read_inputs(job)
     write_workbook(workbook, tables)
     sharing = SharedTables(tables["participants"], about)
     tables = {name: sharing.shared(each) for name, each in tables.items()}
     write_workbook(for_the_page, tables)
-    shown = [
+    shown = own(tables.__getitem__) + [
         Table(title, show(tables[name]), name)
         for name, (show, title) in FOR_MANUSCRIPTS.items()
         if len(tables.get(name, ()))
