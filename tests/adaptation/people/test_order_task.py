@@ -18,6 +18,7 @@ from relatum.adaptation.encoders.network import initial_weights
 from relatum.adaptation.people import trials as tables
 from relatum.adaptation.people.classes import by_own_signs, class_table, phase_ends
 from relatum.adaptation.people.comparison import compare
+from relatum.adaptation.people.display import pathway_tables
 from relatum.adaptation.people.learner import TRIAL, Learner, Run, take
 from relatum.adaptation.people.power import power_tables
 from relatum.adaptation.people.settings import Lists, Planning
@@ -151,6 +152,8 @@ def test_thresholds_that_differ_are_told_apart():
     assert found["thresholds"]["ml_n"].item() == 96
     assert found["pathway_differences"].set_index("alpha")["p_adjusted"][0.5] < 0.01
     assert list(found["controls"]["fraction_false"]) == [0, 0]
+    shown = {it.source: it.shown for it in pathway_tables(found.__getitem__, "people")}
+    assert list(shown["threshold_differences.csv"]) == ["Difference [95% CI]", "χ²(1)", "p"]
 
 
 def test_a_wording_that_decides_the_pathway_is_found():

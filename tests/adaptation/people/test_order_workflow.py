@@ -49,6 +49,8 @@ def test_simulated_people_reach_the_report_with_their_label(project):
     for text in ("has not been piloted", "How many people would it take?", "the same trials"):
         assert text in page
     assert "has not been piloted" in project.console
+    latex = project.result("adaptation/simulated/tables.tex").read_text()
+    assert "People by pathway" in latex and "Threshold of the networks" in latex
 
 
 def test_each_new_person_trains_one_network_which_writes_the_same_tables(project):

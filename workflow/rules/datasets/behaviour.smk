@@ -106,4 +106,4 @@ use rule step as export_tables with:
         mem_mb=growing(1000),
         runtime=minutes(20),
     params:
-        job=job_of("modelling.export_tables"),
+        job=from_wildcards(DATASETS.export_tables),

@@ -6,45 +6,22 @@ from pathlib import Path
 import pandas as pd
 from markupsafe import Markup
 
-from relatum.adaptation.analysis.display import COUNTS, INTERVAL, THRESHOLDS
 from relatum.adaptation.analysis.pathways import BOTH, among_learners
 from relatum.adaptation.dataset import OrderDataset
 from relatum.adaptation.design.trial_lists import NO_PILOT, REVERSAL
 from relatum.adaptation.people.classes import FINAL_CHOICES, UNCLEAR
+from relatum.adaptation.people.display import check_tables, pathway_tables
 from relatum.collect.sections import add_sessions, waiting
 from relatum.core.tables import read_table
 from relatum.modelling.sections.dataset import section_of
 from relatum.modelling.sections.results import ModelResults, verdicts_in
 from relatum.report import references
 from relatum.report.apa import estimate, p_phrase
-from relatum.report.display import capital, counted, joined
+from relatum.report.display import counted, joined
 from relatum.report.section import Question, Section, Table
 from relatum.report.tables import Columns, shown
 
 LEVEL = 0.05
-ALPHA = {"alpha": "α"}
-PAIRED: Columns = {
-    "n": "Lists",
-    "fraction_relational": "People's share by expectation",
-    "network_fraction_relational": "Networks' share",
-    ("difference", *INTERVAL): "Difference [95% CI]",
-    "p_adjusted": "p",
-}
-CONTROLS: Columns = {
-    "n": "Controls",
-    "n_learnt": "Learnt",
-    "n_relational": "Only θ changed",
-    "n_representational": "Only ΔZ changed",
-    ("fraction_false", *INTERVAL): "Share with a false pathway [95% CI]",
-}
-BALANCE: Columns = {
-    "level": "Level",
-    "fraction_relational": "Its share by expectation",
-    "other": "Other level",
-    "other_fraction_relational": "Share in the other",
-    "statistic": "χ²(1)",
-    "p_adjusted": "p",
-}
 PRECISION: Columns = {
     "sample_size": "Participants",
     "found": "Share with a threshold",
@@ -102,13 +79,7 @@ def _pathways(results: ModelResults) -> Question:
     for who, prefix in ((people, ""), ("networks", "network_")):
         fits, counts = results[f"{prefix}thresholds"], among_learners(results[f"{prefix}pathways"])
         question.answer.append(_threshold(fits, counts, who))
-        if len(counts):
-            by_pathway = shown(counts, COUNTS, ALPHA)
-            threshold = shown(fits, {**THRESHOLDS, "ml_n": capital(who)})
-            question.tables += [
-                Table(f"{capital(who)} by pathway", by_pathway, f"{prefix}pathways.csv"),
-                Table(f"Threshold of the {who}", threshold, f"{prefix}thresholds.csv"),
-            ]
+    question.tables += pathway_tables(results.__getitem__, people)
     for row in results["threshold_differences"].itertuples():
         verdict = "differed" if row.p < LEVEL else "did not differ"
         question.answer.append(f"The two thresholds {verdict} significantly.")
@@ -122,9 +93,6 @@ def _pathways(results: ModelResults) -> Question:
         verdict = "differed" if differing else "did not differ"
         where = f"α = {joined(differing)}" if differing else "any α"
         question.answer.append(f"List by list, their pathways {verdict} significantly at {where}.")
-        note = "McNemar's exact tests, with Holm's adjustment."
-        table = shown(paired, PAIRED, ALPHA)
-        question.tables.append(Table("Paired by list", table, "pathway_differences.csv", note))
     question.finding = " ".join(question.answer)
     if (results["pathways"]["alpha"].astype(float) > 0.5).any():
         question.notes.append(
@@ -164,14 +132,11 @@ def _checks(results: ModelResults, dataset: OrderDataset) -> Question:
         f"gave probes that did not agree, and {(classes['pathway'] == 'excluded').sum():,} changed "
         "both signs or neither."
     ]
-    question = Question("Do the probes tell the pathway?", answer)
     if (controls := results["controls"].iloc[0])["n_learnt"]:
         answer.append(
             f"Of {counted(controls['n_learnt'], 'control')} who learnt, one sign alone changed in "
             f"{controls['n_relational'] + controls['n_representational']:,}."
         )
-        table = shown(results["controls"], CONTROLS, ["learner"])
-        question.tables.append(Table("The control group", table, "controls.csv"))
     for who, name in (("simulated people", "classes"), ("networks", "network_classes")):
         own = results[name][results[name]["pathway"].isin(BOTH)]
         if "by_own_signs" in own and len(own):
@@ -179,13 +144,8 @@ def _checks(results: ModelResults, dataset: OrderDataset) -> Question:
                 f"For {(own['pathway'] == own['by_own_signs']).sum():,} of the {len(own):,} {who} "
                 "with a pathway, it is the one that their own θ and ΔZ give."
             )
-    if (balance := results["counterbalancing"])["p"].notna().any():
-        note = "Cochran-Mantel-Haenszel tests within α, with Holm's adjustment."
-        table = shown(balance, BALANCE, ["factor"])
-        question.tables.append(
-            Table("What was counterbalanced", table, "counterbalancing.csv", note)
-        )
-    return question
+    tables = list(check_tables(results.__getitem__))
+    return Question("Do the probes tell the pathway?", answer, tables=tables)
 
 
 def _power(folder: Path, dataset: OrderDataset) -> Question:

@@ -92,6 +92,11 @@ class DatasetRules:
         has_evidence = "evidence" in self.context.dataset(name).extras
         return self.main_tables(name) + (self.evidence.tables(name) if has_evidence else [])
 
+    def export_tables(self, name: str) -> JobSpec:
+        if self.folder(name).parent.name == "adaptation":
+            return job_spec("relatum.adaptation.people.display:export_tables")
+        return job_spec("relatum.modelling.export_tables")
+
     def checked_tables(self, name: str) -> list[Path]:
         """The tables that the verdicts on its models are made from."""
         return [file for file in self.main_tables(name) if file.stem in CHECKED]
