@@ -214,6 +214,8 @@ class Comparison:
         )
         if not holds.all():
             lines.append(f"{(~holds).sum():,} estimates do not hold: see `reason` in `.evidence`.")
+        if count := self._design.incomplete:
+            lines.append(f"Left out for lacking a value that `effects` names: {count:,}.")
         if (self.shares["status"] != "ok").any():
             lines.append(reworded(f"There are no shares, since {self.shares['reason'].iloc[0]}."))
         return "\n".join(lines)

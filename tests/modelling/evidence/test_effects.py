@@ -121,7 +121,7 @@ def test_an_interaction_in_a_predict_model_that_starts_afresh_at_each_level():
         ({"delta": {"speed": "group"}}, "no free parameter `speed`"),
         ({"delta": {"rate": "age"}}, r"covariates: \[age\]"),
         ({"delta": {"rate": "group + (1 | participant)"}}, "is no formula"),
-        ({"delta": {"rate": "__import__('os').getcwd()"}}, "is not among `between`"),
+        ({"delta": {"rate": "__import__('os').getcwd()"}}, "is no formula"),
         ({"rlwm": {"rate": "group"}}, "is not among the `models`"),
         ({"Biased": {"bias": "drug"}}, "only where `reset` does"),
     ],
@@ -130,3 +130,17 @@ def test_effects_that_cannot_be_estimated_are_refused(effects, message):
     data = relatum.read(TRIALS.query("participant < 4"), **DESIGN)
     with pytest.raises(InputError, match=message):
         relatum.compare(data, ["delta", Biased], effects=effects)
+
+
+def test_a_covariate_that_equals_a_factor_gets_no_effect_and_one_that_a_group_lacks_is_refused():
+    some, effects = TRIALS.query("participant < 6"), {"delta": {"rate": "group + anxiety"}}
+    some = some.assign(group=some["group"].map({"a": "0,5", "b": "1,5"}))
+    data = relatum.read(some.assign(anxiety=some["participant"] % 2), **DESIGN)
+    found = relatum.compare(data, "delta", effects=effects, draws=256).effects
+    assert list(found["status"]) == ["confounded"] * 2
+    assert found["estimate"].isna().all()
+    data = relatum.read(
+        some.assign(anxiety=some["anxiety"].where(some["group"] == "0,5")), **DESIGN
+    )
+    with pytest.raises(InputError, match="Nobody in a whole condition has a value of `anxiety`"):
+        relatum.compare(data, "delta", effects=effects, draws=256)

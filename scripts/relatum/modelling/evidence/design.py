@@ -50,8 +50,14 @@ def design_of(
             f"`effects` names `{unknown[0]}`, which is not among `between`, `covariates` or "
             f"`within`. These have {listing(map(about.name, known)) or 'nothing'}."
         )
-    of_people = [it for it in columns.values() if it not in about.within]
-    lacks = (people[of_people].isna() | (people[of_people] == "")).any(axis=1)
+    lacks = pd.Series(False, people.index)
+    for name, column in columns.items():
+        rows = trials if column in about.within else people
+        has = rows.loc[rows[column].notna() & (rows[column] != ""), "participant"]
+        lacks |= (own := ~people["participant"].isin(has))
+        if own.groupby(people["condition"]).all().any():
+            who = "in a whole condition" if about.condition else "who was kept"
+            raise InputError(f"Nobody {who} has a value of `{name}`. Take it out of `effects`.")
     people = people[~lacks]
     variables = {
         name: _within(column, trials, people["participant"], about)

@@ -46,7 +46,7 @@ def _effects(found: Estimates, parameter: str, term: Term) -> dict[str, Row]:
         cells = reduce(np.kron, (*weights, *even))
         row = found.status(draws := cells @ means, cells @ rows)
         if row["status"] == "ok":
-            sign = np.mean(np.sign(draws) == np.sign(draws.mean()))
+            sign = max(np.mean(draws > 0), np.mean(draws < 0))
             row |= zip(ESTIMATE, (*posterior_summary(draws), sign), strict=True)
             row |= zip(DIFFERENCE, posterior_summary(cells @ values), strict=True)
         contrast = " × ".join(f"({it})" for it in words) if words[1:] else words[0]

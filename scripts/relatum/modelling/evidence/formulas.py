@@ -17,10 +17,11 @@ def terms(formula: str) -> list[Term]:
     spelling: dict[str, str] = {}
     for part in formula.strip().removeprefix("~").split("+"):
         given = [name.strip().strip("`") for name in re.split("[*:]", part)]
-        if not all(given) or "|" in part or "~" in part:
+        if not all(given) or re.search(r"[|~(]| - ", re.sub("`.*?`", "", part)):
             raise InputError(
                 f"`{formula}` is no formula. Write names with + or * between them, as in "
-                "`group * drug + anxiety`. People differ around it without being asked to"
+                "`group * drug + anxiety`. People differ around it, and covariates are scaled, "
+                "without being asked"
             )
         names = dict.fromkeys(spelling.setdefault(it.casefold(), it) for it in given if it != "1")
         if len(spelling) > MOST_NAMES:

@@ -23,6 +23,7 @@ REASONS = {
     "few_draws": "too many people's draws were too few, even at the cap. Raise `evidence.draws`",
     "unsettled": "the chains had not mixed at the cap. Compare fewer models, or fix a parameter",
     "uninformed": "the data say too little of it",
+    "confounded": "the design cannot tell it from the formula's other terms",
     "constant": "it does not vary among those who count",
 }
 FOLLOWED = 2  # people whom a model more likely has than not, if its followers can be described
@@ -84,8 +85,12 @@ class Estimates:
 
     def status(self, draws: np.ndarray, coefficients: np.ndarray) -> Row:
         """Of a sum of the coefficients, with these weights."""
-        prior_sd = self.regression.population().prior_sd[: len(coefficients)]
+        population = self.regression.population()
+        prior_sd = population.prior_sd[: len(coefficients)]
         information = 1 - draws.std() / np.linalg.norm(coefficients * prior_sd)
+        rows = population.predictors.reshape(-1, len(coefficients))
+        if np.linalg.matrix_rank(np.vstack([rows, coefficients])) > np.linalg.matrix_rank(rows):
+            return {"status": "confounded", "reason": REASONS["confounded"]}
         variances = (coefficients * self.positions[:, : len(coefficients)].std(0)) ** 2
         noise = np.average(self.sample.fit.noises[self.number], weights=variances)
         if (status := self.sample.fit.status) == "ok" and (information < INFORMED or noise > NOISY):

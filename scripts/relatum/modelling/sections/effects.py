@@ -7,10 +7,10 @@ from markupsafe import Markup
 
 from relatum.modelling.display import shown_effects
 from relatum.modelling.evidence.regression import DESIGN
-from relatum.modelling.sections.results import ModelResults
+from relatum.modelling.sections.results import ModelResults, verdicts_in
 from relatum.report.display import counted, decimals, effect_name, joined, p_relation
 from relatum.report.section import Question, Table
-from relatum.report.tables import with_interval
+from relatum.report.tables import places_for, with_interval
 
 
 def _interval(*values: float, places: int | None = None) -> str:
@@ -32,6 +32,7 @@ def sentence(row: Any) -> Markup:
     who = f"Among those who follow {row.model} (about {decimals(row.n, 0)} people)"
     if row.among == "everyone":
         who = f"With {row.model} fitted to all {decimals(row.n, 0)} people"
+    places = places_for(pd.Series([row.difference_high - row.difference_low]), 2)
     return Markup(
         "{}, {} was {} on the logit scale, <i>P</i>({}) {}. In the parameter's units that is {}."
     ).format(
@@ -40,7 +41,7 @@ def sentence(row: Any) -> Markup:
         _interval(row.estimate, row.ci_low, row.ci_high, places=2),
         "positive" if row.estimate > 0 else "negative",
         p_relation(row.probability_sign),
-        _interval(row.difference, row.difference_low, row.difference_high),
+        _interval(row.difference, row.difference_low, row.difference_high, places=places),
     )
 
 
@@ -79,9 +80,14 @@ def question(results: ModelResults) -> Question:
             f"{counted(design.incomplete, 'person', 'people')} with no value of a covariate or "
             "factor in `effects`."
         )
+    left_out = [
+        f"{it.subject} was left out, so it has no effects. {it.detail}"
+        for it in verdicts_in(results["verdicts"])
+        if it.verdict == "left out" and it.subject in results.dataset.effects
+    ]
     return Question(
         "What do the models' parameters depend on?",
-        answer or ["No model in `effects` suits these data."],
+        [*answer, *left_out] or ["No model in `effects` could be fitted to anyone who was kept."],
         sentences=[sentence(row) for row in table.itertuples()],
         doubts=doubts,
         terms={
@@ -89,7 +95,7 @@ def question(results: ModelResults) -> Question:
             "null effect in twenty.",
             "logit scale": "The log odds of a parameter's place in its range.",
         },
-        figures=["effects"],
+        figures=["effects"] if table["difference"].notna().any() else [],
         tables=[Table("Effects on the parameters", shown_effects(table), "evidence/effects.csv")],
         finding=" ".join(answer),
     )

@@ -36,7 +36,8 @@ def _check(dataset: Dataset, model: Entry, formulas: Formulas) -> None:
         if column not in known:
             raise InputError(
                 f"`{name}` is not among `between`, `covariates` or `within`. Add it there, as "
-                f"`between: [{name}]` for a group or `covariates: [{name}]` for a score"
+                f"`between: [{name}]` for a group, `covariates: [{name}]` for a score, or "
+                f"`within: [{name}]` if it changes within a person"
             )
         if column in dataset.columns_of(dataset.within) and not (model.in_steps or dataset.reset):
             raise InputError(f"this model {ONE_VALUE}")
