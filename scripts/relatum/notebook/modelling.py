@@ -103,18 +103,18 @@ class _Sample:
         found = []
         for model in self.models:
             own = [it for it in records if it.model == model.name]
-            people = [it.in_view(self.views[model.name]) for it in self.people]
+            view = with_outcomes(self.views[model.name], self.lacks)
+            people = [it.in_view(view) for it in self.people]
             formulas = self.plan.dataset.effects.get(model.name, {})
             found += [Member(own, design, formulas, model, people)] if design.participants else []
         return found
 
-    def replicated(self, records: list[Evidence]) -> pd.DataFrame:
+    def replicated(self, hierarchy: Callable[[], Hierarchy]) -> pd.DataFrame:
         """Each person's scores beside those of learners from their posteriors."""
         about, seed, drawn = self.about, self.plan.seed, {}
-        for model in self.models if are_needed(about.curves, about.within, self.lacks) else ():
-            view = with_outcomes(self.views[model.name], self.lacks)
-            people = (it.in_view(view) for it in self.people)
-            drawn[model.name] = replicates(model, people, records, are_led(self.lacks), seed)
+        if are_needed(about.curves, about.within, self.lacks):
+            for member, alone in zip(hierarchy().members, hierarchy().alone, strict=True):
+                drawn[member.name] = replicates(member, alone, are_led(self.lacks), seed)
         return person_scores(self.trials, about, drawn, seed)
 
     def with_people(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -184,8 +184,8 @@ class Comparison:
     @cached_property
     def _tables(self) -> Tables:
         given = self._kept, self._sample.data._tables["scores"], self._sample.about
-        own = self._sample.replicated(self._records)
-        curves = {"predictive_curves": by_curve(own, self._judged, self._kept, self._sample.lacks)}
+        own = self._sample.replicated(lambda: self._hierarchy)
+        curves = {"predictive_curves": by_curve(own, self._kept, self._sample.lacks)}
         return self._of_shares | prediction_tables(self._records, self._judged, *given) | curves
 
     @cached_property

@@ -91,8 +91,7 @@ use rule gathering_step as sample_together with:
 # The choices of learners from each person's posterior, for the predictive checks.
 use rule sample_alone as replicate_choices with:
     input:
-        own("people/data"),
-        from_wildcards(EVIDENCE.model_weighings, checkpoints),
+        own("samples/alone/{model}.npz", "people/data"),
     output:
         own("replicates/{model}.npz"),
     log:

@@ -74,11 +74,15 @@ def by_block(
     return table.sort_values(["condition", "measure", "block"], kind="stable")
 
 
-def by_curve(
-    scores: pd.DataFrame, evidence: pd.DataFrame, people: pd.DataFrame, lacks: Collection[str]
-) -> pd.DataFrame:
-    """predictive_curves.csv, from what `person_scores` gives."""
-    table = _bands(scores.merge(people), CELL, evidence, people).assign(led=are_led(lacks))
+def by_curve(scores: pd.DataFrame, people: pd.DataFrame, lacks: Collection[str]) -> pd.DataFrame:
+    """predictive_curves.csv, from what `person_scores` gives. Whoever has no scores is doubted."""
+    held = scores[["participant", "model"]].drop_duplicates().assign(status="ok")
+    every = (
+        people[["participant"]]
+        .merge(held[["model"]].drop_duplicates(), "cross")
+        .merge(held, "left")
+    )
+    table = _bands(scores.merge(people), CELL, every, people).assign(led=are_led(lacks))
     return table.sort_values("condition", kind="stable")
 
 

@@ -19,15 +19,12 @@ from relatum.stats.contrasts import level_name
 SCORES = ["n_trials", "observed", "mean", "variance"]
 
 
-def _cells(
-    table: pd.DataFrame, about: DatasetInfo, is_led: bool
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """The cells to check, in their order. And by `along` and trial, the number of its cell, or -1.
-    Learners that are led have no check by block but this one."""
+def _cells(table: pd.DataFrame, about: DatasetInfo) -> tuple[pd.DataFrame, np.ndarray]:
+    """The cells to check, in their order. And by `along` and trial, the number of its cell, or -1."""
     factors = [it for it in about.within if it != "block"]
     cells: list[tuple[str, str, str]] = []
     numbers = []
-    for along in dict.fromkeys([*about.curves, *factors, *["block"] * is_led]):
+    for along in dict.fromkeys([*about.curves, *factors, "block"]):
         keys = [*(it for it in factors if it != along and along in about.curves), along]
         given = table[keys].where(table["kind"] == "choice")
         groups = given.groupby([pd.Categorical(given[it], ordered(given[it])) for it in keys])
@@ -84,7 +81,7 @@ class _Scorer:
     def __init__(self, learning: LearningTrials, about: DatasetInfo) -> None:
         self.rows, self.has_targets = learning.rows, about.has_targets
         self.is_led = are_led(learning.lacks(about))
-        self.cells, self.numbers = _cells(learning.table, about, self.is_led)
+        self.cells, self.numbers = _cells(learning.table, about)
         self.middle = float(np.mean(learning.reward_range or [0, 1]))  # as for `win_stay`
 
     def scores(self, person: Person, every: Replicate) -> Iterator[tuple[str, np.ndarray]]:

@@ -14,7 +14,7 @@ def every_band(tables: Tables) -> pd.DataFrame:
         tables["predictive"],
         tables["predictive_curves"].fillna(dict.fromkeys(CELL, "")),
     )
-    if ((curves["along"] == "block") & curves["led"]).any():
-        blocks = blocks[:0]
+    again = curves.loc[curves["along"] == "block", ["model", "measure"]].itertuples(index=False)
+    blocks = blocks[~pd.MultiIndex.from_frame(blocks[["model", "measure"]]).isin({*again})]
     blocks = blocks.assign(along="block", within="", at=blocks["block"].astype("str"))
     return pd.concat([blocks, curves], ignore_index=True).infer_objects()  # one may be empty

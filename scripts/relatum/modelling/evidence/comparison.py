@@ -54,7 +54,7 @@ def main(job: Job, settings: Sampling) -> None:
     )
     drawn = {it.model: replicates.read(folder / f"replicates/{it.model}.npz") for it in models}
     own = curves.person_scores(trials, about, drawn, settings.seed)
-    tables["predictive_curves"] = bands.by_curve(own, evidence, people, lacks)
+    tables["predictive_curves"] = bands.by_curve(own, people, lacks)
     bounded = held_by_bounds(read_table(folder / "fits.csv"), people)
     verdicts = verdict_table(evidence, tables, bounded, lacks)
     write_outputs(job, tables | {"verdicts": verdicts}, about.simulated)

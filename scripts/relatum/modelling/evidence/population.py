@@ -15,8 +15,7 @@ from relatum.modelling.evidence.samples import Sample
 from relatum.modelling.evidence.sampling import Member
 from relatum.modelling.models.ranges import value_of_quantile
 from relatum.stats import importance
-from relatum.stats.hierarchy.density import log_normals
-from relatum.stats.hierarchy.fitting import NOISY, POOR
+from relatum.stats.hierarchy.fitting import NOISY
 from relatum.stats.intervals import posterior_summary
 
 REASONS = {
@@ -29,7 +28,7 @@ REASONS = {
 FOLLOWED = 2  # people whom a model more likely has than not, if its followers can be described
 INFORMED = 0.2  # the least by which the data must narrow the prior's SD
 NODES = np.linspace(-4.5, 4.5, 31)  # of a normal distribution
-SOME_DRAWS, SOME_PEOPLE = 200, 16  # where all would add only time
+SOME_PEOPLE = 16  # kinds of person, where all would add only time
 Row = dict[str, Any]
 ENDS = ("ci_low", "ci_high")
 POPULATION = (
@@ -55,6 +54,10 @@ class Estimates:
     @property
     def positions(self) -> np.ndarray:
         return self.sample.fit.positions[self.number]
+
+    @cached_property
+    def weights(self) -> list[np.ndarray | None]:
+        return self.member.posterior_weights(self.sample, self.number)
 
     def followers(self, condition: int | slice = slice(None)) -> np.ndarray:
         """How many there are, by draw."""
@@ -124,19 +127,6 @@ class Estimates:
             found["sd"] = np.sqrt((second - first**2).clip(0)).mean()
         return found
 
-    @cached_property
-    def _normals(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.regression.population().normals(self.positions[:SOME_DRAWS])
-
-    def weights(self, person: int) -> np.ndarray | None:
-        """Those of a person's pool in her posterior, if she follows the model and it holds."""
-        pool, (means, log_sds) = self.sample.pools[self.number][person], self._normals
-        if not pool or pool.is_guess or self.sample.fit.status != "ok":
-            return None
-        logs = log_normals(pool.logits, means[person], log_sds) + pool.log_weights
-        weights = importance.normalised(logs.T).mean(1)
-        return weights if importance.effective_size(weights) >= POOR else None
-
 
 def either(among_followers: Row | None, alone: Row) -> Row:
     """The estimate among its followers if it has any, and always that as the only model."""
@@ -179,7 +169,8 @@ def _pooled_rows(together: Estimates, alone: Estimates) -> Iterator[Row]:
     for person, participant in enumerate(member.design.participants):
         follows = fit.follows[person, together.number] if fit.status == "ok" else np.nan
         source = together if is_followed[conditions[person]] and follows >= 0.5 else alone
-        weights, pool = source.weights(person), source.sample.pools[source.number][person]
+        weights = source.weights[person]
+        pool = source.sample.pools[source.number][person]
         keys = {"participant": participant, "model": member.name, "follows": follows}
         keys["among"] = "followers" if source is together else "everyone"
         for (name, level), loadings in values.items():

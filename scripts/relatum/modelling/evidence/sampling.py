@@ -25,14 +25,16 @@ from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.runs import runs
 from relatum.modelling.models.spec import ModelSpec
-from relatum.modelling.person import NO_ANSWER, PEOPLE, Person
+from relatum.modelling.person import NO_ANSWER, PEOPLE, Person, with_outcomes
 from relatum.modelling.steps.loop import FLOOR
 from relatum.stats.hierarchy import fitting
+from relatum.stats.hierarchy.density import log_normals
 from relatum.stats.hierarchy.pools import Pool
-from relatum.stats.importance import points_of
+from relatum.stats.importance import effective_size, normalised, points_of
 
 FURTHER = 8  # times `evidence.draws`: the most runs of a model for one person in one fit
 GUESSED_SD = 0.7  # of a person's own effect of a within factor, before any draw of it
+SOME_DRAWS = 200  # of the population, for a person's posterior
 ONE_VALUE = (
     "takes one value of each parameter from its start to its end, so a within factor in `effects` "
     "may change only where `reset` does. A step model has no such limit"
@@ -52,6 +54,11 @@ def check_formulas(model: Model, formulas: Formulas) -> None:
         )
 
 
+def in_cells(logits: np.ndarray, loadings: np.ndarray) -> np.ndarray:
+    """By draw, within cell and parameter: its quantile under the prior."""
+    return points_of(np.einsum("cpd,nd->ncp", loadings, logits))
+
+
 class Runner:
     """Runs a model on the design's people, with each parameter's value by within cell."""
 
@@ -62,7 +69,7 @@ class Runner:
         by_name = {each.participant: each for each in people}
         self.people = [by_name[each] for each in regression.design.participants]
 
-    def _cells(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+    def cells(self, number: int) -> tuple[np.ndarray, np.ndarray]:
         """Each of a person's trials' cell, and the cells' loadings."""
         regression, count = self.regression, len(self.people[number].items)
         names = regression.within(*regression.parameters)
@@ -74,8 +81,8 @@ class Runner:
 
     def log_likelihood(self, number: int, logits: np.ndarray) -> np.ndarray:
         """Of one person, at each row of logits."""
-        model, person, (cells, loadings) = self.model, self.people[number], self._cells(number)
-        points = points_of(np.einsum("cpd,nd->ncp", loadings, logits))
+        model, person, (cells, loadings) = self.model, self.people[number], self.cells(number)
+        points = in_cells(logits, loadings)
         if not model.steps:
             return self._by_episode(person, points, cells)
         draws = ranges.draws_at(model.parameters, points.reshape(-1, points.shape[2]))
@@ -142,6 +149,21 @@ class Member:
             ).log_likelihood
         return found
 
+    def posterior_weights(self, sample: Sample, number: int = 0) -> list[np.ndarray | None]:
+        """By person, those of her pool if she follows the model. None where that does not hold."""
+        pools, found = sample.pools[number], []
+        if sample.fit.status != "ok" or not self.parameters:
+            return [np.ones(1) if it and not self.parameters else None for it in pools]
+        positions = sample.fit.positions[number][:SOME_DRAWS]
+        everyones_means, log_sds = self.regression.population().normals(positions)
+        for pool, means in zip(pools, everyones_means, strict=True):
+            own = None
+            if pool and not pool.is_guess:
+                logs = log_normals(pool.logits, means, log_sds) + pool.log_weights
+                own = normalised(logs.T).mean(1)
+            found.append(own if own is not None and effective_size(own) >= fitting.POOR else None)
+        return found
+
 
 def _pool(record: Evidence, more: int, rng: Generator) -> Pool | None:
     if np.isnan(value := record.estimate.value):
@@ -178,7 +200,8 @@ def read_members(folder: Path, settings: Sampling) -> list[Member]:
     for each in fittable(settings.models, index.lacks) if design.participants else ():
         given = read_evidence(folder, "data", [each]), design, settings.effects.get(each.model, {})
         spec = settings.runs.get(each.model)
-        files = (folder / f"people/data/{it}.json" for it in index.in_view(each.view) if spec)
+        names = index.in_view(with_outcomes(each.view, index.lacks)) if spec else []
+        files = (folder / f"people/data/{it}.json" for it in names)
         people = [person for file in files for person in PEOPLE.read(file)]
         members.append(Member(*given, Model(spec) if spec else None, people))
     return members

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.wiring import WaitFor, env, outdated
-from relatum.modelling.checks.replicates import Replicating, are_needed
+from relatum.modelling.checks.replicates import are_needed
 from relatum.modelling.estimation.batches import WeighBatch
 from relatum.modelling.estimation.evidence_records import Weighing
 from relatum.modelling.estimation.fit_files import Fitted, fittable
@@ -116,8 +116,7 @@ class EvidenceWiring:
         return sum(self.minutes_alone(name, it) for it in self.context.dataset(name).to_fit)
 
     def replicate_choices(self, name: str, model: str) -> JobSpec:
-        fitted = self._weighed(name, model)
-        settings = Replicating(fitted, self.models.spec(name, model), self.context.seed)
+        settings = self._sampling(name, [self._weighed(name, model)], [model])
         return self.models.job_spec("relatum.modelling.checks.replicates", model, settings, True)
 
     def replicates(self, name: str, wait_for: WaitFor) -> list[Path]:
