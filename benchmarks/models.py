@@ -74,14 +74,62 @@ found = fit(table)
 print(importlib.metadata.version("cpm-toolbox"), time.process_time() - start)
 found.to_csv("theirs.csv")
 """
+GROUP_IN_PYTHON = f"""
+import time, pandas, relatum
+frame, models = pandas.read_csv("trials.csv"), ["delta", "delta_two_rates"]
+relatum.fit(relatum.read(frame[frame.participant == 1], columns={COLUMNS}), models)
+data, compare = relatum.read(frame, columns={COLUMNS}), relatum.compare
+start = time.process_time()
+assert compare(data, models).population["mean"].notna().all()
+print(time.process_time() - start)
+"""
+# The same two models, compiled, in the wrapper that cpm has for speed. It only fits each person.
+GROUP_IN_CPM = """
+import sys, time, numba, numpy, pandas
+from cpm.generators import Parameters, SessionWrapper, Value
+from cpm.optimisation import FminBound, minimise
+table = pandas.read_csv("trials.csv").rename(columns={"participant": "ppt"}).assign(observed=1)
+
+@numba.njit
+def chances(choices, rewards, up, down, beta):
+    values, found = numpy.full(3, 0.5), numpy.empty(len(choices))
+    for trial, choice in enumerate(choices):
+        total = 0.0
+        for arm in range(3):
+            total += numpy.exp(beta * (values[arm] - values[choice]))
+        found[trial], error = 1 / total, rewards[trial] - values[choice]
+        values[choice] += (up if error > 0 else down) * error
+    return found
+
+def fit(rows, *rates):
+    def model(parameters, data):
+        names = rates[0], rates[-1], "beta"
+        up, down, beta = (float(getattr(parameters, it).value) for it in names)
+        return {"dependent": chances(data["choice"], data["outcome"], up, down, beta)}
+
+    tops = dict.fromkeys(rates, 1) | {"beta": 20}
+    free = {it: Value(value=0.5, lower=0, upper=top, prior="uniform") for it, top in tops.items()}
+    FminBound(
+        SessionWrapper(model, table[table.ppt == 1], Parameters(**free)), rows.groupby("ppt"),
+        number_of_starts=5, minimisation=minimise.LogLikelihood.bernoulli, hessian=sys.argv[1],
+        approx_grad=True,
+    ).optimise()
+
+numpy.random.seed(0)
+fit(table[table.ppt == 1], "rate")
+start = time.process_time()
+fit(table, "rate")
+fit(table, "up", "down")
+print(time.process_time() - start)
+"""
 
 
-def simulated(people: int) -> pd.DataFrame:
+def simulated(people: int, trials: int = TRIALS) -> pd.DataFrame:
     """Delta-rule learners among three arms. One pays 80% of the time, and the others 20%."""
     rng, everyone, parts = np.random.default_rng(0), np.arange(people), []
     rate, beta = rng.uniform(0.2, 0.9, people), rng.uniform(2, 10, (people, 1))
     values = np.full((people, ARMS), 0.5)
-    for trial in range(TRIALS):
+    for trial in range(trials):
         block = trial // REVERSAL
         choice = (beta * values + rng.gumbel(size=values.shape)).argmax(1)
         outcome = (rng.random(people) < np.where(choice == block % ARMS, 0.8, 0.2)).astype(int)
@@ -203,8 +251,16 @@ class Bench:
                 f"{(gaps > 0.05).sum()}, and higher for {(gaps < -0.05).sum()}"
             )
 
+    def group(self) -> Iterator[str]:
+        frame = simulated(40, 200)
+        ours = float(self._run(frame, sys.executable, "-c", GROUP_IN_PYTHON)[0])
+        yield f"40 people, 200 trials and two models, to shares and populations: {ours:.1f} s"
+        for hessian in ("numdifftools", "finite_differences") if self.cpm else ():  # default first
+            seconds = float(self._run(frame, str(self.cpm), "-c", GROUP_IN_CPM, hessian)[-3])
+            yield f"cpm, Hessian by {hessian}: {seconds:.1f} s; ours is {ours / seconds:.2f}x"
 
-PARTS = ("baseline", "compare", "workflow", "scaling", "check", "fits")
+
+PARTS = ("baseline", "compare", "workflow", "scaling", "check", "fits", "group")
 
 
 def main() -> None:

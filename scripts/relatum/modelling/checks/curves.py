@@ -20,7 +20,7 @@ SCORES = ["n_trials", "observed", "mean", "variance"]
 
 
 def _cells(table: pd.DataFrame, about: DatasetInfo) -> tuple[pd.DataFrame, np.ndarray]:
-    """The cells to check, in their order. And by `along` and trial, the number of its cell, or -1."""
+    """The cells to check, in order. And by `along` and trial, the number of its cell, or -1."""
     factors = [it for it in about.within if it != "block"]
     cells: list[tuple[str, str, str]] = []
     numbers = []

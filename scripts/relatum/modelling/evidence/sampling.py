@@ -32,7 +32,7 @@ from relatum.stats.hierarchy.density import log_normals
 from relatum.stats.hierarchy.pools import Pool
 from relatum.stats.importance import effective_size, normalised, points_of
 
-FURTHER = 8  # times `evidence.draws`: the most runs of a model for one person in one fit
+FURTHER = 4  # times `evidence.draws`: the most runs of a model for one person in one fit
 GUESSED_SD = 0.7  # of a person's own effect of a within factor, before any draw of it
 SOME_DRAWS = 200  # of the population, for a person's posterior
 ONE_VALUE = (

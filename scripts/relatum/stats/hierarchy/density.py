@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 CACHED = 2**16  # numbers that are worked on at a time
+FAINT = 1e-25  # a sum of densities that single precision would soon lose
 RULED_OUT = -1e9  # a log likelihood
 
 
@@ -72,7 +73,7 @@ class Marginal:
         # A normal log density is linear in x and its square, so matrix products do all the sums.
         relative, ones = (log_weights - self.offsets)[..., None], np.ones((*log_weights.shape, 1))
         self.powers = np.concatenate([logits, logits**2, ones], 2, dtype=np.float32)
-        terms = np.concatenate([logits, logits**2, relative], 2, dtype=np.float32)
+        terms = np.concatenate([logits, logits**2, ones, relative], 2, dtype=np.float32)
         self.terms = terms.swapaxes(1, 2).copy()
 
     def half(self, second: bool) -> "Marginal":
@@ -84,20 +85,23 @@ class Marginal:
         """By person and position: the log likelihood, and its gradients in mean and log SD."""
         (means, log_sds), d = self.population.normals(positions), self.population.dimensions
         precisions = np.exp(-2 * log_sds)
-        factors = np.ones((*means.shape[:2], 2 * d + 1), np.float32)
-        factors[..., :d], factors[..., d:-1] = means * precisions, -precisions / 2
-        sums, peaks = np.empty_like(factors), np.empty((*means.shape[:2], 1), np.float32)
+        factors = np.ones((*means.shape[:2], 2 * d + 2), np.float32)
+        factors[..., :d], factors[..., d:-2] = means * precisions, -precisions / 2
+        factors[..., -2] = _constant(means, log_sds, precisions)
+        sums, shifts = np.empty_like(factors[..., 1:]), np.zeros(means.shape[:2], np.float32)
         people = max(CACHED // (len(positions) * self.terms.shape[2]), 1)
         for first in range(0, len(means), people):
             some = slice(first, first + people)
             logs = factors[some] @ self.terms[some]
-            logs -= logs.max(2, keepdims=True, out=peaks[some])
-            np.exp(np.maximum(logs, -60, out=logs), out=logs)  # lower ones would be slow to sum
-            np.matmul(logs, self.powers[some], out=sums[some])
+            np.matmul(np.exp(logs, out=logs), self.powers[some], out=sums[some])
+        if len(far := np.flatnonzero(sums[..., -1].min(1) < FAINT)):  # from every draw of theirs
+            logs = factors[far] @ self.terms[far]
+            shifts[far] = logs.max(2)
+            sums[far] = np.exp(logs - shifts[far, :, None]) @ self.powers[far]
         moments = sums[..., :-1] / sums[..., -1:]
         gaps = moments[..., :d] - means
         squares = moments[..., d:] - means * (means + 2 * gaps)
-        logs = np.log(sums[..., -1]) + peaks[..., 0] + _constant(means, log_sds, precisions)
+        logs = np.log(sums[..., -1], dtype=float) + shifts
         return logs * self.counts + self.offsets, gaps * precisions, squares * precisions - 1
 
 

@@ -13,10 +13,10 @@ from relatum.stats.hierarchy.pools import OfLogits, Pool, Precision, precision
 from relatum.stats.importance import log_sum_exp
 
 CHAINS, MOVES, MOST_MOVES = 8, 100, 3200
-SIZES = (128, 512, 2048)  # of each pool in the sampler. Half of that is the effective size wanted
+SIZE, GROWTH, ROUNDS = 128, 4, 3  # of a pool in the sampler. Half is the effective size wanted
 AIMINGS, AIMED_AT = 5, 32  # rounds of warming up at most, and the positions that draws aim at
 ENOUGH, LEAST, MOST_R_HAT = 400, 100, 1.05  # effective draws: sought, and needed at the cap
-QUIET, NOISY = 0.1, 0.25  # the part of a precision that is noise: sought, and borne at the cap
+NOISY = 0.25  # the most of an estimate's precision that may be noise in the pools
 POOR, FEW_POOR = 20, 0.1  # a person's effective draws, and the share of people who may have fewer
 KEPT = 2000
 
@@ -96,7 +96,8 @@ class _Sampler:
     """The chains, their latest draws, and the pools that are thinned to suit those."""
 
     def __init__(self, models: list[Candidate], conditions: np.ndarray, rng: Generator) -> None:
-        self.models, self.conditions, self.rng, self.size = models, conditions, rng, SIZES[0]
+        self.models, self.conditions, self.rng = models, conditions, rng
+        self.sizes = np.full(len(models), SIZE)
         self.aims = [it.aims(it.start) for it in models]
         self._thin()
         count = CHAINS if len(self.posterior.prior_sd) else 4 * CHAINS  # shares alone are cheap
@@ -115,8 +116,8 @@ class _Sampler:
         return found
 
     def _thin(self) -> None:
-        pairs = zip(self.models, self.aims, strict=True)
-        marginals = [model.marginal(aims, self.size, self.rng) for model, aims in pairs]
+        trios = zip(self.models, self.aims, self.sizes, strict=True)
+        marginals = [model.marginal(aims, size, self.rng) for model, aims, size in trios]
         self.posterior = Posterior(marginals, self.conditions)
 
     def _some(self, count: int) -> np.ndarray:
@@ -134,7 +135,7 @@ class _Sampler:
 
     def _draw_more(self) -> np.ndarray:
         """Returns, by person, whether any of her pools was replaced."""
-        wanted = self._aim() * self.size / 2
+        wanted = self._aim() * self.sizes[:, None] / 2
         trios = zip(self.models, self.aims, wanted, strict=True)
         return np.any([it.draw_more(aims, own, self.rng) for it, aims, own in trios], 0)
 
@@ -163,17 +164,19 @@ class _Sampler:
         return ((np.array(sizes) < needed) | (np.array(sizes) == 0)).any(0)
 
     def run(self) -> Fit:
-        for self.size in SIZES:
+        """Pools are judged on mixed chains, since a short one overrates whatever it lingers on."""
+        for rounds_left in reversed(range(ROUNDS)):
             self.warm_up()
             self.draws = self.chains.sample(self.posterior, MOVES)
-            if self._has_enough_draws() and self._mixes() and self._has_enough_draws():
+            if _too_many(self._poor()) and self._draw_more().any() and rounds_left:
+                continue
+            if _too_many(is_poor := self._poor()) or not self._mixes():
                 break
-            is_capped = _too_many(self._poor()) and not self._draw_more().any()
-            if is_capped or len(self.draws) >= MOST_MOVES:
-                break
-        if not _too_many(is_poor := self._poor()):
-            self._mixes()
-        return self._summary(is_poor)
+            noises = self._noise(is_poor)
+            if not (rounds_left and (is_noisy := self._needs_more(noises)).any()):
+                return self._summary(is_poor, noises)
+            self.sizes[is_noisy] *= GROWTH
+        return self._summary(is_poor, self._noise(is_poor))
 
     def _mixes(self) -> bool:
         """Double the chains until they have. Draws on which they disagreed much are dropped."""
@@ -187,14 +190,14 @@ class _Sampler:
             self.draws = np.concatenate([kept, more])
         return _is_ample(*found)
 
-    def _has_enough_draws(self) -> bool:
-        """No draws are spent on a coefficient of which the data show next to nothing."""
-        *own, (of_shares, _) = self._noise(is_poor := self._poor())
-        is_noisy = any(((noise > QUIET) & (real > noise / 2)).any() for noise, real in own)
-        return not (is_noisy or of_shares.max() > QUIET or _too_many(is_poor))
+    def _needs_more(self, noises: list[Precision]) -> np.ndarray:
+        """By model. No draws are spent on a coefficient of which the data show next to nothing."""
+        *own, of_shares = noises
+        is_noisy = [((it.noise > NOISY) & (it.real > it.noise)).any() for it in own]
+        return np.array(is_noisy) | (of_shares.noise.max() > NOISY)
 
-    def _summary(self, is_poor: np.ndarray) -> Fit:
-        *noises, of_shares = (noise for noise, _ in self._noise(is_poor))
+    def _summary(self, is_poor: np.ndarray, precisions: list[Precision]) -> Fit:
+        *noises, of_shares = (it.noise for it in precisions)
         kept, posterior, counts = self._some(KEPT), self.posterior, []
         follows = np.zeros((len(self.models), len(is_poor)))
         for some in np.array_split(kept, len(kept) // 64):
