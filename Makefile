@@ -13,7 +13,7 @@ WEB := scripts/relatum/collect/web
 NPM := $(BIN)/python -c "import sys; from pathlib import Path; \
 	from relatum.collect.bundling import npm; npm(Path('.tools/web'), *sys.argv[1:])"
 
-.PHONY: run setup test lint pytest test-thorough test-kernels test-conda test-slurm test-install test-examples
+.PHONY: run setup test lint pytest test-slow test-thorough test-kernels test-conda test-slurm test-install test-examples
 .PHONY: test-browser lint-web lock bench docs findings no-python
 
 run: .venv/installed
@@ -40,6 +40,9 @@ lint: setup lint-web
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/python -m snakemake --lint
+
+test-slow: setup
+	$(PYTEST) -m slow
 
 # Further routes to what `make test` covers.
 test-thorough: setup

@@ -145,6 +145,7 @@ def test_the_manuals_table(tmp_path, monkeypatch):
 
 
 @pytest.mark.long
+@pytest.mark.slow
 def test_one_config_from_power_to_people(project, monkeypatch):
     monkeypatch.chdir(project.folder)
     keys = example("bandit", project.folder) | {"models": ["win_stay"], "mixed_models": {}}

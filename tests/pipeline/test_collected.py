@@ -17,6 +17,7 @@ pytestmark = pytest.mark.long
 PID = "5f0c0ffee5f0c0ffee5f0c0f"
 
 
+@pytest.mark.slow
 def test_from_nobody_to_three_pilots_and_one_more(project, monkeypatch, capsys):
     own = {"collect": {"participants": 8}, "design": dict(SHORT), "models": ["random"]}
     project.configure(alignment={"datasets": {"pilot": own}}).run()

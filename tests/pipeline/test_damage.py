@@ -60,6 +60,7 @@ def damage_in_turn(project, targets, faults):
     return len(kinds)
 
 
+@pytest.mark.slow
 def test_each_kind_of_file_behind_the_main_tables(project):
     targets = [f"results/{name}" for name in TABLES]
     assert damage_in_turn(project.configure(**SMALL), targets, faults=1) >= 12
@@ -71,6 +72,7 @@ def test_each_kind_of_file_of_a_whole_run_in_both_ways(project):
     assert damage_in_turn(project, ["all", "pairs"], faults=2) >= 45
 
 
+@pytest.mark.slow
 def test_a_cohort_goes_in_batches_and_keeps_each_persons_fit(tmp_path):
     """The fits must equal those of single jobs, for which a limit is raised here."""
     workflow = copy_workflow(tmp_path / "code")

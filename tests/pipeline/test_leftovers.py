@@ -23,6 +23,7 @@ def tables(project, folder="alignment/d"):
     return {str(each.relative_to(project.result(folder))) for each in found}
 
 
+@pytest.mark.slow
 def test_no_outdated_table_or_figure_stays_beside_the_new(project):
     project.write("mine.py", GUESSING)
     everything = [
@@ -53,6 +54,7 @@ def test_no_outdated_table_or_figure_stays_beside_the_new(project):
     assert "fits.csv" not in tables(project)  # though the run failed
 
 
+@pytest.mark.slow
 def test_clean_lists_and_then_removes_only_what_no_config_uses(project, monkeypatch):
     def study(**changes):
         experiments = {"a": TINY_EXPERIMENT | changes, "b": TINY_EXPERIMENT | BRANCHING}
@@ -91,6 +93,7 @@ def test_clean_lists_and_then_removes_only_what_no_config_uses(project, monkeypa
     assert not project.run(*targets)
 
 
+@pytest.mark.slow
 def test_clean_keeps_what_only_a_run_would_show_to_be_needed(project, monkeypatch):
     def configure(trials, precision):
         search = {"search": {"precision": precision, "most_networks": 2}}

@@ -56,6 +56,7 @@ def assert_fitted_with(project, right):
     assert dict(fits) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_a_packages_init_a_helper_on_the_path_and_data_files(project):
     for name, (lines, _) in ROUTES.items():
         project.write(f"models/{name}.py", lines + MODEL)
@@ -108,6 +109,7 @@ def test_files_that_are_read_in_any_way_behind_fits_evidence_and_simulations(pro
         project.write("later.txt", "0.25")
 
 
+@pytest.mark.slow
 def test_another_copy_of_a_package_on_the_python_path(project):
     project.write("mine.py", "from kit import RIGHT" + MODEL)
     configure(project, 1, {"mine": "mine.py"})

@@ -46,6 +46,7 @@ def test_one_weight_puts_the_threshold_where_the_closed_form_does(project):
     assert after == pytest.approx(before * (speed - 1) / (speed + 1), abs=1e-5)
 
 
+@pytest.mark.slow
 def test_her_images_through_her_frozen_encoder(project, monkeypatch):
     write_images(project.folder / "my images")
     project.write("fixed.py", "DATA_FILES = ['notes.txt']" + FIXED_ENCODER)

@@ -55,8 +55,8 @@ def test_each_steps_table_is_in_the_run_the_workbook_and_the_page(run):
     assert "Type III sums" in run.page
 
 
-def test_a_covariate_stays_out_of_the_page(run):
+def test_each_persons_covariate_stays_out_of_the_page(run):
     assert run.table("datasets/bandit/participants.csv")["anxiety"][0] == 1.4375
     book = pd.read_excel(run.result("datasets/bandit/page/tables.xlsx"), None)
     assert not [name for name, table in book.items() if "anxiety" in table]
-    assert b"anxiety" not in b"".join(downloads(run.page).values())
+    assert b"1.4375" not in b"".join(downloads(run.page).values())

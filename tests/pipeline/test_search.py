@@ -25,6 +25,7 @@ def search(project, *targets, shard_size=50, **keys):
     return jobs, project.table("adaptation/a/networks.csv"), project.table(TARGET[8:]).iloc[0]
 
 
+@pytest.mark.slow
 def test_it_stops_resumes_and_reuses_all_for_a_tighter_precision(project, monkeypatch):
     jobs, loose, fit = search(project, precision=0.45)
     count = len(loose) // 2

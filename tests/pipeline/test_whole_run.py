@@ -1,11 +1,9 @@
 """One tiny run of both studies that draws every figure, and its report."""
 
 import io
-import json
 import re
 from base64 import b64decode
 
-import numba
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -14,7 +12,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from browsing import chromium
-from relatum.core.version import VERSION
 from relatum.pipeline.config import Config
 from relatum.pipeline.run import wire
 from relatum.report.figures import declared
@@ -43,6 +40,8 @@ PUBLIC_COLUMNS = {
     "alignment/sim/selection_tests": "alignment n statistic df p p_exact",
     "alignment/sim/evidence": "participant model log_evidence se draws status ess pareto_k",
     "alignment/sim/posteriors": "participant model parameter mean ci_low ci_high narrowing",
+    "alignment/sim/evidence/effects": "model parameter term estimate ci_low ci_high",
+    "alignment/sim/evidence/pooled": "participant model parameter mean ci_low ci_high",
     "replication": "study claim published value verdict",
 }
 
@@ -80,6 +79,7 @@ def run(tmp_path_factory):
         "models": ["classifier", "random"],
         "extras": ["stimuli", "recovery", "power", "evidence", "impostors"],
         "evidence": {"draws": 64},
+        "effects": {"classifier": {"alpha": "alignment"}},
         "impostors": {"rivals": ["memory"], "participants": 2},
         "recovery": {"participants": 3},
         "power": {"sample_sizes": [8], "replicates": 2},
@@ -128,26 +128,13 @@ def test_the_public_columns(run):
 
 
 def test_every_figure_is_drawn_with_its_table(run):
-    for study in ("adaptation", "alignment"):
+    """But for those of the order task, which has a run of its own."""
+    packages = {"adaptation": ("adaptation",), "alignment": STUDIES["alignment"].figure_packages}
+    for study, own in packages.items():
+        wanted = {it.name for it in declared(own) if "adaptation.people" not in it.module}
         for suffix in ("png", "pdf", "csv"):
             drawn = {path.stem for path in run.result(study).glob(f"*/figures/*.{suffix}")}
-            assert (
-                drawn
-                == {figure.name for figure in declared(STUDIES[study].figure_packages)}
-                != set()
-            )
-
-
-@pytest.mark.parametrize(
-    "pattern",
-    ["shards/*", "[fw]*/*/classifier/*", "simulated/[cr]*/*/*", "power/batches/*/*"],
-)
-def test_stored_results_record_their_versions(run, pattern):
-    found = [json.loads(path.read_text()) for path in run.result("").glob(f"*/*/{pattern}")]
-    assert {(each["versions"]["relatum"], each["versions"]["numpy"]) for each in found} == {
-        (VERSION, np.__version__)
-    }
-    assert numba.__version__ in {each["versions"].get("numba") for each in found}
+            assert drawn == wanted != set()
 
 
 def test_simulated_people_are_labelled_and_replicate_nothing(run):

@@ -63,9 +63,10 @@ def judged(tmp_path, monkeypatch):
             perform(
                 rules.step("behaviour.exclusions", "screening")("it"), Job([about, trials], tables)
             )
+            own = [it for it in tables if it.parent == about.parent]
             perform(
                 rules.step("behaviour.analysis", "analysing")("it"),
-                Job([about, *tables[1:5], trials], [*tables, about.with_name("exclusions.txt")]),
+                Job([about, *tables[1:5], trials], [*own, about.with_name("exclusions.txt")]),
             )
         assert run.report.claim_tables("") == tables
         perform(run.report.judge_claims(""), Job([], [scorecard]))

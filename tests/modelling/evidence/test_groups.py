@@ -62,9 +62,7 @@ def analysed(records, conditions=lambda who: "all", bounded=()):
             prediction.held_out_table(records, evidence), people
         ),
         "predictive": bands.by_block(records, evidence, people, scores, INFO),
-        "predictive_curves": bands.by_curve(
-            person_scores(people, INFO, {}, 0), evidence, people, []
-        ),
+        "predictive_curves": bands.by_curve(person_scores(people, INFO, {}, 0), people, []),
     }
     verdicts = verdict_table(evidence, tables, dict(bounded)).set_index(["check", "subject"])
     return tables, verdicts["verdict"], verdicts["detail"]

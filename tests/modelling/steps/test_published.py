@@ -54,6 +54,7 @@ def test_our_fits_reach_collinss(name, count, needed):
     assert sum(gap < 0.05 for gap in gaps) >= needed
 
 
+@pytest.mark.slow
 def test_posterior_means_agree_with_zorowitzs_from_stan():
     everyone = people("zorowitz", columns={"response": "choice", "reward": "outcome"})
     model = Model(ModelSpec("two_rates", None, str(ROOT / "docs/examples/two_rates.py")))
