@@ -46,6 +46,7 @@ def shown_shares(table: pd.DataFrame) -> pd.DataFrame:
         "Share [95% CI]": _with_interval(table, "share"),
         "Protected exceedance": table["protected_exceedance"].map(no_zero),
         "Wins by own evidence": [f"{row.wins} of {row.n}" for row in table.itertuples()],
+        "Undecided": table["n_undecided"].map(lambda it: f"{it or ''}"),
         "Withheld": table["reason"].fillna(""),
     }
     return _filled(_keys(table, "model") | columns)

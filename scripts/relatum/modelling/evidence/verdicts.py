@@ -11,7 +11,7 @@ from relatum.core.errors import listing
 from relatum.core.tables import Tables
 from relatum.modelling.checks import bands
 from relatum.modelling.evidence.diagnostics import advice
-from relatum.modelling.selection.verdicts import DECISIVE, NO_WINNER
+from relatum.modelling.selection.verdicts import DECISIVE, FEW_UNDECIDED, NO_WINNER
 from relatum.report.display import beside, words
 from relatum.report.section import Verdict
 
@@ -85,9 +85,10 @@ def _leaders(shares: pd.DataFrame, checks: pd.DataFrame, bounded: Bounded) -> It
         detail = (
             f"The share of {top['model']} is {top['share']:.2f} [{top['ci_low']:.2f}, "
             f"{top['ci_high']:.2f}], with a protected exceedance probability of "
-            f"{beside(top['protected_exceedance'], DECISIVE)}. By their own evidence, it wins for "
-            f"{top['wins']} of {top['n']} people."
+            f"{beside(top['protected_exceedance'], DECISIVE)}."
         )
+        if top["n_undecided"] <= FEW_UNDECIDED * top["n"]:
+            detail += f" By their own evidence, it wins for {top['wins']} of {top['n']} people."
         if is_clear and checks.loc[checks["condition"] == condition, "changes_leader"].any():
             is_clear, detail = False, f"{detail} Another model leads under other ranges."
         if is_clear and top["n_poor"] > 1 and top["worst_exceedance"] < DECISIVE:
