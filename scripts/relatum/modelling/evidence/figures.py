@@ -74,6 +74,8 @@ def model_shares(tables: Tables, about: DatasetInfo) -> Drawn:
     right.set_yticks([it for it in (0, 1, 2, 3, 5, 10, 30, 100, 1000) if it < right.get_ylim()[1]])
     right.yaxis.set_major_formatter("{x:g}")
     name_ticks(right, models)
+    if 0 < len(won) < len(tables["winners"]):
+        right.set_title(f"The {len(won):,} of {len(tables['winners']):,} whose evidence holds")
     say_if_empty(right, won.empty, "No winner is named")
     legend(figure, unjoined(series))
     return figure, table
