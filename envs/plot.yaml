@@ -16,6 +16,7 @@ dependencies:
   - pingouin=0.7.0
   - openpyxl=3.1.5
   - pillow=12.3.0
+  - pyyaml=6.0.3
   - pip
   - pip:
       - glmm==0.6.2
