@@ -228,7 +228,10 @@ def test_a_parameter_that_the_data_say_nothing_of_gets_no_population_mean():
         each.posteriors["x"].quantiles[:] *= 3
         drawn = (rng.random(600) * MILLION).astype(int).tolist()
         each.posteriors["idle"] = replace(each.posteriors["x"], quantiles=drawn)
-    table = analysed(records)[0]["population"]
+    tables = analysed(records)[0]
+    table, idle = tables["population"], tables["pooled"].query("parameter == 'idle'")
+    ends = idle[["ci_low", "mean", "ci_high"]].mean()
+    assert list(ends) == pytest.approx([0.025, 0.5, 0.975], abs=0.02)
     assert list(table["status"]) == ["ok", "uninformed"]
     assert list(table["mean"].isna()) == [False, True]
 

@@ -44,7 +44,7 @@ def _effects(found: Estimates, parameter: str, term: Term) -> dict[str, Row]:
         words, weights = zip(*parts, strict=True)
         even = (np.full(it, 1 / it) for it in (len(variables[name].levels) for name in others))
         cells = reduce(np.kron, (*weights, *even))
-        row = found.status(draws := cells @ means, cells @ rows)
+        row = found.status(parameter, draws := cells @ means, cells @ rows)
         if row["status"] == "ok":
             sign = max(np.mean(draws > 0), np.mean(draws < 0))
             row |= zip(ESTIMATE, (*posterior_summary(draws), sign), strict=True)

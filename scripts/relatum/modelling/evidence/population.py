@@ -86,8 +86,10 @@ class Estimates:
             found.append([values @ weights, values**2 @ weights])
         return np.swapaxes(found, 0, 1)
 
-    def status(self, draws: np.ndarray, coefficients: np.ndarray) -> Row:
-        """Of a sum of the coefficients, with these weights."""
+    def status(self, parameter: str, draws: np.ndarray, coefficients: np.ndarray) -> Row:
+        """Of a sum of its coefficients, with these weights."""
+        if parameter in self.regression.held:
+            return {"information": 0, "status": "uninformed", "reason": REASONS["uninformed"]}
         population = self.regression.population()
         prior_sd = population.prior_sd[: len(coefficients)]
         information = 1 - draws.std() / np.linalg.norm(coefficients * prior_sd)
@@ -121,7 +123,7 @@ class Estimates:
         weights = np.repeat(counts, size) / (size * counts.sum())
         means, sds, rows = self.logits(parameter, values)
         first, second = weights @ self.moments(parameter, means, sds)
-        found = self.status(weights @ means, weights @ rows)
+        found = self.status(parameter, weights @ means, weights @ rows)
         if found["status"] == "ok":
             found |= zip(("mean", *ENDS), posterior_summary(first), strict=True)
             found["sd"] = np.sqrt((second - first**2).clip(0)).mean()

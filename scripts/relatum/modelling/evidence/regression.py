@@ -5,6 +5,7 @@ more for each of its contrasts, which is her own effect of that factor. Each of 
 a population, whose mean depends on between factors and covariates.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 
@@ -16,6 +17,7 @@ from relatum.stats.hierarchy.density import Population
 
 COEFFICIENT_SD = 1.5  # of the normal prior on a mean logit, and on a difference between two
 LOG_SD = -0.7, 0.9  # a normal prior, which gives people's logits an SD of about 0.1 to 3
+LOG_SD_OF_RANGE, TIGHT = 0.55, 0.05  # that of a uniform place's logit; a prior SD that holds
 Values = dict[str, np.ndarray]  # by variable: a level's number, or a covariate's z score
 
 
@@ -63,6 +65,7 @@ class Regression:
     design: Design
     parameters: list[str]
     formulas: Formulas
+    held: Collection[str] = ()  # parameters whose population stays spread over their whole range
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -112,8 +115,11 @@ class Regression:
         ]
         owners = np.repeat(np.arange(len(blocks)), [it.shape[1] for it in blocks])
         predictors = np.hstack(blocks)[:, None] * (owners == np.arange(len(blocks))[:, None])
-        spreads = [LOG_SD] * len(blocks)
-        return Population(predictors, *np.array([(0, COEFFICIENT_SD)] * len(owners) + spreads).T)
+        is_held = np.array([it[0] in self.held for it in self._dimensions])
+        coefficients = np.where(is_held[owners, None], (0, TIGHT), (0, COEFFICIENT_SD))
+        as_declared = [(LOG_SD[0] if it[1] else LOG_SD_OF_RANGE, TIGHT) for it in self._dimensions]
+        spreads = np.where(is_held[:, None], as_declared, LOG_SD)
+        return Population(predictors, *np.vstack([coefficients, spreads]).T)
 
     def loadings(self, values: Values) -> np.ndarray:
         """By cell, parameter and dimension: what gives the logits in cells with these values."""

@@ -14,6 +14,7 @@ from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
 from relatum.core.seeds import stream
 from relatum.modelling.estimation.batches import is_persons
+from relatum.modelling.estimation.evidence import KEPT
 from relatum.modelling.estimation.evidence_records import MILLION, Evidence
 from relatum.modelling.estimation.fit_files import Fitted, fittable, read_evidence, read_index
 from relatum.modelling.evidence import samples
@@ -35,6 +36,9 @@ from relatum.stats.importance import effective_size, normalised, points_of
 FURTHER = 4  # times `evidence.draws`: the most runs of a model for one person in one fit
 GUESSED_SD = 0.7  # of a person's own effect of a within factor, before any draw of it
 SOME_DRAWS = 200  # of the population, for a person's posterior
+# A person informs a parameter if her posterior is this Kolmogorov distance from the prior, and more
+# than noise would give. This share must do so, if most have enough effective draws to judge by.
+MOVED, INFORMING, JUDGED = 0.15, 0.25, 30
 ONE_VALUE = (
     "takes one value of each parameter from its start to its end, so a within factor in `effects` "
     "may change only where `reset` does. A step model has no such limit"
@@ -44,6 +48,22 @@ ONE_VALUE = (
 def free_parameters(records: Sequence[Evidence]) -> dict[str, Parameter]:
     """Those of one model, as its evidence has them."""
     return {name: it.prior for each in records for name, it in each.posteriors.items()}
+
+
+def uninformed(records: Sequence[Evidence]) -> list[str]:
+    """The parameters whose posterior is much like the prior for most people. A population of such
+    a one would follow the noise in the draws, and further draws aimed at it would seem to agree."""
+    records = [it for it in records if it.posteriors]
+    sizes = np.array([min(it.estimate.ess, KEPT) for it in records])
+    if not records or np.median(sizes) < JUDGED:
+        return []
+    found = []
+    for name in records[0].posteriors:
+        places = (np.sort(it.posteriors[name].quantiles) / MILLION for it in records)
+        distances = [abs(it - (np.arange(len(it)) + 0.5) / len(it)).max() for it in places]
+        if np.mean(distances > np.maximum(MOVED, 2 / np.sqrt(sizes))) < INFORMING:
+            found.append(name)
+    return found
 
 
 def check_formulas(model: Model, formulas: Formulas) -> None:
@@ -123,7 +143,9 @@ class Member:
 
     def __post_init__(self) -> None:
         self.name, self.parameters = self.records[0].model, free_parameters(self.records)
-        self.regression = Regression(self.design, list(self.parameters), self.formulas)
+        counted = set(self.design.participants)
+        held = uninformed([it for it in self.records if it.participant in counted])
+        self.regression = Regression(self.design, list(self.parameters), self.formulas, held)
         if self.model:
             check_formulas(self.model, self.formulas)
 

@@ -110,7 +110,9 @@ class _Sampler:
         it only stretches to cover."""
         mean, spreads = model.population.prior_mean, -model.population.dimensions
         if model.start is None:
-            return self.rng.normal(mean, 0.5, (count, len(mean)))
+            return self.rng.normal(
+                mean, model.population.prior_sd.clip(max=0.5), (count, len(mean))
+            )
         found = model.start[self.rng.choice(len(model.start), count)]
         found[::2, spreads:] = np.minimum(found[::2, spreads:], mean[spreads:])
         return found
