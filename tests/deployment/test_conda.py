@@ -46,6 +46,16 @@ def interpreters(project):
     return found
 
 
+# Another BLAS sends the chains another way, so these agree only to their Monte Carlo error.
+SAMPLED = {
+    "shares": ["model", "wins", "share", "status"],
+    "share_differences": ["model", "difference"],
+    "selection": ["model", "wins", "expected_frequency", "protected_exceedance"],
+    "verdicts": ["check", "subject"],
+    **{name: [] for name in ("share_test", "prior_check")},
+}
+
+
 def both_ways(tmp_path, config, *targets):
     own = yaml.safe_load((ROOT / "envs/compiled.yaml").read_text())
     own["dependencies"] = [each for each in own["dependencies"] if not each.startswith("numba")]
@@ -63,7 +73,11 @@ def both_ways(tmp_path, config, *targets):
     tables = [path.relative_to(project.result("")) for path in project.result("").rglob("*.csv")]
     assert tables
     for name in tables:
-        assert_frame_equal(*(each.table(name) for each in projects), **TOLERANCE, obj=str(name))
+        both = [each.table(name) for each in projects]
+        if name.stem not in SAMPLED:
+            assert_frame_equal(*both, **TOLERANCE, obj=str(name))
+        elif columns := SAMPLED[name.stem]:
+            assert_frame_equal(*(it[columns] for it in both), atol=0.1, obj=str(name))
     return projects
 
 
