@@ -139,3 +139,13 @@ def test_chains_that_have_not_mixed_at_the_cap_give_no_result(monkeypatch):
     monkeypatch.setattr(hmc.Chains, "learn_jumps", lambda *_: None)
     found = fitting.fit([measured(np.ones(5), 0.4)], np.zeros(5, int), default_rng(0))
     assert found.status == "unsettled"
+
+
+def test_at_the_cap_a_pool_is_not_replaced_by_a_worse_one():
+    rng, pool = default_rng(0), measured(np.ones(1), 0.4).pools[0]
+
+    def aim(logits):
+        return -(logits**2).sum(1) / 2
+
+    found = pool.redrawn(lambda logits: rng.normal(0, 10, len(logits)), aim, 200, 1000, rng)
+    assert found.spent == 600 and found.effective_size(aim) == pool.effective_size(aim)

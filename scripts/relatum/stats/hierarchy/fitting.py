@@ -170,9 +170,10 @@ class _Sampler:
         for rounds_left in reversed(range(ROUNDS)):
             self.warm_up()
             self.draws = self.chains.sample(self.posterior, MOVES)
-            if _too_many(self._poor()) and self._draw_more().any() and rounds_left:
+            is_poor = self._poor()
+            if _too_many(is_poor) and rounds_left and self._draw_more().any():
                 continue
-            if _too_many(is_poor := self._poor()) or not self._mixes():
+            if _too_many(is_poor) or not self._mixes():
                 break
             noises = self._noise(is_poor)
             if not (rounds_left and (is_noisy := self._needs_more(noises)).any()):

@@ -6,7 +6,7 @@ choices under any population, with no further run of the model.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -64,9 +64,10 @@ class Pool:
         self, log_likelihood: OfLogits, aim: OfLogits, wanted: float, most: int, rng: Generator
     ) -> "Pool | None":
         """Ever larger pools, each drawn where the last two point, until one has the effective size
-        that is `wanted`, or `most` runs are spent. None if every run failed."""
+        that is `wanted`, or `most` runs are spent, when the best stays. None if every run
+        failed."""
         earlier: list[Pool] = []
-        pool, count = self, max(round(3 * wanted), 128)
+        pool, best, count = self, self, max(round(3 * wanted), 128)
         while pool.effective_size(aim) < wanted and pool.spent + count <= most:
             guides, dimensions = [*earlier, pool], pool.logits.shape[1]
             logits = np.vstack([it.logits for it in guides])
@@ -81,8 +82,9 @@ class Pool:
             earlier = [] if pool.is_guess else [pool]
             pool = Pool(*_lightened(logits, logs, aim, wanted, rng), spent=pool.spent + count)
             size = pool.effective_size(aim)
+            best = pool if size >= best.effective_size(aim) else best
             count = round(count * np.clip(1.5 * wanted / size, 1.5, 3))
-        return pool
+        return self if pool is self else replace(best, spent=pool.spent)
 
 
 def _lightened(
