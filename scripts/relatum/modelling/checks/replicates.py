@@ -17,7 +17,7 @@ from relatum.core.seeds import stream
 from relatum.core.stored import atomic
 from relatum.modelling.estimation.batches import is_persons
 from relatum.modelling.estimation.fit_files import read_index
-from relatum.modelling.evidence.samples import Sample
+from relatum.modelling.evidence.samples import Sample, read_arrays
 from relatum.modelling.evidence.sampling import (
     Member,
     Runner,
@@ -139,12 +139,9 @@ def replicates(member: Member, alone: Sample, is_led: bool, seed: int) -> Replic
 
 def read(path: Path) -> Replicates:
     """Those that `main` wrote."""
-    try:
-        with np.load(path) as file:
-            names = enumerate(file["participants"].tolist())
-            return {who: Replicate(file[f"choices{i}"], file[f"rewards{i}"]) for i, who in names}
-    except Exception:
-        raise InputError(f"{path} is damaged. Delete it and run again to redo it.") from None
+    arrays = read_arrays(path)
+    names = enumerate(arrays["participants"].tolist())
+    return {who: Replicate(arrays[f"choices{i}"], arrays[f"rewards{i}"]) for i, who in names}
 
 
 def main(job: Job, settings: Sampling) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -43,13 +44,17 @@ def write(path: Path, sample: Sample | None) -> None:
         np.savez(partial, **arrays)
 
 
-def read(path: Path) -> Sample | None:
+def read_arrays(path: Path) -> dict[str, Any]:
+    """All that an .npz file holds, by name."""
     try:
         with np.load(path) as file:
-            arrays = {name: file[name][()] for name in file}
+            return {name: file[name][()] for name in file}
     except Exception:
         raise InputError(f"{path} is damaged. Delete it and run again to redo it.") from None
-    if not arrays:
+
+
+def read(path: Path) -> Sample | None:
+    if not (arrays := read_arrays(path)):
         return None
     models, pools = range(arrays["shares"].shape[2]), []
     for model in models:

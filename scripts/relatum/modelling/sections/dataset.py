@@ -46,7 +46,7 @@ def section_of(results: ModelResults) -> Section:
         described,
         *planning.questions(results.folder, dataset.all_extras(), results.wording.tests),
     ]
-    paragraphs = methods.paragraphs(results)[0]
+    paragraphs = methods.paragraphs(results)
     section.methods = [*paragraphs[:2], *section.methods, *paragraphs[2:]]  # after the statistics
     section.references = references.cited_in(section.methods)
     return section

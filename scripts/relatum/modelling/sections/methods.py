@@ -10,16 +10,14 @@ from relatum.modelling.interface import Parameter
 from relatum.modelling.models.model import Model
 from relatum.modelling.sections import models
 from relatum.modelling.sections.results import ModelResults
-from relatum.report import references
 from relatum.report.display import counted, joined, words
 from relatum.stats.hierarchy.fitting import CHAINS, MOST_R_HAT
 
 
-def paragraphs(results: ModelResults) -> tuple[list[str], list[str]]:
-    """The paragraphs of the methods, and the references that they cite."""
+def paragraphs(results: ModelResults) -> list[str]:
+    """The paragraphs of the methods."""
     parts = [_design(results), _statistics(results), _fitting(results), _evidence(results)]
-    texts = [text for each in parts if (text := " ".join(each))]
-    return texts, references.cited_in(texts)
+    return [text for each in parts if (text := " ".join(each))]
 
 
 def _design(results: ModelResults) -> Iterator[str]:
