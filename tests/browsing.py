@@ -144,6 +144,9 @@ class Robot:
             self.page.wait_for_timeout(20)
         raise AssertionError(f"stuck at: {self.page.inner_text('body')}")
 
+    def until_saved(self):
+        return self.until(lambda: not self.state["unsent"])
+
     def key(self, key):
         if key in ("Enter", "Space"):
             self.wait(ECHO)

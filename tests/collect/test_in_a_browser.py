@@ -392,6 +392,7 @@ def test_a_services_final_refusal_stops_the_study(lab, person):
     for status in (403, 413):
         services.refusal = None
         robot = person(answer).open(f"{lab.jatos}general").work(until=2)
+        robot.until_saved()  # or the refusal may meet an earlier trial's answer
         services.refusal = status
         robot.choose(2)
         robot.until(f"(JATOS: {status})").until("Save the file")
