@@ -48,36 +48,6 @@ def warm_up():
     inspect.getmodule(inspect.currentframe())  # pydantic has it look up every module's real path
 
 
-def read_ahead():
-    """Compile and digest relatum once. Only the very same bytes get the result, and only from the
-    very same digesting code."""
-    import functools
-    from importlib.machinery import SourceFileLoader as Loader
-    from pathlib import Path
-
-    sys.path.insert(0, str(scripts := Path(__file__).parents[1] / "scripts"))
-    from relatum.core import sources
-
-    files = {path: path.read_bytes() for path in scripts.rglob("*.py")}
-    digests = {source: sources._parse(source) for source in files.values()}
-    codes = {(source, str(path)): compile(source, path, "exec") for path, source in files.items()}
-    del sys.path[0]
-    for name in [each for each in sys.modules if each.partition(".")[0] == "relatum"]:
-        del sys.modules[name]
-
-    def cache(function):
-        file = Path(getattr(function, "__globals__", {}).get("__file__", ""))
-        if file.name == "sources.py" and function.__name__ == "_parse":
-            known = digests if file.read_bytes() == files[Path(sources.__file__)] else {}
-            return usual_cache(lambda source: known.get(source) or function(source))
-        return usual_cache(function)
-
-    usual_cache, to_code, functools.cache = functools.cache, Loader.source_to_code, cache
-    Loader.source_to_code = lambda loader, *given, **more: (
-        codes.get(given) or to_code(loader, *given, **more)
-    )
-
-
 def serve(address):
     """Returns only in a fork, with its caller. The server ends when its standard input does."""
     import contextlib
@@ -89,7 +59,6 @@ def serve(address):
     listener.listen()
     gc.disable()
     warm_up()
-    read_ahead()
     gc.freeze()
     gc.enable()
     print("ready", flush=True)

@@ -6,9 +6,11 @@ SCRIPTS = Path(workflow.basedir) / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 sys.dont_write_bytecode = True
 
+from relatum.core.loading import watch
 from relatum.pipeline.interrupts import handle_ctrl_c
 
 handle_ctrl_c()  # before the slow imports
+watch()
 
 from relatum.core.schema import NAME
 from relatum.core.wiring import env, one_of

@@ -1,17 +1,19 @@
 """The source that a job really loaded. An edit during a run can make that differ from the disk."""
 
 import atexit
+import hashlib
 import inspect
+import marshal
 import os
 import shutil
 import sys
 import sysconfig
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
@@ -24,6 +26,26 @@ STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
 LOADED: dict[Path, bytes] = {}
 PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 GIVEN_NUMBA_CACHE = os.environ.get("NUMBA_CACHE_DIR")
+
+
+def cache_folder() -> Path:
+    """Where compiled code is kept, for all of a user's projects."""
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "relatum"
+    return Path(GIVEN_NUMBA_CACHE or usual)
+
+
+def kept_by_content(make: Callable[[], Any], *contents: bytes) -> Any:
+    """What `make` gives, from the disk if a process has made it from the same bytes before."""
+    key = hashlib.sha256(b"\0".join([sys.version.encode(), *contents])).hexdigest()
+    file = cache_folder() / "sources" / f"{key}.pyc"
+    with suppress(OSError, EOFError, ValueError, TypeError):
+        return marshal.loads(file.read_bytes())
+    made, draft = make(), file.with_name(f"{os.urandom(8).hex()}.pyc")
+    with suppress(OSError):  # a run does not need it
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(marshal.dumps(made))
+        draft.replace(file)
+    return made
 
 
 def is_installed(path: Path) -> bool:
@@ -44,7 +66,8 @@ def package_of(path: Path) -> Path | None:
 
 
 def watch() -> None:
-    """From now on, compile all other modules from bytes that are kept, never from a `.pyc`."""
+    """From now on, keep the bytes of all other modules, and run exactly those. Python itself
+    would trust a `.pyc` by its source's size and time."""
     usual = SourceFileLoader.get_code
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
@@ -52,8 +75,12 @@ def watch() -> None:
             return usual(loader, name)  # nearly every import, so spared the look at the disk
         if is_installed(path := Path(loader.path).resolve()):
             return usual(loader, name)
-        source = Path(loader.path).read_bytes()  # under the name that `activity` is to see
-        return loader.source_to_code(LOADED.setdefault(path, source), loader.path)
+        # It is read under the name that `activity` is to see.
+        source = LOADED.setdefault(path, Path(loader.path).read_bytes())
+        compiled = partial(loader.source_to_code, source, loader.path)
+        if sys.flags.optimize or not path.is_relative_to(LIBRARY):
+            return compiled()
+        return kept_by_content(compiled, os.fsencode(loader.path), source)
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 

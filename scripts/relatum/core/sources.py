@@ -13,11 +13,12 @@ from typing import NamedTuple, TypeVar
 
 from relatum.core.digests import digest
 from relatum.core.errors import InputError
-from relatum.core.loading import LIBRARY, source_of
+from relatum.core.loading import LIBRARY, kept_by_content, source_of
 
 T = TypeVar("T")
 NOT_CODE = frozenset(("ctx", "kind", "type_comment", "type_ignores"))
 EMPTY = digest("Module()")
+THIS_CODE = b"".join(source_of(LIBRARY / "core" / it) for it in ("sources.py", "digests.py"))
 
 
 class Import(NamedTuple):
@@ -69,8 +70,8 @@ def _text(node: object, imports: list[ast.AST]) -> str:
     return f"{type(node).__name__}({fields})"
 
 
-@cache
-def _parse(source: bytes) -> Parsed:
+def _digest(source: bytes) -> tuple[list[tuple[object, ...]], str, str]:
+    """The fields of a `Parsed`, in plain values."""
     nodes: list[ast.AST] = []
     with warnings.catch_warnings(action="ignore"):  # running the code gives them
         text = _text(ast.parse(source), nodes)
@@ -82,7 +83,13 @@ def _parse(source: bytes) -> Parsed:
             module, level = node.module or "", node.level
             imports += [Import(module, each.name, each.asname or "", level) for each in node.names]
     body = digest(text.replace("\0", "").replace("body[]", ""))
-    return Parsed(imports, digest(text, imports) if imports else body, body)
+    return list(map(tuple, imports)), digest(text, imports) if imports else body, body
+
+
+@cache
+def _parse(source: bytes) -> Parsed:
+    imports, code, body = kept_by_content(lambda: _digest(source), THIS_CODE, source)
+    return Parsed([Import(*each) for each in imports], code, body)
 
 
 def parsed(path: Path) -> Parsed:
