@@ -1,4 +1,4 @@
-# Both studies at their published scale. `snakemake -n --configfile config/paper.yaml` prints the
+# Both studies at their published scale. `relatum run -n --configfile config/paper.yaml` prints the
 # cost. To run a part, add for example: --config 'adaptation={run: [reversal]}' 'alignment={run: []}'
 seed: 0
 

@@ -1,4 +1,4 @@
-"""Print docs/config.md from the config's definition. `make docs` runs this."""
+"""Print docs/reference/config.md from the config's definition. `make docs` runs this."""
 
 import json
 from collections.abc import Iterator

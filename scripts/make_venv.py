@@ -38,6 +38,8 @@ def fault_of(python: str) -> str:
 
 def main(chosen: list[str]) -> None:
     """An environment that works is kept."""
+    if platform.system().startswith(("Windows", "CYGWIN", "MSYS", "MINGW")):
+        sys.exit("relatum does not run on Windows itself. Use WSL: see docs/how-to/install.md.")
     if not fault_of(".venv/bin/python") and shutil.which(".venv/bin/pip"):
         return
     faults = []

@@ -57,7 +57,8 @@ def blocks(page, language):
 
 def experiment_examples():
     """The configs of a page of the manual, by the name that each begins with."""
-    return {re.match(r"# (\w+)", each)[1]: each for each in blocks("own-experiment.md", "yaml")}
+    configs = blocks("how-to/train-networks.md", "yaml")
+    return {re.match(r"# (\w+)", each)[1]: each for each in configs}
 
 
 def dataset(**settings):
@@ -106,8 +107,9 @@ def typeset(folder, tables):
 
 def copy_workflow(destination):
     """A checkout that a test may edit or move."""
-    for name in ("config", "docs/examples", "envs", "profiles", "scripts", "workflow"):
-        shutil.copytree(ROOT / name, destination / name, ignore=shutil.ignore_patterns("__py*"))
+    for name in ("config", "docs", "envs", "profiles", "scripts", "workflow"):
+        unused = shutil.ignore_patterns("__py*", "paper")
+        shutil.copytree(ROOT / name, destination / name, ignore=unused)
     shutil.copy(ROOT / "Snakefile", destination)
     return destination
 

@@ -34,7 +34,9 @@ def relatum(tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize(("options", "file"), [((), "config.yaml"), (("--paper",), "paper.yaml")])
 def test_init_writes_a_starter_that_passes_the_check(relatum, options, file):
     assert relatum("init", *options)[0]
-    assert cli.CONFIG.read_bytes() == (cli.WORKFLOW / "config" / file).read_bytes()
+    shipped = (cli.WORKFLOW / "config" / file).read_text()
+    assert cli.CONFIG.read_text() == shipped.replace("task: config/studies/", "task: ")
+    assert relatum("init", "--examples")[0]
     passed, said = relatum("check")
     assert passed
     assert "Adaptation would run" in said
@@ -152,6 +154,42 @@ def test_ctrl_c_says_how_to_go_on(relatum, monkeypatch):
     assert not passed and "stopped. config.yaml is written. To go on: relatum check" in said
     passed, said = relatum("check")
     assert not passed and "stopped. To go on, give the same command again." in said
+
+
+def test_the_demos_task_is_not_written_over_a_file(relatum):
+    Path("bandit.csv").write_text("mine")
+    assert "bandit.csv is already here" in relatum("init")[1]
+    assert (Path("bandit.csv").read_text(), cli.CONFIG.exists()) == ("mine", False)
+
+
+def test_in_a_clone_the_config_is_the_demo(monkeypatch):
+    monkeypatch.chdir(cli.WORKFLOW)
+    monkeypatch.setattr(cli, "CONFIG", Path("absent.yaml"))
+    assert "config/config.yaml" in cli.snakemake_arguments([])
+
+
+def test_the_manual_is_at_hand(relatum):
+    assert "reference    config " in relatum("manual")[1]
+    for name in ("config", "../reference/config.md#top-level"):
+        assert "`seed`" in relatum("manual", name)[1]
+    passed, said = relatum("manual", "confg")
+    assert not passed and "no page `confg`" in said
+
+
+@pytest.mark.parametrize("arguments", [[], ["run"], ["check"], ["serve", "words"]])
+def test_on_a_simulated_windows_the_command_says_to_use_wsl(arguments):
+    code = """if True:
+        import importlib.metadata, os, shutil, signal, subprocess, sys, sysconfig, tempfile
+        sysconfig.get_paths()  # Python's own library must know the true platform
+        sys.platform = "win32"
+        sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))
+        del os.fork, os.killpg, signal.SIGKILL, signal.pthread_sigmask
+        from relatum.cli import main
+        main()"""
+    environment = os.environ | {"PYTHONPATH": str(cli.HERE.parent)}
+    command = [sys.executable, "-c", code, *arguments]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, cli.ON_WINDOWS + "\n")
 
 
 def test_the_command_starts_without_pandas():

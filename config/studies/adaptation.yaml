@@ -1,4 +1,4 @@
-# Figure 4's threshold by a search, which docs/thresholds.md describes. A few minutes of one core.
+# Figure 4's threshold by a search, which `relatum manual thresholds` describes. A few minutes of one core.
 seed: 0
 adaptation:
   shard_size: 50

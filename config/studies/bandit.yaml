@@ -1,5 +1,5 @@
 # A two-armed bandit in the browser, whose better arm changes halfway.
-# Copy this file and bandit.csv into a folder, and see docs/tasks.md.
+# Copy this file and bandit.csv into a folder, and see `relatum manual task-table`.
 datasets:
   bandit:
     collect:

@@ -1,4 +1,4 @@
-# Do the two pathways survive another optimiser or network? docs/findings.md has the answer.
+# Do the two pathways survive another optimiser or network? `relatum manual findings` has the answer.
 # It needs the `backbone` extra, or --sdm conda.
 seed: 0
 adaptation:

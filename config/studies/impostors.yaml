@@ -1,4 +1,4 @@
-# The impostor test of the paper's own selection, for docs/findings.md. Impostors are simulated.
+# The impostor test of the paper's own selection, for `relatum manual findings`. Impostors are simulated.
 seed: 0
 alignment:
   datasets:

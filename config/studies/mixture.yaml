@@ -1,4 +1,4 @@
-# The shares of four equally common models, for docs/findings.md. Everyone here is simulated.
+# The shares of four equally common models, for `relatum manual findings`. Everyone here is simulated.
 seed: 0
 alignment:
   datasets:

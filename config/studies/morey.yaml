@@ -1,4 +1,4 @@
-# 81 people who learnt to number 12 line lengths. docs/findings.md says where the file comes from.
+# 81 people who learnt to number 12 line lengths. `relatum manual findings` says where the file comes from.
 seed: 0
 alignment:
   datasets:

@@ -1,4 +1,4 @@
-# People and networks on the order task: see docs/order-task.md.
+# People and networks on the order task: see `relatum manual order-task`.
 # The task's design is relatum's own, and has not been piloted.
 seed: 0
 adaptation:

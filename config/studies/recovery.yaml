@@ -1,4 +1,4 @@
-# Recovery and power on the paper's design, for docs/findings.md. Everyone here is simulated.
+# Recovery and power on the paper's design, for `relatum manual findings`. Everyone here is simulated.
 seed: 0
 alignment:
   datasets:

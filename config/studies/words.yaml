@@ -1,5 +1,5 @@
 # A word list in the browser: does a round of choices help more when it is corrected?
-# Copy this file and words.csv into a folder, and see docs/tasks.md.
+# Copy this file and words.csv into a folder, and see `relatum manual task-table`.
 datasets:
   words:
     collect:

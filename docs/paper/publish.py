@@ -1,4 +1,4 @@
-"""Write the scorecard, the tables and the figures of docs/findings.md, from tables/.
+"""Write the tables and figures of docs/explanation/findings.md, from tables/.
 
 Each stands between the marks `<!-- NAME -->` and `<!-- end -->`.
 """
@@ -23,7 +23,7 @@ from relatum.report.tables import Columns, shown, with_interval
 from relatum.stats import estimates
 from relatum.stats.estimates import Estimate
 
-PAGE = DOCS / "findings.md"
+PAGE = DOCS / "explanation/findings.md"
 LIKELIHOOD = ("ml_threshold", "ml_ci_low", "ml_ci_high")
 
 

@@ -1,4 +1,4 @@
-"""The `relatum` command: the bundled workflow, run in the current folder."""
+"""Take a learning study from its data to a report. Every command works in the current folder."""
 
 # Each command imports what it needs, so that `run` and `--version` start at once.
 
@@ -33,14 +33,29 @@ HERE = Path(__file__).resolve().parent
 WORKFLOW = HERE / "bundle" if (HERE / "bundle").is_dir() else HERE.parents[1]
 CONFIG = Path("config.yaml")
 EXAMPLES = ("config", "docs/examples", "workflow/profiles")
+DEMO_TASK = Path("config/studies/bandit.csv")
+ON_WINDOWS = (
+    "relatum does not run on Windows itself. Use the Windows Subsystem for Linux (WSL): type "
+    "`wsl --install` in PowerShell, then open Ubuntu and install relatum there."
+)
+
+
+def _config_here() -> Path:
+    """In a clone that has no config.yaml it is the demo, as for `make run`."""
+    in_clone = Path.cwd() == WORKFLOW and not CONFIG.exists()
+    return Path("config/config.yaml") if in_clone else CONFIG
 
 
 def init(paper: bool) -> None:
-    _refuse_to_overwrite()
-    CONFIG.write_bytes(
-        (WORKFLOW / "config" / ("paper.yaml" if paper else "config.yaml")).read_bytes()
-    )
-    print(f"Wrote {CONFIG}. Edit it if you like, then: relatum run")
+    _refuse_to_overwrite(CONFIG)
+    text = (WORKFLOW / "config" / ("paper.yaml" if paper else "config.yaml")).read_text("utf-8")
+    written = [CONFIG]
+    if str(DEMO_TASK) in text:
+        _refuse_to_overwrite(task := Path(DEMO_TASK.name))
+        shutil.copyfile(WORKFLOW / DEMO_TASK, task)
+        text, written = text.replace(str(DEMO_TASK), str(task)), [CONFIG, task]
+    CONFIG.write_text(text, encoding="utf-8")
+    print(f"Wrote {listing(map(str, written))}. Edit the config if you like, then: relatum run")
 
 
 def copy_examples() -> None:
@@ -49,7 +64,23 @@ def copy_examples() -> None:
         raise InputError(f"{listing(taken)} is already here, and was left as it is.")
     for folder in EXAMPLES:
         shutil.copytree(WORKFLOW / folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
-    print(f"Wrote {listing(EXAMPLES)}. Where the manual has `snakemake`, type `relatum run`.")
+    print(f"Wrote {listing(EXAMPLES)}.")
+
+
+def manual(page: str | None) -> None:
+    """Show a page of the manual, or list them. The package holds its own copy."""
+    import pydoc
+
+    paths = sorted((WORKFLOW / "docs").glob("*/*.md"))
+    texts = {path.stem: path.read_text("utf-8") for path in paths}
+    if page is None:
+        for path in paths:
+            print(f"{path.parent.name:12} {path.stem:18} {texts[path.stem].splitlines()[0][2:]}")
+        print("To read one, give its name from the second column, as in: relatum manual config")
+    elif (name := Path(page).stem) in texts:  # a link's target will do too
+        pydoc.pager(texts[name])
+    else:
+        raise InputError(f"the manual has no page `{page}`. `relatum manual` lists its pages.")
 
 
 def init_from(export: Path, name: str | None) -> None:
@@ -58,7 +89,7 @@ def init_from(export: Path, name: str | None) -> None:
     from relatum.pipeline.config import load_config
     from relatum.pipeline.locations import check_locations
 
-    _refuse_to_overwrite()
+    _refuse_to_overwrite(CONFIG)
     name = default_name(export) if name is None else name
     check_locations(load_config({"datasets": {name: {"trials": str(export)}}}))
     draft = draft_config(export)
@@ -74,9 +105,9 @@ def init_from(export: Path, name: str | None) -> None:
     print(f"If that is your experiment: relatum run\nIf not, edit {CONFIG}, then: relatum check")
 
 
-def _refuse_to_overwrite() -> None:
-    if CONFIG.exists() or CONFIG.is_symlink():
-        raise InputError(f"{CONFIG} is already here, and was left as it is.")
+def _refuse_to_overwrite(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path} is already here, and was left as it is.")
 
 
 def check(path: Path) -> None:
@@ -232,11 +263,11 @@ def snakemake_arguments(options: list[str]) -> list[str]:
         if (option, options[i + 1]) == ("--profile", "slurm") and not Path("slurm").exists():
             arguments[i + 1] = str(WORKFLOW / "workflow/profiles/slurm")
     if not given("--configfile", "--configfiles", "--help", "-h", "--version"):
-        if not CONFIG.exists():
+        if not (config := _config_here()).exists():
             sys.exit(
                 f"relatum: there is no {CONFIG} here. Run `relatum init`, or give --configfile."
             )
-        arguments += ["--configfile", str(CONFIG)]
+        arguments += ["--configfile", str(config)]
     if not given("--cores", "-c", "--jobs", "-j", "--profile"):
         arguments += ["--cores", "all"]
     return ["--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
@@ -274,7 +305,7 @@ def _parser() -> argparse.ArgumentParser:
     for command in (server, roster):
         command.add_argument("name", metavar="NAME", help="a data set with a `collect` source")
     for command in (checker, server, roster):
-        command.add_argument("--configfile", type=Path, default=CONFIG, metavar="FILE")
+        command.add_argument("--configfile", type=Path, default=_config_here(), metavar="FILE")
     cleaner = commands.add_parser("clean", help="list stored results that no config uses")
     cleaner.add_argument(
         "--configfile",
@@ -287,6 +318,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     cleaner.add_argument("--remove", action="store_true", help="remove them too")
     commands.add_parser("run", help="run the workflow here, with any Snakemake options")
+    reader = commands.add_parser("manual", help="list the manual's pages, or show one")
+    reader.add_argument("page", nargs="?", metavar="PAGE")
     return parser
 
 
@@ -297,6 +330,8 @@ def _going_on(options: argparse.Namespace) -> str:
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit(ON_WINDOWS)
     if sys.argv[1:2] == ["run"]:
         command = [sys.executable, "-m", "snakemake", *snakemake_arguments(sys.argv[2:])]
         # Ctrl-C waits until the Snakefile can answer it, or Snakemake would give a traceback.
@@ -313,6 +348,8 @@ def main() -> None:
             remove_people(options.configfile, options.name, ids, options.discard is None)
         elif options.command == "people":
             people(options.configfile, options.name)
+        elif options.command == "manual":
+            manual(options.page)
         elif options.command == "clean":
             clean(options.configfile, options.remove)
         elif options.examples:

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from scipy.stats import ttest_rel
 
 from choosing import example, records, take_part, with_task
@@ -22,9 +21,6 @@ from relatum.data.info import INFO
 from relatum.modelling.people import LearningTrials
 from relatum.modelling.simulation.power import p_values
 from relatum.modelling.simulation.records import Template, Templates
-from relatum.pipeline.check import would_read
-from relatum.pipeline.config import load_config
-from support import blocks
 
 EVERY_KIND = """block,kind,item,options,target,rewards,feedback,Set Size
 warm-up,practice,p,a|b,a,,,
@@ -134,14 +130,6 @@ def test_power_tests_rewards_in_the_blocks_that_have_them():
 def test_a_deadline_of_one_second_has_no_plural(tmp_path):
     dataset = with_task(tmp_path, "options,target\na|b,a", deadline=1000)
     assert ">1 second<" in wording(dataset.collect, dataset.protocol(0))["instructions"][-1]
-
-
-def test_the_manuals_table(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("task.csv").write_text(blocks("tasks.md", "text")[0])
-    for config in blocks("tasks.md", "yaml"):
-        said = " ".join(would_read(load_config(yaml.safe_load(config)).datasets["words"], "words"))
-        assert "People took 2 blocks, with 2 study trials, 2 choices after which" in said
 
 
 @pytest.mark.long

@@ -13,6 +13,7 @@ def test_python_is_chosen_or_refused_before_anything_is_installed(tmp_path):
         "late": "platform.python_version = lambda: '3.15.0'; "
         "platform.python_version_tuple = lambda: ('3', '15', '0')",
         "intel": "platform.system = lambda: 'Darwin'; platform.machine = lambda: 'x86_64'",
+        "windows": "platform.system = lambda: 'Windows'",
     }
     for name, lie in stand_ins.items():
         (tmp_path / name).write_text(
@@ -25,6 +26,8 @@ def test_python_is_chosen_or_refused_before_anything_is_installed(tmp_path):
         done = subprocess.run([*command, tmp_path / name], cwd=tmp_path, capture_output=True)
         assert done.returncode and words in done.stderr.decode()
         assert not (tmp_path / ".venv").exists()
+    done = subprocess.run([tmp_path / "windows", *command[1:]], cwd=tmp_path, capture_output=True)
+    assert done.returncode and b"Use WSL" in done.stderr and not (tmp_path / ".venv").exists()
 
     for folder, names in ((".venv/bin", ("python", "pip")), ("path", ("python3",))):
         (tmp_path / folder).mkdir(parents=True)

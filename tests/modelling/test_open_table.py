@@ -27,7 +27,7 @@ from relatum.pipeline.datasets.rules import DatasetRules
 from support import ROOT
 
 FOLDER = Path("results/datasets/d")
-DELTA = (ROOT / "docs/examples/delta.py").read_text()
+DELTA = (ROOT / "docs/examples/with_predict.py").read_text()
 FLAT = "np.full((task.n_trials, task.n_options), 1 / task.n_options)"
 SHOWN = {"columns": {"feedback": "target"}}
 ODDS = {"columns": {"reward_probabilities": ["p_left", "p_right"]}}

@@ -1,4 +1,4 @@
-"""The three raw files of Aho, Roads and Love. docs/sources.md has the rules for reading them."""
+"""The three raw files of Aho, Roads and Love. See docs/how-to/reproduce.md."""
 
 import io
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The most that a data set may hold. docs/reading.md states these."""
+"""The most that a data set may hold. docs/reference/exports.md states these."""
 
 from pathlib import Path
 

@@ -2,7 +2,7 @@
 
 A model is a Python file with `PARAMETERS`, a dict of `Parameter` by name. A step model then has
 `start`, `choose` and `learn`. Any other has `predict(task, parameters, rng)`, which returns choice
-probabilities by trial and option. docs/own-model.md has examples, and all that is optional.
+probabilities by trial and option. docs/reference/model-files.md has the details.
 """
 
 from dataclasses import dataclass, field

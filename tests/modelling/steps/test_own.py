@@ -15,7 +15,6 @@ from relatum.modelling.models.model import Model
 from relatum.modelling.models.spec import ModelSpec
 from relatum.modelling.simulation.people import simulate
 from stepping import guesser, library
-from support import ROOT, blocks
 
 DELTA = """import numpy as np
 from relatum import Parameter, softmax
@@ -208,8 +207,3 @@ def test_an_edit_to_a_constant_is_not_hidden_by_compiled_code(mine):
         run(mine("p.beta *", "BETA *", more=f"BETA = {beta}", compiled=True)).nll for beta in (1, 2)
     ]
     assert found == pytest.approx([run(library("delta"), beta=beta).nll for beta in (1, 2)])
-
-
-def test_the_manual_shows_its_examples_as_they_are():
-    files = (ROOT / f"docs/examples/{name}.py" for name in ("forgetting", "two_rates"))
-    assert blocks("own-model.md", "python") == [file.read_text() for file in files]

@@ -1,4 +1,4 @@
-# snakemake --profile workflow/profiles/slurm. docs/cluster.md says what to change for your cluster.
+# relatum run --profile slurm. `relatum manual cluster` says what to change for your cluster.
 # Memory and run times are in the rules, and each retry doubles them.
 executor: slurm
 jobs: 100

@@ -12,8 +12,8 @@ from relatum.data.reading import NEEDED, unsettled
 WIDTH, INDENT = 100, " " * 4
 GUESSES = (
     f"Read each line with its reason, and replace each {NEEDED}. A line that is commented out is "
-    "for you to decide. `relatum check` shows what would be read, and docs/config.md lists "
-    "every key."
+    "for you to decide. `relatum check` shows what would be read, and `relatum manual config` "
+    "lists every key."
 )
 COLUMNS = (
     "participant",

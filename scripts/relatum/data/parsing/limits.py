@@ -1,4 +1,4 @@
-"""The most that one file may hold. docs/reading.md states these."""
+"""The most that one file may hold. docs/reference/exports.md states these."""
 
 MOST_BYTES = 300_000_000  # of one file
 MOST_LINE = 20_000_000  # characters, in a table. Lines of half as many always pass

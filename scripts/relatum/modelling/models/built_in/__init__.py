@@ -1,1 +1,1 @@
-"""The library of step models. Each is an example, and docs/models.md has its equations."""
+"""The library of step models. docs/reference/models.md has their equations."""
