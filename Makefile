@@ -3,9 +3,8 @@ BIN := .venv/bin
 VENV := $(or $(PYTHON),python3) scripts/make_venv.py $(PYTHON)
 PINS := pyproject.toml constraints.txt $(if $(realpath $(BIN)/python),,no-python)
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+STAMPS := $(addprefix .venv/installed,-experiment -site -test) .venv/installed
 PYTEST := $(BIN)/python -m pytest
-# `QUICK=1` leaves out the longest tests of conda, Slurm, the package, the browser and the examples.
-ONLY := $(if $(QUICK),and not thorough)
 # pip compiles on one core, and the libraries' own tests too. A few files are for later Pythons.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 WEB := scripts/relatum/collect/web
@@ -13,11 +12,14 @@ WEB := scripts/relatum/collect/web
 NPM := $(BIN)/python -c "import sys; from pathlib import Path; \
 	from relatum.collect.bundling import npm; npm(Path('.tools/web'), *sys.argv[1:])"
 
-.PHONY: run setup test lint pytest test-slow test-thorough test-kernels test-conda test-slurm test-install test-examples
-.PHONY: test-browser lint-web lock bench docs findings no-python
+.PHONY: run install setup test lint pytest test-slow test-kernels test-conda test-slurm test-install test-examples
+.PHONY: test-browser lint-web lock bench site docs no-python
 
 run: .venv/installed
 	$(BIN)/python -m snakemake --cores all
+
+# All that the tutorials use. Then: source .venv/bin/activate
+install: .venv/installed-experiment
 
 setup: .venv/installed-test
 
@@ -44,31 +46,27 @@ lint: setup lint-web
 test-slow: setup
 	$(PYTEST) -m slow
 
-# Further routes to what `make test` covers.
-test-thorough: setup
-	$(PYTEST) -m 'thorough and not (conda or slurm or install or browser or examples)'
-
 # The engines' tests again: on the plainest CPU that numba knows, with bounds checks.
 test-kernels: setup
 	NUMBA_CPU_NAME=generic NUMBA_BOUNDSCHECK=1 $(PYTEST) -m kernels
 
 test-conda: setup
-	tests/deployment/with_conda.sh $(PYTEST) -m 'conda $(ONLY)' tests/deployment
+	tests/deployment/with_conda.sh $(PYTEST) -m conda tests/deployment
 
 # The plugin slows every start of Snakemake where there is no Slurm, so it stays out of .venv.
 test-slurm: setup
 	$(PIP) --upgrade --no-deps --target .tools/slurm snakemake-executor-plugin-slurm \
 		snakemake-executor-plugin-slurm-jobstep throttler
-	PYTHONPATH="$(CURDIR)/.tools/slurm" tests/deployment/with_slurm.sh $(PYTEST) -m 'slurm $(ONLY)' tests/deployment
+	PYTHONPATH="$(CURDIR)/.tools/slurm" tests/deployment/with_slurm.sh $(PYTEST) -m slurm tests/deployment
 
 test-install: setup
-	$(PYTEST) -m 'install $(ONLY)' tests/deployment
+	$(PYTEST) -m install tests/deployment
 
 test-browser: setup
-	$(PYTEST) -m 'browser $(ONLY)'
+	$(PYTEST) -m browser
 
 test-examples: setup
-	$(PYTEST) -m 'examples $(ONLY)'
+	$(PYTEST) -m examples
 
 # After an edit to a recipe's code. CORRECTED=package.recipe SINCE="why" gives it a new id instead.
 lock: setup
@@ -78,28 +76,25 @@ lock: setup
 bench: setup
 	$(BIN)/python benchmarks/run.py $(PARTS)
 
-# The generated parts of the manual. The rule graph needs Graphviz, and a run to list its fits.
-docs: run
-	$(BIN)/python docs/config_reference.py > docs/config.md
-	$(BIN)/python -m snakemake --rulegraph | tred | dot -Tsvg > docs/images/rules.svg
+# The manual as a site with search, in site/. A broken link or anchor fails it.
+site: .venv/installed-site
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --fresh-env --doctree-dir .tools/doctrees docs site
 
-# The scorecard, tables and figures of docs/findings.md, from the run that docs/paper/tables keeps.
-findings: .venv/installed
+# The generated parts of the README and the manual. The picture of the report needs Chromium.
+docs: setup run
 	$(BIN)/python docs/paper/publish.py
+	$(BIN)/python docs/generate.py --picture results/report.html
 
-.venv/installed: $(PINS)
+# A stamp for each set of packages. The one for the tests holds all the others.
+.venv/installed-experiment: EXTRA := [experiment]
+.venv/installed-site: EXTRA := [site]
+.venv/installed-test: EXTRA := [test]
+$(STAMPS): $(PINS)
 	@$(VENV)
-	@echo "Installing into .venv, which takes a minute or two."
-	$(PIP) --no-compile --editable .
+	@echo "Installing relatum$(EXTRA) into .venv, which takes a minute or more."
+	$(PIP) --no-compile --editable '.$(EXTRA)'
 	$(COMPILE)
-	touch $@
-
-.venv/installed-test: $(PINS)
-	@$(VENV)
-	@echo "Installing into .venv with torch and the test tools, which takes a few minutes."
-	$(PIP) --no-compile --editable '.[test]'
-	$(COMPILE)
-	touch $@ .venv/installed
+	touch $(if $(findstring test,$(EXTRA)),$(STAMPS),$@ .venv/installed)
 
 .tools/web/node_modules: $(WEB)/package-lock.json | setup
 	mkdir -p .tools/web && cp $(WEB)/package*.json .tools/web

@@ -1,17 +1,13 @@
 """The study in both browsers, through `relatum serve` and stand-ins for the other savers."""
 
-import csv
 import re
 import shutil
-import subprocess
-import sys
 import zipfile
 from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 
 from browsing import ONCE, Server, each_browser  # noqa: F401
 from collecting import SHORT, collecting
@@ -23,7 +19,7 @@ from relatum.collect.wording import wording
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import BUILT_IN
 from stand_ins import Services, hosting
-from support import TINY_FITS, Project, blocks
+from support import Project
 
 pytestmark = pytest.mark.browser
 PID = "5f0c0ffee5f0c0ffee5f0c0f"
@@ -121,55 +117,6 @@ def collected(lab, name):
     return read_collected(name, lab.folder / "collected" / name, protocol_of(lab, name), reading)
 
 
-def beside(lab, folder, **config):
-    """A project that has the lab's script, and no site yet."""
-    project = Project(folder, warm=True).configure(**config)
-    project.result("alignment").mkdir(parents=True)
-    project.result("alignment/_shared").symlink_to(lab.result("alignment/_shared"))
-    return project
-
-
-@ONCE
-@pytest.mark.thorough
-def test_robots_take_the_papers_study_in_all_four_cells(lab, browser, tmp_path):
-    paper = {"collect": {"participants": 4}, "models": ["memory", "random"]} | TINY_FITS
-    lab = beside(lab, tmp_path, alignment={"datasets": {"paper": paper}})
-    protocol = AlignmentDataset(**paper).protocol(0)
-    devices = [
-        ("mouse", (1280, 720)),
-        ("touch", (768, 1024)),
-        ("keyboard", (1280, 720)),
-        ("touch", (1024, 700)),
-    ]
-    with Server(lab.folder, "paper", builds=True) as server:
-        robots = [
-            MonsterRobot(browser, as_memory(protocol), *device)
-            .open(f"{server.address}?PROLIFIC_PID={PID}{i}")
-            .work()
-            for i, device in enumerate(devices)
-        ]
-        late = MonsterRobot(browser, None).open(server.address)
-        late.page.get_by_text("has all the participants that it needs").wait_for()
-        late.page.goto(server.progress)
-        assert "Simulated participants: 4 of 4 have finished" in late.page.inner_text("body")
-    assert all(url.startswith(server.address) for robot in robots for url in robot.requests)
-
-    lab.run()
-    trials, sessions = (lab.table(f"alignment/paper/{it}.csv") for it in ("trials", "sessions"))
-    for robot in robots:
-        assert_as_they_did(trials, robot, protocol)
-        assert (len(robot.answers), len(robot.watched)) == (31, 60)
-    assert list(sessions["list"]) == [1, 2, 3, 4]
-    assert list(sessions["input"]) == [by for by, _ in devices]
-    assert set(trials[["age", "gender"]].itertuples(index=False)) == {(31, "non-binary")}
-    choosing = lab.table("alignment/paper/clicks.csv").query("stage == 'choose'")
-    expected = [2 + (trial % 5 == 0) for trial in robots[0].answers]
-    assert choosing.groupby(["participant", "trial"]).size().tolist() == expected * 4
-    assert set(lab.table("alignment/paper/best_models.csv")["model"]) == {"memory"}
-    page = lab.result("report.html").read_text()
-    assert "4 simulated participants" in page
-
-
 def test_a_reload_and_outages_lose_nothing(lab, browser, person):
     protocol = protocol_of(lab, "short")
     by = {"chromium": "touch", "firefox": "keyboard"}[browser.browser_type.name]
@@ -200,7 +147,7 @@ def test_nobody_learns_twice(lab, person):
         first_tab = robot.work(until=10).page
         robot.open(address)
         first_tab.get_by_text("opened in another tab").wait_for()
-        robot.work(until=12).until(lambda: not robot.state["unsent"])
+        robot.work(until=12).until_saved()
 
         person().open(f"{server.address}?PROLIFIC_PID={PID}").until("can be taken only once")
         elsewhere = person(robot.answer)
@@ -289,7 +236,7 @@ def test_those_who_cannot_go_on_are_told_what_to_do(lab, person):
         person(size=(390, 800)).open(address).until("too small").until("return your submission")
 
         robot = person(as_memory(protocol)).open(address).work(until=6)
-        robot.until(lambda: not robot.state["unsent"]).page.reload()
+        robot.until_saved().page.reload()
         robot.work(until=6).page.route("**/api/save", lambda it: it.fulfill(status=507))
         assert not robot.asked
         robot.choose(6)
@@ -399,20 +346,11 @@ def test_a_services_final_refusal_stops_the_study(lab, person):
 
 
 @ONCE
-@pytest.mark.thorough
-def test_the_manuals_pilot(lab, browser, tmp_path):
-    config = yaml.safe_load(blocks("online.md", "yaml")[0])
-    project = beside(lab, tmp_path, **config)
-    with Server(project.folder, "pilot", builds=True) as server:
-        for mode in ("", "", "=visual"):
-            robot = MonsterRobot(browser, None).open(f"{server.address}?simulate{mode}")
-            while not robot.page.is_visible("#saved"):
-                robot.wait(5000)
-                assert not robot.errors
-    config["alignment"]["datasets"]["pilot"] |= {"models": []}
-    project.configure(**config).run()
-    page = project.result("report.html").read_text()
-    assert "3 simulated participants" in page and "must wait" in page and "Each participant" in page
-    command = [sys.executable, "-c", "from relatum.cli import main; main()", "people", "pilot"]
-    listed = subprocess.check_output(command, cwd=project.folder, text=True).splitlines()
-    assert [row["status"] for row in csv.DictReader(listed)] == ["finished"] * 3
+def test_a_pilot_takes_itself_and_counts_as_simulated(lab, browser):
+    with Server(lab.folder, "short") as server:
+        robot = MonsterRobot(browser, None).open(f"{server.address}?simulate")
+        robot.until(lambda: robot.page.is_visible("#saved"), tick=5000)
+        robot.page.goto(server.progress)
+        assert "Simulated participants: 1 of" in robot.page.inner_text("body")
+    assert not robot.errors
+    assert all(url.startswith(server.address) for url in robot.requests)

@@ -73,7 +73,6 @@ def test_what_each_program_writes(analysed, following_advice, tmp_path, name):
         assert people[["age", "gender"]].to_numpy().tolist() == [[p.age, p.gender] for p in PEOPLE]
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("name", sorted(set(SHAPES) - set(ASKED) - {"psychopy_mouse"}))
 def test_without_keep_the_counts_are_right_or_practice_is_named(analysed, tmp_path, name):
     writer, settings, facts = SHAPES[name]

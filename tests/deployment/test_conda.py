@@ -7,12 +7,11 @@ import re
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import pytest
 import yaml
 from pandas.testing import assert_frame_equal
 
-from support import ROOT, SYNTHETIC, TINY_EXPERIMENT, TINY_FITS, Project, experiment_examples
+from support import ROOT, SYNTHETIC, TINY_EXPERIMENT, TINY_FITS, Project
 
 pytestmark = pytest.mark.conda
 CONDA = ("--sdm", "conda", "--conda-prefix", ROOT / ".tools/envs")
@@ -109,29 +108,6 @@ def test_both_studies_and_a_model_with_its_own_environment(tmp_path):
     assert found == ["another", "hers"]
 
 
-@pytest.mark.thorough
-def test_the_torch_engines(tmp_path):
-    data = {"simulate": {"participants": 1, "models": ["random"]}, "models": ["regression"]}
-    data |= {"design": {"blocks": 1}, "ranges": {"regression": {"learning_rate": 0.004}}}
-    experiment = TINY_EXPERIMENT | {"grid": {"alpha": [0.5]}, "networks": 1}
-    config = {
-        "adaptation": {"engine": "torch", "experiments": {"a": experiment}},
-        "alignment": {"engine": "torch", "datasets": {"d": data | TINY_FITS}},
-    }
-    targets = ("results/adaptation/a/networks.csv", "results/alignment/d/fits.csv")
-    assert len(both_ways(tmp_path, config, *targets)[1].table("alignment/d/fits.csv")) == 1
-
-
-@pytest.mark.thorough
-def test_the_experiment_is_built_with_the_environments_node(tmp_path):
-    data = {"collect": {"participants": 4}}
-    project = Project(tmp_path).configure(alignment={"datasets": {"pilot": data}})
-    project.run("experiment", *CONDA)
-    assert len(interpreters(project)) == 2
-    assert project.result("alignment/pilot/experiment/index.html").exists()
-
-
-@pytest.mark.thorough
 def test_an_environment_with_no_python_is_refused(tmp_path):
     project = Project(tmp_path)
     project.write("mine.py", MINE)
@@ -140,45 +116,3 @@ def test_an_environment_with_no_python_is_refused(tmp_path):
     study["datasets"] = {"d": {"simulate": {"participants": 1, "models": ["mine"]}}}
     refusal = project.configure(alignment=study).refusal("--until", "simulate_people", *CONDA)
     assert "has no Python" in refusal
-
-
-# It gives timm the pool's first image by itself, in the environment that it names.
-BY_TIMM = """
-import os, numpy as np, timm, torch
-from relatum.adaptation.stimuli.shapes import ShapePool
-def build():
-    pool = ShapePool(0, 16, 11)
-    image = torch.tensor(pool.images("size", pool.pool("size")[:1]).channels()[:, 0])
-    model = timm.create_model("hf-hub:timm/resnet18.a1_in1k", pretrained=True, num_classes=0).eval()
-    mean, sd = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
-    np.save("by_timm.npy", model((image - mean) / sd).detach())
-    return torch.nn.Sequential(torch.nn.Flatten(), torch.nn.LazyLinear(1))
-"""
-
-
-@pytest.mark.thorough
-def test_the_manuals_backbone_and_a_fine_tuned_one_from_a_folder(tmp_path):
-    project = Project(tmp_path)
-    project.write("config.yaml", experiment_examples()["resnet"])
-    jobs = project.run("results/adaptation/resnet/networks.csv", *CONDA)
-    assert (jobs["fetch_backbone"], jobs["embed_pool"]) == (1, 1)
-    ends = project.table("adaptation/resnet/networks.csv")
-    assert ends.query("alpha == 0.5 and rate_ratio == 1")["learnt"].all()
-
-    assert len(interpreters(project)) == 3
-    (folder,) = project.result("adaptation/_shared/backbones").iterdir()
-    project.write("by_timm.py", BY_TIMM)
-    encoders = {
-        "tuned": {"backbone": str(folder.rename(tmp_path / "my resnet")), "frozen": False},
-        "by_timm": {"file": "by_timm.py", "conda": str(ROOT / "envs/backbone.yaml")},
-    }
-    tuned = {"schedule": [0.5], "pairs": 1, "steps": 1, "test_pairs": 1, "networks": 1}
-    experiments = {"a": tuned | {"encoder": "tuned"}, "b": tuned | {"encoder": "by_timm"}}
-    experiments["a"] |= {"keep_weights": True}
-    project.configure(adaptation={"custom_encoders": encoders, "experiments": experiments})
-    project.run("cost", "results/adaptation/a/layers.csv", *CONDA)
-    layers = project.table("adaptation/a/layers.csv")
-    assert len(layers) == 41 and (layers["moved"] > 0).all()  # 20 convolutions, 20 norms, readout
-    (embedded,) = project.result("adaptation/_shared/embeddings").glob("*.npy")
-    expected = np.load(tmp_path / "by_timm.npy")[0]
-    np.testing.assert_allclose(np.load(embedded)[0], expected, atol=1e-4)

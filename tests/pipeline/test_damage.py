@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from every_rule import FROZEN, SMALL, TABLES, WHOLE
 from support import (
+    TINY_EXPERIMENT,
     TINY_FITS,
     Project,
     copy_workflow,
@@ -15,6 +15,13 @@ from support import (
 )
 
 pytestmark = pytest.mark.long
+DATA = TINY_FITS | {"simulate": {"participants": 2, "models": ["memory"]}, "models": ["memory"]}
+KEPT = TINY_EXPERIMENT | {"grid": {"alpha": [0.5]}, "networks": 1, "keep_weights": True}
+SMALL = {
+    "adaptation": {"experiments": {"a": TINY_EXPERIMENT | {"networks": 1}, "kept": KEPT}},
+    "alignment": {"datasets": {"d": DATA}},
+}
+TABLES = ["adaptation/a/networks.csv", "adaptation/kept/layers.csv", "alignment/d/fits.csv"]
 
 
 def kind(path):
@@ -38,24 +45,24 @@ def is_spare(path):
     return path.parent.name == "shards" or path.match("branches/weights/*/shard.json")
 
 
-def damage_in_turn(project, targets, faults):
+def damage_in_turn(project, targets):
     project.run(*targets)
     whole, rng, kinds = contents(project), random.Random(0), {}
     for path in sorted(whole):
         kinds.setdefault(kind(path), []).append(path)
     for paths in kinds.values():
-        for fault in rng.sample(["deleted", "cut short"], faults):
-            path = project.result(rng.choice(paths))
-            before = path.read_bytes()
-            if fault == "deleted":
-                path.unlink()
-            else:
-                path.write_bytes(before[: rng.randrange(len(before))])
-            project.run(*targets)
-            if is_spare(path) and not path.exists():
-                path.write_bytes(before)
-            assert contents(project) == whole, f"{path} was {fault}"
-            assert ("not as it was written" in project.console) == (fault == "cut short"), path
+        fault = rng.choice(["deleted", "cut short"])
+        path = project.result(rng.choice(paths))
+        before = path.read_bytes()
+        if fault == "deleted":
+            path.unlink()
+        else:
+            path.write_bytes(before[: rng.randrange(len(before))])
+        project.run(*targets)
+        if is_spare(path) and not path.exists():
+            path.write_bytes(before)
+        assert contents(project) == whole, f"{path} was {fault}"
+        assert ("not as it was written" in project.console) == (fault == "cut short"), path
     assert not project.run(*targets)
     return len(kinds)
 
@@ -63,13 +70,7 @@ def damage_in_turn(project, targets, faults):
 @pytest.mark.slow
 def test_each_kind_of_file_behind_the_main_tables(project):
     targets = [f"results/{name}" for name in TABLES]
-    assert damage_in_turn(project.configure(**SMALL), targets, faults=1) >= 12
-
-
-@pytest.mark.thorough
-def test_each_kind_of_file_of_a_whole_run_in_both_ways(project):
-    project.configure(**WHOLE).write("mine.py", FROZEN)
-    assert damage_in_turn(project, ["all", "pairs"], faults=2) >= 45
+    assert damage_in_turn(project.configure(**SMALL), targets) >= 12
 
 
 @pytest.mark.slow

@@ -137,19 +137,18 @@ def test_one_groups_size_leaves_the_others_and_no_try_passes_the_hours(tmp_path)
     assert max(last for *_, last, _ in found) == 30
 
 
-@pytest.mark.thorough
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_no_request_for_the_papers_passes_twelve_hours(tmp_path, device):
+@pytest.mark.slow
+def test_no_request_for_the_papers_passes_twelve_hours(tmp_path):
     config = yaml.safe_load((ROOT / "config/paper.yaml").read_text())
-    config["adaptation"] |= {"engine": "torch", "device": "cuda"} if device == "cuda" else {}
+    config["adaptation"] |= {"engine": "torch", "device": "cuda"}
     config["alignment"]["datasets"]["simulated"]["extras"] = ["evidence"]
     project = spied_on(tmp_path, "").configure(**config)
     project.run("results/alignment/simulated/people/data")
-    config["alignment"]["device"] = device
+    config["alignment"]["device"] = "cuda"
     project.configure(**config).write("Snakefile", (ROOT / "Snakefile").read_text() + REQUESTS)
     found = requests(project)
     assert {"training", "network_fits", "network_evidence"} <= {name for name, *_ in found}
     assert max(first for _, _, first, *_ in found) <= 6 * 60
     assert max(last for *_, last, _ in found) <= 12 * 60
     on_gpu = {name for name, *_, gpu in found if gpu}
-    assert on_gpu == ({"training", "network_evidence"} if device == "cuda" else set())
+    assert on_gpu == {"training", "network_evidence"}

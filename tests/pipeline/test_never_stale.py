@@ -131,7 +131,7 @@ def test_a_model_whose_reading_cannot_be_seen_must_list_its_files(project):
     assert_fitted_with(project, 0.5)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_links_that_are_turned_and_files_that_a_search_newly_finds(project):
     listed = "from pathlib import Path\nDATA_FILES = {}\nRIGHT = float(Path({}).read_text()[7:])"
     lines = {
@@ -154,7 +154,7 @@ def test_links_that_are_turned_and_files_that_a_search_newly_finds(project):
         assert_fitted_with(project, right)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_listed_data_that_change_while_the_model_is_imported(project):
     project.write("right.txt", "0.25")
     reads = "import os\nDATA_FILES = ['right.txt']\nRIGHT = float(open('right.txt').read())\n"
@@ -179,7 +179,7 @@ def test_an_edit_during_a_run_that_is_then_undone(project):
     assert_fitted_with(project, 0.5)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_data_that_a_job_read_between_an_edit_and_its_undoing(project):
     """Snakemake plans on 0.5. One job's model makes the edit, and the next one's undoes it."""
     project.write("right.txt", "0.5")

@@ -49,7 +49,7 @@ def copies(rows, table):
 
 @pytest.mark.parametrize(
     "records",
-    [True, pytest.param(False, marks=pytest.mark.thorough)],
+    [True, pytest.param(False, marks=pytest.mark.slow)],
     ids=["with records", "without records"],
 )
 def test_the_same_tables_with_no_training_and_only_short_searches_made_again(tmp_path, records):

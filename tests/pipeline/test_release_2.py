@@ -58,7 +58,7 @@ def stored(folder):
 
 @pytest.mark.parametrize(
     "records",
-    [True, pytest.param(False, marks=pytest.mark.thorough)],
+    [True, pytest.param(False, marks=pytest.mark.slow)],
     ids=["with records", "without records"],
 )
 def test_the_same_tables_with_only_a_short_search_made_again(tmp_path, records):

@@ -50,7 +50,6 @@ def test_a_program_s_export_is_drafted_rightly(name, drafted, tmp_path):
     assert PROGRAMS.get(shape.facts["program"], "Gorilla") in found.draft.program
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize(
     "name",
     sorted(

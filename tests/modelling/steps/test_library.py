@@ -135,7 +135,7 @@ QUICK = ("delta", "rlwm", "memory", "exemplar")  # which other tests compile any
 
 
 @pytest.mark.parametrize(
-    "name", [it if it in QUICK else pytest.param(it, marks=pytest.mark.thorough) for it in BUILT_IN]
+    "name", [it if it in QUICK else pytest.param(it, marks=pytest.mark.slow) for it in BUILT_IN]
 )
 def test_a_model_follows_its_equations_compiled(name):
     check(library(name))

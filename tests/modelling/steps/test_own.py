@@ -113,7 +113,7 @@ def test_study_trials_go_to_observe_and_are_refused_without_it(mine):
     assert run(model, person).nll == pytest.approx(np.log1p(np.exp(-2)))
 
 
-@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("compiled", [False, True])
 def test_a_whole_number_and_a_column_can_be_indices(mine, compiled):
     model = mine(
         *(

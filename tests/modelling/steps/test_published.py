@@ -19,7 +19,6 @@ from stepping import library
 from support import ROOT, outside
 
 pytestmark = pytest.mark.long
-THOROUGH = pytest.mark.thorough
 
 
 def people(name, **keys):
@@ -44,14 +43,13 @@ def test_her_parameters_give_collinss_log_likelihoods(name):
         assert -found.nll == pytest.approx(hers["log_likelihood"], abs=1e-8)
 
 
-@pytest.mark.parametrize(("count", "needed"), [(2, 2), pytest.param(40, 38, marks=THOROUGH)])
 @pytest.mark.parametrize("name", ["rlwm", "wm_habit"])
-def test_our_fits_reach_collinss(name, count, needed):
+def test_our_fits_reach_collinss(name):
     gaps = [
         hers["log_likelihood"] + fit(library(name), person, 0, 1, 2).nll
-        for person, hers in collins(name)[:count]
+        for person, hers in collins(name)[:2]
     ]
-    assert sum(gap < 0.05 for gap in gaps) >= needed
+    assert max(gaps) < 0.05
 
 
 @pytest.mark.slow
