@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from pandas.testing import assert_frame_equal
@@ -116,3 +117,48 @@ def test_an_environment_with_no_python_is_refused(tmp_path):
     study["datasets"] = {"d": {"simulate": {"participants": 1, "models": ["mine"]}}}
     refusal = project.configure(alignment=study).refusal("--until", "simulate_people", *CONDA)
     assert "has no Python" in refusal
+
+
+# It puts a tiny model into Hugging Face's cache, and has timm alone embed the pool's first image.
+BY_TIMM = """
+import pathlib, numpy as np, timm, torch
+from relatum.adaptation.stimuli.shapes import ShapePool
+def build():
+    torch.manual_seed(0)
+    model, cached = timm.create_model("test_resnet").eval(), pathlib.Path("hub/models--timm--tiny")
+    timm.models._hub.save_for_hf(model, cached / "snapshots" / (40 * "0"), safe_serialization=True)
+    (cached / "refs").mkdir(exist_ok=True)
+    (cached / "refs/main").write_text(40 * "0")
+    pool = ShapePool(0, 4, 11)
+    image = torch.tensor(pool.images("size", pool.pool("size")[:1]).channels()[:, 0])
+    mean, sd = (torch.tensor(model.pretrained_cfg[it]).view(-1, 1, 1) for it in ("mean", "std"))
+    model.reset_classifier(0)
+    np.save("by_timm.npy", model((image - mean) / sd).detach())
+    return torch.nn.Sequential(torch.nn.Flatten(), torch.nn.LazyLinear(1))
+"""
+
+
+def test_a_frozen_backbone_by_its_name_and_a_fine_tuned_one_from_its_folder(tmp_path):
+    project = Project(tmp_path)
+    project.write("by_timm.py", BY_TIMM)
+    offline = {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
+    short = {"schedule": [0.5], "pairs": 1, "steps": 1, "test_pairs": 1, "networks": 1}
+
+    def train(encoder, table="networks", **keys):
+        experiments = {"a": short | {"encoder": "it"} | keys}
+        project.configure(
+            adaptation={"custom_encoders": {"it": encoder}, "experiments": experiments}
+        )
+        return project.run(f"results/adaptation/a/{table}.csv", *CONDA, env=offline)
+
+    train({"file": "by_timm.py", "conda": str(ROOT / "envs/backbone.yaml")})
+    jobs = train({"backbone": "tiny"}, pool={"levels": 11, "contexts": 4})
+    assert (jobs["fetch_backbone"], jobs["embed_pool"]) == (1, 1)
+    (embedded,) = project.result("adaptation/_shared/embeddings").glob("*.npy")
+    expected = np.load(tmp_path / "by_timm.npy")[0]
+    np.testing.assert_allclose(np.load(embedded)[0], expected, atol=1e-4)
+
+    (folder,) = project.result("adaptation/_shared/backbones").iterdir()
+    mine = str(folder.rename(tmp_path / "my resnet"))
+    train({"backbone": mine, "frozen": False}, "layers", keep_weights=True)
+    assert (project.table("adaptation/a/layers.csv")["moved"] > 0).mean() > 0.5

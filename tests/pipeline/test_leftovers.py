@@ -2,12 +2,12 @@
 
 import pytest
 
-from every_rule import BRANCHING
 from relatum.core.errors import InputError
 from relatum.pipeline.cleaning import clean
 from support import GUESSING, TINY_EXPERIMENT, TINY_FITS, few_people
 
 pytestmark = pytest.mark.long
+BRANCHING = {"schedule": [0.5], "grid": {}, "conditions": {"x": [-0.5], "y": [-0.2]}, "networks": 1}
 D = "results/alignment/d"
 
 
