@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 
+import numba
 import numpy as np
+import pytest
 
 from relatum.compute.jit import routine
 from support import Project, copy_workflow
@@ -39,5 +41,8 @@ def test_a_routine_counts_no_references():
             first, second = second, first
         return found
 
-    assert total(np.ones((2, 2)), np.ones((2, 2))) == 2
+    rows = np.ones((2, 2))
+    assert numba.njit(lambda rows: total(rows, rows))(rows) == 2
     assert "call void @NRT_incref" not in total.inspect_llvm(total.signatures[0])
+    with pytest.raises(TypeError, match="from a kernel"):
+        total(rows, rows)

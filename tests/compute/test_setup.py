@@ -14,7 +14,7 @@ def doubled(x):
 @pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
 @pytest.mark.parametrize("share", [0, 0.5])
 def test_a_damaged_cache_is_compiled_again(tmp_path, monkeypatch, suffix, share):
-    monkeypatch.setattr(jit, "GIVEN_NUMBA_CACHE", str(tmp_path))
+    monkeypatch.setattr("relatum.core.loading.GIVEN_NUMBA_CACHE", str(tmp_path))
     assert jit.kernel(doubled)(2) == 4
     (path,) = tmp_path.rglob(f"*{suffix}")
     os.truncate(path, int(share * path.stat().st_size))

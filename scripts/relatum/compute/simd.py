@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from relatum.compute.jit import routine
 
@@ -191,21 +191,17 @@ def relu(row: Any) -> Any:
 def _define(operators: list[Callable[..., Any]], instruction: str) -> None:
     """Give rows an arithmetic operator. A product and a sum may fuse into one instruction."""
 
-    @intrinsic
-    def apply(_: Any, a: Any, b: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            operands = _lanewise(context, builder, signature, args)
-            return getattr(builder, instruction)(*operands, flags=["contract"])
+    def result(a: Any, b: Any) -> Any:
+        return next((each for each in (a, b) if isinstance(each, Vector)), None)
 
-        return (a if isinstance(a, Vector) else b)(a, b), generate
-
-    def implementation(a, b):  # type: ignore[no-untyped-def]  # numba compares the signatures
-        if isinstance(a, Vector) or isinstance(b, Vector):
-            return lambda a, b: apply(a, b)
-        return None
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        operands = _lanewise(context, builder, signature, args)
+        return getattr(builder, instruction)(*operands, flags=["contract"])
 
     for each in operators:
-        overload(each, jit_options={"forceinline": True})(implementation)
+        type_callable(each)(lambda _: result)
+        for kinds in ((Vector, Vector), (Vector, types.Number), (types.Number, Vector)):
+            lower_builtin(each, *kinds)(generate)
 
 
 _define([operator.add, operator.iadd], "fadd")

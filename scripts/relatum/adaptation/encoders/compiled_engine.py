@@ -9,9 +9,10 @@ from relatum.adaptation.cell import Training
 from relatum.adaptation.encoders import kernels, optimisers
 from relatum.adaptation.encoders.kernels import Activity
 from relatum.adaptation.encoders.labelling import Labels, label
-from relatum.adaptation.encoders.network import Weights
+from relatum.adaptation.encoders.network import Weights, initial_weights
 from relatum.adaptation.encoders.packing import Packed
-from relatum.adaptation.stimuli.images import Images
+from relatum.adaptation.stimuli.images import Images, render
+from relatum.adaptation.stimuli.pairs import draw_pairs
 from relatum.compute.simd import aligned_zeros
 
 PART = 8  # pairs that are measured at once
@@ -120,6 +121,16 @@ class CompiledEngine:
 
     def state(self) -> list[Weights]:
         return [each.state() for each in self.networks]
+
+
+def compile_kernels(plain: bool = True) -> None:
+    """Compile or load all that a network needs, for plain SGD or for the other optimisers."""
+    training = Training(steps=1, optimiser="sgd" if plain else "adam")
+    rng = np.random.default_rng(0)
+    engine = CompiledEngine([initial_weights(rng)], training)
+    batch = engine.prepare([render(draw_pairs("size", 0.5, 1, rng))])
+    engine.train(batch, np.ones(1, bool))
+    engine.delta_z(batch)
 
 
 ENGINE = CompiledEngine
