@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from runs import snakemake
+from runs import Tree
 
 PEOPLE, BLOCKS, BLOCK_SIZE = 5000, 5, 18
 ANIMALS = ("moth", "newt", "vole", "wren", "toad", "hare")
@@ -53,4 +53,4 @@ def many_files() -> Iterator[str]:
         yield f"{PEOPLE:,} files, {3 * PEOPLE * BLOCKS * BLOCK_SIZE:,} rows, {size / 1e6:.0f} MB"
         config = {"alignment": {"datasets": {"many": {"trials": "export", **DATASET}}}}
         targets = (f"results/alignment/many/{name}.csv" for name in ("anova", "follow_ups"))
-        yield f"read, to the ANOVA and its follow-ups: {snakemake(folder, config, *targets)}"
+        yield f"read, to the ANOVA and its follow-ups: {Tree().run(Path(folder), config, *targets)}"

@@ -6,7 +6,6 @@ commands, and not in those of functions. Nothing counts the first compile of a m
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -23,16 +22,10 @@ import numba  # noqa: E402
 import numpy as np  # noqa: E402
 import pandas as pd  # noqa: E402
 import yaml  # noqa: E402
+from runs import Cost, metered  # noqa: E402
 
 DRAWS, TRIALS, ARMS, REVERSAL = 4096, 90, 3, 15  # the last three are Zorowitz et al.'s (2023)
 COLUMNS = {"response": "choice", "reward": "outcome", "item": None}
-# A process starts with its parent's peak memory, so a small one stands between us and a command.
-METER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss)
-"""
 # Each of these prints its own seconds, after a first call on one person.
 IN_PYTHON = f"""
 import sys, time, pandas, relatum
@@ -161,25 +154,24 @@ class Bench:
         self.frame, self.folder, self.cpm = frame, folder, cpm
         self.people = frame["participant"].nunique()
 
-    def _run(self, frame: pd.DataFrame, *command: str) -> list[str]:
-        """What a command prints on these trials, then its CPU seconds and its peak memory."""
+    def _run(self, frame: pd.DataFrame, *command: str) -> Cost:
+        """Of a command on these trials."""
         frame.to_csv(self.folder / "trials.csv", index=False)
         dataset = {"trials": "trials.csv", "columns": COLUMNS, "models": ["delta"]}
         (self.folder / "config.yaml").write_text(yaml.safe_dump({"datasets": {"d": dataset}}))
-        metered = [sys.executable, "-c", METER, *command]
-        done = subprocess.run(metered, cwd=self.folder, capture_output=True, text=True)
-        if done.returncode:
-            sys.exit(done.stdout + done.stderr)
-        return done.stdout.split()
+        return metered(list(command), self.folder, {})
+
+    def _timing_itself(self, frame: pd.DataFrame, *command: str) -> float:
+        return float(self._run(frame, *command).printed.split()[-1])
 
     def _in_python(self, frame: pd.DataFrame, function: str) -> tuple[float, float]:
         """The function's seconds, and the process's megabytes."""
-        seconds, _, peak = map(float, self._run(frame, sys.executable, "-c", IN_PYTHON, function))
-        return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
+        cost = self._run(frame, sys.executable, "-c", IN_PYTHON, function)
+        return float(cost.printed), cost.megabytes
 
     def _relatum(self, frame: pd.DataFrame, *arguments: str) -> float:
         command = [sys.executable, "-c", "from relatum.cli import main; main()", *arguments]
-        return float(self._run(frame, *command)[-2])
+        return self._run(frame, *command).cpu
 
     def _baseline(self) -> float:
         draws = np.random.default_rng(0).uniform(0, [1, 20], (DRAWS, 2))
@@ -242,7 +234,9 @@ class Bench:
             yield "cpm: not timed, since --cpm is not given"
             return
         for starts in (1, 5):  # its default, and the fewest that ours makes
-            version, seconds = self._run(some, self.cpm, "-c", IN_CPM, str(starts))[-4:-2]
+            version, seconds = self._run(some, self.cpm, "-c", IN_CPM, str(starts)).printed.split()[
+                -2:
+            ]
             nll = pd.read_csv(self.folder / "ours.csv", index_col="participant")["nll"]
             gaps = pd.read_csv(self.folder / "theirs.csv", index_col="ppt")["fun"] - nll
             yield (
@@ -253,10 +247,10 @@ class Bench:
 
     def group(self) -> Iterator[str]:
         frame = simulated(40, 200)
-        ours = float(self._run(frame, sys.executable, "-c", GROUP_IN_PYTHON)[0])
+        ours = self._timing_itself(frame, sys.executable, "-c", GROUP_IN_PYTHON)
         yield f"40 people, 200 trials and two models, to shares and populations: {ours:.1f} s"
         for hessian in ("numdifftools", "finite_differences") if self.cpm else ():  # default first
-            seconds = float(self._run(frame, str(self.cpm), "-c", GROUP_IN_CPM, hessian)[-3])
+            seconds = self._timing_itself(frame, str(self.cpm), "-c", GROUP_IN_CPM, hessian)
             yield f"cpm, Hessian by {hessian}: {seconds:.1f} s; ours is {ours / seconds:.2f}x"
 
 

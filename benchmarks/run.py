@@ -1,11 +1,13 @@
-"""`make bench`: our engines beside PyTorch doing the same work, on one thread.
+"""`make bench`: the demo and each costly job, beside release 2 and eager PyTorch.
 
-Name some of the parts to run only those, as in `make bench PARTS=encoder`. Keep the machine idle.
+Name other parts to run those, as in `make bench PARTS=encoder`. Keep the machine idle.
 """
 
 import argparse
 import os
 import platform
+from collections.abc import Callable, Iterator
+from functools import partial
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
@@ -14,24 +16,27 @@ import calibration  # noqa: E402
 import engines  # noqa: E402
 import exports  # noqa: E402
 import llvmlite.binding  # noqa: E402
+import releases  # noqa: E402
 import runs  # noqa: E402
 import thresholds  # noqa: E402
 import torch  # noqa: E402
 
 import serving  # noqa: E402
 
-PARTS = {
+USUAL = ["demo", "jobs"]
+PARTS: dict[str, Callable[[], Iterator[str]]] = {
+    "demo": releases.demo,
+    "jobs": releases.jobs,
+    "avx2": partial(releases.jobs, is_avx2=True),
+    "same_demo": releases.same_demo,
+    "dry_run": releases.dry_run,
     "encoder": engines.encoder,
-    "release": runs.against_release_1,
     "coverage": thresholds.coverage,
     "search": thresholds.search,
     "learners": engines.learners,
     "lanes": engines.lanes,
-    "evidence": runs.evidence,
     "calibration": calibration.calibration,
-    "fits": runs.fits,
     "cuda": engines.cuda,
-    "workflow": runs.scaling,
     "large": runs.large_inputs,
     "serve": serving.a_class_at_once,
     "export": exports.many_files,
@@ -41,7 +46,7 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    parts = parser.parse_args().parts or list(PARTS)
+    parts = parser.parse_args().parts or USUAL
     if not set(parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
     cpu = f"{llvmlite.binding.get_host_cpu_name()}, {os.cpu_count()} cores"
