@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from bs4 import BeautifulSoup
 
 # How programs write that there is no value. "None", "-" and "." may also be names.
 ABSENT = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "undefined", "<na>"))
@@ -84,6 +83,8 @@ def shown(html: str) -> tuple[str, str]:
     """The files and the words that a piece of HTML shows."""
     if not TAG.search(html):
         return "", " ".join(html.split())
+    from bs4 import BeautifulSoup  # which most jobs are spared
+
     page = BeautifulSoup(html, "html.parser")
     files = [str(each["src"]) for each in page.find_all(src=True)]
     return " ".join(files), " ".join(page.get_text(" ").split())

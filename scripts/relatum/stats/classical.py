@@ -6,8 +6,8 @@ from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads its slow `stats` only when that is used
 from numpy.typing import ArrayLike
-from scipy import stats
 
 DRAWS = 19_999  # of tables, where there are too many to list
 TIE = 1 + 1e-7  # values within this ratio are equal but for rounding
@@ -38,9 +38,9 @@ def goodness_of_fit(counts: ArrayLike) -> Result:
     n, k = int(observed.sum()), len(observed)
     if n == 0 or k < 2:
         return Result(n, reason="there is nobody to count" if n == 0 else "there is one category")
-    statistic, p = stats.chisquare(observed)
+    statistic, p = scipy.stats.chisquare(observed)
     if k == 2:
-        exact = stats.binomtest(int(observed[0]), n).pvalue
+        exact = scipy.stats.binomtest(int(observed[0]), n).pvalue
     else:
         drawn = np.random.default_rng(0).multinomial(n, np.full(k, 1 / k), DRAWS)
         exact = (1 + ((drawn**2).sum(1) >= (observed**2).sum()).sum()) / (1 + DRAWS)
@@ -52,10 +52,12 @@ def successes(count: int, chances: np.ndarray) -> Result:
     up the counts that are no likelier, which for equal chances is the binomial test."""
     statistic = (count - chances.sum()) ** 2 / (chances * (1 - chances)).sum()
     levels, sizes = np.unique(chances, return_counts=True)
-    parts = (stats.binom.pmf(range(n + 1), n, it) for it, n in zip(levels, sizes, strict=True))
+    parts = (
+        scipy.stats.binom.pmf(range(n + 1), n, it) for it, n in zip(levels, sizes, strict=True)
+    )
     odds = reduce(np.convolve, parts)
     exact = min(odds[odds <= TIE * odds[count]].sum(), 1)
-    p = stats.chi2.sf(statistic, 1)
+    p = scipy.stats.chi2.sf(statistic, 1)
     return Result(len(chances), statistic, 1, p=p, statistic_name="chi_square", p_exact=exact)
 
 
@@ -67,7 +69,7 @@ def independence(counts: ArrayLike, yates: bool = True) -> Result:
         return Result(n, reason="there are fewer than two categories")
     if not (observed.sum(0).all() and observed.sum(1).all()):
         return Result(n, reason="a row or column of the table is all zero")
-    statistic, p, df, _ = stats.chi2_contingency(observed, correction=yates)
+    statistic, p, df, _ = scipy.stats.chi2_contingency(observed, correction=yates)
     exact = exact_independence(observed)
     return Result(n, statistic, df, p=p, statistic_name="chi_square", p_exact=exact)
 
@@ -80,9 +82,9 @@ def exact_independence(counts: ArrayLike) -> float:
     if min(observed.shape) < 2:
         return 1.0
     if observed.shape == (2, 2):
-        return stats.fisher_exact(observed).pvalue
-    method = stats.MonteCarloMethod(n_resamples=DRAWS, rng=np.random.default_rng(0))
-    return stats.chi2_contingency(observed, correction=False, method=method).pvalue
+        return scipy.stats.fisher_exact(observed).pvalue
+    method = scipy.stats.MonteCarloMethod(n_resamples=DRAWS, rng=np.random.default_rng(0))
+    return scipy.stats.chi2_contingency(observed, correction=False, method=method).pvalue
 
 
 def correlation(x: np.ndarray, y: np.ndarray) -> Result:
@@ -93,7 +95,7 @@ def correlation(x: np.ndarray, y: np.ndarray) -> Result:
         return Result(n, reason="there are fewer than three participants")
     if min(np.ptp(x), np.ptp(y)) < 1e-12:
         return Result(n, reason="one of the two measures is constant")
-    r, p = stats.pearsonr(x, y)
+    r, p = scipy.stats.pearsonr(x, y)
     return Result(n, r, n - 2, p=p, statistic_name="r")
 
 
@@ -104,7 +106,7 @@ def one_way(groups: Sequence[np.ndarray]) -> Result:
         return Result(n, reason="there are too few groups or participants")
     if all(np.ptp(group) == 0 for group in groups):
         return Result(n, reason="the values do not vary within groups")
-    statistic, p = stats.f_oneway(*groups)
+    statistic, p = scipy.stats.f_oneway(*groups)
     return Result(n, statistic, len(groups) - 1, n - len(groups), p, statistic_name="F")
 
 
@@ -114,9 +116,18 @@ def one_sample(differences: np.ndarray) -> Result:
     if n < 2:
         return Result(n, reason="there are fewer than two participants")
     if np.ptp(differences) > 1e-12:
-        statistic, p = stats.ttest_1samp(differences, 0)
+        statistic, p = scipy.stats.ttest_1samp(differences, 0)
         return Result(n, statistic, n - 1, p=p, statistic_name="t")
     if abs(differences[0]) < 1e-12:
         return Result(n, reason="everyone is exactly at chance")
     above = int((differences > 0).sum())
-    return Result(n, above, p=stats.binomtest(above, n).pvalue, statistic_name="sign")
+    return Result(n, above, p=scipy.stats.binomtest(above, n).pvalue, statistic_name="sign")
+
+
+def holm(p: ArrayLike) -> np.ndarray:
+    """Holm's adjustment of a family of p values. One that is NaN stays so, and does not count."""
+    given = np.asarray(p, float)
+    order = given.argsort()[: np.isfinite(given).sum()]
+    adjusted = np.full(given.shape, nan)
+    adjusted[order] = np.maximum.accumulate(given[order] * np.arange(len(order), 0, -1))
+    return adjusted.clip(max=1)

@@ -5,7 +5,7 @@ from math import ceil, nan
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from relatum.stats.midpoints import REJECTED, Midpoint, Shape, fit_midpoint, separation, shapes
 
@@ -57,7 +57,7 @@ def find_crossing(x: np.ndarray, k: np.ndarray, n: np.ndarray, widening: float =
         return Crossing(None, NO_FIT, tried[0].fit_p, n=int(n.sum()))
     # The values that were left out must not lie on the other side of one half than the curve.
     agreeing = np.where(is_above, k, n - k)
-    if (stats.binom.cdf(agreeing, n, 0.5)[~kept] < REJECTED).any():
+    if (special.bdtr(agreeing, n.astype(int), 0.5)[~kept] < REJECTED).any():
         return Crossing(None, SEVERAL, tried[0].fit_p, n=int(n.sum()))
     midpoint = fit_midpoint(x[kept], k[kept], n[kept], widening)
     low, high = x[kept].min(), x[kept].max()
@@ -82,6 +82,12 @@ def _narrowing(x: np.ndarray, k: np.ndarray, n: np.ndarray) -> Iterator[Range]:
         kept = np.isin(np.arange(len(x)), nearest)
 
 
+def _binomial(k: np.ndarray, n: np.ndarray, p: np.ndarray) -> np.ndarray:
+    """The chance of k successes, without the half second that `scipy.stats` takes to import."""
+    log_ways = -special.betaln(k + 1, n - k + 1) - np.log1p(n)
+    return np.exp(log_ways + k * np.log(p) + (n - k) * np.log1p(-p))
+
+
 def fit_p(shape: Shape) -> float:
     """Of the deviance. That is far from χ² where cells have few trials or extreme chances, so it
     is held against the scaled χ² with its exact mean and variance."""
@@ -97,7 +103,7 @@ def fit_p(shape: Shape) -> float:
 
     cell = np.repeat(np.arange(len(x)), n.astype(int) + 1)
     outcomes = np.hstack([np.arange(each + 1) for each in n.astype(int)])
-    chances, values = (it(outcomes, n[cell], p[cell]) for it in (stats.binom.pmf, deviance))
+    chances, values = (it(outcomes, n[cell], p[cell]) for it in (_binomial, deviance))
     means = np.bincount(cell, chances * values)
     variance = chances @ (values - means[cell]) ** 2 + 1e-12
     scale, df = variance / (2 * means.sum()), 2 * means.sum() ** 2 / variance

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import special
 
 from relatum.stats.noncentral import f_limits
-from relatum.stats.proportions import wilson
+from relatum.stats.proportions import Z, wilson
 
 ETA_LEVEL = 0.9
 FEWEST = 5  # values behind the interval of a mean
@@ -35,7 +35,9 @@ def exact_share(successes: int, trials: int) -> Estimate:
     """A proportion with Clopper and Pearson's interval, which agrees with the binomial test."""
     if not trials:
         return Estimate()
-    low, high = stats.binomtest(successes, trials).proportion_ci(method="exact")
+    failures = trials - successes
+    low = special.betaincinv(successes, failures + 1, 0.025) if successes else 0.0
+    high = special.betaincinv(successes + 1, failures, 0.975) if failures else 1.0
     return Estimate(successes / trials, low, high, trials)
 
 
@@ -68,9 +70,7 @@ def correlation(r: float, n: int) -> Estimate:
     """Pearson's r with the interval from Fisher's z."""
     if n < FEWEST or not abs(r) < 1:
         return Estimate(r, n=n)
-    import pingouin  # only here, since it is slow to import
-
-    low, high = pingouin.compute_esci(r, n, n, eftype="r", decimals=15)
+    low, high = np.tanh(np.arctanh(r) + np.array([-Z, Z]) / np.sqrt(n - 3))
     return Estimate(r, low, high, n)
 
 

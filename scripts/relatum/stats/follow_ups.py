@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from relatum.stats.anova import Cells, Groups
+from relatum.stats.classical import holm
 from relatum.stats.marginal_means import Columns, combine, f_tests, margin, t_tests
 
 LABELS = ("kind", "factor", "contrast", "by", "level")
@@ -67,8 +68,6 @@ def follow_ups(
         raise ValueError(f"scores of shape {scores.shape} are not by person and {list(within)}")
     if trend is not None and trend not in within:
         raise ValueError(f"the trend's factor `{trend}` is not among {list(within)}")
-    import pingouin  # only here, since it is slow to import and the report imports this module too
-
     groups = Groups(between)
     factors = [
         Factor(name, levels, axis, is_within=False, is_ordered=False)
@@ -85,7 +84,7 @@ def follow_ups(
         found: Columns = {"kind": kind, "factor": factor.name, "by": by.name if by else ""}
         found |= {"reason": cells} if isinstance(cells, str) else _test(family, cells)
         p = np.atleast_1d(found.get("p", np.nan))
-        found["p_adjusted"] = pingouin.multicomp(p, method="holm")[1]
+        found["p_adjusted"] = holm(p)
         for column, values in parts.items():
             empty = "" if column in TEXT else np.nan
             values.append(np.broadcast_to(found.get(column, empty), p.shape))

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
+from scipy import optimize, special
 
 from relatum.core.errors import InputError, listing
 from relatum.stats import laplace
 from relatum.stats.contrasts import Column, design, evaluated, is_factor, level_name
 from relatum.stats.formula import Formula, Random, Term, Variable, term_name
 
-Z = stats.norm.ppf(0.975)
+Z = special.ndtri(0.975)
 MOST_SLOPES = 8  # random effects of one term, with its intercept. Twelve take many minutes
 WIDEST_SD = 10  # log odds. Past it, groups answer all one way, and the approximation fails
 ODDS = ("odds_ratio", "odds_ratio_low", "odds_ratio_high")
@@ -127,7 +127,7 @@ class Regression:
             b, v = estimates[own], covariance[np.ix_(own, own)]
             statistic = b @ np.linalg.solve(v, b)
             row = {"effect": term_name(term), "statistic": statistic, "df": len(own)}
-            row["p"] = stats.chi2.sf(statistic, len(own))
+            row["p"] = special.chdtrc(len(own), max(statistic, 0))
             row["at"] = ", ".join(f"{it} = 0" for it in self._held_at_zero(term)) or np.nan
             if len(term) == len(own) == 1:
                 values, steps = self.values[term[0]], 1
@@ -193,5 +193,5 @@ def _odds(estimate: float, se: float) -> dict[str, float]:
 def _coefficient(column: Column, estimate: float, variance: float) -> dict[str, Any]:
     se = np.sqrt(variance)
     row = {"term": column.name, "level": column.level, "estimate": estimate, "se": se}
-    row |= {"z": estimate / se, "p": 2 * stats.norm.sf(abs(estimate / se))}
+    row |= {"z": estimate / se, "p": 2 * special.ndtr(-abs(estimate / se))}
     return row | {"ci_low": estimate - Z * se, "ci_high": estimate + Z * se} | _odds(estimate, se)

@@ -2,21 +2,24 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from statsmodels.stats.contingency_tables import mcnemar
-from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
+from scipy import special
+
+Z = special.ndtri(0.975)
 
 
 def wilson(successes: ArrayLike, trials: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """NaN where there are no trials."""
     k, n = np.asarray(successes, float), np.asarray(trials, float)
     with np.errstate(invalid="ignore", divide="ignore"):
-        low, high = proportion_confint(k, n, method="wilson")
-    return np.clip(low, 0, 1), np.clip(high, 0, 1)
+        centre, half = k + Z**2 / 2, Z * np.sqrt(k * (n - k) / n + Z**2 / 4)
+    return np.clip((centre - half) / (n + Z**2), 0, 1), np.clip((centre + half) / (n + Z**2), 0, 1)
 
 
 def difference(first: int, of_first: int, second: int, of_second: int) -> tuple[float, float]:
     """Newcombe's interval, for the first proportion minus the second."""
-    return confint_proportions_2indep(first, of_first, second, of_second, method="newcomb")
+    successes, trials = np.array([first, second]), np.array([of_first, of_second])
+    (a, b), (low, high) = successes / trials, wilson(successes, trials)
+    return a - b - np.hypot(a - low[0], high[1] - b), a - b + np.hypot(high[0] - a, b - low[1])
 
 
 def paired(both: int, first: int, second: int, neither: int) -> tuple[float, float, float, float]:
@@ -36,5 +39,5 @@ def paired(both: int, first: int, second: int, neither: int) -> tuple[float, flo
         for a, b in ((below[0], above[1]), (above[0], below[1]))
     )
     estimate = (first - second) / n
-    p = mcnemar([[both, first], [second, neither]], exact=True).pvalue
+    p = min(2 * special.bdtr(min(first, second), first + second, 0.5), 1)
     return estimate, estimate - down, estimate + up, float(p)

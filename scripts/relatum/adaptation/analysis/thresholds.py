@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
 from relatum.adaptation.analysis import pathways
 from relatum.adaptation.analysis.changes import RELATIONAL, change_table
@@ -19,6 +18,7 @@ from relatum.core.job import Job
 from relatum.core.tables import Tables, read_table, write_table
 from relatum.report.display import label
 from relatum.stats import midpoints, placement
+from relatum.stats.classical import holm
 from relatum.stats.crossing import Crossing, find_crossing
 from relatum.stats.logistic import Threshold, least_squares
 from relatum.stats.midpoints import Difference, Midpoint, PowerLaw
@@ -112,10 +112,7 @@ def difference_table(found: Sequence[Curve]) -> pd.DataFrame:
                 (at, name, label(level), label(other), *midpoints.difference(first, second))
             )
     table = pd.DataFrame(rows, columns=["at", "factor", "level", "other", *Difference._fields])
-    by_factor = table.groupby("factor")["p"]
-    return table.assign(
-        p_adjusted=by_factor.transform(lambda p: multipletests(p, method="holm")[1])
-    )
+    return table.assign(p_adjusted=table.groupby("factor")["p"].transform(holm))
 
 
 def exponent_table(found: Sequence[Curve], grid: Grid) -> pd.DataFrame:

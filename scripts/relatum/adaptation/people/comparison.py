@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from statsmodels.stats.contingency_tables import StratifiedTable
-from statsmodels.stats.multitest import multipletests
 
 from relatum.adaptation.analysis import thresholds
 from relatum.adaptation.analysis.changes import RELATIONAL
@@ -19,6 +18,7 @@ from relatum.core.tables import Tables, read_table, write_table
 from relatum.data.files import write_outputs
 from relatum.data.info import INFO
 from relatum.stats import proportions
+from relatum.stats.classical import holm
 from relatum.stats.intervals import SHARE, mean_intervals
 
 GRID = Grid(["alpha"], "alpha", ["alpha"], independent=True, rounded=True)
@@ -63,9 +63,7 @@ def control_table(classes: pd.DataFrame) -> dict[str, float]:
 
 
 def _with_holm(table: pd.DataFrame) -> pd.DataFrame:
-    tested = table["p"].dropna()
-    adjusted = multipletests(tested, method="holm")[1] if len(tested) else []
-    return table.assign(p_adjusted=pd.Series(adjusted, tested.index, float))
+    return table.assign(p_adjusted=holm(table["p"]))
 
 
 def paired_table(people: pd.DataFrame, networks: pd.DataFrame) -> pd.DataFrame:

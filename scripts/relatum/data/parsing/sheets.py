@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, dropwhile, islice
 from statistics import mode
 
-import openpyxl
-
 from relatum.core.errors import InputError, listing
 from relatum.data.parsing import limits
 from relatum.data.parsing.headers import canonical
@@ -121,6 +119,8 @@ def _under(header: Sequence[str], name: str, top: list[str], rest: Iterable[str]
 def workbook_rows(
     name: str, content: bytes, wanted: Wanted, sheet: str | None, header: Sequence[str] = ()
 ) -> Rows:
+    import openpyxl  # which the start of every run is spared
+
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())

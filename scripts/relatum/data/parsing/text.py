@@ -2,8 +2,6 @@
 
 import unicodedata
 
-from bs4 import UnicodeDammit
-
 from relatum.core.errors import InputError
 
 
@@ -21,6 +19,8 @@ def composed(text: str) -> str:
 
 
 def decoded(name: str, content: bytes) -> str:
+    from bs4 import UnicodeDammit  # which the start of every run is spared
+
     text = (
         content and UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     )
