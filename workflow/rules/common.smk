@@ -1,10 +1,15 @@
 # The checked config, and what every rule shares.
 
+import atexit
+import gc
 import sys
 
 SCRIPTS = Path(workflow.basedir) / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 sys.dont_write_bytecode = True
+# A plan is many objects and little garbage, so collections during it and at the exit only cost.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
 
 from relatum.core.loading import watch
 from relatum.pipeline.interrupts import handle_ctrl_c

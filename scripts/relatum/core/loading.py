@@ -85,9 +85,12 @@ def watch() -> None:
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 
 
+_resolved = cache(Path.resolve)
+
+
 def source_of(path: Path) -> bytes:
     """A file's bytes as this job loaded them, or else as they are on the disk."""
-    loaded = LOADED.get(path.resolve()) if LOADED else None
+    loaded = LOADED.get(_resolved(path)) if LOADED else None
     return path.read_bytes() if loaded is None else loaded
 
 

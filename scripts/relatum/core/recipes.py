@@ -28,6 +28,7 @@ class Locked:
     corrected: dict[str, str] = field(default_factory=dict)  # what was wrong under each earlier id
 
 
+@cache
 def is_mathematics(path: Path) -> bool:
     """Whether a file of the library can decide a result. In `core` only the seeds do."""
     return path.parent not in (LIBRARY, LIBRARY / "core") or path.name == "seeds.py"

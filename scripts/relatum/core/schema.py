@@ -17,6 +17,7 @@ class Section(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
+        defer_build=True,  # most jobs check few of the sections that they import
         use_attribute_docstrings=True,
         validate_default=True,
     )

@@ -38,7 +38,7 @@ class Import(NamedTuple):
 class Parsed(NamedTuple):
     """What one source file imports and does."""
 
-    imports: list[Import]
+    imports: tuple[Import, ...]
     code: str  # the digest of all statements
     body: str  # the same without the imports
 
@@ -89,7 +89,7 @@ def _digest(source: bytes) -> tuple[list[tuple[object, ...]], str, str]:
 @cache
 def _parse(source: bytes) -> Parsed:
     imports, code, body = kept_by_content(lambda: _digest(source), THIS_CODE, source)
-    return Parsed([Import(*each) for each in imports], code, body)
+    return Parsed(tuple(Import(*each) for each in imports), code, body)
 
 
 def parsed(path: Path) -> Parsed:
@@ -126,9 +126,15 @@ def module_files(module: str) -> list[Path]:
     return files_of(module, LIBRARY.parent) if module.split(".")[0] == LIBRARY.name else []
 
 
+@cache
 def imported_from_library(each: Import) -> list[Path]:
     """The files of relatum that an import loads."""
     return [file for module in sorted(each.dotted) for file in module_files(module)]
+
+
+@cache
+def _files_imported(imports: tuple[Import, ...]) -> set[Path]:
+    return {file for each in imports for file in imported_from_library(each)}
 
 
 def library_files(
@@ -136,13 +142,7 @@ def library_files(
 ) -> set[Path]:
     """These files of the library, and all that they import from it."""
     return reachable(
-        filter(counts, start),
-        lambda path: [
-            file
-            for each in parsed(path).imports
-            for file in imported_from_library(each)
-            if counts(file)
-        ],
+        filter(counts, start), lambda path: filter(counts, _files_imported(parsed(path).imports))
     )
 
 
