@@ -14,6 +14,7 @@ report: "workflow/report/workflow.rst"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/adaptation/study.smk"
 include: "workflow/rules/datasets/targets.smk"
+include: "workflow/rules/compile.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 

@@ -176,7 +176,9 @@ class Project:
         assert done.returncode == 0, done.stdout[-6000:]
         self.console, logs = done.stdout, set(self.folder.glob(".snakemake/log/*")) - earlier
         self.log = min(logs).read_text() if logs else ""
-        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.log))
+        ran = Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.log))
+        self.compiled = ran.pop("compile_kernels", 0)  # which depends on earlier tests
+        return ran
 
     def refusal(self, *arguments, **options):
         """Returns the console of a run that must stop with no traceback."""

@@ -1,26 +1,37 @@
-"""What a costly job will take. A run's estimate, its progress and a cluster's requests use it."""
+"""What a job will take. A run's forecast, its progress and a cluster's requests use it."""
 
+import os
+import statistics
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
+
+import numpy as np
 
 MARGIN = 5  # of a cluster's request, since an older CPU takes three to four times as long
-REFERENCE_LOOP = 0.011  # seconds of `_loop` on the reference machine, an AMD EPYC of Zen 5
+REFERENCE_LOOP = 0.0078  # seconds of `_loop` on the reference machine, an AMD EPYC of Zen 5
+KERNEL_START = 0.6  # seconds for a job to start, with numba and its cached kernels
+NARROW_VECTORS = 1.6  # times as long as with AVX-512, for the networks' kernels
 
 
 @dataclass(frozen=True)
 class Effort:
-    """The expected time of one job, and the networks or people that it serves."""
+    """The expected CPU time of one job, and the networks or people that it serves."""
 
-    seconds: float  # on one core of the reference machine, unless `timed`
+    seconds: float  # on the reference machine, unless `timed`
     unit: str = ""  # as in "3 of 20 networks trained"
     subjects: Mapping[str, int] = field(default_factory=dict)  # done once all their jobs are
     timed: bool = False  # on this machine
     unknown: str = ""  # words for what `seconds` leaves out
+    kernels: str = ""  # those that it needs compiled, named as in `pipeline/compiling.py`
+    in_vectors: float = 0  # those of the `seconds` that depend on the width of the CPU's vectors
 
     def seconds_here(self) -> float:
-        return self.seconds * (1 if self.timed else slowness())
+        if self.timed:
+            return self.seconds
+        return pace().slowness * (self.seconds + self.in_vectors * (pace().vectors - 1))
 
     def minutes(self, least: float = 3) -> float:
         """To ask of a cluster."""
@@ -31,6 +42,20 @@ Estimates = Mapping[str, Callable[..., Effort]]  # by rule, as functions of its 
 Forecasts = Mapping[str, Callable[..., list[Effort]]]
 
 
+class Pace(NamedTuple):
+    """How many times as long things take on this machine, as it is now."""
+
+    slowness: float  # of its CPU time, against the reference machine's
+    vectors: float  # on top of that, in the networks' kernels
+    crowding: float  # of the clock, against CPU time, since other programs take turns
+
+
+def instruction_sets() -> list[str]:
+    """This CPU's extensions for vectors."""
+    found = np.show_config(mode="dicts").get("SIMD Extensions", {})
+    return [*found.get("baseline", []), *found.get("found", [])]
+
+
 def _loop() -> float:
     start = time.thread_time()
     sum(len(str(number * number)) for number in range(80_000))
@@ -38,14 +63,18 @@ def _loop() -> float:
 
 
 @cache
-def slowness() -> float:
-    """Of this machine, against the reference."""
-    return min(_loop() for _ in range(5)) / REFERENCE_LOOP
+def pace() -> Pace:
+    """Measured in a twentieth of a second."""
+    start, loops = time.perf_counter(), [_loop() for _ in range(9)]
+    crowding = max((time.perf_counter() - start) / sum(loops), 1)
+    is_wide = any(it.startswith(("AVX512", "X86_V4")) for it in instruction_sets())
+    vectors = 1 if is_wide and not os.getenv("NUMBA_CPU_NAME") else NARROW_VECTORS
+    return Pace(statistics.median(loops) / REFERENCE_LOOP, vectors, crowding)
 
 
 def duration(seconds: float) -> str:
     """A time in the unit that suits it."""
     for unit, size in (("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * size:
-            return f"{seconds / size:,.0f} {unit}"
+            return f"{seconds / size:,.{int(seconds < 10 * size)}f} {unit}"
     return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"

@@ -11,10 +11,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from relatum.core import watchdog
+from relatum.core import notices, watchdog
 from relatum.core.errors import InputError
 from relatum.core.records import Json, call_by_name, from_json, to_json
 from relatum.core.sources import library_digest
+from relatum.core.wiring import COMPILED
 
 
 @dataclass(frozen=True)
@@ -89,10 +90,11 @@ def run() -> None:
         os.dup2(log.fileno(), 2)
         print(f"Python {platform.python_version()} at {sys.executable}", flush=True)
         watchdog.enable(console)
+        notices.CONSOLES.append(console)
         try:
-            job = Job(arguments.inputs, arguments.outputs)
+            job = Job([it for it in arguments.inputs if it.parent != COMPILED], arguments.outputs)
             if said := perform(from_json(JobSpec, arguments.order), job):
-                print(f"\nrelatum: {said}\n", file=console)
+                notices.say(said)
         except Exception as error:
             mendable = isinstance(error, InputError)
             message = f"\nrelatum: {error}\n" if mendable else traceback.format_exc()

@@ -13,6 +13,7 @@ RESULTS = Path("results")
 OUTDATED = RESULTS / "outdated"
 PAGES = ("report.html", "replication.csv")  # of the whole run, or of one study
 SIZES = Path(".snakemake/relatum/sizes")  # of each file, as its job left it
+COMPILED = Path(".snakemake/relatum/compiled")  # has a file for kernels that jobs are waiting for
 MOST_JOBS = 50_000  # of one stage. Snakemake takes minutes to plan as many
 ROOT = LIBRARY.parents[1]  # of the workflow
 

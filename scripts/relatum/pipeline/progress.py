@@ -1,6 +1,8 @@
 """What a run has still to do, in networks and people, and how long that will take."""
 
 import math
+import os
+import resource
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,13 +10,23 @@ from typing import Any
 
 from snakemake.io import is_flagged
 
-from relatum.core.effort import Effort, duration
+from relatum.core.effort import KERNEL_START, Effort, duration, pace
 from relatum.core.errors import listing
 from relatum.pipeline.adapters import Refusal, from_wildcards
 from relatum.pipeline.run import Run
 from relatum.pipeline.terminal import Terminal
 
-TABLE_OR_FIGURE = Effort(1.2)
+# For the rules that have no estimate of their own: seconds, and more for each 100,000 trials.
+TABLE = (0.7, 0.5)
+OTHERS = {
+    **dict.fromkeys(("generate_stimuli", "list_simulated", "list_impostors"), (0.2, 0)),
+    "compile_kernels": (KERNEL_START, 0),
+    "draw_figure": (1.5, 0.3),
+    "write_report": (2.5, 0),
+    "solve_simplified_model": (20, 0),
+}
+SCHEDULING = 0.03  # seconds that Snakemake spends on a job
+BUSY = 1.3  # times as long by the clock as in CPU time
 SETTLED = 0.03  # the share of the work after which the run's own pace tells most
 
 
@@ -27,20 +39,29 @@ def counts(efforts: Iterable[Effort]) -> dict[str, int]:
     return {unit: sum(each.values()) for unit, each in sorted(subjects.items())}
 
 
-def estimate(efforts: Sequence[Effort], cores: int | None) -> str:
+def cpu_seconds(efforts: Iterable[Effort]) -> float:
+    """The CPU time that these take on this machine."""
+    return sum(each.seconds_here() for each in efforts)
+
+
+def forecast(efforts: Sequence[Effort], compiling: float, cores: int | None) -> str:
     """The line that gives the work ahead. `cores` is None on a cluster, whose queue decides."""
-    seconds = sum(each.seconds_here() for each in efforts)
+    seconds = cpu_seconds(efforts) + compiling
     what = "".join(f"{count:,} {unit}, " for unit, count in counts(efforts).items())
-    total = (
-        f"{seconds / 3600:,.1f} core-hours"
-        if seconds >= 3600
-        else f"{duration(seconds)} of one core"
-    )
-    text = f"still to do: {what}{'in ' if what else ''}about {total} on this machine"
-    if cores and cores > 1:
-        text += f", or {duration(seconds / cores)} on {cores} cores"
+    text = f"still to do: {what}{'in ' if what else ''}about {duration(seconds)} of CPU time"
+    text += f", of which {duration(compiling)} is compiling." if compiling else "."
+    if cores:
+        busy = ", while the machine is this busy" if pace().crowding > BUSY else ""
+        wait = duration(seconds * pace().crowding / cores)
+        text += f" Expect to wait {wait} on {cores} core{'s' * (cores > 1)}{busy}."
     unknown = dict.fromkeys(each.unknown for each in efforts if each.unknown)
-    return f"{text}. That leaves out {'; '.join(unknown)}." if unknown else f"{text}."
+    return f"{text} That leaves out {'; '.join(unknown)}." if unknown else text
+
+
+def _cpu_used() -> float:
+    """By this process and the jobs that have ended."""
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(each.ru_utime + each.ru_stime for each in usages)
 
 
 def tally(done: Sequence[Effort], left: Sequence[Effort]) -> list[str]:
@@ -53,34 +74,38 @@ def time_left(
     done: Sequence[Effort], left: Sequence[Effort], elapsed: float, cores: int | None
 ) -> list[str]:
     """A phrase for the time ahead, or none while that cannot be told."""
-    spent, ahead = (sum(each.seconds_here() for each in group) for group in (done, left))
-    pace = elapsed / spent if spent > SETTLED * (spent + ahead) else cores and 1 / cores
+    spent, ahead = cpu_seconds(done), cpu_seconds(left)
+    is_settled = spent > SETTLED * (spent + ahead)
+    rate = elapsed / spent if is_settled else cores and pace().crowding / cores
     least = "at least" if any(each.unknown for each in left) else "about"
-    return [f"{least} {duration(ahead * pace)} left"] if ahead and pace else []
+    return [f"{least} {duration(ahead * rate)} left"] if ahead and rate else []
 
 
 class Progress:
     """Tells the terminal how far a run has come."""
 
     def __init__(self, run: Run, terminal: Terminal) -> None:
-        self.terminal, self.hours = terminal, run.config.submission_hours
+        self.run, self.terminal, self.hours = run, terminal, run.config.submission_hours
+        self.estimates = {rule: from_wildcards(f) for rule, f in run.estimates().items()}
         studies = run.studies.values()
-        self.estimates = {
-            rule: from_wildcards(f) for it in studies for rule, f in it.estimates().items()
-        }
         self.forecasts = {rule: f for it in studies for rule, f in it.forecasts().items()}
         self.workflow: Any = None
+        self.expected = 0.0  # CPU seconds of the whole run, as last announced
         self._efforts: dict[Any, list[Effort]] = {}  # as they were before each job began
         self._blind: set[Any] = set()  # jobs whose people only reading will count
 
+    def _own(self, job: Any) -> Effort:
+        if (rule := job.rule.name) in self.estimates:
+            return self.estimates[rule](job.wildcards)
+        (start, more), name = OTHERS.get(rule, TABLE), job.wildcards.get("name")
+        trials = self.run.datasets.trials(name) if name in self.run.datasets.datasets else 0
+        return Effort(start + more * trials / 1e5)
+
     def _of(self, job: Any) -> list[Effort]:
         if job not in self._efforts:
-            rule = job.rule.name
-            found = [
-                self.estimates[rule](job.wildcards) if rule in self.estimates else TABLE_OR_FIGURE
-            ]
-            if rule in self.forecasts and _awaits_people(job):
-                found += self.forecasts[rule](job.wildcards.name)
+            found = [self._own(job), Effort(SCHEDULING)]
+            if job.rule.name in self.forecasts and _awaits_people(job):
+                found += self.forecasts[job.rule.name](job.wildcards.name)
                 self._blind.add(job)
             self._efforts[job] = found if job.output else []
         return self._efforts[job]
@@ -95,11 +120,17 @@ class Progress:
     def _cores(self) -> int | None:
         """None on a cluster. A dry run shows that only by its groups."""
         has_groups = self.workflow.dryrun and self.workflow.group_settings.overwrite_groups
-        return None if self.workflow.non_local_exec or has_groups else self.workflow.cores
+        if self.workflow.non_local_exec or has_groups:
+            return None
+        return min(self.workflow.cores, os.cpu_count() or 1)
 
     def _announce(self, aloud: bool) -> None:
         if (left := self._left()) and aloud:
-            self.terminal.say(estimate(left, self._cores()))
+            compiling = cpu_seconds(
+                map(self.run.compiling.effort, {it.kernels for it in left} - {""})
+            )
+            self.expected = _cpu_used() + cpu_seconds(left) + compiling
+            self.terminal.say(forecast(left, compiling, self._cores()))
         if self._cores() is None:
             self._refuse_long_jobs()
 
@@ -135,9 +166,12 @@ class Progress:
                 self.terminal.status(", ".join(parts))
 
     def end(self) -> None:
-        """Give the final count."""
+        """Give the final count, and the CPU time beside its forecast."""
         if self.workflow and (parts := tally(self._done(), self._left())):
             self.terminal.say(f"{', '.join(parts)}.")
+        if self.expected and self._cores() and not self._left():
+            used, expected = duration(_cpu_used()), duration(self.expected)
+            self.terminal.say(f"the run used {used} of CPU time, and the forecast was {expected}.")
 
 
 def _awaits_people(job: Any) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from relatum.core.effort import Estimates
+from relatum.pipeline.compiling import CompileWiring
 from relatum.pipeline.config import Config, load_config, shown_config
 from relatum.pipeline.datasets.chapters import AlignmentChapter
 from relatum.pipeline.datasets.choice import ChoiceChapter
@@ -31,6 +33,14 @@ class Run:
         self.studies = wire(self.config, {})
         shown = shown_config(values, self.config)
         self.report = ReportWiring(self.studies, shown, self.config.seed, conda)
+        datasets = self.studies["datasets"]
+        assert isinstance(datasets, ChoiceChapter)
+        self.datasets = datasets.rules.context
+        self.compiling = CompileWiring(datasets.rules.models, conda)
+
+    def estimates(self) -> Estimates:
+        """For the jobs of the costly rules."""
+        return {rule: f for it in self.studies.values() for rule, f in it.estimates().items()}
 
 
 def without_secrets(value: object) -> object:

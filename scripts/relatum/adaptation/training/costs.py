@@ -13,7 +13,7 @@ from relatum.adaptation.cell import Cell
 from relatum.adaptation.stimuli.shapes import Shapes
 from relatum.adaptation.stimuli.source import TRAIN
 from relatum.adaptation.training.apparatus import Apparatus
-from relatum.core.effort import duration
+from relatum.core.effort import KERNEL_START, Effort, duration
 from relatum.core.errors import InputError
 from relatum.core.job import Job
 from relatum.core.stored import Stored
@@ -74,6 +74,15 @@ def work_of(cell: Cell, networks: int) -> Work:
     looks = 0 if cell.is_embedded else pairs + tests * (len(phases) + 1)
     counts = (1, pairs * training.steps, looks, 2 * moments * tests + (pairs if cell.kept else 0))
     return Work(*(networks * each for each in counts))
+
+
+def training_effort(cell: Cell, networks: int, engine: str, speed: Speed) -> Effort:
+    """Of one job. torch takes seconds to import."""
+    seconds = work_of(cell, networks).seconds(speed)
+    if engine != "compiled":
+        return Effort(3 + seconds)
+    kernels = "training.plain" if cell.training.is_plain else "training.general"
+    return Effort(KERNEL_START + seconds, kernels=kernels, in_vectors=seconds)
 
 
 def timed_speed(cell: Cell, device: str) -> Speed | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from relatum.adaptation.training.costs import speed_of, work_of
+from relatum.adaptation.training.costs import Speed, speed_of, training_effort
 from relatum.adaptation.training.planning import SEARCH
 from relatum.adaptation.training.rounds import ROUND, round_file
 from relatum.adaptation.training.shards import Store
@@ -72,6 +72,8 @@ class SearchWiring:
         usual = USUAL_NETWORKS * (np.ptp(values) / experiment.search.precision) ** 2
         every = min(usual, experiment.search.most_networks) * experiment.cell_count / len(values)
         left = max(every - sum(networks for *_, networks in store.wanted), 0.1 * every)
-        speed = speed_of(cell, *store.plan.engine_of(cell))
-        seconds = left * (ROUND_JOBS + (work_of(cell, 1).seconds(speed) if speed else 0))
-        return [Effort(seconds, unknown=f"whatever more the search of {name} needs than is usual")]
+        engine, device = store.plan.engine_of(cell)
+        speed = speed_of(cell, engine, device) or Speed(0, 0, 0)
+        unknown = f"whatever more the search of {name} needs than is usual"
+        starts = Effort(left * ROUND_JOBS, unknown=unknown)
+        return [training_effort(cell, round(left), engine, speed), starts]

@@ -15,7 +15,7 @@ from relatum.adaptation.wiring.context import Context
 from relatum.adaptation.wiring.search import SearchWiring
 from relatum.adaptation.wiring.shared import SharedWiring
 from relatum.adaptation.wiring.training import TrainingWiring
-from relatum.core.effort import Effort, Estimates, Forecasts
+from relatum.core.effort import Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.recipes import Recipes
@@ -212,7 +212,6 @@ class AdaptationWiring(StudyWiring):
 
     def estimates(self) -> Estimates:
         return {
-            "generate_stimuli": lambda: Effort(0.3),
             **dict.fromkeys(("train_shard", "train_and_keep"), self.training.effort),
             "embed_pool": self.shared.embedding_effort,
         }

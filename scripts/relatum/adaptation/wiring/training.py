@@ -1,9 +1,10 @@
 """The jobs that train shards and export what those saw, and what they will cost."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from relatum.adaptation.design import columns
-from relatum.adaptation.training.costs import Speed, speed_of, timed_speed, work_of
+from relatum.adaptation.training.costs import Speed, speed_of, timed_speed, training_effort
 from relatum.adaptation.training.planning import GENERATE, TRAIN
 from relatum.adaptation.training.shards import Shard
 from relatum.adaptation.wiring import shared
@@ -69,23 +70,26 @@ class TrainingWiring:
     def memory(self, name: str, shard: str) -> int:
         return self.context.memory(name, self._shard(name, shard).cell)
 
-    def _seconds(self, name: str, shard: Shard, untimed: Speed) -> float:
-        speed = speed_of(shard.cell, *self.context.store(name).plan.engine_of(shard.cell))
-        return work_of(shard.cell, len(shard.networks)).seconds(speed or untimed)
+    def _effort(self, name: str, shard: Shard, untimed: Speed) -> Effort:
+        engine, device = self.context.store(name).plan.engine_of(shard.cell)
+        speed = speed_of(shard.cell, engine, device) or untimed
+        return training_effort(shard.cell, len(shard.networks), engine, speed)
 
     def effort(self, name: str, shard: str) -> Effort:
         found = self._shard(name, shard)
-        cell, seconds = found.cell, self._seconds(name, found, Speed(0, 0, 0))
-        timed = bool(timed_speed(cell, self.context.config.device))
-        unknown = ""
-        if cell.encoder and not seconds:
+        cell, device, unknown = found.cell, self.context.config.device, ""
+        if cell.encoder and not speed_of(cell, "module", device):
             unknown = f"training `{cell.encoder.name}`, whose speed the target `cost` measures"
-        subjects = {str(found.path): len(found.networks)}
-        start = 4 if cell.encoder else 0.6
-        return Effort(start + seconds, "networks trained", subjects, timed, unknown)
+        return replace(
+            self._effort(name, found, Speed(0, 0, 0)),
+            unit="networks trained",
+            subjects={str(found.path): len(found.networks)},
+            timed=bool(timed_speed(cell, device)),
+            unknown=unknown,
+        )
 
     def minutes(self, name: str, shard: str) -> float:
-        return Effort(self._seconds(name, self._shard(name, shard), UNTIMED)).minutes()
+        return self._effort(name, self._shard(name, shard), UNTIMED).minutes()
 
     # Exported pairs
 

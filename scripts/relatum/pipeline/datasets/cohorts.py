@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from relatum.core.digests import digest
@@ -14,6 +15,7 @@ from relatum.modelling.estimation.batches import input_files
 from relatum.modelling.estimation.fit_files import Fitted, fittable, stems, stored_files
 from relatum.modelling.simulation.records import SIMULATED_BATCH
 from relatum.pipeline.datasets.context import DATA, Context
+from relatum.pipeline.datasets.models import ModelWiring
 
 STARTS = 10  # a job's work is to take about so many times its start, and up to twice that
 FEW = 4  # people, who get a job each
@@ -40,7 +42,12 @@ class CohortJobs:
     verb: str
     models: Callable[[str, str], list[Fitted]]  # by data set and cohort
     seconds: Callable[[str, str, int, int], float]  # by data set, model, trials and items
+    engine: str = ""  # of the networks, if not the config's
     _known: dict[tuple[object, ...], Batches] = field(default_factory=dict)
+
+    @cached_property
+    def wiring(self) -> ModelWiring:
+        return ModelWiring(self.context, self.engine or self.context.config.alignment.engine)
 
     def _place(self, name: str, cohort: str, model: str) -> Path:
         return self.context.folder(name) / self.kind / cohort / model
@@ -113,14 +120,17 @@ class CohortJobs:
         people = self.context.folder(name) / "people" / cohort
         return [people / "index.json"] if BATCH_NAME.fullmatch(key) else input_files(people, key)
 
-    def _effort(self, name: str, cohort: str, model: str, people: dict[str, int]) -> Effort:
-        """Without the start of a job."""
+    def _effort(
+        self, name: str, cohort: str, model: str, people: dict[str, int], jobs: float = 1
+    ) -> Effort:
         simulated = cohort != DATA or self.context.dataset(name).source == "simulate"
-        return Effort(
-            sum(people.values()) * self.seconds(name, model, *self.context.size(name)),
-            f"{'simulated people' if simulated else 'people'} {self.verb}",
-            {f"{name} {cohort} {key}": count for key, count in people.items()},
-            unknown=self.context.untimed(model),
+        seconds = sum(people.values()) * self.seconds(name, model, *self.context.size(name))
+        found = self.wiring.running(name, model, seconds, jobs)
+        return replace(
+            found,
+            unit=f"{'simulated people' if simulated else 'people'} {self.verb}",
+            subjects={f"{name} {cohort} {key}": count for key, count in people.items()},
+            kernels=found.kernels if people else "",
         )
 
     def effort(self, name: str, cohort: str, model: str, key: str) -> Effort:
@@ -129,8 +139,7 @@ class CohortJobs:
         waiting = [it for it in batch if not (place / f"{it}.json").exists()] if batch else [key]
         index = self.context.index(name, cohort)
         people = dict(index.holders.get(it[:16], (it, 1)) for it in waiting)
-        found = self._effort(name, cohort, model, people)
-        return replace(found, seconds=found.seconds + self.context.registry[model].start_seconds)
+        return self._effort(name, cohort, model, people)
 
     def minutes(self, name: str, cohort: str, model: str, key: str) -> float:
         """The time that a job asks of a cluster."""
@@ -162,10 +171,7 @@ class CohortJobs:
             if (
                 count := people - in_a_file * sum(not BATCH_NAME.match(it.name) for it in files)
             ) > 0:
-                found = self._effort(name, cohort, each.model, {"": count})
-                jobs = self._count(name, each.model, people, self.context.size(name))
-                starts = (
-                    min(jobs, count / in_a_file) * self.context.registry[each.model].start_seconds
-                )
-                efforts.append(replace(found, seconds=found.seconds + starts))
+                most = self._count(name, each.model, people, self.context.size(name))
+                jobs = min(most, count / in_a_file)
+                efforts.append(self._effort(name, cohort, each.model, {"": count}, jobs))
         return efforts

@@ -11,16 +11,22 @@ from relatum.core.errors import InputError
 from relatum.core.recipes import Recipes
 from relatum.core.wiring import RESULTS, entry, one_of
 from relatum.modelling.models.registry import CustomModel, Entry, registry
-from relatum.modelling.person import INDEX, Index
+from relatum.modelling.person import INDEX, PEOPLE, Index, Person, View
 from relatum.modelling.settings import Dataset
 from relatum.pipeline.config import Config
 
 DATA = "data"  # the cohort of the data set's own people
+ROW_BYTES = 70  # of a usual trial table
 
 
 @cache
 def _read_index(path: Path, *version: int) -> Index:
     return INDEX.read(path)
+
+
+@cache
+def _first_in(path: Path) -> Person:
+    return PEOPLE.read(path)[0]
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,25 @@ class Context:
         design = self.preset(name).design if self.has_preset(name) else Design()
         index = self.listed(name)
         return (index and index.size) or (design.trials(), design.items)
+
+    def people(self, name: str) -> int:
+        """How many it has, or 0 if only reading it will tell."""
+        index = self.listed(name)
+        return len(index.people) if index else self.dataset(name).known_size()
+
+    def trials(self, name: str) -> int:
+        """Roughly how many it has in all. Before people are listed, the table's size tells."""
+        if not self.listed(name) and (table := self.folder(name) / "trials.csv").exists():
+            return table.stat().st_size // ROW_BYTES
+        return self.people(name) * self.size(name)[0]
+
+    def someone(self, name: str, view: View) -> Person | None:
+        """The first of its people, if they are listed."""
+        if not ((index := self.listed(name)) and index.people):
+            return None
+        with suppress(FileNotFoundError, InputError):
+            return _first_in(self.folder(name) / "people" / DATA / f"{index.in_view(view)[0]}.json")
+        return None
 
     def with_source(self, *sources: str) -> list[str]:
         """The data sets that have one of these sources."""

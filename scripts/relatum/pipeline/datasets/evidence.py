@@ -1,8 +1,10 @@
 """The rules that estimate each model's evidence, and collect it."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from relatum.core.effort import Effort
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.wiring import WaitFor, env, outdated
 from relatum.modelling.checks.replicates import are_needed
@@ -16,6 +18,9 @@ from relatum.pipeline.datasets.context import DATA, Context
 from relatum.pipeline.datasets.models import ModelWiring
 
 SAMPLING = "relatum.modelling.evidence.sampling"
+USUAL_FURTHER = 0.3  # times the evidence's own draws, in a hierarchical fit. The most is 4
+SAMPLER_SECONDS = 0.005  # for each person and parameter
+MORE_DRAWS = "whatever more draws the hierarchical model needs than is usual"
 TABLES = (
     *("winners", "shares", "share_differences", "share_test", "prior_check"),
     *("held_out", "prediction", "predictive", "predictive_curves", "population", "pooled"),
@@ -29,7 +34,12 @@ class EvidenceWiring:
         self.context, self.models = context, models
         self._weighed = cache(self._make_weighed)
         self.jobs = CohortJobs(
-            context, "weighings", "weighed", lambda name, _: self.weighed(name), self._seconds
+            context,
+            "weighings",
+            "weighed",
+            lambda name, _: self.weighed(name),
+            self._seconds,
+            models.engine,
         )
 
     def _settings(self, name: str, model: str) -> Weighing:
@@ -104,13 +114,27 @@ class EvidenceWiring:
         modules = tuple(sorted({it for each in code for it in each}))
         return job_spec(f"{SAMPLING}:sample_together", self._sampling(name, models, here), modules)
 
+    def sampling_effort(self, name: str, model: str) -> Effort:
+        """The work of a model's hierarchical fit, with the further draws that are usual."""
+        each = USUAL_FURTHER * self._seconds(name, model, *self.context.size(name))
+        found = self.models.running(name, model, each * self.context.people(name))
+        sampler = SAMPLER_SECONDS * (30 + self.context.people(name)) * self.models.entry(model)._k
+        return replace(found, seconds=found.seconds + sampler, unknown=found.unknown or MORE_DRAWS)
+
+    def together_effort(self, name: str) -> Effort:
+        """The sampler starts from where each model ended alone. A single one needs no more."""
+        alone = [self.sampling_effort(name, it.model) for it in self.jobs.likely(name)]
+        return Effort(0.5 + (sum(it.seconds for it in alone) / 3 if alone[1:] else 0))
+
+    def replicating_effort(self, name: str, model: str) -> Effort:
+        """The work of simulating learners from everyone's posterior."""
+        run = self.models.entry(model).run_seconds(self.models.engine, *self.context.size(name))
+        return self.models.running(name, model, self.context.people(name) * (0.003 + 400 * run))
+
     def minutes_alone(self, name: str, model: str) -> float:
         """The time that a cluster is asked for: at worst, a few times that of the evidence."""
-        index, each = (
-            self.context.listed(name),
-            self._seconds(name, model, *self.context.size(name)),
-        )
-        return 10 + 4 * (each + 0.2) * len(index.people if index else ()) / 60
+        each = self._seconds(name, model, *self.context.size(name))
+        return 10 + 4 * (each + 0.2) * self.context.people(name) / 60
 
     def minutes_together(self, name: str) -> float:
         return sum(self.minutes_alone(name, it) for it in self.context.dataset(name).to_fit)

@@ -6,8 +6,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from relatum.core.digests import digest
-from relatum.core.effort import Effort
+from relatum.core.effort import KERNEL_START, Effort
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.own_code import own_digest
 from relatum.core.records import to_json
@@ -20,6 +22,11 @@ from relatum.modelling.person import Listing, View
 from relatum.pipeline.datasets.context import Context
 
 Settings = Any  # of a job that runs a model: a dataclass whose `model` is a ModelSpec
+
+
+def _kind(column: np.ndarray) -> str:
+    """As `steps/precompile.py` names it."""
+    return "t" if column.dtype.kind == "U" else "f" if (column % 1).any() else "i"
 
 
 class ModelWiring:
@@ -104,10 +111,39 @@ class ModelWiring:
             return 1500
         return 500 if self.engine == "compiled" else 3000
 
+    def kernels(self, name: str, model: str) -> str:
+        """The name of a model's kernels for a data set, if it has any. A network's depend on the
+        task's shape, and a step model's on the types of its `COLUMNS`: the first person decides."""
+        found = self.entry(model)
+        if not found.is_timed or model == "random" or (found.network and self.engine == "torch"):
+            return ""
+        columns = sorted(set(found.spec().columns()))
+        if not (found.network or columns):
+            return f"model.{model}"
+        if person := self.context.someone(name, self.reads(model)[0]):
+            task = person.task
+            shape = task.features.shape[1], task.options.shape[1], task.n_options
+            kinds = [_kind(task.columns[it]) for it in columns if it in task.columns]
+            return ".".join(map(str, ("model", model, *(shape if found.network else kinds))))
+        if found.network and self.context.dataset(name).source != "trials":
+            return f"model.{model}.2.2.{self.context.size(name)[1]}"  # as in the paper's design
+        return ""
+
+    def running(self, name: str, model: str, seconds: float, jobs: float = 1) -> Effort:
+        """The effort of jobs that between them run a model for so long."""
+        kernels, is_network = self.kernels(name, model), self.entry(model).network
+        start = KERNEL_START if kernels else 3 if is_network and self.engine == "torch" else 0.3
+        return Effort(
+            jobs * start + seconds,
+            unknown=self.context.untimed(model),
+            kernels=kernels,
+            in_vectors=seconds if is_network else 0,
+        )
+
     def simulating(self, name: str, model: str, people: float) -> Effort:
         """The effort of simulating people. Each takes about three runs of the model."""
         run = self.entry(model).run_seconds(self.engine, *self.context.size(name))
-        return Effort(0.9 + people * (0.002 + 3 * run), unknown=self.context.untimed(model))
+        return self.running(name, model, people * (0.002 + 3 * run))
 
     def name(self, settings: Settings, recipe: str, code: str = "") -> str:
         """The name of the results of a job's settings under a recipe, or for other model `code`."""

@@ -14,7 +14,7 @@ from relatum.adaptation.people.learner import Learner
 from relatum.adaptation.people.networks import FILES, Part, trained_file
 from relatum.adaptation.people.settings import Cohort, Lists, Planning
 from relatum.adaptation.training.apparatus import engine_module
-from relatum.adaptation.training.costs import speed_of, work_of
+from relatum.adaptation.training.costs import speed_of, training_effort
 from relatum.adaptation.wiring.study import AdaptationWiring
 from relatum.core.effort import Effort, Estimates
 from relatum.core.errors import InputError
@@ -94,7 +94,7 @@ class OrderChapter(DatasetChapter):
         speed = speed_of(cell, self.engine, self.device)
         assert speed
         networks = math.ceil(self._size(name, role) / self._part_count(name, role))
-        return Effort(1 + work_of(cell, networks).seconds(speed))
+        return training_effort(cell, networks, self.engine, speed)
 
     def cohort_inputs(self, name: str) -> list[Path]:
         return self._parts(name, COHORT)

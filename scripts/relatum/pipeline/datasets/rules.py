@@ -5,7 +5,7 @@ from pathlib import Path
 
 from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.core.digests import digest
-from relatum.core.effort import Estimates, Forecasts
+from relatum.core.effort import Effort, Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.recipes import Recipes
@@ -157,7 +157,18 @@ class DatasetRules:
             "simulate_recovery": self.simulation.recovery_effort,
             "simulate_power": self.simulation.power_effort,
             "simulate_impostors": self.impostors.effort,
+            "trace_model": self._tracing,
+            "sample_alone": self.evidence.sampling_effort,
+            "sample_together": self.evidence.together_effort,
+            "replicate_choices": self.evidence.replicating_effort,
         }
+
+    def _tracing(self, name: str, model: str) -> Effort:
+        """Each trial passes through plain Python."""
+        return self.models.running(name, model, 3e-5 * self.context.trials(name))
+
+    def _by_model(self, effort: Callable[[str, str], Effort]) -> Callable[[str], list[Effort]]:
+        return lambda name: [effort(name, it.model) for it in self.fits.jobs.likely(name)]
 
     def forecasts(self) -> Forecasts:
         fits, weighings, recovery = (
@@ -171,6 +182,11 @@ class DatasetRules:
             "assess_recovery": lambda name: recovery(fits, name),
             "assess_evidence_recovery": lambda name: recovery(weighings, name),
             "assess_impostors": self.impostors.forecast,
+            "assemble_cohort": self.simulation.cohort_forecast,
+            "estimate_power": self.simulation.power_forecast,
+            "collect_latents": self._by_model(self._tracing),
+            "sample_together": self._by_model(self.evidence.sampling_effort),
+            "compare_evidence": self._by_model(self.evidence.replicating_effort),
         }
 
     def variables(self) -> dict[str, str]:

@@ -67,6 +67,11 @@ def suited(
     return found
 
 
+def _batches(replicates: int) -> list[str]:
+    firsts = range(0, replicates, POWER_BATCH)
+    return [f"{first}-{min(first + POWER_BATCH, replicates)}" for first in firsts]
+
+
 class SimulationWiring:
     """The files and jobs of simulated people. A method named after a rule gives that rule's job.
 
@@ -162,6 +167,10 @@ class SimulationWiring:
         shares = self.context.dataset(name).generators
         share = shares.get(model, 0) / sum(shares.values())
         return self.models.simulating(name, model, share * self._simulate(name).participants)
+
+    def cohort_forecast(self, name: str) -> list[Effort]:
+        """The same for all its models, before its templates are listed."""
+        return [self.cohort_effort(name, it) for it in self.context.dataset(name).generators]
 
     def assemble_cohort(self, name: str) -> JobSpec:
         if not self.context.has_preset(name):
@@ -272,8 +281,7 @@ class SimulationWiring:
             models = self._suited(name, POWER_TEMPLATES, models, power.models)
         for model in models:
             settings, recipe = self._studies(name, model)
-            for first in range(0, power.replicates, POWER_BATCH):
-                batch = f"{first}-{min(first + POWER_BATCH, power.replicates)}"
+            for batch in _batches(power.replicates):
                 path = self.context.folder(name) / f"power/batches/{model}/{recipe}_{batch}.json"
                 files.append(current(path, settings.model))
         return files
@@ -290,6 +298,14 @@ class SimulationWiring:
         first, stop = map(int, batch.split("-"))
         size = max(self.context.dataset(name).power.sample_sizes)
         return self.models.simulating(name, model, (stop - first) * size)
+
+    def power_forecast(self, name: str) -> list[Effort]:
+        """The same for all batches, before the design is described."""
+        dataset = self.context.dataset(name)
+        batches = _batches(dataset.power.replicates)
+        return [
+            self.power_effort(name, it, each) for it in dataset.power_models for each in batches
+        ]
 
     def estimate_power(self, name: str) -> JobSpec:
         dataset = self.context.dataset(name)
