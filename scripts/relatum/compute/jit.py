@@ -15,6 +15,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher, cpu_target
 
+from relatum.core import notices
 from relatum.core.digests import digest
 from relatum.core.errors import InputError
 from relatum.core.loading import cache_folder
@@ -63,11 +64,13 @@ class MendingCache(FunctionCache):
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
-            return super().load_overload(signature, context)
+            if loaded := super().load_overload(signature, context):
+                return loaded
         except (pickle.UnpicklingError, EOFError):
             print(f"A compiled kernel in {self.cache_path} is damaged, and is compiled again.")
             self.flush()
-            return None
+        notices.announce_compiling()
+        return None
 
 
 @contextmanager
