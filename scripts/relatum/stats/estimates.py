@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from relatum.stats.intervals import Z
 from relatum.stats.noncentral import f_limits
-from relatum.stats.proportions import Z, wilson
+from relatum.stats.proportions import wilson
 
 ETA_LEVEL = 0.9
 FEWEST = 5  # values behind the interval of a mean

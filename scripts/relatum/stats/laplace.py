@@ -10,8 +10,8 @@ from typing import NamedTuple
 import glmm
 import numpy as np
 import pandas as pd
-from scipy import linalg, optimize, sparse, special
-from scipy.sparse.linalg import splu
+import scipy  # which loads its slow parts only when they are used
+from scipy import special
 
 MOST_EFFECTS = 4000  # over all levels of all groups, since `_Likelihood` inverts their covariance
 
@@ -52,7 +52,11 @@ def solve(problem: Problem) -> Solution | str:
         )
     else:
         found = likelihood.maximum()
-    if found and np.isfinite(found.covariance).all() and linalg.eigvalsh(found.covariance)[0] > 0:
+    if (
+        found
+        and np.isfinite(found.covariance).all()
+        and scipy.linalg.eigvalsh(found.covariance)[0] > 0
+    ):
         return found
     return "the search did not converge"
 
@@ -96,7 +100,7 @@ class _Likelihood:
         self.back = np.linalg.inv(np.linalg.qr(fixed, "r")) * np.sqrt(len(fixed))
         self.fixed = fixed @ self.back
         self.sizes = [it.matrix.shape[1] for it in blocks]
-        self.is_free = linalg.block_diag(*(np.tri(it) for it in self.sizes)) > 0
+        self.is_free = scipy.linalg.block_diag(*(np.tri(it) for it in self.sizes)) > 0
         self.random = np.hstack([it.matrix for it in blocks])
         levels = np.repeat([it.levels for it in blocks], self.sizes, 0).T
         counts = levels.max(0) + 1
@@ -113,8 +117,8 @@ class _Likelihood:
         offsets, places = self.fixed @ point[: self.fixed.shape[1]], self.places
         loadings = self.random @ self._root(point)
         starts = np.arange(0, places.size + 1, places.shape[1])
-        design = sparse.csr_array((loadings.ravel(), places.ravel(), starts))
-        unit = sparse.eye_array(len(self.mode))
+        design = scipy.sparse.csr_array((loadings.ravel(), places.ravel(), starts))
+        unit = scipy.sparse.eye_array(len(self.mode))
 
         def loss(mode: np.ndarray) -> float:
             odds = offsets + design @ mode
@@ -123,7 +127,7 @@ class _Likelihood:
         for _ in range(100):  # Newton's steps to the mode, halved where they overshoot
             chances = special.expit(offsets + design @ self.mode)
             gaps, weights = self.yes - self.trials * chances, self.trials * chances * (1 - chances)
-            curvature = splu((unit + (design.T * weights) @ design).tocsc())
+            curvature = scipy.sparse.linalg.splu((unit + (design.T * weights) @ design).tocsc())
             step, before = curvature.solve(design.T @ gaps - self.mode), loss(self.mode)
             if abs(step).max() < 1e-10:
                 break
@@ -144,8 +148,8 @@ class _Likelihood:
         """The covariance allows for the uncertainty of the roots too, as in lme4."""
         count = self.fixed.shape[1]
         start = np.r_[np.zeros(count), np.eye(len(self.is_free))[self.is_free] / 2]
-        found = optimize.minimize(self, start, jac=True, method="BFGS")
-        hessian = optimize.approx_fprime(found.x, lambda it: self(it)[1], 1e-5)
+        found = scipy.optimize.minimize(self, start, jac=True, method="BFGS")
+        hessian = scipy.optimize.approx_fprime(found.x, lambda it: self(it)[1], 1e-5)
         # Some directions of the roots may be flat, as in `(1 | g) + (0 + factor | g)`.
         inverse = np.linalg.inv(
             (hessian + hessian.T) / 2 + np.diag(1e-3 * (np.arange(len(start)) >= count))

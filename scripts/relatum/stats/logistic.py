@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from math import nan
 
 import numpy as np
-from scipy import optimize, special
+import scipy  # which loads its slow parts only when they are used
+from scipy import special
 
 from relatum.stats.crossing import NO_CROSSING, TOO_FEW, Crossing, find_crossing
 from relatum.stats.midpoints import Counts, separation
@@ -99,6 +100,6 @@ def _add_least_squares(result: Threshold, x: np.ndarray, k: np.ndarray, n: np.nd
 def _least_squares(
     x: np.ndarray, fractions: np.ndarray, start: tuple[float, float]
 ) -> tuple[float, float, float]:
-    with warnings.catch_warnings(action="ignore", category=optimize.OptimizeWarning):
-        (c, d), covariance = optimize.curve_fit(logistic, x, fractions, start, maxfev=5000)
+    with warnings.catch_warnings(action="ignore", category=scipy.optimize.OptimizeWarning):
+        (c, d), covariance = scipy.optimize.curve_fit(logistic, x, fractions, start, maxfev=5000)
     return c, d, np.sqrt(covariance[1, 1])

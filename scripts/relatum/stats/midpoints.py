@@ -12,8 +12,9 @@ from math import nan
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads its slow parts only when they are used
 from numpy.typing import ArrayLike
-from scipy import optimize, special
+from scipy import special
 
 from relatum.stats.intervals import Z
 from relatum.stats.scales import Scale, derivative, raised, scales
@@ -253,7 +254,7 @@ def power_law(settings: np.ndarray, midpoints: list[Midpoint]) -> PowerLaw:
         return float(total.min()), float(tried[total.argmin()])
 
     start = np.polyfit(logs, heights, 1)[0]
-    found = optimize.minimize_scalar(lambda it: misfit(it)[0], bounds=(start - 1, start + 1))
+    found = scipy.optimize.minimize_scalar(lambda it: misfit(it)[0], bounds=(start - 1, start + 1))
     exponent, (least, height), df = float(found.x), misfit(found.x), len(midpoints) - 2
     p = float(special.chdtrc(df, least)) if df else nan
     if p < REJECTED:
@@ -263,7 +264,9 @@ def power_law(settings: np.ndarray, midpoints: list[Midpoint]) -> PowerLaw:
     def limit(direction: int) -> float:
         for end in exponent + direction * 2.0 ** np.arange(-3, 4):
             if misfit(end)[0] > allowed:
-                return optimize.brentq(lambda it: misfit(it)[0] - allowed, exponent, end, xtol=1e-6)
+                return scipy.optimize.brentq(
+                    lambda it: misfit(it)[0] - allowed, exponent, end, xtol=1e-6
+                )
         return nan
 
     coefficient = float(np.exp(height - exponent * centre))

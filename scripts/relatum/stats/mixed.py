@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+import scipy  # which loads its slow parts only when they are used
+from scipy import special
 
 from relatum.core.errors import InputError, listing
 from relatum.stats import laplace
@@ -117,7 +118,9 @@ class Regression:
         """The terms of a direction along which the likelihood rises for ever (Konis, 2007)."""
         right, wrong = self.matrix[self.successes > 0], self.matrix[self.successes < self.trials]
         signed = np.unique(np.vstack([right, -wrong]), axis=0)
-        best = optimize.linprog(-signed.sum(0), -signed, np.zeros(len(signed)), bounds=(-1, 1))
+        best = scipy.optimize.linprog(
+            -signed.sum(0), -signed, np.zeros(len(signed)), bounds=(-1, 1)
+        )
         return self._named(np.abs(best.x) > 1e-4) if best.success else ""
 
     def _tests(self, estimates: np.ndarray, covariance: np.ndarray) -> Iterator[dict[str, Any]]:

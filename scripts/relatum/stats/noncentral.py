@@ -3,9 +3,11 @@
 scipy's own inverses (`nctdtrinc`, `ncfdtrinc`) lose digits, and the second stops at 10,000.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from scipy import special
-from scipy.optimize import elementwise
 
 SHARES = np.array([[0.975], [0.025]])  # of the distribution below the statistic, at each limit
 LARGEST_T = 1000  # past this the distributions take too long to sum, and the limits are NaN
@@ -26,8 +28,8 @@ def t_limits(t: np.ndarray, df: float) -> np.ndarray:
         below = special.nctdtr(df, shift, size)
         return np.where(np.isnan(below), shift < size, below) - share  # NaN far out in a tail
 
-    found = elementwise.find_root(excess, (size * least - z, size * most + z), args=(size, SHARES))
-    limits[:, known] = np.where(t[known] < 0, -found.x[::-1], found.x)
+    found = _roots(excess, (size * least - z, size * most + z), size, SHARES)
+    limits[:, known] = np.where(t[known] < 0, -found[::-1], found)
     return limits
 
 
@@ -42,9 +44,15 @@ def f_limits(f: np.ndarray, df1: float, df2: float, level: float = 0.95) -> np.n
         below = np.where(shift > 0, special.ncfdtr(df1, df2, shift, f), special.fdtr(df1, df2, f))
         return np.where(np.isnan(below), shift < f * df1, below) - share
 
-    found = elementwise.find_root(excess, (0, most), args=(f, shares))
-    limits[:, known] = np.where(special.fdtr(df1, df2, f) <= shares, 0, found.x)
+    found = _roots(excess, (0, most), f, shares)
+    limits[:, known] = np.where(special.fdtr(df1, df2, f) <= shares, 0, found)
     return limits
+
+
+def _roots(function: Callable[..., np.ndarray], ends: Any, *arguments: np.ndarray) -> np.ndarray:
+    from scipy.optimize import elementwise  # which a job that only shows effects is spared
+
+    return elementwise.find_root(function, ends, args=arguments).x
 
 
 def _error_range(df: float) -> np.ndarray:
