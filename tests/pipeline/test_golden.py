@@ -18,7 +18,7 @@ from relatum.adaptation.people.learner import Learner, take
 from relatum.adaptation.people.settings import Lists
 from relatum.adaptation.people.trials import as_lists, simulated_lists
 from relatum.adaptation.training.records import SHARD
-from relatum.alignment.networks.batches import networks
+from relatum.alignment.networks import batches
 from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.alignment.simulation import EXPERIMENTS, MEMBERS
 from relatum.core.job import Job, perform
@@ -61,6 +61,9 @@ def assert_same(stored, new, golden):
         for path in (new, golden)
     )
     near = {k: pytest.approx(v, **TOLERANCE) for k, v in expected.items() if isinstance(v, float)}
+    for key in filter(lambda it: it.endswith("/fresh_nll_se"), near):  # a difference of such NLLs
+        scale = np.nan_to_num(expected[key.removesuffix("_se")])
+        near[key] = pytest.approx(expected[key], abs=TOLERANCE["rel"] * scale, nan_ok=True)
     assert found == expected | near, golden
 
 
@@ -139,7 +142,9 @@ def someone():
 @pytest.mark.parametrize("engine", ["compiled", "torch"])
 def test_batches(engine):
     draws = [{"learning_rate": 0.004, "temperature": 0.5, "alpha": 0.9, "rehearsals": 1}] * 2
-    found, _ = networks.learn("replay", someone().task, draws, np.random.default_rng(0), engine)
+    found, _ = batches.learn(
+        "replay", someone().task, draws, np.random.default_rng(0), engine=engine
+    )
     assert -np.log(found[..., 0]).mean() == pytest.approx(BATCHES, **TOLERANCE)
 
 

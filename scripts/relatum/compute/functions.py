@@ -8,28 +8,58 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from relatum.compute.jit import routine
-from relatum.compute.simd import INT, where_greater
+from relatum.compute.simd import INT
 
-ROUNDER = 1.5 * 2**23  # a float32 of this size has no bits for a fraction
-LN2_HIGH = 0.693359375  # so few bits that its multiples are exact
-LN2_LOW = math.log(2) - LN2_HIGH
-LOWEST, HIGHEST = -72.0, 72.0  # of exponents. Further out, products would be slow denormals
+LOG2_E = 1 / math.log(2)  # exp(x) is exp2(LOG2_E * x), and the factor often joins another
+ROUNDER = 1.5 * 2**23 + 127  # a float32 of this size has no bits for a fraction
+WIDEST = 104.0  # of exponents. Further out, products would be slow denormals
+# From -1/2 to 1/2, 2ʳ is 1 + r times this polynomial, with a relative error near 1e-7.
+SERIES = (0.69314686, 0.24022238, 0.05550893, 0.0096717, 0.00132187)
+
+
+def _from_llvm(name: str) -> Any:
+    @intrinsic
+    def function(_: Any, x: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            kind, full = ir.FunctionType(x.llvm, [x.llvm]), f"llvm.{name}.v{x.width}f32"
+            return builder.call(cgutils.get_or_insert_function(builder.module, kind, full), args)
+
+        return x(x), generate
+
+    return function
+
+
+sqrt, absolute = _from_llvm("sqrt"), _from_llvm("fabs")
 
 
 @intrinsic
-def sqrt(_: Any, x: Any) -> Any:
-    """The square root of each lane."""
+def add_if_positive(_: Any, total: Any, condition: Any, term: Any) -> Any:
+    """`total + term` where `condition > 0`, and `total` elsewhere. Since the sign of a zero is
+    left open (nsz), this is a masked addition on AVX-512, and needs no slow blend on AVX2."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind, name = ir.FunctionType(x.llvm, [x.llvm]), f"llvm.sqrt.v{x.width}f32"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+        zero = total.llvm(None)
+        chosen = builder.select(builder.fcmp_ordered(">", args[1], zero), args[2], zero)
+        return builder.fadd(args[0], chosen, flags=["nsz"])
+
+    return total(total, condition, term), generate
+
+
+@intrinsic
+def _within_widest(_: Any, x: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = args[0]
+        for comparison, limit in ((">", WIDEST), ("<", -WIDEST)):
+            end = x.llvm([limit] * x.width)
+            value = builder.select(builder.fcmp_ordered(comparison, value, end), end, value)
+        return value
 
     return x(x), generate
 
 
 @intrinsic
 def _last_bits_as_exponent(_: Any, x: Any) -> Any:
-    """2ⁿ, from `ROUNDER + 127 + n`."""
+    """2ⁿ, from `ROUNDER + n`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         integers = ir.VectorType(INT, x.width)
@@ -40,12 +70,10 @@ def _last_bits_as_exponent(_: Any, x: Any) -> Any:
 
 
 @routine
-def exp(x: Any) -> Any:
-    """2ⁿ times a Taylor polynomial in what is left over. NaN stays NaN."""
-    x = where_greater(x, HIGHEST, HIGHEST, x)
-    x = where_greater(LOWEST - x, 0, LOWEST, x)
-    rounded = x * (1 / math.log(2)) + (ROUNDER + 127)
-    n = rounded - (ROUNDER + 127)
-    r = x - n * LN2_HIGH - n * LN2_LOW
-    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r * (1 / 720))))))
-    return series * _last_bits_as_exponent(rounded)
+def exp2(x: Any) -> Any:
+    """2ⁿ for the nearest whole n, times a polynomial in what is left over. NaN stays NaN."""
+    x = _within_widest(x)
+    rounded = x + ROUNDER
+    r = x - (rounded - ROUNDER)
+    a, b, c, d, e = SERIES
+    return (1 + r * (a + r * (b + r * (c + r * (d + r * e))))) * _last_bits_as_exponent(rounded)

@@ -6,11 +6,9 @@ rows stay in registers. A kernel is therefore compiled once for each set of widt
 """
 
 import operator
-from functools import cache, wraps
+from functools import cache
 from typing import Any
 
-import llvmlite.binding
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -18,31 +16,26 @@ from numba.core import cgutils
 from numba.extending import (
     NativeValue,
     intrinsic,
+    lower_builtin,
     models,
-    overload,
     register_model,
-    typeof_impl,
+    type_callable,
     unbox,
 )
 
+from relatum.compute.jit import processor
 from relatum.compute.simd import Vector, aligned_zeros
 
-
-@cache
-def native_lanes() -> int:
-    """One register of AVX-512 or AVX2, or two of SSE or Arm's NEON."""
-    host = None if numba.config.CPU_NAME else llvmlite.binding.get_host_cpu_features()
-    return 16 if host and host.get("avx512f") else 8
+# One register of AVX-512 or AVX2, or two of SSE or Arm's NEON.
+WIDTH = 16 if "+avx512f" in processor()[-1].split(",") else 8
 
 
 class Lanes:
-    """Python fills and reads `values`, by lane, row and column."""
+    """A float32 array by row, column and lane, which starts on a vector's boundary."""
 
-    def __init__(self, rows: int, columns: int, lanes: int) -> None:
-        self.array = aligned_zeros(rows, columns, lanes)
-        self.values = self.array.transpose(2, 0, 1)
-        self.address, self.rows = self.array.ctypes.data, rows
-        self.type = _table_type(columns, lanes)
+    def __init__(self, array: np.ndarray) -> None:
+        self.array, self.address, self.rows = array, array.ctypes.data, len(array)
+        self._numba_type_ = _table_type(*array.shape[1:])
 
     # Only compiled code calls these two.
     def __getitem__(self, row: int) -> Any: ...
@@ -54,7 +47,7 @@ class RowType(types.Type):
     """numba's type for a row of vectors."""
 
     def __init__(self, columns: int, lanes: int) -> None:
-        self.columns, self.vector = columns, Vector(lanes)
+        self.columns, self.part = columns, Vector(lanes)
         super().__init__(f"Row({columns}, {lanes})")
 
 
@@ -62,7 +55,7 @@ class TableType(types.Type):
     """numba's type for a `Lanes`."""
 
     def __init__(self, columns: int, lanes: int) -> None:
-        self.row = RowType(columns, lanes)
+        self.part = RowType(columns, lanes)
         super().__init__(f"Table({columns}, {lanes})")
 
 
@@ -79,11 +72,10 @@ class TableModel(models.StructModel):
     """A table is its first row, and a count of rows."""
 
     def __init__(self, manager: Any, table: TableType) -> None:
-        super().__init__(manager, table, [("first", table.row), ("rows", types.intp)])
+        super().__init__(manager, table, [("first", table.part), ("rows", types.intp)])
 
 
 _table_type = cache(TableType)
-typeof_impl.register(Lanes)(lambda table, _: table.type)
 
 
 @unbox(TableType)
@@ -110,49 +102,49 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     if context.enable_boundscheck:
         cgutils.do_boundscheck(context, builder, index, _length(builder, kind, args[0]))
     if isinstance(kind, TableType):
-        first, size = builder.extract_value(args[0], 0), kind.row.columns * kind.row.vector.width
+        first, size = builder.extract_value(args[0], 0), kind.part.columns * kind.part.part.width
     else:
-        first, size = args[0], kind.vector.width
+        first, size = args[0], kind.part.width
     return builder.gep(first, [builder.mul(index, index.type(4 * size))], inbounds=True)
 
 
-@intrinsic
-def _get(_: Any, whole: Any, index: Any) -> Any:
-    def load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer = _address(context, builder, signature, args)
-        pointer = builder.bitcast(pointer, whole.vector.llvm.as_pointer())
-        return builder.load(pointer, typ=whole.vector.llvm)
-
-    if isinstance(whole, TableType):
-        return whole.row(whole, index), _address
-    return whole.vector(whole, index), load
+def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind = signature.return_type.llvm
+    pointer = builder.bitcast(_address(context, builder, signature, args), kind.as_pointer())
+    return builder.load(pointer, typ=kind)
 
 
-@intrinsic
-def _set(_: Any, row: Any, index: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        pointer = _address(context, builder, signature, args)
-        builder.store(args[2], builder.bitcast(pointer, row.vector.llvm.as_pointer()))
-
-    return (types.void(row, index, value), generate) if value == row.vector else None
+def _store(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    pointer = _address(context, builder, signature, args)
+    builder.store(args[2], builder.bitcast(pointer, args[2].type.as_pointer()))
 
 
-@intrinsic
-def _len(_: Any, whole: Any) -> Any:
-    return types.intp(whole), lambda _, builder, __, args: _length(builder, whole, args[0])
+def _len(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return _length(builder, signature.args[0], args[0])
 
 
-def _define(operation: Any, implementation: Any) -> None:
-    @wraps(implementation)  # numba compares the signatures
-    def choose(whole: Any, *_: Any) -> Any:
-        return implementation if isinstance(whole, RowType | TableType) else None
-
-    overload(operation, jit_options={"forceinline": True, "_nrt": False})(choose)
+@type_callable(operator.getitem)
+def _type_item(_: Any) -> Any:
+    return lambda whole, index: whole.part if isinstance(whole, RowType | TableType) else None
 
 
-_define(operator.getitem, lambda whole, index: _get(whole, index))
-_define(operator.setitem, lambda row, index, value: _set(row, index, value))
-_define(len, lambda whole: _len(whole))
+@type_callable(operator.setitem)
+def _type_assignment(_: Any) -> Any:
+    return lambda row, index, it: (
+        types.void if isinstance(row, RowType) and it == row.part else None
+    )
+
+
+@type_callable(len)
+def _type_len(_: Any) -> Any:
+    return lambda whole: types.intp if isinstance(whole, RowType | TableType) else None
+
+
+lower_builtin(operator.getitem, TableType, types.Integer)(_address)
+lower_builtin(operator.getitem, RowType, types.Integer)(_load)
+lower_builtin(operator.setitem, RowType, types.Integer, Vector)(_store)
+lower_builtin(len, TableType)(_len)
+lower_builtin(len, RowType)(_len)
 
 
 @intrinsic(prefer_literal=True)
@@ -160,7 +152,7 @@ def scratch(_: Any, rows: Any, like: Any) -> Any:
     """A constant number of rows of zeros, as wide as those of `like`, on the stack."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.ArrayType(like.row.vector.llvm, rows.literal_value * like.row.columns)
+        kind = ir.ArrayType(like.part.part.llvm, rows.literal_value * like.part.columns)
         first = cgutils.alloca_once(builder, kind)
         builder.store(kind(None), first)
         parts = [builder.bitcast(first, cgutils.voidptr_t), cgutils.intp_t(rows.literal_value)]
@@ -169,8 +161,14 @@ def scratch(_: Any, rows: Any, like: Any) -> Any:
     return (like(rows, like), generate) if isinstance(rows, types.IntegerLiteral) else None
 
 
-def by_lane(values: np.ndarray) -> Lanes:
-    """From an array by lane, row and column."""
-    table = Lanes(values.shape[1], values.shape[2], len(values))
-    table.values[:] = values
-    return table
+def zeros(rows: int, columns: int) -> Lanes:
+    """A table of zeros."""
+    return Lanes(aligned_zeros(rows, columns, WIDTH))
+
+
+def deal(values: np.ndarray) -> np.ndarray:
+    """From an array by vector, lane, row and column, to the array of a table for each vector."""
+    vectors, lanes, *shape = values.shape
+    arrays = aligned_zeros(vectors, *shape, lanes)
+    arrays[:] = np.moveaxis(values, 1, -1)
+    return arrays

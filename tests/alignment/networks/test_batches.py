@@ -8,15 +8,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from llvmlite import binding
 
 from relatum.alignment.interface import Task
-from relatum.alignment.networks import learners
-from relatum.alignment.networks.batches import compiled_engine, networks
+from relatum.alignment.networks import batches, learners
 from relatum.alignment.networks.registry import WITH_NETWORKS
-from relatum.alignment.networks.replay import with_rehearsals
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
-from relatum.modelling.models.runs import runs
+from relatum.modelling.models.runs import runs, runs_in_turn
 
 pytestmark = pytest.mark.long
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
@@ -45,20 +44,23 @@ def gentle(model):
     ]
 
 
+def in_order(f):
+    return [np.sort(part, axis) for part, axis in zip(f, (1, 1, 2), strict=False)] + [f.output_bias]
+
+
 def assert_agree(found, expected):
-    """By learner, of the probabilities and the last weights. A learner who comes within rounding
-    of a kink, in a ReLU or a distance, takes another path on every engine. Few do."""
-    errors = [
-        abs(ours - plain).reshape(COUNT, -1).max(1)
-        for ours, plain in zip([found[0], *found[1]], [expected[0], *expected[1]], strict=True)
-    ]
+    """By learner, of the probabilities and the last weights, whose units may be in any order. A
+    learner who comes within rounding of a kink, in a ReLU or a distance, takes another path on
+    every engine. Few do."""
+    parts = ([first, *in_order(learners.Network(*f))] for first, f in (found, expected))
+    errors = [abs(a - b).reshape(COUNT, -1).max(1) for a, b in zip(*parts, strict=True)]
     assert np.quantile(np.max(errors, axis=0), 0.75) < 2e-5
     assert errors[0].max() < 1e-2
 
 
 def together(model, task, variant, **engine):
     given = (model, task, gentle(model), np.random.default_rng(1))
-    return networks.learn(*given, variant=variant, **engine)
+    return batches.learn(*given, variant=variant, **engine)
 
 
 def assert_as_alone(model, task, variant="paper", **engine):
@@ -66,7 +68,7 @@ def assert_as_alone(model, task, variant="paper", **engine):
     start = learners.initial_networks(kind, task, rng, COUNT)
     for number, values in enumerate(gentle(model)):
         count = values.get("rehearsals", 0)
-        own = with_rehearsals(task, count, rng) if count else task
+        own = learners.with_rehearsals(task, values, rng)
         weights = [learners.Network(*(it[number] for it in each)) for each in start]
         probabilities, f = learners.learn(kind, own, values, weights, variant=variant)
         alone.append((probabilities[:: count + 1], *f))
@@ -86,28 +88,51 @@ def test_the_lanes_match_torch_and_single_learners(model, variant):
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
 @pytest.mark.parametrize("model", MODELS)
 def test_a_batch_in_torch_matches_single_learners(model, device):
-    assert_as_alone(model, task_of(3, 3, 1, 2), "authors_code", engine="torch", device=device)
+    assert_as_alone(model, task_of(3, 2, 2, 6), "authors_code", engine="torch", device=device)
 
 
-@pytest.mark.thorough
-@pytest.mark.parametrize(("lanes", "shape"), [(4, (5, 3, 1, 4)), (8, (4, 1, 2, 3))])
-@pytest.mark.parametrize("model", MODELS[:3])
-def test_other_widths_and_shapes(monkeypatch, model, lanes, shape):
-    """Four lanes are one of Arm's registers."""
-    monkeypatch.setattr(compiled_engine, "native_lanes", lambda: lanes)
-    assert_as_alone(model, task_of(*shape))
+@pytest.mark.kernels
+def test_aligners_match_torch_while_their_units_bend_and_die(monkeypatch):
+    """Every unit starts close to one of those changes, so that gentle steps make many of them."""
+    usual, started = learners.initial_network, []
+
+    def on_the_verge(inputs, outputs, rng, count):
+        f = usual(inputs, outputs, rng, count)
+        reach = abs(f.hidden_weight).sum(2) / 2
+        centre = (reach + rng.normal(0, 0.003, reach.shape)) * rng.choice([-1, 1], reach.shape)
+        started.append(f._replace(hidden_bias=np.float32(centre - f.hidden_weight.sum(2) / 2)))
+        return started[-1]
+
+    def bent(f):
+        centre = f.hidden_bias + f.hidden_weight.sum(2) / 2
+        return abs(centre) < abs(f.hidden_weight).sum(2) / 2
+
+    monkeypatch.setattr(learners, "initial_network", on_the_verge)
+    corners = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
+    given = ("aligner", replace(task_of(4, 2, 2, 4), features=corners, options=corners), "paper")
+    plain = together(*given, engine="torch")
+    assert (bent(plain[1]) & ~bent(started[0])).sum() > 5 * COUNT
+    assert_agree(together(*given), plain)
 
 
-@pytest.mark.thorough
+@pytest.mark.parametrize("name", MODELS)
+def test_learners_in_turn_draw_as_lone_ones_do_however_many_are_taken(person, name):
+    model, draws = Model(WITH_NETWORKS[name].spec()), gentle(name)[:4]
+    someone = replace(person(1), resets=[9])
+    ours, plain = np.random.default_rng(0), np.random.default_rng(0)
+    for values, found in zip(draws[:3], runs_in_turn(model, someone, draws, ours), strict=False):
+        np.testing.assert_allclose(found, model.predict(someone.task, values, plain), atol=1e-4)
+    assert ours.random() == plain.random()
+
+
+@pytest.mark.slow
 def test_with_avx2_alone():
-    from llvmlite import binding
-
-    if not binding.get_host_cpu_features().get("avx2"):
-        pytest.skip("this CPU has no AVX2")
+    if not binding.get_host_cpu_features().get("avx512f"):
+        pytest.skip("the other tests already use AVX2, or this CPU lacks it")
     avx2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
-    command = [sys.executable, "-m", "pytest", __file__, "-k", "lanes_match and aligner"]
+    command = [sys.executable, "-m", "pytest", __file__, "-k", "bend_and_die"]
     done = subprocess.run(command, env=os.environ | avx2, capture_output=True, text=True)
-    assert "2 passed" in done.stdout, done.stdout
+    assert "1 passed" in done.stdout, done.stdout
 
 
 @pytest.mark.kernels

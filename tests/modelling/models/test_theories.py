@@ -7,8 +7,8 @@ import pytest
 
 from relatum.alignment.config import Alignment
 from relatum.alignment.interface import Task
+from relatum.alignment.networks.learners import with_rehearsals
 from relatum.alignment.networks.registry import WITH_NETWORKS
-from relatum.alignment.networks.replay import with_rehearsals
 from relatum.core.errors import InputError
 from relatum.core.seeds import stream
 from relatum.modelling.estimation.fitting import fit
@@ -115,7 +115,7 @@ def test_exemplar_has_its_closed_form(built_in):
 def test_replay_rehearses_only_what_was_shown_before(person):
     task = person().task
     task = replace(task, feedback=np.where(np.arange(90) % 3, task.feedback, -1))
-    longer = with_rehearsals(task, 4, np.random.default_rng(0))
+    longer = with_rehearsals(task, {"rehearsals": 4}, np.random.default_rng(0))
     pairs = np.stack([longer.items, longer.feedback], 1).reshape(90, 5, 2).tolist()
     assert [each[0] for each in pairs] == np.c_[task.items, task.feedback].tolist()
     for trial, (_, *rehearsed) in enumerate(pairs):

@@ -1,59 +1,137 @@
-"""The compiled engine: moves weights in and out of the kernels' layout, and owns their memory."""
+"""The compiled engine: deals learners out to the lanes of the kernels, a vector at a time."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from relatum.alignment.networks import kernels
-from relatum.alignment.networks.kernels import WIDTH, Direction, Pass, Weights
-from relatum.alignment.networks.learners import HIDDEN, Learning, Network
+from relatum.alignment.networks.kernels import RATE, Choice, Direction
+from relatum.alignment.networks.layers import Weights
+from relatum.alignment.networks.learners import HIDDEN, Batch, Learning, Network
+from relatum.alignment.networks.piecewise import TILE, UNITS, Pass
 from relatum.compute.jit import numba_setting
+from relatum.compute.lanes import WIDTH, Lanes, deal, zeros
 from relatum.compute.simd import aligned_zeros
 from relatum.modelling.interface import Task
 
-
-def _zeros(inputs: int, outputs: int) -> Weights:
-    bias = np.zeros(outputs, np.float32)
-    return Weights(aligned_zeros(inputs + 1, WIDTH), aligned_zeros(outputs, WIDTH), bias)
+BENDING = 120  # times an aligner's rate, is about how many of its straight units learning bends
 
 
-def _pass(items: int, outputs: int) -> Pass:
-    return Pass(aligned_zeros(items, WIDTH), *np.zeros((2, items, outputs), np.float32))
-
-
-def _direction(
-    network: Network, start: np.ndarray, options: np.ndarray, answers: np.ndarray
-) -> Direction:
-    (items, inputs), outputs = start.shape, len(network.output_bias)
-    weights = _zeros(inputs, outputs)
-    weights.hidden[:inputs, :HIDDEN] = network.hidden_weight.T
-    weights.hidden[inputs, :HIDDEN] = network.hidden_bias
-    weights.output[:, :HIDDEN] = network.output_weight
-    weights.bias[:] = network.output_bias
-    return Direction(
-        weights=weights,
-        steps=_zeros(inputs, outputs),
-        start=np.array(start, np.float32, order="C"),
-        end=np.array(options[answers], np.float32, order="C"),
-        options=np.array(options, np.float32, order="C"),
-        answers=np.array(answers, np.int64),
-        there=_pass(items, outputs),
-        back=_pass(items, inputs),
-        odds=np.zeros(max(items, len(options)), np.float32),
-        distances=np.zeros(len(options), np.float32),
-    )
-
-
-@numba_setting("LOOP_VECTORIZE", 0)  # the scalar loops are so short that it only slows them
 def train(
     kind: str, task: Task, networks: list[Network], learning: Learning, device: str = "cpu"
 ) -> tuple[np.ndarray, Network]:
     """Train one learner. Returns its choice probabilities by trial, and F after the last."""
-    f = _direction(networks[0], task.features, task.options, task.answers)
-    trials = np.stack([task.items, task.feedback], axis=1).astype(np.int64)
-    probabilities = np.empty((task.n_trials, task.n_options))
+    alone = [Network(*(part[None] for part in each)) for each in networks]
+    trials = task.items[None], task.feedback[None]
+    batch = Batch(alone, np.array([learning[:-1]]), learning.authors_distribution, *trials)
+    probabilities, f = train_batch(kind, task, batch)
+    return probabilities[0].astype(float), Network(*(part[0] for part in f))
+
+
+@numba_setting("LOOP_VECTORIZE", 0)
+def train_batch(
+    kind: str, task: Task, batch: Batch, device: str = "cpu"
+) -> tuple[np.ndarray, Network]:
+    """The same by learner. The hidden units of F come back in another order."""
+    if any(np.any((each < 0) | (each > 1)) for each in (task.features, task.options)):
+        raise ValueError("a network's features and options must be scaled to [0, 1]")
+    drives = [_drives(each) for each in batch.networks]
     if kind == "aligner":
-        g = _direction(networks[1], f.end, f.start, np.arange(task.n_items))
-        kernels.train_aligner(f, g, trials, learning, probabilities)
+        work = np.sum([(low < 0) & (high > 0) for low, high in drives], axis=(0, 2)) / 2
+        work += BENDING * batch.learning[:, RATE]
     else:
-        kernels.train_one_network(f, kind == "classifier", trials, learning, probabilities)
-    hidden, output = f.weights.hidden[:, :HIDDEN], f.weights.output[:, :HIDDEN]
-    return probabilities, Network(hidden[:-1].T, hidden[-1], output, f.weights.bias)
+        work = (drives[0][1] > 0).sum(1)
+    order = work.argsort(kind="stable")  # a vector takes as long as its slowest lane
+    places = np.pad(order, (0, -len(order) % WIDTH), "edge").reshape(-1, WIDTH)
+    f, *g = (
+        _Dealt(each, high > 0, places)
+        for each, (_, high) in zip(batch.networks, drives, strict=True)
+    )
+    learning = deal(batch.learning[places, None])
+    probabilities = aligned_zeros(len(places), batch.items.shape[1] * task.n_options, 1, WIDTH)
+    if g:
+        _align(f, g[0], task, batch.authors_distribution, learning, probabilities)
+    else:
+        kernel = kernels.train_classifier if kind == "classifier" else kernels.train_regression
+        inputs, feedback = task.features.take(batch.items[places], axis=0), batch.feedback[places]
+        _learn_pairs(kernel, f, task.options, inputs, feedback, learning, probabilities)
+    vectors, lanes = np.divmod(order.argsort(), WIDTH)
+    probabilities, hidden, output, bias = (
+        each[vectors, :, :, lanes] for each in (probabilities, f.hidden, f.output, f.bias)
+    )
+    after = Network(hidden[..., :-1], hidden[..., -1], output.swapaxes(1, 2), bias[:, 0])
+    return probabilities.reshape(len(order), -1, task.n_options), after
+
+
+def _drives(network: Network) -> tuple[np.ndarray, np.ndarray]:
+    """By learner and unit, its lowest and its highest drive in the unit cube."""
+    weights, halves = network.hidden_weight, np.full(network.hidden_weight.shape[2], 0.5, "f")
+    centre, reach = network.hidden_bias + weights @ halves, abs(weights) @ halves
+    return centre - reach, centre + reach
+
+
+class _Dealt:
+    """The weights of F or G by vector. Two units in five start inactive on every input, so they
+    never learn. Those come last, and the kernels are spared them."""
+
+    def __init__(self, network: Network, alive: np.ndarray, places: np.ndarray) -> None:
+        units = places[..., None] * HIDDEN + np.argsort(~alive[places], kind="stable")
+        hidden = np.concatenate([network.hidden_weight, network.hidden_bias[..., None]], axis=2)
+        self.hidden, self.output = (
+            deal(each.reshape(-1, each.shape[2]).take(units, axis=0))
+            for each in (hidden, network.output_weight.swapaxes(1, 2))
+        )
+        self.bias = deal(network.output_bias[places, None])
+        self.living = UNITS * -(-alive.sum(1)[places].max(1).clip(1) // UNITS)
+
+    def weights(self, vector: int) -> Weights:
+        hidden, output = (it[vector, : self.living[vector]] for it in (self.hidden, self.output))
+        return Weights(Lanes(hidden), Lanes(output), Lanes(self.bias[vector]))
+
+
+def _choice(options: np.ndarray) -> Choice:
+    choice = Choice(zeros(*options.shape), zeros(len(options), 2))
+    choice.options.array[:] = options[..., None]
+    return choice
+
+
+def _learn_pairs(
+    kernel: Callable[..., None],
+    f: _Dealt,
+    options: np.ndarray,
+    inputs: np.ndarray,
+    feedback: np.ndarray,
+    learning: np.ndarray,
+    probabilities: np.ndarray,
+) -> None:
+    """Supervised learning. The inputs and the feedback are by vector, lane and trial."""
+    choice, drives = _choice(options), zeros(HIDDEN, 1)
+    tables = zip(deal(inputs), deal(feedback[..., None]), learning, probabilities, strict=True)
+    for vector, own in enumerate(tables):
+        kernel(f.weights(vector), choice, drives, *map(Lanes, own))
+
+
+def _align(
+    f: _Dealt, g: _Dealt, task: Task, swapped: bool, learning: np.ndarray, probabilities: np.ndarray
+) -> None:
+    """In the first round, the aligner is two regressions, each with half of the loss."""
+    learning[:, 0, RATE] /= 2
+    trials = np.stack([task.items, task.feedback], axis=1).astype(np.int64)
+    items, shown = np.tile(trials[: task.n_items].T[:, None, None], (len(learning), WIDTH, 1))
+    x, y, regression = task.features, task.options, kernels.train_regression
+    unused = aligned_zeros(len(learning), task.n_items**2, 1, WIDTH)  # G's probabilities
+    _learn_pairs(regression, f, y, x[items], shown, learning, probabilities)
+    _learn_pairs(regression, g, x, y[shown], np.where(shown < 0, -1, items), learning, unused)
+    for vector, (own, recorded) in enumerate(zip(learning, probabilities, strict=True)):
+        there = _direction(f.weights(vector), x, y)
+        back = _direction(g.weights(vector), y[task.answers], x)
+        kernels.train_aligner(there, back, trials, swapped, Lanes(own), Lanes(recorded))
+
+
+def _direction(w: Weights, start: np.ndarray, options: np.ndarray) -> Direction:
+    (items, inputs), outputs = start.shape, options.shape[1]
+    back, affine = TILE * -(-items // TILE), outputs * (inputs + 1)
+    tables = [zeros(2 * back, columns) for columns in (inputs, outputs, outputs, affine)]
+    tables[0].array[:items] = start[..., None]
+    activity = Pass._make([*tables, zeros(1, affine), np.zeros(1, np.int64)])
+    return Direction(w, _choice(options), activity, items, back, zeros(items, 1))

@@ -1,282 +1,248 @@
 """The learners with their gradients written out. One call runs a participant's whole sequence.
 
-A layer's hidden units are one vector, padded with units that stay at zero. A `d_` array holds
-the step -rate x d(loss)/d(that value).
+One learner's SGD step must wait for the last, but different learners never wait for each other.
+So each lane of a vector holds a learner. A `d_` row holds the step -rate x d(loss)/d(that value).
 """
 
-import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from relatum.alignment.networks.learners import FLOOR, HIDDEN, MIXTURE_SD, STEPS, Learning
+from relatum.alignment.networks import layers, piecewise
+from relatum.alignment.networks.layers import Row, Weights, copy
+from relatum.alignment.networks.learners import FLOOR, MIXTURE_SD, STEPS
+from relatum.alignment.networks.piecewise import Pass
+from relatum.compute.functions import LOG2_E, exp2, sqrt
 from relatum.compute.jit import kernel, routine
-from relatum.compute.simd import add_to, relu, rows_of, store, total, where_greater
+from relatum.compute.lanes import Lanes, scratch
+from relatum.compute.simd import nonzero, where_equal, where_greater
 
-WIDTH = 2 ** math.ceil(math.log2(HIDDEN))  # LLVM splits other widths into single numbers
-load, full = rows_of(WIDTH)
-
-
-class Weights(NamedTuple):
-    """A network's weights, or their gradients, as the kernels lay them out."""
-
-    hidden: np.ndarray  # (input, unit), and the bias as one more row
-    output: np.ndarray  # (output, unit)
-    bias: np.ndarray  # (output,)
+RATE, TEMPERATURE, ALPHA, LAMBDA_CYCLE, LAMBDA_DISTRIBUTION = range(5)  # in a row of `learning`
+ODDS, DISTANCE = range(2)  # in a row of `ratings`
 
 
-class Pass(NamedTuple):
-    """A network's activity, one row per item."""
+class Choice(NamedTuple):
+    """What a network chooses among. Each table has a row for each option."""
 
-    hidden: np.ndarray
-    output: np.ndarray
-    d_output: np.ndarray
+    options: Lanes  # their positions
+    ratings: Lanes  # the odds are a softmax that has yet to be divided by its sum
 
 
 class Direction(NamedTuple):
-    """F or G, with the points that it maps between and its scratch space."""
+    """The aligner's F or G, with its scratch space."""
 
     weights: Weights
-    steps: Weights  # the sum of a loss's terms, not yet applied
-    start: np.ndarray  # (item, axis)
-    end: np.ndarray  # (item, axis): where each item belongs
-    options: np.ndarray  # (option, axis)
-    answers: np.ndarray  # (item,)
-    there: Pass  # of this network on `start`
-    back: Pass  # of the other network on what this one gave
-    odds: np.ndarray  # one softmax
-    distances: np.ndarray
+    choice: Choice
+    activity: Pass  # for each item, and from row `back` on, for what the other network gave
+    items: int
+    back: int
+    shares: Lanes  # (item, 1): of a mixture's density
 
 
 @routine
-def _forward(w: Weights, x: np.ndarray, i: int, p: Pass) -> None:
-    inputs = x.shape[1]
-    hidden = load(w.hidden, inputs)
-    for d in range(inputs):
-        hidden += x[i, d] * load(w.hidden, d)
-    hidden = relu(hidden)
-    store(p.hidden, i, hidden)
-    for o in range(len(w.bias)):
-        p.output[i, o] = total(hidden * load(w.output, o)) + w.bias[o]
+def _sigmoid(output: Row, d_output: Row) -> None:
+    for o in range(len(output)):
+        output[o] = 1 / (1 + exp2(-LOG2_E * output[o]))
+        d_output[o] = 0 * output[o]
 
 
 @routine
-def _backward(
-    w: Weights, steps: Weights, x: np.ndarray, i: int, p: Pass, d_x: np.ndarray | None
-) -> None:
-    """Adds to `steps`. That may be `w` itself where a loss has this one term."""
-    hidden, d_hidden = load(p.hidden, i), full(0)
-    for o in range(len(w.bias)):
-        step = p.d_output[i, o]
-        d_hidden += step * load(w.output, o)
-        add_to(steps.output, o, step * hidden)
-        steps.bias[o] += step
-    d_hidden = where_greater(hidden, 0, d_hidden, 0)
-    inputs = x.shape[1]
-    add_to(steps.hidden, inputs, d_hidden)
-    for d in range(inputs):
-        if d_x is not None:
-            d_x[i, d] += total(d_hidden * load(w.hidden, d))
-        add_to(steps.hidden, d, x[i, d] * d_hidden)
+def _sigmoid_backward(output: Row, d_output: Row) -> None:
+    for o in range(len(output)):
+        d_output[o] *= output[o] * (1 - output[o])
 
 
 @routine
-def _apply(w: Weights, steps: Weights) -> None:
-    for d in range(len(w.hidden)):
-        add_to(w.hidden, d, load(steps.hidden, d))
-        store(steps.hidden, d, full(0))
-    for o in range(len(w.bias)):
-        add_to(w.output, o, load(steps.output, o))
-        store(steps.output, o, full(0))
-        w.bias[o] += steps.bias[o]
-        steps.bias[o] = 0
-
-
-@routine
-def _sigmoid(p: Pass, i: int) -> None:
-    for o in range(p.output.shape[1]):
-        p.output[i, o] = 1 / (1 + math.exp(-p.output[i, o]))
-        p.d_output[i, o] = 0
-
-
-@routine
-def _sigmoid_backward(p: Pass, i: int) -> None:
-    for o in range(p.output.shape[1]):
-        p.d_output[i, o] *= p.output[i, o] * (1 - p.output[i, o])
-
-
-@routine
-def _softmax(values: np.ndarray, n: int) -> None:
-    largest = values[0]
-    for j in range(1, n):
-        largest = max(largest, values[j])
-    whole = np.float32(0)
-    for j in range(n):
-        values[j] = math.exp(values[j] - largest)
-        whole += values[j]
-    for j in range(n):
-        values[j] /= whole
-
-
-@routine
-def _squared_distance(a: np.ndarray, i: int, b: np.ndarray, j: int) -> np.float32:
-    square = np.float32(0)
-    for axis in range(a.shape[1]):
-        square += (a[i, axis] - b[j, axis]) ** 2
+def _squared_distance(a: Row, b: Row) -> Any:
+    square = (a[0] - b[0]) * (a[0] - b[0])
+    for axis in range(1, len(a)):
+        square += (a[axis] - b[axis]) * (a[axis] - b[axis])
     return square
 
 
 @routine
-def _pull(p: Pass, i: int, points: np.ndarray, j: int, strength: float) -> None:
-    """A step of output i towards point j."""
-    for axis in range(points.shape[1]):
-        p.d_output[i, axis] += np.float32(strength) * (points[j, axis] - p.output[i, axis])
+def _pull(d_output: Row, output: Row, point: Row, strength: Any) -> None:
+    """A step of an output towards a point."""
+    for axis in range(len(point)):
+        d_output[axis] += strength * (point[axis] - output[axis])
 
 
 @routine
-def _feedback(right: float, n: int, learning: Learning) -> float:
-    """The factor before the usual softmax gradient. Nothing passes through the floor."""
-    if right < FLOOR:
-        return 0.0
-    alpha = learning.alpha_in_loss
-    return learning.rate / learning.temperature * alpha * right / (alpha * right + (1 - alpha) / n)
+def _over(value: Any, distance: Any) -> Any:
+    """A distance of zero has no gradient."""
+    return where_greater(distance, 0, value / distance, 0)
 
 
 @routine
-def _choose_class(f: Direction, item: int, learning: Learning) -> None:
-    """Leaves the probabilities in `odds`, and the supervised step at the outputs."""
-    n, answer = len(f.options), f.answers[item]
-    for j in range(n):
-        f.odds[j] = f.there.output[item, j] / learning.temperature
-    _softmax(f.odds, n)
-    strength = _feedback(f.odds[answer], n, learning)
-    for j in range(n):
-        f.there.d_output[item, j] = strength * ((j == answer) - f.odds[j])
+def _feedback(right: Any, whole: Any, options: int, learning: Row) -> Any:
+    """The factor before the usual softmax gradient, from the odds of the option that is shown and
+    the sum of all odds. It is zero where none is shown, and nothing passes through the floor."""
+    attended = learning[ALPHA] * right
+    share = attended / (attended + (1 - learning[ALPHA]) / options * whole)
+    return where_greater(right, FLOOR * whole, learning[RATE] / learning[TEMPERATURE] * share, 0)
 
 
 @routine
-def _choose_location(f: Direction, item: int, learning: Learning, weight: float) -> None:
-    """As `_choose_class`, by distance. A distance of zero has no gradient."""
-    n, answer = len(f.options), f.answers[item]
-    for j in range(n):
-        f.distances[j] = math.sqrt(_squared_distance(f.there.output, item, f.options, j))
-        f.odds[j] = -f.distances[j] / learning.temperature
-    _softmax(f.odds, n)
-    strength = weight * _feedback(f.odds[answer], n, learning)
-    for j in range(n):
-        if f.distances[j] > 0:
-            pull = strength * ((j == answer) - f.odds[j]) / f.distances[j]
-            _pull(f.there, item, f.options, j, pull)
+def _choose_class(ratings: Lanes, output: Row, d_output: Row, shown: Any, learning: Row) -> None:
+    """Leaves the odds in `ratings`, and the supervised step in `d_output`."""
+    largest, right, whole = output[0], 0 * shown, 0 * shown
+    for j in range(1, len(output)):
+        largest = where_greater(output[j], largest, output[j], largest)
+    for j in range(len(output)):
+        ratings[j][ODDS] = odds = exp2((output[j] - largest) * (LOG2_E / learning[TEMPERATURE]))
+        right, whole = where_equal(shown, j, odds, right), whole + odds
+    strength = _feedback(right, whole, len(output), learning)
+    for j in range(len(output)):
+        d_output[j] = strength * (where_equal(shown, j, 1, 0) - ratings[j][ODDS] * (1 / whole))
 
 
 @routine
-def _cycle(f: Direction, g: Direction, learning: Learning) -> None:
+def _choose_location(c: Choice, output: Row, d_output: Row, shown: Any, learning: Row) -> None:
+    """The same by distance. It adds a step towards the right option, and away from the expected."""
+    nearest, right, whole = np.inf + shown, 0 * shown, 0 * shown
+    for j in range(len(c.options)):
+        c.ratings[j][DISTANCE] = distance = sqrt(_squared_distance(output, c.options[j]))
+        nearest = where_greater(nearest, distance, distance, nearest)
+    towards, expected = scratch(1, c.options)[0], scratch(1, c.options)[0]
+    coldness = LOG2_E / learning[TEMPERATURE]
+    for j in range(len(c.options)):
+        distance = c.ratings[j][DISTANCE]
+        c.ratings[j][ODDS] = odds = exp2((nearest - distance) * coldness)
+        right, whole = where_equal(shown, j, odds, right), whole + odds
+        inverse = _over(1, distance)
+        _pull(towards, output, c.options[j], where_equal(shown, j, inverse, 0))
+        _pull(expected, output, c.options[j], odds * inverse)
+    strength = _feedback(right, whole, len(c.options), learning)
+    for axis in range(len(output)):
+        d_output[axis] += strength * (towards[axis] - expected[axis] / whole)
+
+
+@routine
+def _record(ratings: Lanes, trial: int, probabilities: Lanes) -> None:
+    whole = ratings[0][ODDS]
+    for j in range(1, len(ratings)):
+        whole += ratings[j][ODDS]
+    for j in range(len(ratings)):
+        probabilities[trial * len(ratings) + j][0] = ratings[j][ODDS] / whole
+
+
+@routine
+def _steps(shown: Any) -> int:
+    """Where no lane has feedback, a step changes nothing, and one gives the probabilities."""
+    return STEPS if nonzero(shown + 1) else 1
+
+
+@kernel
+def train_classifier(
+    w: Weights, c: Choice, drives: Lanes, inputs: Lanes, feedback: Lanes, learning: Lanes, to: Lanes
+) -> None:
+    """Each lane has its own trials: an item's features, and the option that is shown or -1. The
+    probabilities go `to` a row for each trial and option."""
+    output, d_output = scratch(1, w.output)[0], scratch(1, w.output)[0]
+    for trial in range(len(inputs)):
+        x, shown = inputs[trial], feedback[trial][0]
+        layers.attend(w, x, drives, output)
+        for step in range(_steps(shown)):
+            _choose_class(c.ratings, output, d_output, shown, learning[0])
+            if step == 0:
+                _record(c.ratings, trial, to)
+            layers.step_and_forward(w, x, drives, output, d_output)
+        layers.settle(w, x, drives)
+
+
+@kernel
+def train_regression(
+    w: Weights, c: Choice, drives: Lanes, inputs: Lanes, feedback: Lanes, learning: Lanes, to: Lanes
+) -> None:
+    """As `train_classifier`, with a location for an output."""
+    output, d_output = scratch(1, w.output)[0], scratch(1, w.output)[0]
+    for trial in range(len(inputs)):
+        x, shown = inputs[trial], feedback[trial][0]
+        layers.attend(w, x, drives, output)
+        for step in range(_steps(shown)):
+            _sigmoid(output, d_output)
+            _choose_location(c, output, d_output, shown, learning[0])
+            _sigmoid_backward(output, d_output)
+            if step == 0:
+                _record(c.ratings, trial, to)
+            layers.step_and_forward(w, x, drives, output, d_output)
+        layers.settle(w, x, drives)
+
+
+@routine
+def _cycle(f: Direction, g: Direction, learning: Row) -> None:
     """Items go one stage at a time, so that the CPU can overlap their work."""
-    n = len(f.start)
-    for i in range(n):
-        _forward(g.weights, f.there.output, i, f.back)
-    for i in range(n):
-        _sigmoid(f.back, i)
-    strength = learning.rate * learning.lambda_cycle / (2 * n)
-    for i in range(n):
-        distance = math.sqrt(_squared_distance(f.back.output, i, f.start, i))
-        if distance > 0:
-            _pull(f.back, i, f.start, i, strength / distance)
-        _sigmoid_backward(f.back, i)
-    for i in range(n):
-        _backward(g.weights, g.steps, f.there.output, i, f.back, f.there.d_output)
+    there, back = f.activity, g.activity
+    for i in range(f.items):
+        copy(back.input[g.back + i], there.output[i])
+    piecewise.forward_as_affine(g.weights, back, g.back, g.back + f.items)
+    for i in range(g.back, g.back + f.items):
+        _sigmoid(back.output[i], back.d_output[i])
+    strength = learning[RATE] * learning[LAMBDA_CYCLE] / f.items
+    for i in range(f.items):
+        output, d_output = back.output[g.back + i], back.d_output[g.back + i]
+        distance = sqrt(_squared_distance(output, there.input[i]))
+        _pull(d_output, output, there.input[i], _over(strength, distance))
+        _sigmoid_backward(output, d_output)
+        piecewise.backward_to_input(back, g.back + i, there.d_output[i])
 
 
 @routine
-def _distribution(f: Direction, learning: Learning) -> None:
+def _distribution(f: Direction, ends: Lanes, learning: Row, swapped: bool) -> None:
     """Each point draws the mixture's centres by their shares of its density, or they draw it."""
-    n, swapped = len(f.start), learning.authors_distribution
-    strength = learning.rate * learning.lambda_distribution / (n * MIXTURE_SD**2)
-    strength *= 1 if swapped else 0.5
-    for point in range(n):
-        for centre in range(n):
+    p, strength = f.activity, learning[RATE] * learning[LAMBDA_DISTRIBUTION]
+    strength *= (2 if swapped else 1) / (f.items * MIXTURE_SD**2)
+    points, centres = (ends, p.output) if swapped else (p.output, ends)
+    for point in range(f.items):
+        nearest, whole = np.inf + strength, 0 * strength
+        for centre in range(f.items):
+            f.shares[centre][0] = square = _squared_distance(points[point], centres[centre])
+            nearest = where_greater(nearest, square, square, nearest)
+        for centre in range(f.items):
+            share = exp2((nearest - f.shares[centre][0]) * (LOG2_E / (2 * MIXTURE_SD**2)))
+            f.shares[centre][0], whole = share, whole + share
+        for centre in range(f.items):
             i, j = (centre, point) if swapped else (point, centre)
-            f.odds[centre] = _squared_distance(f.there.output, i, f.end, j) * (-0.5 / MIXTURE_SD**2)
-        _softmax(f.odds, n)
-        for centre in range(n):
-            i, j = (centre, point) if swapped else (point, centre)
-            _pull(f.there, i, f.end, j, strength * f.odds[centre])
+            _pull(p.d_output[i], p.output[i], ends[j], strength / whole * f.shares[centre][0])
 
 
 @routine
 def _add_direction(
-    f: Direction, g: Direction, item: int, unsupervised: bool, learning: Learning
+    f: Direction, g: Direction, item: int, shown: Any, learning: Row, swapped: bool
 ) -> None:
-    """Every term of the aligner's loss that starts in f's space."""
-    first, last = (0, len(f.start)) if unsupervised else (item, item + 1)
-    for i in range(first, last):
-        _forward(f.weights, f.start, i, f.there)
-    for i in range(first, last):
-        _sigmoid(f.there, i)
-    if unsupervised:
-        _cycle(f, g, learning)
-        _distribution(f, learning)
-    _choose_location(f, item, learning, 0.5)
-    for i in range(first, last):
-        _sigmoid_backward(f.there, i)
-    for i in range(first, last):
-        _backward(f.weights, f.steps, f.start, i, f.there, None)
-
-
-@routine
-def _record(f: Direction, trial: int, probabilities: np.ndarray) -> None:
-    for j in range(len(f.options)):
-        probabilities[trial, j] = f.odds[j]
-
-
-@kernel
-def train_one_network(
-    f: Direction,
-    classifier: bool,
-    trials: np.ndarray,
-    learning: Learning,
-    probabilities: np.ndarray,
-) -> None:
-    """A trial is an item, and the option that its feedback shows or -1."""
-    for trial in range(len(trials)):
-        item, shown = trials[trial, 0], trials[trial, 1]
-        f.answers[item] = max(shown, 0)
-        for step in range(STEPS):
-            _forward(f.weights, f.start, item, f.there)
-            if classifier:
-                _choose_class(f, item, learning)
-            else:
-                _sigmoid(f.there, item)
-                _choose_location(f, item, learning, 1.0)
-                _sigmoid_backward(f.there, item)
-            if step == 0:
-                _record(f, trial, probabilities)
-                if shown < 0:
-                    break
-            _backward(f.weights, f.weights, f.start, item, f.there, None)
+    """The steps of every term of the aligner's loss that starts in f's space."""
+    p = f.activity
+    piecewise.forward(f.weights, p, f.items)
+    for i in range(f.items):
+        _sigmoid(p.output[i], p.d_output[i])
+    _cycle(f, g, learning)
+    _distribution(f, g.activity.input, learning, swapped)
+    _choose_location(f.choice, p.output[item], p.d_output[item], shown, learning)
+    for i in range(f.items):
+        _sigmoid_backward(p.output[i], p.d_output[i])
 
 
 @kernel
 def train_aligner(
-    f: Direction, g: Direction, trials: np.ndarray, learning: Learning, probabilities: np.ndarray
+    f: Direction, g: Direction, trials: np.ndarray, swapped: bool, learning: Lanes, to: Lanes
 ) -> None:
-    """Train F and G together on all trials, and record each trial's choice probabilities."""
+    """The trials after the first round. Each is an item, and the option that is shown or -1, for
+    all lanes alike. The loss is the mean of two directions, so the rate comes halved."""
+    own, zero = learning[0], 0 * learning[0][RATE]
     for trial in range(len(trials)):
         item, shown = trials[trial, 0], trials[trial, 1]
-        if shown < 0:
-            _forward(f.weights, f.start, item, f.there)
-            _sigmoid(f.there, item)
-            _choose_location(f, item, learning, 0.0)
-            _record(f, trial, probabilities)
-            continue
-        f.answers[item] = shown
-        for axis in range(f.end.shape[1]):
-            f.end[item, axis] = g.start[item, axis] = f.options[shown, axis]
-        unsupervised = trial >= len(f.start)
-        for step in range(STEPS):
-            _add_direction(f, g, item, unsupervised, learning)
-            _add_direction(g, f, item, unsupervised, learning)
+        if shown >= 0:
+            copy(g.activity.input[item], f.choice.options[shown])
+        for step in range(STEPS if trial >= f.items else 0):
+            piecewise.sort_units(f.weights, f.activity, step == 0)
+            piecewise.sort_units(g.weights, g.activity, step == 0)
+            piecewise.sum_straight_units(f.weights, f.activity)
+            piecewise.sum_straight_units(g.weights, g.activity)
+            _add_direction(f, g, item, zero + shown, own, swapped)
             if step == 0:
-                _record(f, trial, probabilities)
-            _apply(f.weights, f.steps)
-            _apply(g.weights, g.steps)
+                _record(f.choice.ratings, trial, to)
+            if shown < 0:
+                break
+            _add_direction(g, f, item, zero + item, own, swapped)
+            piecewise.descend(f.weights, f.activity, f.back + f.items)
+            piecewise.descend(g.weights, g.activity, g.back + g.items)

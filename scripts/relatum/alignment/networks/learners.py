@@ -11,7 +11,7 @@ HIDDEN = 100
 STEPS = 30  # of SGD, on each trial
 FLOOR = 1e-30  # under every probability
 MIXTURE_SD = 0.1
-BATCHES = f"{__package__}.batches.networks"  # the module that runs many learners at once
+BATCHES = f"{__package__}.batches"  # the module that runs many learners at once
 
 PARAMETERS = {
     "learning_rate": Parameter(1e-3, 10**-0.5, step=0.3, log=True),
@@ -40,6 +40,16 @@ class Learning(NamedTuple):
     authors_distribution: bool
 
 
+class Batch(NamedTuple):
+    """Many learners of one task. Every array has the learner as its first axis."""
+
+    networks: list[Network]
+    learning: np.ndarray  # the numbers of `Learning`
+    authors_distribution: bool
+    items: np.ndarray  # by trial, as is the feedback
+    feedback: np.ndarray
+
+
 def initial_network(inputs: int, outputs: int, rng: np.random.Generator, *count: int) -> Network:
     """Random weights. With a count, as many along a first axis."""
     arrays = []
@@ -55,6 +65,18 @@ def initial_networks(kind: str, task: Task, rng: np.random.Generator, *count: in
     features, axes = task.features.shape[1], task.options.shape[1]
     f = initial_network(features, task.n_options if kind == "classifier" else axes, rng, *count)
     return [f, initial_network(axes, features, rng, *count)] if kind == "aligner" else [f]
+
+
+def with_rehearsals(task: Task, parameters: dict[str, float], rng: np.random.Generator) -> Task:
+    """Each trial, and then any `rehearsals`, drawn from the earlier trials that had feedback."""
+    if not (count := round(parameters.get("rehearsals", 0))):
+        return task
+    taught = np.flatnonzero(task.feedback >= 0)
+    earlier = taught.searchsorted(np.arange(task.n_trials))[:, None]
+    drawn = np.append(taught, 0)[(rng.random((task.n_trials, count)) * earlier).astype(int)]
+    items = np.c_[task.items, task.items[drawn]].ravel()
+    feedback = np.c_[task.feedback, np.where(earlier > 0, task.feedback[drawn], -1)].ravel()
+    return Task(task.features, task.options, task.answers, items, items < 0, feedback)
 
 
 def learning_of(kind: str, parameters: dict[str, float], variant: str) -> tuple[Learning, float]:

@@ -9,26 +9,13 @@ BATCHES = learners.BATCHES
 PARAMETERS = learners.PARAMETERS | {"rehearsals": Parameter(1, 5, step=1)}
 
 
-def with_rehearsals(task: Task, count: int, rng: np.random.Generator) -> Task:
-    """Each trial, and then `count` drawn from those before it that had feedback."""
-    taught = np.flatnonzero(task.feedback >= 0)
-    earlier = taught.searchsorted(np.arange(task.n_trials))[:, None]
-    drawn = np.append(taught, 0)[(rng.random((task.n_trials, count)) * earlier).astype(int)]
-    items = np.c_[task.items, task.items[drawn]].ravel()
-    feedback = np.c_[task.feedback, np.where(earlier > 0, task.feedback[drawn], -1)].ravel()
-    return Task(task.features, task.options, task.answers, items, items < 0, feedback)
-
-
 def _learn(
     task: Task, parameters: dict[str, float], rng: np.random.Generator, engine: dict[str, str]
 ) -> tuple[np.ndarray, learners.Network]:
-    networks, count = (
-        learners.initial_networks("regression", task, rng),
-        round(parameters["rehearsals"]),
-    )
-    longer = with_rehearsals(task, count, rng)
+    networks = learners.initial_networks("regression", task, rng)
+    longer = learners.with_rehearsals(task, parameters, rng)
     probabilities, f = learners.learn("regression", longer, parameters, networks, **engine)
-    return probabilities[:: count + 1], f
+    return probabilities[:: longer.n_trials // task.n_trials], f
 
 
 def predict(

@@ -1,6 +1,7 @@
 """The learners on autograd: the definition, the oracle for tests, and the GPU path."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear, relu
 
-from relatum.alignment.networks.learners import FLOOR, MIXTURE_SD, STEPS, Learning, Network
+from relatum.alignment.networks.learners import FLOOR, MIXTURE_SD, STEPS, Batch, Learning, Network
 from relatum.compute.devices import torch_device
 from relatum.modelling.interface import Task
 
@@ -115,3 +116,44 @@ def train(
                     weight -= learning.rate * gradient
     after = Network(*(weight.detach().cpu().numpy() for weight in f))
     return torch.stack(probabilities).cpu().numpy().astype(float), after
+
+
+def train_batch(
+    kind: str, task: Task, batch: Batch, device: str = "cpu"
+) -> tuple[np.ndarray, Network]:
+    """The same, mapped over a batch of learners. This is what a GPU is for."""
+    x, options, y = tensors(device, task.features, task.options, task.options[task.answers])
+    weights = [it.requires_grad_() for each in batch.networks for it in tensors(device, *each)]
+    (numbers,) = tensors(device, batch.learning)
+    items, feedback = (torch.tensor(it, device=x.device) for it in (batch.items, batch.feedback))
+
+    def learning(row: Tensor) -> Learning:
+        return Learning._make([*row, batch.authors_distribution])
+
+    def chosen(own: Weights, row: Tensor, features: Tensor) -> Tensor:
+        return choice(kind, own[:4], features, options, learning(row))
+
+    def loss(trial: Trial, own: Weights, row: Tensor, features: Tensor, shown: Tensor) -> Tensor:
+        """Times the learner's rate, so that its gradient is the step."""
+        rates = learning(row)
+        if kind == "aligner":
+            return rates.rate * aligner_loss(own, x, y, options, trial, rates)
+        supervised = supervised_loss(chosen(own, row, features), shown.clamp(min=0)[None], rates)
+        return rates.rate * (shown >= 0) * supervised
+
+    probabilities = []
+    for number in range(items.shape[1]):
+        features, shown = x[items[:, number]], feedback[:, number]
+        probabilities.append(torch.vmap(chosen)(weights, numbers, features).detach())
+        trial = Trial(number, int(batch.items[0, number]), int(batch.feedback[:, number].max()))
+        if trial.shown < 0:
+            continue
+        y[trial.item] = options[trial.shown]  # for aligners, who all have the same trials
+        for _ in range(STEPS):
+            losses = torch.vmap(partial(loss, trial))(weights, numbers, features, shown)
+            steps = torch.autograd.grad(losses.sum(), weights)
+            with torch.no_grad():
+                for weight, step in zip(weights, steps, strict=True):
+                    weight -= step
+    after = Network(*(weight.detach().cpu().numpy() for weight in weights[:4]))
+    return torch.stack(probabilities, 1).cpu().numpy(), after

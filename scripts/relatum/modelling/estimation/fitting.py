@@ -1,7 +1,7 @@
 """The best fit: by an optimiser, or by a TPE search for a model that has noise."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,6 @@ from numpy.random import Generator
 from relatum.core.errors import InputError
 from relatum.core.job import Job
 from relatum.core.seeds import stream
-from relatum.modelling.estimation import tpe
 from relatum.modelling.estimation.batches import FitBatch, complete, is_persons
 from relatum.modelling.estimation.likelihood import Likelihood, Run
 from relatum.modelling.estimation.records import FITS, Fit, Fitting
@@ -22,6 +21,8 @@ from relatum.modelling.models.leakage_check import refuse_peeking
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.spec import Values
 from relatum.modelling.person import NO_ANSWER, PEOPLE, Person
+
+AHEAD = 8  # evaluations that a network's search proposes at once, to fill the vector lanes
 
 
 def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluations: int) -> Fit:
@@ -48,7 +49,7 @@ def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluat
     found = replace(found, status="ok" if is_settled else "unsettled")
     new_starts = streams("fresh weights")  # part of the seed, so it keeps this name
     count = min(fresh_evaluations, 2) if model.steps else fresh_evaluations  # which has no noise
-    again = [likelihood.best_of_starts(best, new_starts) for _ in range(count)]
+    again = likelihood.best_of_starts([best] * count, new_starts)
     return _with_fresh(found, [run for run in again if math.isfinite(run.nll)], person)
 
 
@@ -60,7 +61,8 @@ def _search(
     likelihood: Likelihood, evaluations: int, streams: Callable[[str], Generator]
 ) -> tuple[list[tuple[float, Values]], bool]:
     """Every loss that was met with its values, and whether the search came to its proper end."""
-    if steps := likelihood.model.steps:
+    model = likelihood.model
+    if steps := model.steps:
         from relatum.modelling.estimation import multistart  # other fits are spared its imports
 
         trials, rng = steps.trials(likelihood.person), streams("search")
@@ -68,14 +70,17 @@ def _search(
             lambda draws, count: -steps.run(trials, draws, count).logs[:, 0], steps.parameters, rng
         )
         return [(likelihood.run(best, rng).nll, best)], is_settled
-    with suppress(_NoisyError):
-        return _until_settled(likelihood, streams("search"), streams("weights"))
-    weights = streams("weights")
+    if not model.batches:  # as networks have, whose weights are always random
+        with suppress(_NoisyError):
+            return _until_settled(likelihood, streams("search"), streams("weights"))
+    from relatum.modelling.estimation import tpe  # other fits are spared its imports
 
-    def loss(values: Values) -> float:
-        return likelihood.best_of_starts(values, weights).nll
+    weights, ahead = streams("weights"), AHEAD if model.batches else 1
 
-    return tpe.minimise(loss, likelihood.model.parameters, evaluations, streams("search")), True
+    def losses(draws: list[Values]) -> Iterator[float]:
+        return (run.nll for run in likelihood.best_of_starts(draws, weights))
+
+    return tpe.minimise(losses, model.parameters, evaluations, streams("search"), ahead), True
 
 
 def _until_settled(

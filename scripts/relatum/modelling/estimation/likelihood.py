@@ -1,11 +1,15 @@
 """The likelihood of one person's choices under a model, whatever estimates its parameters."""
 
 import math
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from relatum.modelling.models.model import Model
+from relatum.modelling.models.runs import runs_in_turn
 from relatum.modelling.models.spec import Values
 from relatum.modelling.person import NO_ANSWER, Person
 from relatum.modelling.steps.loop import FLOOR
@@ -34,10 +38,19 @@ class Likelihood:
         if steps:
             ran = steps.run(steps.trials(person), one(values), 1, keep=True)
             return Run(-float(ran.logs[0, 0]), ran.probabilities[0])
-        probabilities = person.among_offered(self.model.predict(person.task, values, rng))
-        nll = -np.log(np.maximum(probabilities[self.answered, self.choices], FLOOR)).sum()
-        return Run(float(nll) if np.isfinite(nll) else math.inf, probabilities)
+        return self._scored(self.model.predict(person.task, values, rng))
 
-    def best_of_starts(self, values: Values, rng: np.random.Generator) -> Run:
-        """The best of as many learners as the model's `STARTS`."""
-        return min((self.run(values, rng) for _ in range(self.model.starts)), key=lambda it: it.nll)
+    def _scored(self, predicted: np.ndarray) -> Run:
+        probabilities = self.person.among_offered(predicted)
+        nll = -np.log(np.maximum(probabilities[self.answered, self.choices], FLOOR)).sum()
+        return Run(float(nll) if np.isfinite(probabilities).all() else math.inf, probabilities)
+
+    def best_of_starts(self, draws: list[Values], rng: np.random.Generator) -> Iterator[Run]:
+        """For each draw in turn, the best of as many learners as the model's `STARTS`."""
+        model = self.model
+        learners = [values for values in draws for _ in range(model.starts)]
+        if model.batches:
+            found = map(self._scored, runs_in_turn(model, self.person, learners, rng))
+        else:
+            found = map(partial(self.run, rng=rng), learners)
+        return (min(islice(found, model.starts), key=lambda it: it.nll) for _ in draws)

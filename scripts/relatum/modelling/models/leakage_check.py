@@ -16,7 +16,7 @@ WHAT = {"choices": "the choice made", "rewards": "the reward given"}
 def refuse_peeking(model: Model, task: Task, values: Values) -> None:
     """Change every choice from some trial on, and then every reward, which may give a choice away.
     No prediction up to that trial may change."""
-    if model.steps:  # whose `choose` is never handed an outcome
+    if model.steps or model.batches:  # `choose` is never handed an outcome, and networks read none
         return
     real, read = model.predict_watched(task, values, np.random.default_rng(0))
     if not (names := sorted(read & FROM_CHOICES)) or np.isnan(real).any():

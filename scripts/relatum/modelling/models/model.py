@@ -36,6 +36,8 @@ class Model:
         self.module = self.own.load() if self.own else import_module(str(spec.module))
         self._check_declarations()
         self.starts: int = getattr(self.module, "STARTS", 1)
+        # The module that runs many learners of a built-in network at once.
+        self.batches: str = "" if self.own else getattr(self.module, "BATCHES", "")
         self.says_deterministic = getattr(self.module, "DETERMINISTIC", False) is True
         self.parameters: dict[str, Parameter] = self.module.PARAMETERS
         self.parameters = self.within(spec.ranges)

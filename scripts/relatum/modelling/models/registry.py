@@ -24,8 +24,8 @@ class CustomModel(Section):
     file: str
     """The Python file that defines the model."""
     conda: str | None = None
-    """A conda environment file for its jobs under `--sdm conda`. It needs numpy and hyperopt,
-    and for a step model numba and scipy."""
+    """A conda environment file for its jobs under `--sdm conda`. It needs numpy and scipy,
+    and for a step model numba."""
     options: dict[str, Any] = Field({})
     """Keyword arguments for its `predict` and `generalise`."""
     data: Annotated[list[str], BeforeValidator(as_list)] = Field([])
@@ -107,12 +107,12 @@ class Entry:
         """The name and the modules of a built-in model's recipe."""
         module = str(self.module)
         if self.network:
-            return f"model.{self.name}.{engine}", (module, f"{self.engines}.{engine}_engine")
+            return f"model.{self.name}.{engine}", (module, *self.batch_recipe(engine)[1])
         return f"model.{self.name}", (module,)
 
     def batch_recipe(self, engine: str) -> tuple[str, Modules]:
         """The same for the code that runs many learners of a network at once."""
-        modules = (f"{self.engines}.batches.{it}" for it in ("networks", f"{engine}_engine"))
+        modules = (f"{self.engines}.{it}" for it in ("batches", f"{engine}_engine"))
         return f"batches.{engine}", tuple(modules)
 
     def run_seconds(self, engine: str, trials: int, items: int) -> float:

@@ -27,18 +27,30 @@ class Runs(NamedTuple):
 
 def runs(model: Model, person: Person, draws: list[Values], rng: Generator) -> Iterator[Runs]:
     """One learner for each draw, in batches that fit in memory."""
-    task = person.task
-    widths = task.n_options + task.features.shape[1]
-    each = max(task.n_trials * widths, max(UNITS, task.n_items) * (widths + task.n_items))
-    size = 16 * max(NUMBERS // each // 16, 1)
-    for first in range(0, len(draws), size):
+    for some in _split(draws, person.task):
         if model.steps:
-            yield _in_steps(model, person, draws[first : first + size], rng)
+            yield _in_steps(model, person, some, rng)
             continue
-        found = [_batch(model, it, draws[first : first + size], rng) for it in model.episodes(task)]
+        found = [_batch(model, it, some, rng) for it in model.episodes(person.task)]
         probabilities = np.concatenate([it.probabilities for it in found], axis=1)
         probabilities[~np.isfinite(probabilities).all((1, 2))] = np.nan
         yield Runs(person.among_offered(probabilities), found[-1].generalise)
+
+
+def runs_in_turn(
+    model: Model, person: Person, draws: list[Values], rng: Generator
+) -> Iterator[np.ndarray]:
+    """What a network's `predict` gives at each draw in turn, from the same random numbers."""
+    predict, episodes = import_module(model.batches).predict_in_turn, model.episodes(person.task)
+    for some in _split(draws, person.task):
+        yield from predict(model.name, episodes, some, rng, **model.options)
+
+
+def _split(draws: list[Values], task: Task) -> list[list[Values]]:
+    widths = task.n_options + task.features.shape[1]
+    each = max(task.n_trials * widths, max(UNITS, task.n_items) * (widths + task.n_items))
+    size = 16 * max(NUMBERS // each // 16, 1)
+    return [draws[first : first + size] for first in range(0, len(draws), size)]
 
 
 def skip_seeds(rng: Generator, learners: int) -> None:
@@ -58,8 +70,8 @@ def _in_steps(model: Model, person: Person, draws: list[Values], rng: Generator)
 
 
 def _batch(model: Model, task: Task, draws: list[Values], rng: Generator) -> Runs:
-    if not model.file and (batches := getattr(model.module, "BATCHES", None)):
-        return import_module(batches).run(model.name, task, draws, rng, **model.options)
+    if model.batches:
+        return import_module(model.batches).run(model.name, task, draws, rng, **model.options)
     seeds = rng.integers(2**63, size=len(draws))
     pairs = zip(draws, map(default_rng, seeds), strict=True)
     probabilities = np.array([model.predict(task, *pair) for pair in pairs])

@@ -1,1 +1,0 @@
-"""Many learners at once. A fit imports none of this, so an edit here refits nothing."""

@@ -1,0 +1,188 @@
+"""The SGD steps of `layers.Weights` on many inputs at once, which the aligner takes.
+
+A ReLU network is piecewise affine: around an input, it is the affine map of its active units. So
+sums over those units give every gradient, and they are additions, which many CPUs run beside
+their multiplications.
+
+Every input lies in the unit cube. A unit is *bent* if it is active on only a part of the cube, and
+*straight* if it is active on all of it or on none. Most units are straight. They add up to one
+affine map and share one gradient, so only the bent ones meet each input. Learning bends and
+straightens units, so they are sorted before every step.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relatum.alignment.networks.layers import Row, Weights, add_times, copy, with_bias
+from relatum.compute.functions import absolute, add_if_positive
+from relatum.compute.jit import routine
+from relatum.compute.lanes import WIDTH, Lanes, scratch
+from relatum.compute.simd import nonzero, relu, where_greater
+
+# So many inputs or units go through a loop together, with their sums in registers. AVX-512 has 32
+# of those, and AVX2 has 16.
+TILE = 3
+AFFINE_TILE, UNITS = (3, 2) if WIDTH == 16 else (1, 1)
+
+
+class Pass(NamedTuple):
+    """A network's activity, one row per input. Spare rows fill the last tile."""
+
+    input: Lanes
+    output: Lanes
+    d_output: Lanes
+    affine: Lanes  # a matrix by output and input, with a further input that is always 1
+    straight: Lanes  # one row: that matrix for the straight units and the output's bias
+    bent: np.ndarray  # one number: from this unit on, all are straight in every lane
+
+
+@routine
+def _central_drive(hidden: Row) -> Any:
+    """A unit's drive at the centre of the cube."""
+    total = hidden[0]
+    for d in range(1, len(hidden) - 1):
+        total += hidden[d]
+    return hidden[len(hidden) - 1] + 0.5 * total
+
+
+@routine
+def _is_bent(hidden: Row) -> Any:
+    """1 where the drive changes its sign between the centre and some corner, and else 0."""
+    reach = absolute(hidden[0])
+    for d in range(1, len(hidden) - 1):
+        reach += absolute(hidden[d])
+    return where_greater(0.5 * reach, absolute(_central_drive(hidden)), 1, 0)
+
+
+@routine
+def _swap(a: Row, b: Row, lanes: Any) -> None:
+    for d in range(len(a)):
+        a[d], b[d] = where_greater(lanes, 0, b[d], a[d]), where_greater(lanes, 0, a[d], b[d])
+
+
+@routine
+def sort_units(w: Weights, p: Pass, try_fewer: bool) -> None:
+    """Each unit that has bent swaps places with a straight one of its lane among the first. Where
+    there is none, one more counts as bent."""
+    bent = p.bent[0] - (UNITS if try_fewer and p.bent[0] else 0)
+    for unit in range(bent, len(w.hidden)):
+        place = bent
+        while place >= 0 and nonzero(_is_bent(w.hidden[unit])):
+            place -= 1
+            other = place if place >= 0 else bent
+            lanes = _is_bent(w.hidden[unit]) - _is_bent(w.hidden[other])
+            _swap(w.hidden[other], w.hidden[unit], lanes)
+            _swap(w.output[other], w.output[unit], lanes)
+        bent += place < 0
+    p.bent[0] = bent + -bent % UNITS
+
+
+@routine
+def sum_straight_units(w: Weights, p: Pass) -> None:
+    """Leaves their map in `straight`."""
+    sums, outputs, inputs = scratch(1, p.affine)[0], len(w.output[0]), len(w.hidden[0])
+    for o in range(outputs):
+        sums[o * inputs + inputs - 1] = w.bias[0][o]
+    for unit in range(p.bent[0], len(w.hidden)):
+        drive = _central_drive(w.hidden[unit])
+        for o in range(outputs):
+            weight = where_greater(drive, 0, w.output[unit][o], 0)
+            for d in range(inputs):
+                sums[o * inputs + d] += weight * w.hidden[unit][d]
+    copy(p.straight[0], sums)
+
+
+@routine
+def _apply(affine: Row, x: Row, output: Row) -> None:
+    for o in range(len(output)):
+        output[o] = with_bias(affine, o * (len(x) + 1), x)
+
+
+@routine
+def forward(w: Weights, p: Pass, rows: int) -> None:
+    """For the first rows."""
+    for first in range(0, rows, TILE):
+        sums = scratch(TILE, p.output)
+        for i in range(TILE):
+            _apply(p.straight[0], p.input[first + i], sums[i])
+        for unit in range(p.bent[0]):
+            for i in range(TILE):
+                drive = with_bias(w.hidden[unit], 0, p.input[first + i])
+                add_times(sums[i], relu(drive), w.output[unit])
+        for i in range(TILE):
+            copy(p.output[first + i], sums[i])
+
+
+@routine
+def _add_if_active(to: Row, drive: Any, row: Row) -> None:
+    for d in range(len(to)):
+        to[d] = add_if_positive(to[d], drive, row[d])
+
+
+@routine
+def forward_as_affine(w: Weights, p: Pass, start: int, stop: int) -> None:
+    """As `forward`, and leaves the map around each input in `affine`."""
+    outputs, inputs = len(w.output[0]), len(w.hidden[0])
+    for first in range(start, stop, AFFINE_TILE):
+        sums, own = scratch(AFFINE_TILE, p.affine), scratch(1, p.affine)[0]
+        for i in range(AFFINE_TILE):
+            copy(sums[i], p.straight[0])
+        for unit in range(p.bent[0]):
+            for o in range(outputs):
+                for d in range(inputs):
+                    own[o * inputs + d] = w.output[unit][o] * w.hidden[unit][d]
+            for i in range(AFFINE_TILE):
+                _add_if_active(sums[i], with_bias(w.hidden[unit], 0, p.input[first + i]), own)
+        for i in range(AFFINE_TILE):
+            copy(p.affine[first + i], sums[i])
+    for i in range(start, stop):
+        _apply(p.affine[i], p.input[i], p.output[i])
+
+
+@routine
+def backward_to_input(p: Pass, i: int, d_input: Row) -> None:
+    """Adds to `d_input`, after `forward_as_affine`."""
+    for o in range(len(p.output[i])):
+        for d in range(len(d_input)):
+            d_input[d] += p.d_output[i][o] * p.affine[i][o * (len(d_input) + 1) + d]
+
+
+@routine
+def descend(w: Weights, p: Pass, rows: int) -> None:
+    """One SGD step, on the terms of the first rows. `affine` takes each one's step of the map."""
+    whole, outputs, inputs = scratch(1, p.affine)[0], len(w.output[0]), len(w.hidden[0])
+    for i in range(rows):
+        for o in range(outputs):
+            for d in range(inputs - 1):
+                p.affine[i][o * inputs + d] = p.d_output[i][o] * p.input[i][d]
+            p.affine[i][o * inputs + inputs - 1] = p.d_output[i][o]
+        for d in range(len(whole)):
+            whole[d] += p.affine[i][d]
+    for o in range(outputs):
+        w.bias[0][o] += whole[o * inputs + inputs - 1]
+    for unit in range(p.bent[0], len(w.hidden)):
+        step = scratch(1, p.affine)[0]
+        _add_if_active(step, _central_drive(w.hidden[unit]), whole)
+        _step_unit(w, unit, step)
+    for first in range(0, p.bent[0], UNITS):
+        steps = scratch(UNITS, p.affine)
+        for i in range(rows):
+            for u in range(UNITS):
+                _add_if_active(steps[u], with_bias(w.hidden[first + u], 0, p.input[i]), p.affine[i])
+        for u in range(UNITS):
+            _step_unit(w, first + u, steps[u])
+
+
+@routine
+def _step_unit(w: Weights, unit: int, step: Row) -> None:
+    """From the step of its share of the map, which is the product of its two sets of weights."""
+    hidden, output = scratch(1, w.hidden)[0], scratch(1, w.output)[0]
+    copy(hidden, w.hidden[unit])
+    copy(output, w.output[unit])
+    for o in range(len(output)):
+        for d in range(len(hidden)):
+            hidden[d] += step[o * len(hidden) + d] * w.output[unit][o]
+            output[o] += step[o * len(hidden) + d] * w.hidden[unit][d]
+    copy(w.hidden[unit], hidden)
+    copy(w.output[unit], output)
