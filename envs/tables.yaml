@@ -14,7 +14,6 @@ dependencies:
   - requests=2.34.2
   - pydantic=2.14.1
   - statsmodels=0.15.0
-  - pingouin=0.7.0
   - arviz-stats-core=1.3.2
   - matplotlib-base=3.11.2
   - jinja2=3.1.6

@@ -1,4 +1,4 @@
-"""The three raw files of Aho, Roads and Love. See docs/how-to/reproduce.md."""
+"""The three raw files of Aho, Roads and Love. See docs/explanation/papers.md."""
 
 import io
 from collections import defaultdict

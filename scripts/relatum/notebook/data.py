@@ -35,7 +35,7 @@ class Trials(NamedTuple):
 
 
 class Data:
-    """A data set that has been read and checked, and whose exclusions are decided."""
+    """A data set that has been read and checked, as `read` and `simulate` return it."""
 
     def __init__(self, plan: Plan, make: Callable[[tuple[str, ...]], Trials]) -> None:
         """`make` gives the trials, with the further columns that some models list."""
@@ -47,17 +47,17 @@ class Data:
 
     @property
     def trials(self) -> pd.DataFrame:
-        """As trials.csv."""
+        """The trial table, as in trials.csv."""
         return self._tables["trials"].copy()
 
     @property
     def participants(self) -> pd.DataFrame:
-        """As participants.csv: each person's scores, and whether they are kept."""
+        """Each person's scores and whether they are kept, as in participants.csv."""
         return self._tables["participants"].copy()
 
     @property
     def generating_parameters(self) -> pd.DataFrame | None:
-        """As generating_parameters.csv, for the people that `simulate` gave."""
+        """The true parameters of the people that `simulate` gave."""
         return None if self._trials.truths is None else self._trials.truths.copy()
 
     @plain
@@ -93,7 +93,8 @@ def checked_data(given: object) -> Data:
 @plain
 def read(trials: pd.DataFrame | str | os.PathLike[str], **keys: Any) -> Data:
     """Read a DataFrame, or a file, folder or archive. `keys` are those of a data set in a config,
-    such as `columns`, `between` and `exclusions`."""
+    such as `columns`, `between` and `exclusions`. A DataFrame is read as a CSV file of it would
+    be, and the named levels of its index count as columns."""
     if not isinstance(trials, pd.DataFrame | str | os.PathLike):
         raise InputError(f"Give a DataFrame or a path to read, not a {type(trials).__name__}.")
     if "simulate" in keys:

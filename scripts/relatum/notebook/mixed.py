@@ -13,8 +13,9 @@ NAME = "model"
 
 
 class MixedModel:
-    """A fitted model. Each DataFrame is the workflow's table of that name in `mixed/`. `status` is
-    `ok` or `singular`, or else the tables are empty and `reason` says why."""
+    """A fitted regression, with its `formula`, `log_likelihood` and `aic`. `coefficients`, `tests`
+    and `random` are the tables of those names in `mixed/`. `status` is `ok` or `singular`, or else
+    the tables are empty and `reason` says why."""
 
     def __init__(self, tables: Tables) -> None:
         self._row = next(tables["models"].itertuples())

@@ -131,7 +131,8 @@ def fit(
 
 
 class Comparison:
-    """The evidence for some models. Each DataFrame is the workflow's table of that name."""
+    """What `compare` returns. `evidence`, `posteriors`, `shares` and `winners` are DataFrames with
+    the columns of the result files of those names, as are the tables below."""
 
     def __init__(self, sample: _Sample, records: list[Evidence]) -> None:
         self._sample, about, tables = sample, sample.about, sample.data._tables

@@ -1,14 +1,11 @@
-"""Write the tables and figures of docs/explanation/findings.md, from tables/.
-
-Each stands between the marks `<!-- NAME -->` and `<!-- end -->`.
-"""
+"""The tables and figures of docs/explanation/findings.md, from docs/paper/tables/."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
-from published import DOCS, PAPER, STUDY, TABLES, counts_of, fitted, table
+from published import PAPER, STUDY, TABLES, counts_of, fitted, table
 
 from relatum.adaptation import claims
 from relatum.adaptation.analysis import thresholds
@@ -16,22 +13,13 @@ from relatum.adaptation.analysis.settings import Grid
 from relatum.adaptation.config import Reported
 from relatum.adaptation.figures import pathways
 from relatum.adaptation.measures import Measures
-from relatum.report.layout import finish
 from relatum.report.plotting import Drawn
 from relatum.report.scorecard import UNDECIDED, Judged, judge_all, shown_claims
 from relatum.report.tables import Columns, shown, with_interval
 from relatum.stats import estimates
 from relatum.stats.estimates import Estimate
 
-PAGE = DOCS / "explanation/findings.md"
 LIKELIHOOD = ("ml_threshold", "ml_ci_low", "ml_ci_high")
-
-
-def markdown(rows: pd.DataFrame) -> str:
-    cells = [rows.columns, ["---"] * rows.shape[1], *rows.astype(str).to_numpy()]
-    return "\n".join(
-        "| " + " | ".join(it.replace("|", r"\|") for it in row) + " |" for row in cells
-    )
 
 
 def scorecard() -> pd.DataFrame:
@@ -159,17 +147,3 @@ def figures() -> dict[str, Drawn]:
             {"pathways": counts}, PAPER.experiments["two_rules"]
         )
     return drawn
-
-
-def filled(page: str) -> str:
-    for each in (scorecard, other_features, figure_4, learning_times, speeds):
-        opening, rest = page.split(mark := f"<!-- {each.__name__} -->")
-        page = f"{opening}{mark}\n{markdown(each())}\n{rest[rest.index('<!-- end -->') :]}"
-    return page
-
-
-if __name__ == "__main__":
-    PAGE.write_text(filled(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
-    for name, (figure, _) in figures().items():
-        finish(figure)
-        figure.savefig(DOCS / f"images/{name}.png", dpi=130)

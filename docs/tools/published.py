@@ -1,4 +1,4 @@
-"""The run of the first paper that is kept in tables/."""
+"""The run of the first paper that is kept in docs/paper/tables/."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Copy the small tables of a run of config/paper.yaml into tables/. Run it beside `results/`.
+"""Copy the small tables of a run of config/paper.yaml from `results/` to docs/paper/tables/.
 
 Cells that the run does not have stay as they were, so the run may be made in parts.
 """
