@@ -9,6 +9,7 @@ import sys
 import traceback
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from relatum.core import notices, watchdog
@@ -76,6 +77,15 @@ def perform(given: JobSpec, job: Job) -> str | None:
     return said
 
 
+def _import_to_keep(module: str) -> None:
+    """Libraries make many objects and no garbage, so the collector is kept from them."""
+    gc.disable()
+    import_module(module)
+    gc.freeze()
+    gc.set_threshold(50_000)  # for those that are imported later
+    gc.enable()
+
+
 def run() -> None:
     """Run a job with all that it prints in its log. A failure also shows on the console."""
     parser = argparse.ArgumentParser()
@@ -84,7 +94,6 @@ def run() -> None:
     parser.add_argument("--outputs", type=Path, nargs="+", required=True)
     parser.add_argument("--log", type=Path, required=True)
     arguments = parser.parse_args()
-    gc.set_threshold(50_000)  # at the default, imports set off several collections of everything
     with os.fdopen(os.dup(2), "w") as console, arguments.log.open("w") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
@@ -92,8 +101,10 @@ def run() -> None:
         watchdog.enable(console)
         notices.CONSOLES.append(console)
         try:
+            given = from_json(JobSpec, arguments.order)
+            _import_to_keep(given.module)
             job = Job([it for it in arguments.inputs if it.parent != COMPILED], arguments.outputs)
-            if said := perform(from_json(JobSpec, arguments.order), job):
+            if said := perform(given, job):
                 notices.say(said)
         except Exception as error:
             mendable = isinstance(error, InputError)
