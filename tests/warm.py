@@ -11,12 +11,11 @@ import socket
 import sys
 
 LIBRARIES = """
-    arviz_stats.base bs4 colorspacious fontTools.subset hyperopt jinja2
+    arviz_stats.base bs4 colorspacious fontTools.subset jinja2
     matplotlib.backends.backend_agg
-    matplotlib.backends.backend_pdf matplotlib.figure numba openpyxl pandas pingouin pydantic.fields
+    matplotlib.backends.backend_pdf matplotlib.figure numba openpyxl pandas pydantic.fields
     pydantic.main scipy.integrate scipy.stats smart_open snakemake.api snakemake.cli
-    snakemake.executors.local statsmodels.genmod.generalized_linear_model
-    statsmodels.stats.proportion
+    snakemake.executors.local
 """
 
 

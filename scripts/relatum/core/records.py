@@ -1,7 +1,7 @@
 """Typed values to JSON and back.
 
 pydantic does this too, but a job that runs a model must work in the user's own environment, which
-need have only numpy and hyperopt. A pydantic model among the values is left to pydantic.
+need have only numpy and SciPy. A pydantic model among the values is left to pydantic.
 """
 
 import dataclasses

@@ -54,7 +54,7 @@ class CompileWiring:
         entry, description = self.models.entry(name), f"the model `{name}`"
         if entry.network:
             call = f"{entry.engines}.compiling", "compile_network", [name, *map(int, details)]
-            return Compilation(Kernels(description, *call), 3)
+            return Compilation(Kernels(description, *call), 2.2 if name == "aligner" else 0.9)
         spec = entry.spec()
         call = (
             "relatum.modelling.steps.precompile",
@@ -62,7 +62,7 @@ class CompileWiring:
             [to_json(spec), "".join(details)],
         )
         code = own_digest(spec.path, []) if spec.path else _code_of(str(spec.module))
-        return Compilation(Kernels(description, *call), 1.2, self.models.env(name), code)
+        return Compilation(Kernels(description, *call), 1.0, self.models.env(name), code)
 
     def compile_kernels(self, kernels: str) -> JobSpec:
         found = self._compilation(kernels).kernels

@@ -6,6 +6,7 @@ import resource
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from snakemake.io import is_flagged
@@ -17,12 +18,16 @@ from relatum.pipeline.run import Run
 from relatum.pipeline.terminal import Terminal
 
 # For the rules that have no estimate of their own: seconds, and more for each 100,000 trials.
-TABLE = (0.7, 0.5)
+TABLE = (0.65, 0.4)
 OTHERS = {
     **dict.fromkeys(("generate_stimuli", "list_simulated", "list_impostors"), (0.2, 0)),
+    **dict.fromkeys(("read_trials", "import_raw_logs", "export_tables"), (0.9, 2.8)),
+    "list_participants": (0.45, 1.5),
+    "select_models": (1.1, 0.3),
+    "compare_evidence": (1.5, 3),
     "compile_kernels": (KERNEL_START, 0),
-    "draw_figure": (1.5, 0.3),
-    "write_report": (2.5, 0),
+    "draw_figure": (1.5, 0.1),
+    "write_report": (2.2, 0),
     "solve_simplified_model": (20, 0),
 }
 SCHEDULING = 0.03  # seconds that Snakemake spends on a job
@@ -89,6 +94,7 @@ class Progress:
         self.estimates = {rule: from_wildcards(f) for rule, f in run.estimates().items()}
         studies = run.studies.values()
         self.forecasts = {rule: f for it in studies for rule, f in it.forecasts().items()}
+        self._trials = cache(run.datasets.trials)
         self.workflow: Any = None
         self.expected = 0.0  # CPU seconds of the whole run, as last announced
         self._efforts: dict[Any, list[Effort]] = {}  # as they were before each job began
@@ -98,7 +104,7 @@ class Progress:
         if (rule := job.rule.name) in self.estimates:
             return self.estimates[rule](job.wildcards)
         (start, more), name = OTHERS.get(rule, TABLE), job.wildcards.get("name")
-        trials = self.run.datasets.trials(name) if name in self.run.datasets.datasets else 0
+        trials = self._trials(name) if name in self.run.datasets.datasets else 0
         return Effort(start + more * trials / 1e5)
 
     def _of(self, job: Any) -> list[Effort]:
@@ -159,7 +165,12 @@ class Progress:
         if len(self.workflow.dag) != self._jobs:  # a checkpoint has added some
             self._jobs, waiting = len(self.workflow.dag), set(self.workflow.dag.needrun_jobs())
             listed, self._blind = self._blind - waiting, self._blind & waiting
-            self._announce(any(not it.seconds for job in listed for it in self._efforts[job]))
+            was_blind = any(not it.seconds for job in listed for it in self._efforts[job])
+            self._trials.cache_clear()
+            for job in waiting - self._blind:  # the sizes of its data may be known by now
+                if job.rule.name not in self.estimates:
+                    self._efforts.pop(job, None)
+            self._announce(aloud=was_blind)
         if self.terminal.is_due():
             done, left, elapsed = self._done(), self._left(), time.monotonic() - self.started
             if parts := time_left(done, left, elapsed, self._cores()) + tally(done, left):

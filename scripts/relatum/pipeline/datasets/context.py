@@ -14,9 +14,10 @@ from relatum.modelling.models.registry import CustomModel, Entry, registry
 from relatum.modelling.person import INDEX, PEOPLE, Index, Person, View
 from relatum.modelling.settings import Dataset
 from relatum.pipeline.config import Config
+from relatum.pipeline.datasets.preflight import own_files
 
 DATA = "data"  # the cohort of the data set's own people
-ROW_BYTES = 70  # of a usual trial table
+ROW_BYTES = 80  # of a usual trial table
 
 
 @cache
@@ -111,10 +112,13 @@ class Context:
         return len(index.people) if index else self.dataset(name).known_size()
 
     def trials(self, name: str) -> int:
-        """Roughly how many it has in all. Before people are listed, the table's size tells."""
-        if not self.listed(name) and (table := self.folder(name) / "trials.csv").exists():
-            return table.stat().st_size // ROW_BYTES
-        return self.people(name) * self.size(name)[0]
+        """Roughly how many it has in all. Before people are listed, the files' sizes tell."""
+        if self.listed(name):
+            return self.people(name) * self.size(name)[0]
+        table = self.folder(name) / "trials.csv"
+        files = [table] if table.exists() else own_files(self.dataset(name)) or []
+        rows = sum(each.stat().st_size for each in files) // ROW_BYTES
+        return rows or self.people(name) * self.size(name)[0]
 
     def someone(self, name: str, view: View) -> Person | None:
         """The first of its people, if they are listed."""

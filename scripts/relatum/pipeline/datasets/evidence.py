@@ -7,7 +7,7 @@ from pathlib import Path
 from relatum.core.effort import Effort
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.wiring import WaitFor, env, outdated
-from relatum.modelling.checks.replicates import are_needed
+from relatum.modelling.checks.replicates import LEARNERS, are_needed
 from relatum.modelling.estimation.batches import WeighBatch
 from relatum.modelling.estimation.evidence_records import Weighing
 from relatum.modelling.estimation.fit_files import Fitted, fittable
@@ -63,9 +63,8 @@ class EvidenceWiring:
                 "relatum.modelling.estimation.evidence:evidence_batch",
                 model,
                 WeighBatch(settings, batch),
-                True,
             )
-        return self.models.job_spec("relatum.modelling.estimation.evidence", model, settings, True)
+        return self.models.job_spec("relatum.modelling.estimation.evidence", model, settings)
 
     def _seconds(self, name: str, model: str, trials: int, items: int) -> float:
         draws = self.context.dataset(name).evidence.draws
@@ -98,7 +97,7 @@ class EvidenceWiring:
 
     def sample_alone(self, name: str, model: str) -> JobSpec:
         settings = self._sampling(name, [self._weighed(name, model)], [model])
-        return self.models.job_spec(f"{SAMPLING}:sample_alone", model, settings, True)
+        return self.models.job_spec(f"{SAMPLING}:sample_alone", model, settings)
 
     def samples_alone(self, name: str, wait_for: WaitFor) -> list[Path]:
         """The samples of each model that suits the data."""
@@ -110,7 +109,7 @@ class EvidenceWiring:
         """One job has one environment. A model that needs another brings the draws that it has."""
         models = self.weighed(name)
         here = [it.model for it in models if self.models.env(it.model) == env("compiled")]
-        code = (self.models.job_spec(SAMPLING, it, None, True).by_name for it in here)
+        code = (self.models.job_spec(SAMPLING, it, None).by_name for it in here)
         modules = tuple(sorted({it for each in code for it in each}))
         return job_spec(f"{SAMPLING}:sample_together", self._sampling(name, models, here), modules)
 
@@ -129,7 +128,7 @@ class EvidenceWiring:
     def replicating_effort(self, name: str, model: str) -> Effort:
         """The work of simulating learners from everyone's posterior."""
         run = self.models.entry(model).run_seconds(self.models.engine, *self.context.size(name))
-        return self.models.running(name, model, self.context.people(name) * (0.003 + 400 * run))
+        return self.models.running(name, model, self.context.people(name) * (0.003 + LEARNERS * 3 * run))
 
     def minutes_alone(self, name: str, model: str) -> float:
         """The time that a cluster is asked for: at worst, a few times that of the evidence."""
@@ -141,7 +140,7 @@ class EvidenceWiring:
 
     def replicate_choices(self, name: str, model: str) -> JobSpec:
         settings = self._sampling(name, [self._weighed(name, model)], [model])
-        return self.models.job_spec("relatum.modelling.checks.replicates", model, settings, True)
+        return self.models.job_spec("relatum.modelling.checks.replicates", model, settings)
 
     def replicates(self, name: str, wait_for: WaitFor) -> list[Path]:
         """The choices of each model's learners, if there is more to check than blocks."""

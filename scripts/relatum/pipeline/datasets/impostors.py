@@ -77,7 +77,7 @@ class ImpostorWiring:
         settings, expected = self._settings(name, model)
         if recipe != expected:
             raise outdated(f"a cohort of {model} named {recipe}")
-        return self.models.job_spec("relatum.modelling.impostors.matching", model, settings, True)
+        return self.models.job_spec("relatum.modelling.impostors.matching", model, settings)
 
     def _count(self, name: str) -> int:
         """Of one rival's impostors, for two conditions if the cohort is yet to be described."""

@@ -86,12 +86,10 @@ class ModelWiring:
             sorted(map(list, {*map(tuple, views)} - {()})), dict(columns), options, needs
         )
 
-    def job_spec(self, job: str, model: str, settings: object, in_batches: bool = False) -> JobSpec:
+    def job_spec(self, job: str, model: str, settings: object) -> JobSpec:
         """A job that runs a model, and so depends on that model's code too."""
         found = self.entry(model)
         modules = () if found.custom else found.recipe(self.engine)[1]
-        if in_batches and found.network:
-            modules += found.batch_recipe(self.engine)[1]
         return job_spec(job, settings, modules)
 
     def env(self, model: str) -> str:
