@@ -69,7 +69,7 @@ class Reader:
         self.folder = Path(done.stdout.splitlines()[-1])
 
     def take_part(self, name):
-        (query,) = re.findall(r"<http://127.0.0.1:8000/(\S+)> six times", self.text)
+        (query,) = re.findall(r"<http://127.0.0.1:8000/(\S+)>\s+six\s+times", self.text)
         with Server(self.folder, name, builds=True) as server, chromium() as browser:
             page = browser.new_page()
             for _ in range(6):

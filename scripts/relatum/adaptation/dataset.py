@@ -145,7 +145,7 @@ class OrderDataset(Dataset, Collecting):
     models: Names | None = Field([])
     """None can be fitted, since the task gives no feedback."""
     power: OrderPower = OrderPower()
-    """Settings of the `power` target."""
+    """The studies that the power analysis simulates."""
     extras: Annotated[list[Literal["experiment", "power"]], Distinct] = Field([])  # type: ignore[assignment]
     """Targets to make, and to show in the report, as part of the default run: `experiment` or
     `power`."""

@@ -46,9 +46,9 @@ class ChoiceTimings(Section):
     gap: Time = 500
     """Milliseconds for which a cross shows before each trial."""
     study: Annotated[Time, Field(gt=0)] = 3000
-    """For which a study trial shows."""
+    """Milliseconds for which a study trial shows."""
     feedback: Annotated[Time, Field(gt=0)] = 1500
-    """For which feedback shows."""
+    """Milliseconds for which feedback shows."""
 
 
 class TaskKeys(Section):
@@ -71,7 +71,7 @@ class TaskKeys(Section):
     """`answer` shows the right option. `verdict` says only right or wrong, which models take as a
     reward of 1 or 0. Default: the reward where a row has rewards, and otherwise `answer`."""
     timings: ChoiceTimings = ChoiceTimings()
-    """Of the displays that need no answer."""
+    """How long the displays that need no answer last."""
 
     @model_validator(mode="after")
     def _check_shuffle(self) -> Self:

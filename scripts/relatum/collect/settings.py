@@ -55,29 +55,32 @@ class Collect(Section):
     """Where the server keeps its data, and where downloads from JATOS or DataPipe go. Default:
     `collected/NAME`."""
     title: str = Field("A study", min_length=1, max_length=200)
-    """Of the browser's tab, and of the study in JATOS."""
+    """The title of the browser's tab, and of the study in JATOS."""
     consent: str | None = None
-    """A Markdown file. Default: a sample, which is no substitute for your approved wording."""
+    """The consent form, as a Markdown file. Default: a sample, which is no substitute for your
+    approved wording."""
     instructions: str | None = None
     """A Markdown file, in which a line of `---` starts a new page."""
     debriefing: str | None = None
-    """A Markdown file."""
+    """The debriefing, as a Markdown file."""
     texts: dict[str, str] | str = {}  # noqa: RUF012
     """Your wording of buttons, prompts and messages, by name, or a YAML file that has it."""
     language: Text = Field("en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
     """The code of the texts' language, such as `de` or `pt-BR`."""
     direction: Literal["ltr", "rtl"] | None = None
-    """Of the writing. Default: the language's own. Stimuli and options keep their sides."""
+    """The direction of the writing. Default: the language's own. Stimuli and options keep their
+    sides."""
     min_age: int = Field(18, ge=1, le=120)
     """The lowest age that a participant may give."""
     questions: dict[Name, Question] = Field({}, max_length=30)
-    """Asked after the last trial, by name."""
+    """Questions to ask after the last trial, by name."""
     completion_url: str | None = Field(None, pattern=ADDRESS, exclude=True)
     """Where the last button leads, such as Prolific's completion address. `{participant}` in it
     stands for the id in the person's link. It stays out of commands, logs and reports, as do the
     next three."""
     completion_code: str | None = Field(None, min_length=1, max_length=100, exclude=True)
-    """Shown at the end, in case that button fails. Default: the `cc` of Prolific's address."""
+    """A code to show at the end, in case that button fails. Default: the `cc` of Prolific's
+    address."""
     datapipe: str | None = Field(None, pattern=r"^[A-Za-z0-9]+$", exclude=True)
     """A DataPipe experiment's id. The site then saves there, when it is on a static host."""
     datapipe_api: str = Field("https://pipe.jspsych.org/api", pattern=ADDRESS, exclude=True)

@@ -115,7 +115,8 @@ class ReadingKeys(Section):
     people: Joined | None = None
     """A table of participants, whose columns are joined on: a file, or the keys below."""
     items: Joined | None = None
-    """A table of items, likewise. It may hold their right answers, features and factors."""
+    """A table of items, joined on in the same way. It may hold their right answers, features and
+    factors."""
     options: Literal["open"] | Choices | None = None
     """All that can be chosen, lures too, in the order of the buttons. Default: the targets. With
     `open`, answers are typed, and any other is wrong."""

@@ -197,13 +197,13 @@ class Dataset(BehaviourKeys):
     names from `between`, `covariates` and `within`, with `*` for an interaction. It adds the
     `evidence` extra."""
     evidence: Evidence = Evidence()
-    """Settings of the `evidence` target."""
+    """How the model evidence is estimated."""
     impostors: Impostors = Impostors()
-    """Settings of the `impostors` target."""
+    """Whom the impostor test simulates."""
     recovery: Recovery = Recovery()
-    """Settings of the `recovery` target."""
+    """Whom the check of model and parameter recovery simulates."""
     power: Power = Power()
-    """Settings of the `power` target."""
+    """The studies that the power analysis simulates."""
     extras: Annotated[list[Extra], Distinct] = Field([])
     """Targets to make, and to show in the report, as part of the default run: `evidence`,
     `impostors`, `recovery` or `power`."""

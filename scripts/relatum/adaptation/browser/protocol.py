@@ -32,16 +32,16 @@ class Timings(Section):
     pair: int = Field(1200, ge=50, le=60_000)
     """Milliseconds for which a pair shows, where it is only watched."""
     gap: int = Field(300, ge=0, le=60_000)
-    """For which the frames are empty before each trial."""
+    """Milliseconds for which the frames are empty before each trial."""
 
 
 class OrderCollect(Collect):
     """The `collect` source, with the order task's title and timings."""
 
     title: str = Field("Pictures in order", min_length=1, max_length=200)
-    """Of the browser's tab, and of the study in JATOS."""
+    """The title of the browser's tab, and of the study in JATOS."""
     timings: Timings = Timings()
-    """Our own choice, which no pilot has tested."""
+    """How long the displays last. No pilot has tested these times."""
 
 
 @dataclass(frozen=True)

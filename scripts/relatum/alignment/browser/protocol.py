@@ -23,22 +23,22 @@ class Timings(Section):
     cue: int = Field(1000, ge=0, le=60_000)
     """Milliseconds for which a border cues the house, on an observation trial."""
     monster: int = Field(3000, ge=50, le=60_000)
-    """For which its monster then shows."""
+    """Milliseconds for which its monster then shows."""
     gap: int = Field(1000, ge=0, le=60_000)
-    """Before the next cue."""
+    """Milliseconds before the next cue."""
     feedback: int = Field(3000, ge=0, le=60_000)
-    """For which a right answer shows."""
+    """Milliseconds for which the right answer shows."""
     animation: int = Field(1000, ge=50, le=60_000)
-    """For each value in the two opening animations."""
+    """Milliseconds for each value in the two opening animations."""
 
 
 class MonsterCollect(Collect):
     """The `collect` source, with the monsters' title and timings."""
 
     title: str = Field("Where do the monsters live?", min_length=1, max_length=200)
-    """Of the browser's tab, and of the study in JATOS."""
+    """The title of the browser's tab, and of the study in JATOS."""
     timings: Timings = Timings()
-    """The paper's."""
+    """How long the displays last. The defaults are the paper's."""
 
 
 @dataclass(frozen=True)
