@@ -7,5 +7,3 @@ dependencies:
   - numba=0.68.0
   - scipy=1.17.1
   - safetensors=0.8.0
-  - hyperopt=0.2.7
-  - setuptools=80.9.0 # hyperopt 0.2.7 imports pkg_resources, which later versions lack

@@ -4,8 +4,7 @@ channels:
 dependencies:
   - python=3.13
   - numpy=2.4.6
+  - scipy=1.17.1
   - pytorch=2.10.0=cuda*
   - safetensors=0.7.0
   - pillow=12.3.0
-  - hyperopt=0.2.7
-  - setuptools=80.9.0 # hyperopt 0.2.7 imports pkg_resources, which later versions lack

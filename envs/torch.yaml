@@ -4,8 +4,7 @@ channels:
 dependencies:
   - python=3.12
   - numpy=2.4.6
+  - scipy=1.17.1
   - pytorch-cpu=2.13.0
   - safetensors=0.8.0
   - pillow=12.3.0
-  - hyperopt=0.2.7
-  - setuptools=80.9.0 # hyperopt 0.2.7 imports pkg_resources, which later versions lack

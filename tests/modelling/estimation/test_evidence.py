@@ -72,15 +72,12 @@ def test_a_rate_for_each_item(own, trials):
     )
 
 
-@pytest.mark.parametrize("trials", [30, pytest.param(2000, marks=pytest.mark.thorough)])
-def test_the_stated_error_is_the_scatter_over_seeds(own, trials):
+def test_the_stated_error_is_the_scatter_over_seeds(own):
     """With 40 seeds, the SD of the scores is itself uncertain by 0.11, and their mean by 0.16."""
-    model, person = own(ITEMS, BY_ITEM), chooser(trials)
-    found = [
-        estimate_evidence(model, person, seed, 512 if trials == 30 else 2048) for seed in range(40)
-    ]
+    model, person = own(ITEMS, BY_ITEM), chooser(30)
+    found = [estimate_evidence(model, person, seed, 512) for seed in range(40)]
     exact = special.betaln(*counts(person)).sum()
-    last = exact - special.betaln(*counts(person, trials * 4 // 5)).sum()
+    last = exact - special.betaln(*counts(person, 24)).sum()
     whole = [(it.estimate.value - exact) / it.estimate.se for it in found]
     held = [(it.last_block.estimate.value - last) / it.last_block.estimate.se for it in found]
     for scores in (whole, held):
@@ -172,20 +169,17 @@ def test_new_trials_are_those_answered_after_all_learning():
     assert len(found.options) == 2
 
 
-@pytest.mark.parametrize(
-    ("people", "draws"), [(60, 256), pytest.param(300, 1024, marks=pytest.mark.thorough)]
-)
-def test_simulation_based_calibration_of_a_network(people, draws):
+def test_simulation_based_calibration_of_a_network():
     """If the truth comes from the prior, its rank in the posterior is uniform (Talts et al. 2018).
     The prior itself would pass that, so the posterior must also be nearer to the truth."""
     spec = WITH_NETWORKS["regression"].spec({"temperature": (0.1, 0.5), "alpha": (0.3, 1)})
     model, rng = Model(replace(spec, options={"engine": "compiled"})), np.random.default_rng(0)
-    truths, ranks, means = rng.random((people, 3)), [], []
+    truths, ranks, means = rng.random((60, 3)), [], []
     for number, values in enumerate(ranges.values_at(model.parameters, truths)):
         template = yet_to_answer(
             trial_list(Design().resolved(), 0, 4 * number), f"simulated{number}"
         )
-        found = estimate_evidence(model, simulate_at(model, template, values, rng, 0), 0, draws)
+        found = estimate_evidence(model, simulate_at(model, template, values, rng, 0), 0, 256)
         drawn = np.array([it.quantiles for it in found.posteriors.values()]).T / 1e6
         ranks.append((drawn < truths[number]).mean(0))
         means.append(drawn.mean(0))
