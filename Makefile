@@ -75,6 +75,7 @@ lock: setup
 
 bench: setup
 	$(BIN)/python benchmarks/run.py $(PARTS)
+	$(BIN)/python docs/tools/generate.py
 
 # The manual as a site with search, in site/. A broken link or anchor fails it.
 site: .venv/installed-site
@@ -82,8 +83,7 @@ site: .venv/installed-site
 
 # The generated parts of the README and the manual. The picture of the report needs Chromium.
 docs: setup run
-	$(BIN)/python docs/paper/publish.py
-	$(BIN)/python docs/generate.py --picture results/report.html
+	$(BIN)/python docs/tools/generate.py --picture results/report.html
 
 # A stamp for each set of packages. The one for the tests holds all the others.
 .venv/installed-experiment: EXTRA := [experiment]

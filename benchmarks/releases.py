@@ -4,6 +4,7 @@ Each figure is also written to results.csv, from which the manual takes it.
 """
 
 import atexit
+import re
 import shutil
 import subprocess
 import tempfile
@@ -52,7 +53,7 @@ def demo() -> Iterator[str]:
     then, now = (tree.run(tree.root, cores=2) for tree in _trees())
     yield _record("demo", "The demo, with nothing compiled", now.cpu, then.cpu)
     yield _record("demo_clock", "The demo on two cores, by the clock", now.clock, then.clock)
-    yield f"  it began: {now.console.partition('relatum: ')[2].splitlines()[0]}"
+    yield f"  {re.findall('the run used .*', now.console)[0]}"
     idle = [[tree.run(tree.root, cores=2).clock for tree in _trees()] for _ in range(5)]
     medians = pd.DataFrame(idle).median()
     yield _record("idle", "A run with nothing to do, by the clock", medians[1], medians[0])

@@ -9,7 +9,7 @@ adaptation: # Barak and Loewenstein: networks learn a rule, which is then revers
       schedule: [alpha, -alpha]
       grid: {alpha: [0.1, 0.18, 0.26, 0.34, 0.42, 0.5, 0.65, 0.8, 1.0]}
       networks: 12 # for each alpha, the size of the rule
-  shard_size: 27 # networks in one job
+  shard_size: 12 # networks in one job
 
 alignment: # Aho, Roads and Love: people learn where monsters live
   datasets:
@@ -19,6 +19,7 @@ alignment: # Aho, Roads and Love: people learn where monsters live
 
 datasets: # a study of your own
   bandit: # two options pay at different rates, and the better one changes halfway
+    title: "A task of your own: choosing between two slot machines"
     collect: {participants: 24, task: config/studies/bandit.csv}
     simulate: {participants: 24, models: [delta]} # they stand in until real people have taken it
     models: [random, win_stay, delta]

@@ -76,16 +76,15 @@ def test_a_code_for_a_miss_or_a_slip_is_no_option(read, bandit, code):
 
 def test_each_options_reward_or_its_probability(read, bandit):
     columns = {"option_rewards": ["r1", "r2", "r3"], "reward_probabilities": ["p1", "p2", "p3"]}
-    trials, info = read(bandit, columns=columns)
+    trials, _ = read(bandit, columns=columns)
     assert json.loads(trials["reward_probabilities"][0]) == dict(zip(ARMS, CHANCES, strict=True))
     assert list(json.loads(trials["option_rewards"][9]).values()) == list(bandit.loc[9, "r1":"r3"])
-    assert info.has_outcomes
     derived = read(bandit.drop(columns="reward"), columns={"option_rewards": ["r1", "r2", "r3"]})
     assert derived[0]["reward"].equals(trials["reward"])
     for name, headers in columns.items():
         with pytest.raises(InputError, match="in the order of `options`"):
             read(bandit, columns={name: headers[::-1]})
-        assert read(bandit, columns={name: headers[::-1]}, options=ARMS[::-1])[1].has_outcomes
+        assert name in read(bandit, columns={name: headers[::-1]}, options=ARMS[::-1])[0]
 
 
 def test_with_a_reward_the_right_answer_is_shown_only_if_feedback_says_so(read, plain):

@@ -8,7 +8,7 @@ import pandas as pd
 from relatum.core.stored import write_text
 from relatum.core.tables import write_table
 from relatum.data import factors
-from relatum.data.columns import OUTCOMES, axes_of, features_in
+from relatum.data.columns import axes_of, features_in
 from relatum.data.import_log import ImportLog
 from relatum.data.info import INFO, DatasetInfo
 from relatum.data.overview import overview
@@ -76,7 +76,6 @@ def describe_trials(trials: pd.DataFrame, reading: Reading, account: ImportLog) 
         has_unscored=not scored[trials["kind"] != "observe"].all(),
         has_rewards="reward" in trials,
         has_resets="reset" in trials,
-        has_outcomes=any(name in trials for name in OUTCOMES),
         curves=reading.columns_of(reading.curves),
         covariates=reading.columns_of(reading.covariates),
         further=reading.columns_of(reading.further),

@@ -31,7 +31,6 @@ class DatasetInfo:
     has_unscored: bool = False  # some choices have no right answer
     has_rewards: bool = False
     has_resets: bool = False
-    has_outcomes: bool = False  # each option's reward or its probability, so any choice has one
     curves: list[str] = field(default_factory=list)  # columns, as are the next three
     covariates: list[str] = field(default_factory=list)
     further: list[str] = field(default_factory=list)  # those that a model lists
