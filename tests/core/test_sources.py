@@ -123,7 +123,8 @@ LIBRARY = {
 @pytest.fixture
 def library(tmp_path_factory, monkeypatch):
     """The digest of one module in a made-up library. A file of None is left out."""
-    monkeypatch.setattr(sources, "module_files", sources.module_files.__wrapped__)  # no cache
+    for cached in ("module_files", "imported_from_library", "_files_imported"):
+        monkeypatch.setattr(sources, cached, getattr(sources, cached).__wrapped__)
 
     def library(start="relatum.job", **files):
         root = tmp_path_factory.mktemp("library") / "relatum"

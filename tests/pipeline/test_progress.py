@@ -88,5 +88,6 @@ def test_kernels_are_compiled_once_by_their_own_rule_and_only_when_needed(projec
     assert "compiling" not in project.console
     # With an empty cache, stored fits neither run again nor have their kernels compiled.
     few_people(3).assign(delay=0.5).to_csv(project.folder / "trials.csv", index=False)
+    project.run("results/datasets/d/people/data")  # so that the first plan has all the jobs
     assert run("second", "own", seed=1) == (1, 1, ["the model `own`"])
     assert run("third", "own", "random", seed=1) == (3, 0, [])

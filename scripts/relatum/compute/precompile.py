@@ -1,7 +1,7 @@
 """The step that compiles kernels before the jobs that use them."""
 
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 
 from relatum.core import notices
 from relatum.core.job import Job
@@ -17,15 +17,18 @@ class Kernels:
     """Some compiled code, and the call that compiles it or else loads it from the cache."""
 
     description: str
-    module: str
-    function: str
+    function: str  # as `module:name`
     arguments: list[Json]
+
+    @property
+    def module(self) -> str:
+        return self.function.partition(":")[0]
 
 
 def main(job: Job, settings: Kernels) -> None:
     """The output lets this run's jobs start, and the receipt spares later runs this job."""
     notices.COMPILED.append(settings.description)
-    getattr(import_module(settings.module), settings.function)(*settings.arguments)
+    resolve_name(settings.function)(*settings.arguments)
     (output,) = job.outputs
     for file in (cache_folder() / RECEIPTS / output.name, output):
         write_text(file, f"{settings.description}\n")

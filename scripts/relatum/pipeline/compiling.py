@@ -25,6 +25,8 @@ from relatum.core.sources import bytes_digest, library_files, module_files
 from relatum.core.wiring import COMPILED, env
 from relatum.pipeline.datasets.models import ModelWiring
 
+TRAINING = "relatum.adaptation.encoders.compiled_engine:compile_kernels"
+STEP_MODEL = "relatum.modelling.steps.precompile:compile_model"
 NUMBA_SETTINGS = ("NUMBA_CPU_NAME", "NUMBA_BOUNDSCHECK")
 
 
@@ -48,21 +50,17 @@ class CompileWiring:
     def _compilation(self, kernels: str) -> Compilation:
         kind, name, *details = kernels.split(".")
         if kind == "training":
-            engine = "relatum.adaptation.encoders.compiled_engine"
-            call = engine, "compile_kernels", [name == "plain"]
-            return Compilation(Kernels("the training of networks", *call), 8)
+            found = Kernels("the training of networks", TRAINING, [name == "plain"])
+            return Compilation(found, 8)
         entry, description = self.models.entry(name), f"the model `{name}`"
         if entry.network:
-            call = f"{entry.engines}.compiling", "compile_network", [name, *map(int, details)]
-            return Compilation(Kernels(description, *call), 2.2 if name == "aligner" else 0.9)
+            function = f"{entry.engines}.compiling:compile_network"
+            found = Kernels(description, function, [name, *map(int, details)])
+            return Compilation(found, 2.2 if name == "aligner" else 0.9)
         spec = entry.spec()
-        call = (
-            "relatum.modelling.steps.precompile",
-            "compile_model",
-            [to_json(spec), "".join(details)],
-        )
+        found = Kernels(description, STEP_MODEL, [to_json(spec), "".join(details)])
         code = own_digest(spec.path, []) if spec.path else _code_of(str(spec.module))
-        return Compilation(Kernels(description, *call), 1.0, self.models.env(name), code)
+        return Compilation(found, 1.3, self.models.env(name), code)
 
     def compile_kernels(self, kernels: str) -> JobSpec:
         found = self._compilation(kernels).kernels

@@ -36,9 +36,9 @@ class Config(Datasets, Seeded):
     submission_hours: float = Field(12, ge=0.1)
     """The most time that one submission to a cluster may ask for."""
     adaptation: Adaptation = Adaptation()
-    """Study 1. Left out, it runs nothing."""
+    """Experiments on networks, after Barak and Loewenstein."""
     alignment: Alignment = Alignment()
-    """Study 2. Left out, it runs nothing."""
+    """Data sets with the design and models of Aho, Roads and Love."""
 
     @field_validator("adaptation", "alignment", "datasets", "custom_models", mode="before")
     @classmethod

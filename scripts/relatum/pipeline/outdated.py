@@ -110,7 +110,7 @@ class Sweep:
                 yield from self._outputs_in(path, lasting, judge)
 
     def _outputs(self, judge: Judge) -> Iterator[Path]:
-        entries = {it.parts[1:3] for it in judge.planned if it.parts[3:]}
+        entries = {it.parts[1:3] for it in judge.planned if RESULTS in it.parents[2:]}
         for study, wiring in self.run.studies.items():  # a data set with nobody in it has no job
             if judge.planned.keys() & {RESULTS / PAGES[0], RESULTS / study / PAGES[0]}:
                 entries |= {(study, name) for name in wiring.traits()}

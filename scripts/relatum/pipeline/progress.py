@@ -23,7 +23,7 @@ OTHERS = {
     **dict.fromkeys(("generate_stimuli", "list_simulated", "list_impostors"), (0.2, 0)),
     **dict.fromkeys(("read_trials", "import_raw_logs", "export_tables"), (0.9, 2.8)),
     "list_participants": (0.45, 1.5),
-    "select_models": (1.1, 0.3),
+    **dict.fromkeys(("select_models", "collect_evidence", "plan_hierarchy"), (1.1, 0.4)),
     "compare_evidence": (1.5, 3),
     "compile_kernels": (KERNEL_START, 0),
     "draw_figure": (1.5, 0.1),

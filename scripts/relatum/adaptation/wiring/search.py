@@ -74,6 +74,6 @@ class SearchWiring:
         left = max(every - sum(networks for *_, networks in store.wanted), 0.1 * every)
         engine, device = store.plan.engine_of(cell)
         speed = speed_of(cell, engine, device) or Speed(0, 0, 0)
-        unknown = f"whatever more the search of {name} needs than is usual"
+        unknown = f"any more networks than usual that the search of {name} needs"
         starts = Effort(left * ROUND_JOBS, unknown=unknown)
         return [training_effort(cell, round(left), engine, speed), starts]

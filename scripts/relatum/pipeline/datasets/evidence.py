@@ -19,8 +19,8 @@ from relatum.pipeline.datasets.models import ModelWiring
 
 SAMPLING = "relatum.modelling.evidence.sampling"
 USUAL_FURTHER = 0.3  # times the evidence's own draws, in a hierarchical fit. The most is 4
-SAMPLER_SECONDS = 0.005  # for each person and parameter
-MORE_DRAWS = "whatever more draws the hierarchical model needs than is usual"
+SAMPLER_SECONDS = 0.004  # for each person and parameter
+MORE_DRAWS = "any more draws than usual that the hierarchical sampler needs"
 TABLES = (
     *("winners", "shares", "share_differences", "share_test", "prior_check"),
     *("held_out", "prediction", "predictive", "predictive_curves", "population", "pooled"),
@@ -113,22 +113,29 @@ class EvidenceWiring:
         modules = tuple(sorted({it for each in code for it in each}))
         return job_spec(f"{SAMPLING}:sample_together", self._sampling(name, models, here), modules)
 
+    def _sampler_seconds(self, name: str, model: str) -> tuple[float, float]:
+        """Of the sampler itself, and of the further runs of the model that it usually asks for."""
+        people, size = self.context.people(name), self.context.size(name)
+        own = SAMPLER_SECONDS * (30 + people) * self.models.entry(model).n_parameters
+        return own, USUAL_FURTHER * people * self._seconds(name, model, *size)
+
     def sampling_effort(self, name: str, model: str) -> Effort:
-        """The work of a model's hierarchical fit, with the further draws that are usual."""
-        each = USUAL_FURTHER * self._seconds(name, model, *self.context.size(name))
-        found = self.models.running(name, model, each * self.context.people(name))
-        sampler = SAMPLER_SECONDS * (30 + self.context.people(name)) * self.models.entry(model)._k
-        return replace(found, seconds=found.seconds + sampler, unknown=found.unknown or MORE_DRAWS)
+        """The work of a model's hierarchical fit."""
+        own, runs = self._sampler_seconds(name, model)
+        found = self.models.running(name, model, runs)
+        return replace(found, seconds=found.seconds + own, unknown=found.unknown or MORE_DRAWS)
 
     def together_effort(self, name: str) -> Effort:
-        """The sampler starts from where each model ended alone. A single one needs no more."""
-        alone = [self.sampling_effort(name, it.model) for it in self.jobs.likely(name)]
-        return Effort(0.5 + (sum(it.seconds for it in alone) / 3 if alone[1:] else 0))
+        """A mixture mixes slowly, but has the runs that each model made alone."""
+        parts = [self._sampler_seconds(name, it.model) for it in self.jobs.likely(name)]
+        return Effort(0.5 + (sum(3 * own + runs / 3 for own, runs in parts) if parts[1:] else 0))
 
     def replicating_effort(self, name: str, model: str) -> Effort:
         """The work of simulating learners from everyone's posterior."""
         run = self.models.entry(model).run_seconds(self.models.engine, *self.context.size(name))
-        return self.models.running(name, model, self.context.people(name) * (0.003 + LEARNERS * 3 * run))
+        return self.models.running(
+            name, model, self.context.people(name) * (0.003 + LEARNERS * 3 * run)
+        )
 
     def minutes_alone(self, name: str, model: str) -> float:
         """The time that a cluster is asked for: at worst, a few times that of the evidence."""
