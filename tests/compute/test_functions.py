@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import pytest
 
-from relatum.compute.functions import absolute, add_if_positive, exp2, sqrt
+from relatum.compute.functions import absolute, exp2, sqrt, sum_of_lanes
 from relatum.compute.lanes import Lanes, deal
 
 
@@ -13,7 +13,7 @@ def apply(table):
     for row in range(len(table)):
         x = table[row][0]
         table[row][0], table[row][1] = exp2(x), sqrt(absolute(x))
-        table[row][2] = add_if_positive(x, x, x)
+        table[row][2] = sum_of_lanes(x)
 
 
 @pytest.mark.kernels
@@ -25,4 +25,4 @@ def test_they_have_float32_precision(lanes):
     apply(Lanes(table))
     np.testing.assert_allclose(table[:, 0], np.exp2(x.astype(float).clip(-104, 104)), rtol=3e-7)
     np.testing.assert_array_equal(table[:, 1], np.sqrt(abs(x)))
-    np.testing.assert_array_equal(table[:, 2], x + x.clip(0))
+    np.testing.assert_allclose(table[:, 2], x.sum(1, keepdims=True) + 0 * table[:, 0], rtol=1e-6)

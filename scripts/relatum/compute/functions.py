@@ -33,16 +33,17 @@ sqrt, absolute = _from_llvm("sqrt"), _from_llvm("fabs")
 
 
 @intrinsic
-def add_if_positive(_: Any, total: Any, condition: Any, term: Any) -> Any:
-    """`total + term` where `condition > 0`, and `total` elsewhere. Since the sign of a zero is
-    left open (nsz), this is a masked addition on AVX-512, and needs no slow blend on AVX2."""
+def sum_of_lanes(_: Any, x: Any) -> Any:
+    """The sum of all lanes, in each lane."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        zero = total.llvm(None)
-        chosen = builder.select(builder.fcmp_ordered(">", args[1], zero), args[2], zero)
-        return builder.fadd(args[0], chosen, flags=["nsz"])
+        total = args[0]
+        for bit in range(x.width.bit_length() - 1):
+            partners = ir.VectorType(INT, x.width)([it ^ (1 << bit) for it in range(x.width)])
+            total = builder.fadd(total, builder.shuffle_vector(total, total, partners))
+        return total
 
-    return total(total, condition, term), generate
+    return x(x), generate
 
 
 @intrinsic

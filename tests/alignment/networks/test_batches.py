@@ -44,15 +44,17 @@ def gentle(model):
     ]
 
 
-def in_order(f):
-    return [np.sort(part, axis) for part, axis in zip(f, (1, 1, 2), strict=False)] + [f.output_bias]
+def at_far_points(f):
+    """By learner. Outside the unit square, the units that never learnt count too."""
+    points = np.random.default_rng(0).normal(0.5, 1, (2, 20))
+    hidden = np.maximum(f.hidden_weight @ points + f.hidden_bias[..., None], 0)
+    return f.output_weight @ hidden + f.output_bias[..., None]
 
 
 def assert_agree(found, expected):
-    """By learner, of the probabilities and the last weights, whose units may be in any order. A
-    learner who comes within rounding of a kink, in a ReLU or a distance, takes another path on
-    every engine. Few do."""
-    parts = ([first, *in_order(learners.Network(*f))] for first, f in (found, expected))
+    """By learner, of the probabilities and the last network. A learner who comes within rounding
+    of a kink, in a ReLU or a distance, takes another path on every engine. Few do."""
+    parts = ([first, at_far_points(learners.Network(*f))] for first, f in (found, expected))
     errors = [abs(a - b).reshape(COUNT, -1).max(1) for a, b in zip(*parts, strict=True)]
     assert np.quantile(np.max(errors, axis=0), 0.75) < 2e-5
     assert errors[0].max() < 1e-2

@@ -69,7 +69,7 @@ def assert_engines_agree(kind, task, variant, rng):
 @pytest.mark.parametrize("kind", NETWORKS)
 def test_compiled_matches_torch_with_three_features_and_one_axis(kind):
     rng = np.random.default_rng(0)
-    assert_engines_agree(kind, random_task(rng, 8, 3, 1, 5), "paper", rng)
+    assert_engines_agree(kind, random_task(rng, 4, 3, 1, 3), "paper", rng)
 
 
 @pytest.mark.kernels

@@ -14,6 +14,11 @@ from relatum.modelling.models.spec import Values
 KINDS = {"replay": "regression"}  # any other model's network has the model's name
 
 
+def at_once(engine: str = "compiled", **_: str) -> int:
+    """How many learners an engine trains in about the time of one."""
+    return import_module(f"{__package__}.{engine}_engine").AT_ONCE
+
+
 def run(
     model: str, task: Task, draws: list[Values], rng: np.random.Generator, **engine: str
 ) -> Runs:

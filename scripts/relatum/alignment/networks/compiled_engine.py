@@ -1,50 +1,65 @@
 """The compiled engine: deals learners out to the lanes of the kernels, a vector at a time."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from relatum.alignment.networks import kernels
-from relatum.alignment.networks.kernels import RATE, Choice, Direction
+from relatum.alignment.networks.kernels import RATE, TEMPERATURE, Choice, Direction
 from relatum.alignment.networks.layers import Weights
 from relatum.alignment.networks.learners import HIDDEN, Batch, Learning, Network
-from relatum.alignment.networks.piecewise import TILE, UNITS, Pass
+from relatum.alignment.networks.piecewise import TILE, Pass
 from relatum.compute.jit import numba_setting
 from relatum.compute.lanes import WIDTH, Lanes, deal, zeros
 from relatum.compute.simd import aligned_zeros
 from relatum.modelling.interface import Task
 
-BENDING = 120  # times an aligner's rate, is about how many of its straight units learning bends
+AT_ONCE = WIDTH  # so many learners of a batch cost little more than one does
+BENDING = 200  # times rate / √temperature, is roughly how many units an aligner's learning bends
 
 
 def train(
     kind: str, task: Task, networks: list[Network], learning: Learning, device: str = "cpu"
 ) -> tuple[np.ndarray, Network]:
-    """Train one learner. Returns its choice probabilities by trial, and F after the last."""
-    alone = [Network(*(part[None] for part in each)) for each in networks]
-    trials = task.items[None], task.feedback[None]
-    batch = Batch(alone, np.array([learning[:-1]]), learning.authors_distribution, *trials)
-    probabilities, f = train_batch(kind, task, batch)
-    return probabilities[0].astype(float), Network(*(part[0] for part in f))
+    """Train one learner. Returns its choice probabilities by trial, and F after the last.
+
+    It would leave all lanes but one idle, so each lane takes a share of its hidden units.
+    """
+    parts = [_in_parts(each) for each in networks]
+    given = learning[:-1], task.items, task.feedback
+    numbers, *trials = (np.tile(each, (WIDTH, 1)) for each in given)
+    batch = Batch(parts, numbers, learning.authors_distribution, *trials)
+    probabilities, f = train_batch(kind, task, batch, shared=True)
+    whole = np.vstack(f.hidden_weight), f.hidden_bias.ravel(), np.hstack(f.output_weight)
+    return probabilities[0].astype(float), Network(*whole, f.output_bias[0])
+
+
+def _in_parts(network: Network) -> Network:
+    """A part for each lane. Units of zeros, which stay so, make the parts equal."""
+    inputs = network.hidden_weight.shape[1]
+    units = np.zeros((WIDTH * -(-HIDDEN // WIDTH), inputs + 1 + len(network.output_bias)), "f")
+    units[:HIDDEN] = np.c_[network.hidden_weight, network.hidden_bias, network.output_weight.T]
+    units = units.reshape(WIDTH, -1, units.shape[1])
+    outputs, bias = (
+        units[..., inputs + 1 :].swapaxes(1, 2),
+        np.tile(network.output_bias, (WIDTH, 1)),
+    )
+    return Network(units[..., :inputs], units[..., inputs], outputs, bias)
 
 
 @numba_setting("LOOP_VECTORIZE", 0)
 def train_batch(
-    kind: str, task: Task, batch: Batch, device: str = "cpu"
+    kind: str, task: Task, batch: Batch, device: str = "cpu", shared: bool = False
 ) -> tuple[np.ndarray, Network]:
     """The same by learner. The hidden units of F come back in another order."""
     if any(np.any((each < 0) | (each > 1)) for each in (task.features, task.options)):
         raise ValueError("a network's features and options must be scaled to [0, 1]")
     drives = [_drives(each) for each in batch.networks]
-    if kind == "aligner":
-        work = np.sum([(low < 0) & (high > 0) for low, high in drives], axis=(0, 2)) / 2
-        work += BENDING * batch.learning[:, RATE]
-    else:
-        work = (drives[0][1] > 0).sum(1)
-    order = work.argsort(kind="stable")  # a vector takes as long as its slowest lane
+    order = _by_work(drives, batch.learning)
     places = np.pad(order, (0, -len(order) % WIDTH), "edge").reshape(-1, WIDTH)
     f, *g = (
-        _Dealt(each, high > 0, places)
+        _Dealt(each, high > 0, places, shared)
         for each, (_, high) in zip(batch.networks, drives, strict=True)
     )
     learning = deal(batch.learning[places, None])
@@ -70,23 +85,36 @@ def _drives(network: Network) -> tuple[np.ndarray, np.ndarray]:
     return centre - reach, centre + reach
 
 
+def _by_work(drives: list[tuple[np.ndarray, np.ndarray]], learning: np.ndarray) -> np.ndarray:
+    """An order that puts like learners together, since a vector takes as long as its slowest lane.
+    Aligners are put into bands by F's bent units, and each band is sorted by G's."""
+    if len(drives) == 1:
+        return (drives[0][1] > 0).sum(1).argsort(kind="stable")
+    later = BENDING * learning[:, RATE] / np.sqrt(learning[:, TEMPERATURE])
+    f, g = (((low < 0) & (high > 0)).sum(1) + later for low, high in drives)
+    band = WIDTH * math.ceil(math.sqrt(len(f) / WIDTH))
+    return np.lexsort((g, f.argsort(kind="stable").argsort() // band))
+
+
 class _Dealt:
     """The weights of F or G by vector. Two units in five start inactive on every input, so they
     never learn. Those come last, and the kernels are spared them."""
 
-    def __init__(self, network: Network, alive: np.ndarray, places: np.ndarray) -> None:
-        units = places[..., None] * HIDDEN + np.argsort(~alive[places], kind="stable")
+    def __init__(
+        self, network: Network, alive: np.ndarray, places: np.ndarray, shared: bool
+    ) -> None:
+        units = places[..., None] * alive.shape[1] + np.argsort(~alive[places], kind="stable")
         hidden = np.concatenate([network.hidden_weight, network.hidden_bias[..., None]], axis=2)
         self.hidden, self.output = (
             deal(each.reshape(-1, each.shape[2]).take(units, axis=0))
             for each in (hidden, network.output_weight.swapaxes(1, 2))
         )
-        self.bias = deal(network.output_bias[places, None])
-        self.living = UNITS * -(-alive.sum(1)[places].max(1).clip(1) // UNITS)
+        self.bias, self.shared = deal(network.output_bias[places, None]), shared
+        self.living = alive.sum(1)[places].max(1).clip(1)
 
     def weights(self, vector: int) -> Weights:
         hidden, output = (it[vector, : self.living[vector]] for it in (self.hidden, self.output))
-        return Weights(Lanes(hidden), Lanes(output), Lanes(self.bias[vector]))
+        return Weights(Lanes(hidden), Lanes(output), Lanes(self.bias[vector]), self.shared)
 
 
 def _choice(options: np.ndarray) -> Choice:

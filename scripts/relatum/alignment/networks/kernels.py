@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relatum.alignment.networks import layers, piecewise
-from relatum.alignment.networks.layers import Row, Weights, copy
+from relatum.alignment.networks.layers import Row, Weights, add_times, copy
 from relatum.alignment.networks.learners import FLOOR, MIXTURE_SD, STEPS
 from relatum.alignment.networks.piecewise import Pass
 from relatum.compute.functions import LOG2_E, exp2, sqrt
@@ -189,21 +189,25 @@ def _cycle(f: Direction, g: Direction, learning: Row) -> None:
 
 @routine
 def _distribution(f: Direction, ends: Lanes, learning: Row, swapped: bool) -> None:
-    """Each point draws the mixture's centres by their shares of its density, or they draw it."""
+    """A mixture's centres draw each point by their shares of its density. The points are the
+    outputs and the centres are the `ends`, unless they are `swapped`."""
     p, strength = f.activity, learning[RATE] * learning[LAMBDA_DISTRIBUTION]
     strength *= (2 if swapped else 1) / (f.items * MIXTURE_SD**2)
     points, centres = (ends, p.output) if swapped else (p.output, ends)
     for point in range(f.items):
-        nearest, whole = np.inf + strength, 0 * strength
+        nearest, whole, drawn = np.inf + strength, 0 * strength, scratch(1, ends)[0]
         for centre in range(f.items):
             f.shares[centre][0] = square = _squared_distance(points[point], centres[centre])
             nearest = where_greater(nearest, square, square, nearest)
         for centre in range(f.items):
             share = exp2((nearest - f.shares[centre][0]) * (LOG2_E / (2 * MIXTURE_SD**2)))
             f.shares[centre][0], whole = share, whole + share
-        for centre in range(f.items):
-            i, j = (centre, point) if swapped else (point, centre)
-            _pull(p.d_output[i], p.output[i], ends[j], strength / whole * f.shares[centre][0])
+            _pull(drawn, points[point], centres[centre], share)
+        if swapped:
+            for i in range(f.items):
+                _pull(p.d_output[i], p.output[i], ends[point], strength / whole * f.shares[i][0])
+        else:
+            add_times(p.d_output[point], strength / whole, drawn)
 
 
 @routine

@@ -7,8 +7,9 @@ the ReLU.
 
 from typing import Any, NamedTuple
 
+from relatum.compute.functions import sum_of_lanes
 from relatum.compute.jit import routine
-from relatum.compute.lanes import Lanes
+from relatum.compute.lanes import WIDTH, Lanes
 from relatum.compute.simd import relu, where_greater
 
 Row = Any  # of a `Lanes`
@@ -20,6 +21,7 @@ class Weights(NamedTuple):
     hidden: Lanes  # (unit, input), and the bias as one more column
     output: Lanes  # (unit, output)
     bias: Lanes  # (1, output)
+    shared: bool  # the lanes hold the units of one network, and all have its bias
 
 
 @routine
@@ -54,12 +56,28 @@ def with_bias(weights: Row, first: int, x: Row) -> Any:
 
 
 @routine
+def own_bias(w: Weights, o: int) -> Any:
+    """A lane's share of an output's bias."""
+    return w.bias[0][o] * (1 / WIDTH if w.shared else 1.0)
+
+
+@routine
+def pool(w: Weights, sums: Row) -> None:
+    """Complete some sums over a network's units."""
+    if w.shared:
+        for d in range(len(sums)):
+            sums[d] = sum_of_lanes(sums[d])
+
+
+@routine
 def attend(w: Weights, x: Row, drives: Lanes, output: Row) -> None:
     """The forward pass that comes before the steps."""
-    copy(output, w.bias[0])
+    for o in range(len(output)):
+        output[o] = own_bias(w, o)
     for unit in range(len(w.hidden)):
         drives[unit][0] = drive = with_bias(w.hidden[unit], 0, x)
         add_times(output, relu(drive), w.output[unit])
+    pool(w, output)
 
 
 @routine
@@ -67,7 +85,8 @@ def step_and_forward(w: Weights, x: Row, drives: Lanes, output: Row, d_output: R
     """Take a gradient step, and compute the output with the new weights."""
     gain = 1 + _dot(x, x)
     for o in range(len(output)):
-        output[o] = w.bias[0][o] = w.bias[0][o] + d_output[o]
+        w.bias[0][o] += d_output[o]
+        output[o] = own_bias(w, o)
     for unit in range(len(w.hidden)):
         before, weights = drives[unit][0], w.output[unit]
         drive = where_greater(before, 0, before + gain * _dot(d_output, weights), before)
@@ -75,6 +94,7 @@ def step_and_forward(w: Weights, x: Row, drives: Lanes, output: Row, d_output: R
             weights[o] = weight = weights[o] + relu(before) * d_output[o]
             output[o] += relu(drive) * weight
         drives[unit][0] = drive
+    pool(w, output)
 
 
 @routine

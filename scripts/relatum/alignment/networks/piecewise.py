@@ -1,8 +1,7 @@
 """The SGD steps of `layers.Weights` on many inputs at once, which the aligner takes.
 
 A ReLU network is piecewise affine: around an input, it is the affine map of its active units. So
-sums over those units give every gradient, and they are additions, which many CPUs run beside
-their multiplications.
+sums over those units give every gradient.
 
 Every input lies in the unit cube. A unit is *bent* if it is active on only a part of the cube, and
 *straight* if it is active on all of it or on none. Most units are straight. They add up to one
@@ -14,16 +13,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relatum.alignment.networks.layers import Row, Weights, add_times, copy, with_bias
-from relatum.compute.functions import absolute, add_if_positive
+from relatum.alignment.networks.layers import (
+    Row,
+    Weights,
+    add_times,
+    copy,
+    own_bias,
+    pool,
+    with_bias,
+)
+from relatum.compute.functions import absolute
 from relatum.compute.jit import routine
-from relatum.compute.lanes import WIDTH, Lanes, scratch
+from relatum.compute.lanes import Lanes, scratch
 from relatum.compute.simd import nonzero, relu, where_greater
 
-# So many inputs or units go through a loop together, with their sums in registers. AVX-512 has 32
-# of those, and AVX2 has 16.
-TILE = 3
-AFFINE_TILE, UNITS = (3, 2) if WIDTH == 16 else (1, 1)
+TILE = 3  # inputs that pass through a unit together, with their sums in registers
 
 
 class Pass(NamedTuple):
@@ -65,7 +69,7 @@ def _swap(a: Row, b: Row, lanes: Any) -> None:
 def sort_units(w: Weights, p: Pass, try_fewer: bool) -> None:
     """Each unit that has bent swaps places with a straight one of its lane among the first. Where
     there is none, one more counts as bent."""
-    bent = p.bent[0] - (UNITS if try_fewer and p.bent[0] else 0)
+    bent = p.bent[0] - (try_fewer and p.bent[0] > 0)
     for unit in range(bent, len(w.hidden)):
         place = bent
         while place >= 0 and nonzero(_is_bent(w.hidden[unit])):
@@ -75,21 +79,29 @@ def sort_units(w: Weights, p: Pass, try_fewer: bool) -> None:
             _swap(w.hidden[other], w.hidden[unit], lanes)
             _swap(w.output[other], w.output[unit], lanes)
         bent += place < 0
-    p.bent[0] = bent + -bent % UNITS
+    p.bent[0] = bent
+
+
+@routine
+def _add_outer(to: Row, drive: Any, column: Row, row: Row) -> None:
+    """Add an outer product where a unit is active. A row that is one too short ends in a 1."""
+    width = len(to) // len(column)
+    for o in range(len(column)):
+        factor = where_greater(drive, 0, column[o], 0)
+        for d in range(len(row)):
+            to[o * width + d] += factor * row[d]
+        if len(row) < width:
+            to[o * width + len(row)] += factor
 
 
 @routine
 def sum_straight_units(w: Weights, p: Pass) -> None:
     """Leaves their map in `straight`."""
-    sums, outputs, inputs = scratch(1, p.affine)[0], len(w.output[0]), len(w.hidden[0])
-    for o in range(outputs):
-        sums[o * inputs + inputs - 1] = w.bias[0][o]
+    sums, inputs = scratch(1, p.affine)[0], len(w.hidden[0])
+    for o in range(len(w.bias[0])):
+        sums[o * inputs + inputs - 1] = own_bias(w, o)
     for unit in range(p.bent[0], len(w.hidden)):
-        drive = _central_drive(w.hidden[unit])
-        for o in range(outputs):
-            weight = where_greater(drive, 0, w.output[unit][o], 0)
-            for d in range(inputs):
-                sums[o * inputs + d] += weight * w.hidden[unit][d]
+        _add_outer(sums, _central_drive(w.hidden[unit]), w.output[unit], w.hidden[unit])
     copy(p.straight[0], sums)
 
 
@@ -111,33 +123,22 @@ def forward(w: Weights, p: Pass, rows: int) -> None:
                 drive = with_bias(w.hidden[unit], 0, p.input[first + i])
                 add_times(sums[i], relu(drive), w.output[unit])
         for i in range(TILE):
+            pool(w, sums[i])
             copy(p.output[first + i], sums[i])
-
-
-@routine
-def _add_if_active(to: Row, drive: Any, row: Row) -> None:
-    for d in range(len(to)):
-        to[d] = add_if_positive(to[d], drive, row[d])
 
 
 @routine
 def forward_as_affine(w: Weights, p: Pass, start: int, stop: int) -> None:
     """As `forward`, and leaves the map around each input in `affine`."""
-    outputs, inputs = len(w.output[0]), len(w.hidden[0])
-    for first in range(start, stop, AFFINE_TILE):
-        sums, own = scratch(AFFINE_TILE, p.affine), scratch(1, p.affine)[0]
-        for i in range(AFFINE_TILE):
-            copy(sums[i], p.straight[0])
-        for unit in range(p.bent[0]):
-            for o in range(outputs):
-                for d in range(inputs):
-                    own[o * inputs + d] = w.output[unit][o] * w.hidden[unit][d]
-            for i in range(AFFINE_TILE):
-                _add_if_active(sums[i], with_bias(w.hidden[unit], 0, p.input[first + i]), own)
-        for i in range(AFFINE_TILE):
-            copy(p.affine[first + i], sums[i])
     for i in range(start, stop):
-        _apply(p.affine[i], p.input[i], p.output[i])
+        sums = scratch(1, p.affine)[0]
+        copy(sums, p.straight[0])
+        for unit in range(p.bent[0]):
+            drive = with_bias(w.hidden[unit], 0, p.input[i])
+            _add_outer(sums, drive, w.output[unit], w.hidden[unit])
+        pool(w, sums)
+        copy(p.affine[i], sums)
+        _apply(sums, p.input[i], p.output[i])
 
 
 @routine
@@ -150,28 +151,21 @@ def backward_to_input(p: Pass, i: int, d_input: Row) -> None:
 
 @routine
 def descend(w: Weights, p: Pass, rows: int) -> None:
-    """One SGD step, on the terms of the first rows. `affine` takes each one's step of the map."""
-    whole, outputs, inputs = scratch(1, p.affine)[0], len(w.output[0]), len(w.hidden[0])
+    """One SGD step, on the terms of the first rows. Each is a step of the map around its input."""
+    whole, always = scratch(1, p.affine)[0], 1 + 0 * w.bias[0][0]
     for i in range(rows):
-        for o in range(outputs):
-            for d in range(inputs - 1):
-                p.affine[i][o * inputs + d] = p.d_output[i][o] * p.input[i][d]
-            p.affine[i][o * inputs + inputs - 1] = p.d_output[i][o]
-        for d in range(len(whole)):
-            whole[d] += p.affine[i][d]
-    for o in range(outputs):
-        w.bias[0][o] += whole[o * inputs + inputs - 1]
+        _add_outer(whole, always, p.d_output[i], p.input[i])
+        add_times(w.bias[0], always, p.d_output[i])
     for unit in range(p.bent[0], len(w.hidden)):
-        step = scratch(1, p.affine)[0]
-        _add_if_active(step, _central_drive(w.hidden[unit]), whole)
+        step, drive = scratch(1, p.affine)[0], _central_drive(w.hidden[unit])
+        for d in range(len(step)):
+            step[d] = where_greater(drive, 0, whole[d], 0)
         _step_unit(w, unit, step)
-    for first in range(0, p.bent[0], UNITS):
-        steps = scratch(UNITS, p.affine)
+    for unit in range(p.bent[0]):
+        step = scratch(1, p.affine)[0]
         for i in range(rows):
-            for u in range(UNITS):
-                _add_if_active(steps[u], with_bias(w.hidden[first + u], 0, p.input[i]), p.affine[i])
-        for u in range(UNITS):
-            _step_unit(w, first + u, steps[u])
+            _add_outer(step, with_bias(w.hidden[unit], 0, p.input[i]), p.d_output[i], p.input[i])
+        _step_unit(w, unit, step)
 
 
 @routine

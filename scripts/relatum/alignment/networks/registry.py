@@ -21,27 +21,27 @@ WITH_NETWORKS = {  # every built-in model
     for each in (
         _network(
             "classifier",
-            trial_seconds=2e-5,
+            trial_seconds=1.1e-5,
             meaning="A network that learns each item's option by rote, and knows nothing of space",
         ),
         _network(
             "regression",
             "positions",
-            trial_seconds=1e-5,
+            trial_seconds=8e-6,
             meaning="A network that maps an item's features to a place, and picks options near it",
         ),
         _network(
             "aligner",
             "positions",
             "answers",
-            trial_seconds_per_item=1.5e-5,
+            trial_seconds_per_item=1.2e-5,
             meaning="Regression in both directions, which also aligns items and places as wholes",
         ),
         *BUILT_IN.values(),
         _network(
             "replay",
             "positions",
-            trial_seconds=4e-5,
+            trial_seconds=3e-5,
             meaning="Regression that also rehearses earlier trials",
         ),
     )

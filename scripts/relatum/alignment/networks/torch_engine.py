@@ -13,6 +13,7 @@ from relatum.alignment.networks.learners import FLOOR, MIXTURE_SD, STEPS, Batch,
 from relatum.compute.devices import torch_device
 from relatum.modelling.interface import Task
 
+AT_ONCE = 16  # so many learners of a batch cost little more than one does
 Weights = Sequence[Tensor]
 
 

@@ -19,10 +19,9 @@ from relatum.modelling.estimation.records import FITS, Fit, Fitting
 from relatum.modelling.models import ranges
 from relatum.modelling.models.leakage_check import refuse_peeking
 from relatum.modelling.models.model import Model
+from relatum.modelling.models.runs import at_once
 from relatum.modelling.models.spec import Values
 from relatum.modelling.person import NO_ANSWER, PEOPLE, Person
-
-AHEAD = 8  # evaluations that a network's search proposes at once, to fill the vector lanes
 
 
 def fit(model: Model, person: Person, seed: int, evaluations: int, fresh_evaluations: int) -> Fit:
@@ -75,7 +74,7 @@ def _search(
             return _until_settled(likelihood, streams("search"), streams("weights"))
     from relatum.modelling.estimation import tpe  # other fits are spared its imports
 
-    weights, ahead = streams("weights"), AHEAD if model.batches else 1
+    weights, ahead = streams("weights"), max(at_once(model) // model.starts, 1)
 
     def losses(draws: list[Values]) -> Iterator[float]:
         return (run.nll for run in likelihood.best_of_starts(draws, weights))

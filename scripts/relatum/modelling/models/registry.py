@@ -15,7 +15,7 @@ from relatum.modelling.models.spec import ModelSpec, Ranges
 from relatum.modelling.person import View
 
 STEP_WORDS = {"reward": "rewards", "answer": "feedback"}
-STEP_SECONDS = 1e-7  # of the delta rule on one trial
+STEP_SECONDS = 5e-8  # of the delta rule on one trial
 
 
 class CustomModel(Section):
@@ -117,7 +117,7 @@ class Entry:
 
     def run_seconds(self, engine: str, trials: int, items: int) -> float:
         """The time of one run. A single run on torch is no faster on a GPU."""
-        slowdown = 500 if self.network and engine == "torch" else 1
+        slowdown = 800 if self.network and engine == "torch" else 1
         return slowdown * trials * (self.trial_seconds + items * self.trial_seconds_per_item)
 
     @property
@@ -130,15 +130,15 @@ class Entry:
         run = self.run_seconds(engine, trials, items)
         if self.in_steps and self.is_timed:  # whose search grows steeply with its parameters
             return 0.005 + 30 * self._k**3 * (2e-5 + run)
-        return evaluations * (0.004 + run)
+        return evaluations * (0.001 + 0.4 * run)  # TPE, and several runs at once
 
     def evidence_seconds(self, draws: int, engine: str, trials: int, items: int) -> float:
         """The time of one person's evidence."""
         if not self.is_timed:
             return draws * trials * 1e-5
         if self.in_steps:
-            return 0.015 + (draws if self._k else 1) * self.run_seconds(engine, trials, items)
-        slowdown = 8 if engine == "torch" else 0.2
+            return 0.005 + (draws if self._k else 1) * self.run_seconds(engine, trials, items)
+        slowdown = 13 if engine == "torch" else 0.14
         return draws * self.run_seconds("compiled", trials, items) * slowdown
 
 
@@ -162,8 +162,8 @@ COSTS: dict[str, dict[str, float]] = {  # where they are far from the delta rule
     "win_stay": {"n_parameters": 1},
     "delta_two_rates": {"n_parameters": 3},
     "delta_sticky": {"n_parameters": 4},
-    "rlwm": {"n_parameters": 7, "trial_seconds": 3e-7},
-    "wm_habit": {"n_parameters": 7, "trial_seconds": 3e-7},
+    "rlwm": {"n_parameters": 7, "trial_seconds": 1e-7},
+    "wm_habit": {"n_parameters": 7, "trial_seconds": 1e-7},
 }
 FROM_REWARDS = {
     "win_stay": "Repeats a choice that paid, and leaves one that did not",

@@ -46,6 +46,11 @@ def runs_in_turn(
         yield from predict(model.name, episodes, some, rng, **model.options)
 
 
+def at_once(model: Model) -> int:
+    """How many of a model's learners take about the time of one."""
+    return import_module(model.batches).at_once(**model.options) if model.batches else 1
+
+
 def _split(draws: list[Values], task: Task) -> list[list[Values]]:
     widths = task.n_options + task.features.shape[1]
     each = max(task.n_trials * widths, max(UNITS, task.n_items) * (widths + task.n_items))
