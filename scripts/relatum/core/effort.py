@@ -1,7 +1,6 @@
 """What a job will take. A run's forecast, its progress and a cluster's requests use it."""
 
 import os
-import statistics
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 MARGIN = 5  # of a cluster's request, since an older CPU takes three to four times as long
-REFERENCE_LOOP = 0.0078  # seconds of `_loop` on the reference machine, an AMD EPYC of Zen 5
+REFERENCE_LOOP = 0.0082  # seconds of `probe`'s loop on the reference machine, an AMD EPYC of Zen 5
 KERNEL_START = 0.6  # seconds for a job to start, with numba and its cached kernels
 NARROW_VECTORS = 1.6  # times as long as with AVX-512, for the networks' kernels
 
@@ -56,20 +55,25 @@ def instruction_sets() -> list[str]:
     return [*found.get("baseline", []), *found.get("found", [])]
 
 
-def _loop() -> float:
-    start = time.thread_time()
-    sum(len(str(number * number)) for number in range(80_000))
-    return time.thread_time() - start
+_PROBES: list[tuple[float, float]] = []  # seconds of CPU time, and by the clock
+
+
+def probe() -> None:
+    """Time a short loop. A core may be slow for a moment, so a run does this at two moments."""
+    for _ in range(4):
+        cpu, clock = time.thread_time(), time.perf_counter()
+        sum(len(str(number * number)) for number in range(80_000))
+        _PROBES.append((time.thread_time() - cpu, time.perf_counter() - clock))
 
 
 @cache
 def pace() -> Pace:
-    """Measured in a twentieth of a second."""
-    start, loops = time.perf_counter(), [_loop() for _ in range(9)]
-    crowding = max((time.perf_counter() - start) / sum(loops), 1)
+    """As measured now, and by any earlier `probe`."""
+    probe()
+    cpu, clock = np.transpose(_PROBES)
     is_wide = any(it.startswith(("AVX512", "X86_V4")) for it in instruction_sets())
     vectors = 1 if is_wide and not os.getenv("NUMBA_CPU_NAME") else NARROW_VECTORS
-    return Pace(statistics.median(loops) / REFERENCE_LOOP, vectors, crowding)
+    return Pace(np.quantile(cpu, 0.25) / REFERENCE_LOOP, vectors, max(clock.sum() / cpu.sum(), 1))
 
 
 def duration(seconds: float) -> str:

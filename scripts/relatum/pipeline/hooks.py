@@ -5,6 +5,7 @@ from typing import Any
 from snakemake.dag import DAG
 from snakemake.scheduling.job_scheduler import JobScheduler
 
+from relatum.core.effort import probe
 from relatum.pipeline import console, reruns, submissions
 from relatum.pipeline.cleaning import remember, remember_lists
 from relatum.pipeline.environment import prepare_jobs, uses_conda
@@ -22,6 +23,7 @@ class Hooks:
     def __init__(self, workflow: Any, run: Run) -> None:
         if workflow.is_main_process:
             check_locations(run.config)
+            probe()
         prepare_jobs(run, uses_conda(workflow))
         self.workflow, self.run = workflow, run
         self.ledger, self.terminal = reruns.Ledger(run), Terminal(workflow)
