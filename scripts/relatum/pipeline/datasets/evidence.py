@@ -36,7 +36,7 @@ class EvidenceWiring:
         self.jobs = CohortJobs(
             context,
             "weighings",
-            "weighed",
+            "with evidence estimated",
             lambda name, _: self.weighed(name),
             self._seconds,
             models.engine,
