@@ -22,7 +22,6 @@ IMPORT_NAMES = {
 }
 # The newest that conda-forge has. The conda test shows that the fits still agree.
 OLDER = {
-    "hyperopt=0.2.7",
     "markdown-it-py=4.2.0",
     "nodejs=24.16.0",
     "pillow=12.3.0",
@@ -42,7 +41,7 @@ def test_conda_pins_equal_the_pip_pins():
         listed = (it["pip"] if isinstance(it, dict) else [it] for it in env["dependencies"])
         for dependency in {each for part in listed for each in part} - OLDER - NEWER - {"pip"}:
             name, version = re.split("=+", dependency)
-            if name not in ("python", "setuptools"):
+            if name != "python":
                 assert version == pins[PIP_NAMES.get(name, name)], path
 
 
