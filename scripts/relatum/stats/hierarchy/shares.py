@@ -5,7 +5,7 @@ the shares has a closed form.
 """
 
 import numpy as np
-from scipy import integrate, special
+from scipy import special
 
 from relatum.stats.importance import log_sum_exp
 
@@ -31,7 +31,7 @@ def exceedance(counts: np.ndarray) -> np.ndarray:
     levels, which = np.unique(counts, return_inverse=True)
     below = special.gammainc(1 + levels[:, None], grid)[which.reshape(counts.shape)]
     others = [np.delete(below, model, 1).prod(1) for model in range(counts.shape[1])]
-    found = integrate.trapezoid(np.stack(others, 1), below).T @ repeats
+    found = np.trapezoid(np.stack(others, 1), below).T @ repeats
     return found / found.sum()
 
 
