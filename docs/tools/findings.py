@@ -32,7 +32,7 @@ def scorecard() -> pd.DataFrame:
         "ours": "Ours [95% CI]",
     }
     counts = rows["n"].map("{:,}".format)
-    return rows[list(columns)].rename(columns=columns).assign(n=counts, Verdict=rows["shown"])
+    return rows[list(columns)].rename(columns=columns).assign(n=counts, Verdict=rows["verdict"])
 
 
 def _fall_in_threshold(run: Measures) -> Estimate:
@@ -57,7 +57,9 @@ def other_features() -> pd.DataFrame:
     for feature in ("color", "number"):
         judged = judge_all(own, Measures(TABLES, STUDY, feature), UNDECIDED)
         rows = shown_claims(pd.DataFrame(judged, columns=Judged._fields))
-        table[feature.capitalize()] = (rows["ours"] + " ").where(rows["n"] > 0, "") + rows["shown"]
+        table[feature.capitalize()] = (rows["ours"] + " ").where(rows["n"] > 0, "") + rows[
+            "verdict"
+        ]
     return table
 
 
