@@ -14,8 +14,7 @@ rule draw_figure:
         ),
         "results/{study}/{name}/figures/{figure}.pdf",
         "results/{study}/{name}/figures/{figure}.csv",
-        "results/{study}/{name}/figures/page/{figure}-wide.png",
-        "results/{study}/{name}/figures/page/{figure}-narrow.png",
+        "results/{study}/{name}/figures/page/{figure}.json",
     log:
         "logs/{study}/{name}/draw_figure/{figure}.log",
     conda:

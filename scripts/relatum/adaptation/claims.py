@@ -4,14 +4,16 @@ from pathlib import Path
 
 from relatum.adaptation.config import Reported
 from relatum.adaptation.measures import Measures
-from relatum.report.scorecard import UNDECIDED, Claim, Judged, Remedy, judge_all
+from relatum.report.scorecard import Claim, Judged, Remedy, judge_all
 
 LEARNING, COURSE, REVERSAL, TWO_RULES, INTERMEDIATE, SIMPLIFIED = (
-    Remedy(f"{lacking} at the paper's settings", "adaptation", entry)
+    Remedy(
+        f"{lacking} at the paper's settings", entry, "switches" if "model" in entry else "networks"
+    )
     for entry, lacking in {
         "learning": "no experiment followed the learning of the rule 0.5",
         "course": "no experiment followed reversals of 0.2 and 0.8 pair by pair",
-        "reversal": "no experiment reversed such rules of that feature",
+        "reversal": "no experiment reversed the rules and the feature that the claim is about",
         "two_rules": "no experiment switched between two sizes of rule",
         "intermediate": "no experiment had small and large intermediate rules",
         "simplified_model": "the one-weight model was not solved",
@@ -20,8 +22,8 @@ LEARNING, COURSE, REVERSAL, TWO_RULES, INTERMEDIATE, SIMPLIFIED = (
 CLAIMS: list[Claim[Measures]] = [
     Claim(
         id="threshold_size",
-        claim="For size, reversals below α = 0.34 are resolved by expectation, larger "
-        "ones by representation",
+        claim="For size, networks change their expectation below α = 0.34, and their "
+        "representation above it",
         source="Figure 4",
         quantity="the threshold",
         measure=lambda run: run.threshold("size"),
@@ -59,7 +61,7 @@ CLAIMS: list[Claim[Measures]] = [
         id="small_reversals",
         claim="After a small reversal most networks change their expectation",
         source="Figure 4 and archive",
-        quantity="the relational fraction for α up to 0.22",
+        quantity="the proportion that do so, for α up to 0.22",
         measure=lambda run: run.fraction_relational(0.1, 0.22),
         remedy=REVERSAL,
         published=0.97,
@@ -69,7 +71,7 @@ CLAIMS: list[Claim[Measures]] = [
         id="large_reversals",
         claim="After a large reversal most networks change their representation",
         source="Figure 4 and archive",
-        quantity="the relational fraction for α from 0.6",
+        quantity="the proportion that do so, for α from 0.6",
         measure=lambda run: run.fraction_relational(0.6, 1),
         remedy=REVERSAL,
         published=0.025,
@@ -79,7 +81,7 @@ CLAIMS: list[Claim[Measures]] = [
         id="two_pathways",
         claim="Nearly every network takes one of the two pathways",
         source="Figure 4, with 3 of 1,800 excluded",
-        quantity="the excluded fraction",
+        quantity="the proportion that take neither",
         measure=Measures.fraction_excluded,
         remedy=REVERSAL,
         published=0.0017,
@@ -130,7 +132,7 @@ CLAIMS: list[Claim[Measures]] = [
         id="small_reversal_is_slower",
         claim="A small reversal is learnt more slowly than a large one",
         source="Figure 3",
-        quantity="extra pairs to pass 80%, at α = 0.2 over 0.8",
+        quantity="extra pairs to pass 80%, at α = 0.2 compared with 0.8",
         measure=Measures.small_reversal_delay,
         remedy=COURSE,
         above=0,
@@ -150,7 +152,8 @@ CLAIMS: list[Claim[Measures]] = [
         id="intermediate_step",
         claim="A larger intermediate rule β favours a change of representation",
         source="Figure 6",
-        quantity="the relational fraction for |β| up to 0.25, less that from 0.6",
+        quantity="the proportion that change their expectation for |β| up to 0.25, minus that "
+        "for |β| from 0.6",
         measure=Measures.intermediate_effect,
         remedy=INTERMEDIATE,
         above=0,
@@ -159,7 +162,7 @@ CLAIMS: list[Claim[Measures]] = [
         id="simplified_boundary",
         claim="In the one-weight model θ changes sign when α₁α₂ < 1",
         source="Equation 12 and the phase diagram",
-        quantity="the share of the diagram that this rule predicts",
+        quantity="the proportion of switches that this rule predicts",
         measure=Measures.phase_diagram_agreement,
         remedy=SIMPLIFIED,
         published=0.96,
@@ -170,4 +173,4 @@ CLAIMS: list[Claim[Measures]] = [
 
 def judge(folder: Path, settings: Reported) -> list[Judged]:
     """Each claim with its verdict, from the results in this folder."""
-    return judge_all(CLAIMS, Measures(folder, settings.study), UNDECIDED)
+    return judge_all(CLAIMS, Measures(folder, settings.study))

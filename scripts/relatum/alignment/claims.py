@@ -8,11 +8,9 @@ from relatum.alignment.measures import Measures
 from relatum.report.scorecard import Claim, Judged, Remedy, judge_all
 from relatum.stats.estimates import ETA_LEVEL
 
-TRIALS = Remedy(
-    "no data set has real people's trials in the paper's experiment", "alignment", "real"
-)
+TRIALS = Remedy("no data set has real people's trials in the paper's experiment", "real", "people")
 FITS = Remedy(
-    "no data set has real people's fits by the paper's models", "alignment", "published_fits"
+    "no data set has real people's fits by the paper's models", "published_fits", "people"
 )
 CLAIMS: list[Claim[Measures]] = [
     Claim(
@@ -79,7 +77,7 @@ CLAIMS: list[Claim[Measures]] = [
         id="generalisation_aligned",
         claim="Aligned participants place a new monster better than chance",
         source="Table E.6, 131 of 222",
-        quantity="the share correct",
+        quantity="the proportion correct",
         measure=lambda run: run.generalisation("aligned"),
         remedy=TRIALS,
         published=0.59,
@@ -90,7 +88,7 @@ CLAIMS: list[Claim[Measures]] = [
         id="generalisation_misaligned",
         claim="Misaligned participants place it at chance",
         source="Table E.6, 111 of 221",
-        quantity="the share correct",
+        quantity="the proportion correct",
         measure=lambda run: run.generalisation("misaligned"),
         remedy=TRIALS,
         published=0.502,
@@ -112,7 +110,7 @@ CLAIMS: list[Claim[Measures]] = [
         id="aligner_wins_aligned",
         claim="The aligner is the best model for most aligned participants",
         source="Model selection, Figure 6, 187 of 222",
-        quantity="its share of wins by AIC among the paper's four models",
+        quantity="the proportion whom it fits best by AIC, among the paper's four models",
         measure=lambda run: run.aligner_share("aligned"),
         remedy=FITS,
         published=0.842,
@@ -121,9 +119,9 @@ CLAIMS: list[Claim[Measures]] = [
     ),
     Claim(
         id="aligner_wins_misaligned",
-        claim="The aligner also wins more than its share of misaligned participants",
+        claim="The aligner is also best for more than a quarter of misaligned participants",
         source="Model selection, Figure 6, 120 of 221",
-        quantity="its share of wins by AIC among the paper's four models",
+        quantity="the proportion whom it fits best by AIC, among the paper's four models",
         measure=lambda run: run.aligner_share("misaligned"),
         remedy=FITS,
         published=0.543,

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from markupsafe import Markup
+
 from relatum.alignment.browser.protocol import MonsterProtocol
 from relatum.alignment.config import Alignment, AlignmentDataset, Design
 from relatum.alignment.experiment.settings import TESTS
@@ -12,9 +14,35 @@ from relatum.modelling.sections import models, planning
 from relatum.modelling.sections.dataset import section_of
 from relatum.modelling.sections.results import ModelResults, Wording
 from relatum.report.display import counted, joined
-from relatum.report.section import Question, Section
+from relatum.report.section import Question, Section, Task
 
 PAPER_FIGURES = {"learning_curves": "5", "best_models": "6", "entropy": "D.9"}
+
+
+def _street(x: int, shades: tuple[int, ...], label: str) -> str:
+    """Houses in a row, each with a monster whose shade is its looks."""
+    houses = (
+        f'<g transform="translate({x + 40 * place})"><path d="M0 42V15L17 1l17 14v27z" fill="none" '
+        f'stroke="#888"/><path d="M8 17l4 4h10l4-4v11a9 10 0 0 1-18 0z" fill="{SHADES[shade]}"/>'
+        '<circle cx="17" cy="28" r="3.5" fill="#fff"/><circle cx="17" cy="28" r="1.5"/></g>'
+        for place, shade in enumerate(shades)
+    )
+    return "".join(houses) + f'<text x="{x + 77}" y="55">{label}</text>'
+
+
+SHADES = ("#1f4e9c", "#2f86a0", "#4fb584", "#a5d84f")
+TASK = Task(
+    "Are pairings easier to learn when similar things go with similar things?",
+    "People learn which house on a map each monster lives in. In the aligned condition, monsters "
+    "that look alike live near each other, and in the misaligned condition they do not.",
+    Markup(
+        '<svg viewBox="0 0 380 59" role="img" aria-label="A sketch of the task: monsters in a row '
+        'of houses, in the order of their colours and then shuffled">'
+        + _street(16, (0, 1, 2, 3), "aligned: in order of looks")
+        + _street(210, (2, 0, 3, 1), "misaligned: shuffled")
+        + "</svg>"
+    ),
+)
 
 
 def sections(folder: Path, settings: Alignment) -> dict[str, Section]:
@@ -43,7 +71,9 @@ def _section(results: ModelResults, dataset: AlignmentDataset) -> Section:
     if section.withheld:
         return section
     if section.of_the_paper:
-        section.title = "The models' fits" if dataset.fits else "Learning where monsters live"
+        section.title = "The models' fits" if dataset.fits else "People learn where monsters live"
+    if section.of_the_paper or dataset.simulate or dataset.collect:
+        section.task = TASK
     if dataset.collect:
         add_sessions(results, section, dataset.collect.participants, MonsterProtocol.cells)
     return section

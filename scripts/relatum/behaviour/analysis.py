@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from relatum.behaviour import generalisation
+from relatum.behaviour import generalisation, performance
 from relatum.behaviour.effects import (
     TYPES,
     against_chance,
@@ -23,7 +22,6 @@ from relatum.behaviour.scores import (
     blocks_are_apart,
     curve_factors,
     group_means,
-    in_order,
     scored_choices,
     scores_by,
     shown_means,
@@ -38,12 +36,11 @@ from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.import_log import NOTE
 from relatum.data.info import DatasetInfo
 from relatum.report import apa, display
-from relatum.report.display import effect_name, joined, words
+from relatum.report.display import capital, joined, words
 from relatum.report.section import Question, Section, Table
 from relatum.stats import classical
 from relatum.stats.classical import Result
 
-MOST_NAMED = 4  # conditions in a sentence
 NO_FITS = "No model was fitted, since the files say only whether each answer was right."
 
 
@@ -115,6 +112,8 @@ def _entropy_tests(participants: pd.DataFrame) -> Named:
         "after_age": status != "age",
         "kept": status == "kept",
     }.items():
+        if name == "after_age" and "age" not in participants:
+            continue
         entropy, accuracy = participants.loc[who, ["entropy", "final_accuracy"]].to_numpy(float).T
         yield f"entropy_accuracy_r_{name}", classical.correlation(entropy, accuracy)
 
@@ -185,14 +184,14 @@ def report(results: Results, section: Section) -> None:
 def _effects(results: Results) -> Question:
     anova, about, tested = results["anova"], results.about, tested_effects(results["anova"])
     summaries = [_summary(*each) for each in tested.groupby("measure", sort=False)]
-    levels = [*_accuracy(results), *_rewards(results)] or [
+    levels = [*performance.sentences(results)] or [
         "No choice during learning had a right answer or a reward."
         if (results["participants"]["status"] == "kept").any()
         else "Everyone is excluded, so there is nothing to test."
     ]
     is_untested = "block" not in about.within and results["block_means"]["block"].nunique() > 1
     if summaries and is_untested and not blocks_are_apart(about):
-        summaries[0] += " Block is no factor of this ANOVA, so learning itself was not tested."
+        summaries[0] += " Block is not a factor of this ANOVA, so learning itself was not tested."
     question = Question(
         "How well did they learn, and what affected that?",
         [*levels, *summaries],
@@ -204,8 +203,8 @@ def _effects(results: Results) -> Question:
     if blocks_are_apart(about):
         question.more_figures.append(question.figures.pop(0))
         question.notes.append(
-            "Learning starts afresh at each `reset`, so means by block are no learning curve. "
-            "`curves` draws one along any column."
+            "Learning starts afresh at each `reset`, so the means by block are not a learning "
+            "curve. To draw one along another column, name it under `curves`."
         )
     question.notes += levels_left_out(results["cell_scores"], results["participants"], about)
     question.doubts += undefined(anova)
@@ -219,17 +218,19 @@ def _effects(results: Results) -> Question:
             apa.anova_sentence(row)
         )
     for row in results["tests"].query("test == 'accuracy_against_chance'").itertuples():
-        question.sentences.append(apa.statistic_sentence("Accuracy against chance", row))
+        question.sentences.append(apa.statistic_sentence(subject := "Accuracy against chance", row))
+        question.tables.append(apa.statistic_table(subject, {subject: row}, "tests.csv"))
     for reason, rows in tested.groupby("reason"):
         question.notes.append(
             f"There is no sphericity test for {listing(rows['effect'].unique())}: {reason}."
         )
     squares = f"Type {TYPES[results.dataset.sum_of_squares]} sums of squares."
     by_sample = shown_sensitivity(results["sensitivity"])
-    question.tables = [
+    question.tables[:0] = [
         Table("Mixed ANOVA", display.anova(anova), "anova.csv", squares),
         Table("The main tests with and without exclusions", by_sample, "sensitivity.csv"),
         Table("Means by block", shown_means(results["block_means"], about), "block_means.csv"),
+        performance.overall(results),
     ]
     if about.within != ["block"]:
         by_cell = shown_means(results["cell_means"], about)
@@ -237,52 +238,19 @@ def _effects(results: Results) -> Question:
     return question
 
 
-def _accuracy(results: Results) -> Iterator[str]:
-    means = results["block_means"].query("measure == 'accuracy'").dropna(subset="mean")
-    if means.empty:
-        return
-    factors = curve_factors(results.about)
-    sums = in_order(means.eval("total = mean * n"), factors).groupby(factors, sort=False)
-    by_block = sums["total"].sum() / sums["n"].sum()
-    chance = f", where chance is {means['chance'].mean():.0%}" if results.about.has_options else ""
-    if blocks_are_apart(results.about):
-        people = kept_people(results["participants"], results.about)
-        yield f"Accuracy was {people['mean_accuracy'].mean():.0%}{chance}."
-        return
-    if len(by_block) > 1 and results.about.blocks_in_order:
-        last = results["participants"].query("status == 'kept'")["final_accuracy"].mean()
-        whose = "the" if sums["n"].sum().nunique() == 1 else "each person's"
-        yield (
-            f"Accuracy went from {by_block.iloc[0]:.0%} in the first block to {last:.0%} in "
-            f"{whose} last{chance}."
-        )
-    else:
-        yield f"Accuracy was {by_block.mean():.0%}{chance}."
-    shared = means[means.groupby(factors)["mean"].transform("size") == means["condition"].nunique()]
-    by_condition = shared.groupby("condition")["mean"].mean()
-    if 1 < len(by_condition) <= MOST_NAMED:
-        yield (
-            f"Over {'all blocks' if len(shared) == len(means) else 'the blocks in common'} it was "
-            f"{joined(f'{mean:.0%} in {name}' for name, mean in by_condition.items())}."
-        )
-
-
-def _rewards(results: Results) -> Iterator[str]:
-    people = results["participants"].query("status == 'kept'")
-    if not results.about.has_rewards or people.empty:
-        return
-    mean, paid = people[["mean_reward", "share_paid"]].mean()
-    if 0 < paid < 1:
-        yield f"On average they were paid on {paid:.1%} of trials."
-    if not (0 < paid < 1 and np.isclose(mean, paid)):
-        yield f"The mean reward was {mean:,.4g} a trial."
-
-
 def _summary(measure: str, rows: pd.DataFrame) -> str:
-    names = rows.loc[rows["is_significant"], "effect"].map(effect_name)
-    if names.empty:
-        factors = (each for each in rows["effect"] if ":" not in each)
-        return f"No effect of {joined(factors, 'or')} on {words(measure)} was significant."
-    noun, verb = ("effect", "was") if len(names) == 1 else ("effects", "were")
-    only = "only " if len(names) < len(rows) else ""
-    return f"On {words(measure)}, {only}the {noun} of {joined(names)} {verb} significant."
+    found = [it.split(":") for it in rows.loc[rows["is_significant"], "effect"]]
+    others = [
+        words(it)
+        for it in rows["effect"]
+        if ":" not in it and not any(it in each for each in found)
+    ]
+    subject = capital(words(measure))
+    if not found:
+        return f"{subject} did not depend significantly on {joined(others, 'or')}."
+    names = (
+        f"the interaction of {' × '.join(map(words, it))}" if it[1:] else words(it[0])
+        for it in found
+    )
+    but = f", but not on {joined(others, 'or')}" if others else ""
+    return f"{subject} depended significantly on {joined(names)}{but}."

@@ -12,7 +12,7 @@ from relatum.data.columns import axes_of
 from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
 from relatum.data.scoring import is_scored
-from relatum.report.display import capital, counted, joined, label
+from relatum.report.display import capital, counted, joined, label, percent
 from relatum.report.figures import declare
 from relatum.report.layout import panels
 from relatum.report.plotting import (
@@ -31,7 +31,7 @@ from relatum.stats.intervals import SHARE, mean_intervals
 from relatum.stats.proportions import wilson
 
 VALUES = ("n", "count", "n_trials", "share", "ci_low", "ci_high")
-SHOWN: Columns = {"n": "People", ("share", "ci_low", "ci_high"): "Share [95% CI]"}
+SHOWN: Columns = {"n": "People", ("share", "ci_low", "ci_high"): "Proportion [95% CI]"}
 KINDS = {"choice": "while learning", "generalise": "in the test"}
 ITEMS_A_PANEL = 12
 MOST_NAMED = 6  # items in a sentence
@@ -90,8 +90,8 @@ def _where(condition: str, kind: str) -> str:
     shows="choice_shares",
     reads=["about.json", "choice_shares.csv"],
     title="Choices with no right answer",
-    caption="Each response's share of a person's answers: means with 95% intervals over the "
-    "participants who were kept. Past twelve panels, the CSV has the rest.",
+    caption="The proportion of a person's answers that each response had, as a mean with its 95% "
+    "interval over the participants who were kept. Past twelve panels, the CSV has the rest.",
 )
 def choice_shares(tables: Tables, about: DatasetInfo) -> Drawn:
     """Panels for each condition and kind of trial, with the items along the axis."""
@@ -109,8 +109,10 @@ def choice_shares(tables: Tables, about: DatasetInfo) -> Drawn:
             bars(axes, places, own, "share", linestyle="none", **series[response])
         name_ticks(axes, items)
         axes.set(title=capital(_where(condition, kind)), xlabel="Item" if about.has_items else "")
-    all_axes[0].set(ylabel="Share of answers", ylim=(0, 1.02))
-    say_if_empty(all_axes[0], table.empty, "Nobody who was kept made such a choice")
+    all_axes[0].set(ylabel="Proportion of answers", ylim=(0, 1.02))
+    say_if_empty(
+        all_axes[0], table.empty, "Every choice of those who were kept\nhad a right answer"
+    )
     legend(figure, unjoined({f"chose {name}": style for name, style in series.items()}))
     return figure, tables["choice_shares"]
 
@@ -127,7 +129,8 @@ def report(results: Results, section: Section) -> None:
         top.groupby(keys[:2]) if top.groupby(keys).ngroups <= MOST_NAMED else ()
     ):
         commonest = (
-            f"{joined(own['response'], 'or')} ({own['share'].max():.0%}){item and f' for {item}'}"
+            f"{joined(own['response'], 'or')} "
+            f"({percent(own['share'].max())}){item and f' for {item}'}"
             for item, own in rows.groupby("item", sort=False)
         )
         answer.append(
@@ -138,7 +141,9 @@ def report(results: Results, section: Section) -> None:
         "What did they choose where no answer was right?", answer, figures=["choice_shares"]
     )
     question.tables.append(
-        Table("Shares of each choice", shown(table, SHOWN, factors), "choice_shares.csv")
+        Table(
+            "How often each response was chosen", shown(table, SHOWN, factors), "choice_shares.csv"
+        )
     )
     if not (results.about.has_targets or results.about.has_rewards):  # it is then the main result
         question.finding = " ".join(answer)

@@ -5,6 +5,7 @@ from itertools import product
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from relatum.behaviour import performance
 from relatum.behaviour.figures import (
     MOST_ROWS,
     cell_labels,
@@ -27,7 +28,7 @@ from relatum.core.job import Job
 from relatum.core.tables import Tables
 from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
-from relatum.report.display import capital, label, words
+from relatum.report.display import capital, words
 from relatum.report.figures import declare
 from relatum.report.plotting import GUIDE, Drawn, band, legend, name_ticks, styles
 from relatum.report.section import Question, Section, Table
@@ -73,6 +74,7 @@ def _split(along: str, about: DatasetInfo) -> list[str]:
     title="Learning curves",
     caption="Means with 95% intervals over the participants who were kept, and who reached that "
     "point. A dashed line is chance, where that is known.",
+    leads=True,
 )
 def curves(tables: Tables, about: DatasetInfo) -> Drawn:
     """A row of panels for each column, and for each condition if there are within factors."""
@@ -112,24 +114,13 @@ def curves(tables: Tables, about: DatasetInfo) -> Drawn:
 
 
 def report(results: Results, section: Section) -> None:
-    """Add the curves, with their first and last points among those that most people reached."""
+    """Add the curves, with their first and last points."""
     about, question = (
         results.about,
-        Question("How did they change as they went?", [], figures=["curves"]),
+        Question("How did their performance change as they went?", [], figures=["curves"]),
     )
     for along, rows in results["curves"].groupby("along", sort=False):
-        name, own = words(about.name(along)), rows[rows["measure"] == about.measures[0]]
-        table = shown_means(rows, about)
-        question.tables.append(Table(f"Means by {name}", table, "curves.csv"))
-        people = own.groupby(along)["n"].sum()
-        full = ordered(people.index[people == people.max()].to_series())
-        if len(full) > 1 and people.max():
-            totals = (own["mean"] * own["n"]).groupby(own[along]).sum() / people
-            form = ".0%" if about.measures[0] == "accuracy" else ",.3g"
-            first, last = (
-                f"{totals[it]:{form}} at {name} {label(it)}" for it in (full[0], full[-1])
-            )
-            question.answer.append(
-                f"{capital(words(about.measures[0]))} went from {first} to {last}."
-            )
+        title = f"Means by {words(about.name(along))}"
+        question.tables.append(Table(title, shown_means(rows, about), "curves.csv"))
+        question.answer.append(performance.course(rows, [along], _split(along, about), about))
     section.questions.append(question)

@@ -13,7 +13,7 @@ from relatum.behaviour.scores import curve_factors, in_order, ordered
 from relatum.behaviour.settings import STATUSES
 from relatum.core.tables import Tables
 from relatum.data.info import DatasetInfo
-from relatum.report.display import capital, words
+from relatum.report.display import capital, people, words
 from relatum.report.figures import declare
 from relatum.report.layout import panels
 from relatum.report.plotting import (
@@ -35,7 +35,7 @@ from relatum.report.plotting import (
 
 LABELS = {
     "accuracy": "Proportion correct",
-    "distance_error": "Distance error (of the widest axis)",
+    "distance_error": "Distance error",
     "reward": "Mean reward",
     "rt": "Correct response time",
 }
@@ -73,8 +73,8 @@ def measure_panels(rows: int, about: DatasetInfo) -> tuple[Figure, list[Axes]]:
     shows="trials",
     reads=["about.json", "block_means.csv"],
     title="Means by block",
-    caption="Means with 95% intervals over the participants who were kept. A dashed line is "
-    "chance, where that is known.",
+    caption="Means over the participants who were kept, with 95% confidence intervals.",
+    leads=True,
 )
 def learning_curves(tables: Tables, about: DatasetInfo) -> Drawn:
     """Each measure by block, with a curve for each condition."""
@@ -97,16 +97,21 @@ def learning_curves(tables: Tables, about: DatasetInfo) -> Drawn:
             axes.set_xticks(middles, tick_labels(list(middles.index)))
             axes.set_xlabel("Session, with a point for each block")
     sizes = table.groupby("condition")["n"].max()
-    legend(figure, {f"{name} (n = {sizes[name]})": style for name, style in series.items()})
+    key = {
+        f"{name} (n = {sizes[name]})" if about.condition else people(sizes[name]): style
+        for name, style in series.items()
+    }
+    legend(figure, key | ({"guessing": GUIDE} if table["chance"].notna().any() else {}))
     return figure, table
 
 
 @declare(
     shows="within factors",
     reads=["about.json", "cell_means.csv"],
-    title="Means by cell",
-    caption="Means with 95% intervals over the participants who were kept. An interval holds the "
-    "differences between people too, so two that overlap may still differ within people.",
+    title="Means in each cell of the design",
+    caption="Means with 95% intervals over the participants who were kept. The intervals include "
+    "the differences between people, so two means whose intervals overlap may still differ.",
+    leads=True,
 )
 def cell_means(tables: Tables, about: DatasetInfo) -> Drawn:
     """The first within factor runs along the axis, and each between cell has a row of panels."""
@@ -150,8 +155,8 @@ def cell_labels(table: pd.DataFrame, factors: list[str], about: DatasetInfo) -> 
     shows="entropy",
     reads=["about.json", "participants.csv"],
     title="Response entropy and the exclusion cut",
-    caption="Someone who keeps to a few responses has low entropy. The dashed line is the lowest "
-    "entropy that was kept.",
+    caption="Each point is a participant. Someone who keeps giving the same few responses has low "
+    "entropy, and the dashed line is the lowest entropy that was kept.",
 )
 def entropy(tables: Tables, about: DatasetInfo) -> Drawn:
     """Each person's entropy against their score, by status."""

@@ -14,8 +14,12 @@ from relatum.report.section import Section, Table
 from relatum.stats.follow_ups import COLUMNS, follow_ups
 
 NOTE = (
-    "Each p has Holm's adjustment within its family, and the intervals have none. Tests at the "
-    "levels of another factor are shown where the two interact significantly, and the CSV has all."
+    "Each p has Holm's adjustment within its family of tests, and the intervals have none. Tests "
+    "at each level of another factor are shown only where the two interact significantly. "
+)
+ONE_TEST = (
+    "A factor with two levels needs no second test, so quote the ANOVA's. Its difference here "
+    "gives every cell the same weight, which type II sums of squares do not."
 )
 SYMBOLS = {"partial_eta_sq": "η²ₚ"}
 
@@ -50,7 +54,9 @@ def main(job: Job) -> None:
 def report(results: Results, section: Section) -> None:
     """Put the tests that the ANOVA calls for below it, in the first question."""
     called_for = _called_for(results["follow_ups"], tested_effects(results["anova"]))
-    table = Table("Follow-up tests", shown_follow_ups(called_for), "follow_ups.csv", NOTE)
+    table = Table(
+        "Follow-up tests", shown_follow_ups(called_for), "follow_ups.csv", NOTE + ONE_TEST
+    )
     section.questions[0].tables.insert(1, table)
 
 
@@ -76,21 +82,23 @@ def shown_follow_ups(table: pd.DataFrame) -> pd.DataFrame:
     rows = []
     text = table[table["kind"] != "simple_effect_wald"].fillna({"contrast": "", "reason": ""})
     errors = text.groupby("measure")["se"].median()
+    overall = text[text["by"].isna()]
+    sizes = overall.groupby(["measure", "kind", "factor"])["kind"].transform("size")
     for row in text.itertuples():
+        is_repeat = sizes.get(row.Index) == 1 and pd.notna(row.p)  # of the ANOVA's own test
         df = ", ".join(degrees(each) for each in (row.df1, row.df2) if pd.notna(each))
         form = "z.1f" if errors[row.measure] >= 5 else "z.3f"
         size = _interval(row.effect_size, row.effect_size_low, row.effect_size_high, "z.2f")
         name = row.effect_size_name
+        test = row.reason if pd.isna(row.p) else f"{row.test}({df}) = {row.statistic:z.2f}"
         rows.append(
             {
                 "Measure": words(row.measure),
-                "Effect": f"{row.factor}: {row.contrast}".removesuffix(": "),
+                "Effect": f"{row.factor}: {row.contrast}".removesuffix(": ").replace(" - ", " − "),
                 "At": "" if pd.isna(row.by) else f"{row.by} {row.level}".removesuffix(" nan"),
                 "Estimate [95% CI]": _interval(row.estimate, row.ci_low, row.ci_high, form),
-                "Test": row.reason
-                if pd.isna(row.p)
-                else f"{row.test}({df}) = {row.statistic:z.2f}",
-                "p": p_value(row.p_adjusted),
+                "Test": "see the ANOVA" if is_repeat else test,
+                "p": "" if is_repeat else p_value(row.p_adjusted),
                 "Effect size [95% CI]": size and f"{SYMBOLS.get(name, name)} = {size}",
             }
         )

@@ -11,7 +11,7 @@ from relatum.behaviour.scores import headings
 from relatum.data import scoring
 from relatum.data.info import DatasetInfo
 from relatum.report import apa
-from relatum.report.display import capital, counted
+from relatum.report.display import capital, counted, percent
 from relatum.report.section import Question, Table
 from relatum.report.tables import Columns, shown
 from relatum.stats import classical
@@ -90,23 +90,26 @@ def questions(results: Results) -> Iterator[Question]:
         relation = (
             "against" if pd.isna(p) else side if p < LEVEL else "not significantly different from"
         )
-        opening = "They were" if condition == "all" else f"In the {condition} condition they were"
-        against = "" if pd.isna(chance) else f", {relation} the {chance:.0%} of chance"
-        answer.append(f"{opening} right on {right:,.0f} of {counted(int(n), 'trial')}{against}.")
-    question = Question("Do they generalise to new items?", answer)
+        who = counted(rows["n_people"].sum(), "person", "people")
+        opening = f"The {who}" if condition == "all" else f"In the {condition} condition, {who}"
+        against = "" if pd.isna(chance) else f", {relation} the {percent(chance)} of guessing"
+        answer.append(f"{opening} got {right:,.0f} of {counted(int(n), 'trial')} right{against}.")
+    question, named = Question("Do they generalise to new items?", answer), {}
     for row in tests[tests["test"].str.startswith("generalisation")].itertuples():
         name = row.test.removeprefix("generalisation_")
-        if name in set(counts["condition"]):
-            question.sentences.append(
-                apa.statistic_sentence(f"Generalisation against chance ({name})", row)
-            )
+        subject = capital(name.removesuffix("_uncorrected").replace("_by_", " generalisation by "))
+        if is_main := name in set(counts["condition"]):
+            subject = "Generalisation against chance" + f" ({name})" * (name != "all")
+        elif pd.isna(row.statistic):
             continue
-        subject = capital(name.replace("_by_", " generalisation by "))
-        if name.endswith("_uncorrected"):
-            subject = "The same without the correction"
         elif row.statistic_name == "chi_square":
-            subject += " (Yates)"
-        question.more_sentences.append(apa.statistic_sentence(subject, row))
+            subject += (
+                f" ({'without' if name.endswith('_uncorrected') else 'with'} Yates's correction)"
+            )
+        named[subject] = row
+        sentences = question.sentences if is_main else question.more_sentences
+        sentences.append(apa.statistic_sentence(subject, row))
     table = shown(counts, COLUMNS, headings(results.about.between, results.about))
     question.tables.append(Table("Generalisation", table, "generalisation.csv"))
+    question.tables.append(apa.statistic_table("Tests of generalisation", named, "tests.csv"))
     yield question

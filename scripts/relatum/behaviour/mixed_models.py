@@ -1,7 +1,7 @@
 """The step that fits mixed logistic regressions to single trials."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -39,11 +39,19 @@ METHODS = (
 )
 SHOWN: dict[str, tuple[str, Columns]] = {
     "tests": (
-        "Type III Wald tests",
-        {"name": "Model", "effect": "Effect", "statistic": "χ²", "df": "df", "p": "p"},
+        "type III Wald tests",
+        {
+            "name": "Model",
+            "effect": "Effect",
+            "statistic": "χ²",
+            "df": "df",
+            "p": "p",
+            "odds": "Odds ratio",
+            "contrast": "Comparing",
+        },
     ),
     "coefficients": (
-        "Coefficients, in log odds",
+        "coefficients, in log odds",
         {
             "name": "Model",
             "term": "Term",
@@ -52,11 +60,11 @@ SHOWN: dict[str, tuple[str, Columns]] = {
             "se": "SE",
             "z": "z",
             "p": "p",
-            "odds_ratio": "Odds ratio",
+            "odds_ratio": "Exp(estimate)",
         },
     ),
     "random": (
-        "Random effects",
+        "random effects",
         {
             "name": "Model",
             "group": "Group",
@@ -251,11 +259,24 @@ def shortcomings(model: Any) -> Iterator[str]:
         yield f"{subject} leaves out {counted(int(model.n_missing), 'trial')} with a missing value."
 
 
+def _odds(row: Any) -> str:
+    return apa.estimates(pd.DataFrame([[getattr(row, it) for it in ODDS]])).iloc[0]
+
+
+def shown_tables(table: Callable[[str], pd.DataFrame]) -> Iterator[Table]:
+    """The tests, coefficients and random effects for a reader, given each `table` by its name."""
+    for name, (title, columns) in SHOWN.items():
+        rows = table(name)
+        if name == "tests":
+            rows = rows.assign(odds=[_odds(it) for it in rows.itertuples()])
+        yield Table(f"Mixed models: {title}", shown(rows, columns), f"mixed/{name}.csv")
+
+
 def wald_sentence(row: Any) -> Markup:
     """One row of tests.csv as a paper would give it."""
     size = ""
     if pd.notna(row.odds_ratio):
-        size = f", odds ratio {apa.estimate(*(getattr(row, it) for it in ODDS))}, {row.contrast}"
+        size = f", odds ratio {_odds(row)}, {row.contrast}"
     return Markup("The {} of {} was {}significant, χ²({}) = {}, {}{}.").format(
         *("interaction" if ":" in row.effect else "effect", _effect(row)),
         *("" if row.p < 0.05 else "not ", row.df, decimals(row.statistic), apa.p_phrase(row.p)),
@@ -289,7 +310,7 @@ def report(results: Results, section: Section) -> None:
             question.answer.append(f"The model `{model.formula}` gives no test.")
             continue
         tests = results["mixed/tests"][lambda it, name=model.name: it["name"] == name]
-        question.answer.append(f"The mixed model `{model.name}` {_summary(tests)}.")
+        question.answer.append(f"The mixed-effects regression `{model.name}` {_summary(tests)}.")
         who = counted(int(model.n_people), f"{'simulated ' * results.about.simulated}participant")
         opening = Markup("We fitted a mixed logistic regression, <code>{}</code>, to {} of {}.{}{}")
         opening = opening.format(
@@ -309,14 +330,19 @@ def report(results: Results, section: Section) -> None:
             question.doubts.append(f"With fewer than {FEW} people, Wald's p tends to be too small.")
     if not question.answer:
         return
+    findings = " ".join(question.answer)
+    question.answer.append(
+        "This analyses single trials where the ANOVA analyses each person's means, so the same "
+        "effect has another p here. Quote the analysis that you planned."
+    )
     question.doubts = list(dict.fromkeys(question.doubts))
     if results.dataset.mixed_models:
-        question.finding = " ".join(question.answer).replace("`", "")  # which is plain text
+        question.finding = findings
     else:
-        question.notes.append("This is the design's own model. Give yours under `mixed_models`.")
-    question.notes.append("A factor's coefficient holds its level against the mean of all levels.")
-    for name, (title, columns) in SHOWN.items():
-        table = shown(results[f"mixed/{name}"], columns)
-        question.tables.append(Table(title, table, f"mixed/{name}.csv"))
+        question.notes.append(
+            "relatum made this formula from the design. Give your own under `mixed_models`."
+        )
+    question.notes.append("A factor's coefficient compares its level with the mean of all levels.")
+    question.tables += shown_tables(lambda name: results[f"mixed/{name}"])
     section.questions.insert(1, question)
-    section.methods.append(METHODS)
+    section.methods.append([METHODS])

@@ -5,6 +5,7 @@ others are counted.
 """
 
 import re
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from relatum.behaviour.results import Results
 from relatum.behaviour.scores import headings
 from relatum.data.import_log import NOTE
 from relatum.data.sharing import FEWEST
-from relatum.report.apa import statistic_sentence
+from relatum.report.apa import statistic_sentence, statistic_table
 from relatum.report.display import counted, joined
 from relatum.report.labels import LABEL
 from relatum.report.section import Question, Table
@@ -104,15 +105,25 @@ def question(results: Results) -> Question:
     }
     table = shown(cells, {**CELLS, **genders}, headings(about.between, about))
     note = FEW if {"age", "gender"} & set(people) else ""
-    found.tables.append(Table("Cells before and after exclusion", table, "cells.csv", note))
-    tests = (it for it in results["tests"].itertuples() if it.test in TESTS)
-    found.more_sentences += (statistic_sentence(TESTS[it.test], it) for it in tests)
+    found.tables.append(Table("Numbers before and after exclusion", table, "cells.csv", note))
+    tests = {TESTS[it.test]: it for it in results["tests"].itertuples() if _has_data(it, people)}
+    found.more_sentences += (statistic_sentence(*each) for each in tests.items())
+    found.tables.append(statistic_table("Tests of the sample", tests, "tests.csv"))
     if (
         results.dataset.exclusions.entropy_fraction
         and (tied := results["exclusions"]["n_at_cut"][0]) > 1
     ):
         found.notes.append(f"{tied} participants tie at the entropy cut, and all are kept.")
     return found
+
+
+def _has_data(test: Any, people: pd.DataFrame) -> bool:
+    """A test about an exclusion says nothing new if that excluded nobody."""
+    excluded = people.loc[people["status"] != "kept", "status"]
+    if test.test.endswith("after_age"):
+        excluded = excluded[excluded == "age"]
+    is_idle = test.test.endswith(("after_age", "kept", "before_after")) and excluded.empty
+    return test.test in TESTS and pd.notna(test.statistic) and not is_idle
 
 
 def _text(results: Results, file: str) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from relatum.behaviour.settings import BehaviourKeys
 from relatum.core.tables import read_table
 from relatum.data.info import INFO
-from relatum.data.sharing import WORKBOOK, SharedTables
+from relatum.data.sharing import SharedTables
 
 TO_COUNT_FROM = ("participants", "sessions")
 
@@ -35,8 +35,8 @@ class Results:
 
     def copy(self, file: str) -> bytes:
         """A file of the folder, as the page may hold it."""
-        path = self.folder / (WORKBOOK if file == "tables.xlsx" else file)
-        if path.suffix != ".csv":  # figures and exports are made from labelled tables
+        path = self.folder / file
+        if path.suffix != ".csv":  # figures are made from labelled tables
             return path.read_bytes()
         text = pd.read_csv(path, dtype="str", keep_default_na=False, na_values=[""])
         return self.sharing.shared(text).to_csv(index=False, lineterminator="\n").encode()

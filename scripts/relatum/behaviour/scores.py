@@ -142,9 +142,20 @@ def shown_means(table: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
     cells = table[table["measure"] == about.measures[0]]
     found = shown(cells, {"n": "n"}, headings(factors, about)).reset_index(drop=True)
     for measure, rows in table.groupby("measure", sort=False):
-        means = with_interval(rows[["mean", "ci_low", "ci_high"]]).reset_index(drop=True)
-        found[f"{capital(words(measure))} [95% CI]"] = means
+        found[f"{capital(words(measure))} [95% CI]"] = _mean_cells(rows).reset_index(drop=True)
     return found
+
+
+def _mean_cells(rows: pd.DataFrame) -> pd.Series:
+    named = {"mean": next(iter(rows["measure"]), "")}  # which tells whether it is a proportion
+    return with_interval(rows[["mean", "ci_low", "ci_high"]].rename(columns=named))
+
+
+def means_in_words(table: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """One measure's means, with each as `said` in a sentence: rounded just as in its table."""
+    rows = table[table["measure"] == measure]
+    said = [it.partition(" [")[0] for it in _mean_cells(rows)]
+    return rows.assign(said=said).dropna(subset="mean")
 
 
 def headings(factors: list[str], about: DatasetInfo) -> dict[str, str]:

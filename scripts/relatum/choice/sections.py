@@ -28,6 +28,9 @@ def sections(
         results = ModelResults(folder / name, dataset, entries)
         results.wording.design += [task.description] if task else []
         found[name] = section_of(results)
+        if task:
+            about = f"{found[name].summary} {task.description.partition('. ')[0]}."
+            found[name].task = found[name].task._replace(description=about)
         if task and dataset.collect and not dataset.simulate:
             add_sessions(results, found[name], dataset.collect.participants, task.cells)
     return found

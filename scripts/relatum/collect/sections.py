@@ -22,8 +22,8 @@ OF_A_SESSION: Columns = {
 
 def waiting(name: str, questions: list[Question]) -> Section:
     """The section of a data set in which nobody has finished."""
-    summary = f"Nobody has finished the experiment yet. To start, run: relatum serve {name}."
-    return Section(capital(words(name)), summary, questions=questions)
+    summary, step = "Nobody has finished the experiment yet.", f"Start it: `relatum serve {name}`"
+    return Section(capital(words(name)), f"{summary} {step}.", questions=questions, next_step=step)
 
 
 def add_sessions(

@@ -8,7 +8,6 @@ from relatum.data.info import DatasetInfo
 from relatum.report.labels import LABEL, Key
 from relatum.report.paths import without_home
 
-WORKBOOK = "page/tables.xlsx"  # the copy of tables.xlsx that the report holds
 FEWEST = 5  # people behind a mean age or a count of a gender
 PERSONAL_NAME = re.compile(
     r"gender|birth|geschlecht|geslacht|leeftijd"

@@ -4,8 +4,11 @@ from typing import Any
 
 import pandas as pd
 
+from relatum.modelling.selection.verdicts import exceedance
 from relatum.report.display import decimals, no_zero, p_value, words
-from relatum.report.tables import with_interval
+from relatum.report.tables import places_for, with_interval
+
+EXCEEDANCE = "Protected exceedance probability"
 
 
 def shown_selection(table: pd.DataFrame) -> pd.DataFrame:
@@ -19,14 +22,15 @@ def shown_selection(table: pd.DataFrame) -> pd.DataFrame:
     for name, heading in {
         "aic": "AIC wins",
         "bic": "BIC wins",
-        "fresh_aic": "Fresh AIC wins",
+        "fresh_aic": "AIC wins when run again",
     }.items():
         if len(by[name]):
             shown[heading] = (
                 by[name]["wins"].reindex(shown.index).map(lambda wins: decimals(wins, 0))
             )
+    shown["People"] = by["aic"]["n"].map("{:,}".format)
     shown["Akaike weight"] = by["aic"]["mean_weight"].map(no_zero)
-    shown["Protected exceedance"] = by["aic"]["protected_exceedance"].map(no_zero)
+    shown[EXCEEDANCE] = by["aic"]["protected_exceedance"].map(exceedance)
     shown = shown.reset_index().set_axis(["Models", "Condition", "Model", *shown.columns], axis=1)
     shown["Models"] = shown["Models"].map(lambda name: name.replace("_", " "))
     return shown if shown["Models"].nunique() > 1 else shown.drop(columns="Models")
@@ -43,19 +47,13 @@ def _keys(table: pd.DataFrame, *names: str) -> dict[str, pd.Series]:
 def shown_shares(table: pd.DataFrame) -> pd.DataFrame:
     """The model frequencies, for a reader."""
     columns = {
-        "Share [95% CI]": _with_interval(table, "share"),
-        "Protected exceedance": table["protected_exceedance"].map(no_zero),
-        "Wins by own evidence": [f"{row.wins} of {row.n}" for row in table.itertuples()],
+        "Model frequency [95% CrI]": _with_interval(table, "share"),
+        EXCEEDANCE: table["protected_exceedance"].map(exceedance),
+        "People for whom it wins": [f"{row.wins} of {row.n}" for row in table.itertuples()],
         "Undecided": table["n_undecided"].map(lambda it: f"{it or ''}"),
-        "Withheld": table["reason"].fillna(""),
+        "Not given, since": table["reason"].fillna(""),
     }
-    return _filled(_keys(table, "model") | columns)
-
-
-def _filled(columns: dict[str, Any]) -> pd.DataFrame:
-    """Without the columns that are empty."""
-    table = pd.DataFrame(columns)
-    return table.loc[:, (table != "").any()] if len(table) else table
+    return pd.DataFrame(_keys(table, "model") | columns)
 
 
 def _in_own_units(table: pd.DataFrame, *names: str) -> pd.Series:
@@ -70,30 +68,41 @@ def shown_population(table: pd.DataFrame) -> pd.DataFrame:
     ends, mean = table[["prior_low", "prior_high"]].to_numpy(float), ("mean", "ci_low", "ci_high")
     columns = {
         "Range": [f"{low:.3g} to {high:.3g}" for low, high in ends],
-        "Followers": table["followers"].map(lambda count: decimals(count, 1)),
-        "Their mean [95% CI]": _in_own_units(table, *mean).where(table["among"] == "followers", ""),
-        "As the only model": _in_own_units(table, *(f"alone_{it}" for it in mean)),
-        "Withheld": table["reason"].fillna(""),
+        "People it describes": table["followers"].map(lambda count: decimals(count, 1)),
+        "Their mean [95% CrI]": _in_own_units(table, *mean).where(
+            table["among"] == "followers", ""
+        ),
+        "If it described everyone": _in_own_units(table, *(f"alone_{it}" for it in mean)),
+        "Not given, since": table["reason"].fillna(""),
     }
-    return _filled(_keys(table, "model", "parameter") | columns)
+    return pd.DataFrame(_keys(table, "model", "parameter") | columns)
+
+
+def in_units(effect: Any) -> str:
+    """An effect in its parameter's units, with decimals that suit the width of its interval."""
+    ends = effect.difference_low, effect.difference_high
+    places = places_for(pd.Series([ends[1] - ends[0]]), 2)
+    return with_interval(pd.DataFrame([[effect.difference, *ends]]), places).iloc[0]
 
 
 def shown_effects(table: pd.DataFrame) -> pd.DataFrame:
     """The effects on parameters, for a reader."""
     columns = {
-        it.capitalize(): table[it].fillna("")
-        for it in ("model", "parameter", "term", "contrast", "among")
+        it.capitalize(): table[it].fillna("") for it in ("model", "parameter", "term", "contrast")
     }
+    columns["Among"] = table["among"].replace({"followers": "those it describes"}).fillna("")
     columns |= {
-        "Logit [95% CI]": _with_interval(table, "estimate"),
-        "P of its sign": table["probability_sign"].map(p_value, na_action="ignore").fillna(""),
-        "In its units": _in_own_units(table, "difference", "difference_low", "difference_high"),
-        "As the only model": _with_interval(table, "alone_estimate", "alone_ci").where(
+        "Logit [95% CrI]": _with_interval(table, "estimate"),
+        "Probability of that sign": table["probability_sign"]
+        .map(p_value, na_action="ignore")
+        .fillna(""),
+        "In its units": [in_units(it) for it in table.itertuples()],
+        "If it described everyone": _with_interval(table, "alone_estimate", "alone_ci").where(
             table["among"] == "followers", ""
         ),
-        "Withheld": table["reason"].fillna(""),
+        "Not given, since": table["reason"].fillna(""),
     }
-    return _filled(columns)
+    return pd.DataFrame(columns)
 
 
 def shown_prediction(table: pd.DataFrame) -> pd.DataFrame:
@@ -109,7 +118,7 @@ def shown_prediction(table: pd.DataFrame) -> pd.DataFrame:
 
 
 SHOWN = {
-    "shares": (shown_shares, "The models' shares of the population"),
+    "shares": (shown_shares, "Model frequencies"),
     "population": (shown_population, "Population means of the parameters"),
-    "prediction": (shown_prediction, "Held-out prediction, in log probability a person"),
+    "prediction": (shown_prediction, "Held-out prediction, in log probability for each person"),
 }

@@ -45,7 +45,7 @@ def curve_panels(
     for axes, (condition, measure) in zip(all_axes, product(conditions, measures), strict=False):
         rows = table[(table["condition"] == condition) & (table["measure"] == measure)]
         draw(axes, rows)
-        axes.set_title(condition)
+        axes.set_title("" if condition == "all" else condition)
         block_axis(axes, measure, about)
     say_if_empty(all_axes[0], table.empty, "Nothing to compare")
     return figure
@@ -55,8 +55,8 @@ def curve_panels(
     shows="own fits",
     reads=["about.json", "scores.csv", "participants.csv", "predictions.csv"],
     title="Do the fitted models behave like the participants?",
-    caption="Each model's expected performance in new runs at each participant's fitted "
-    "parameters, drawn over the data (black). Bands are 95% intervals over participants.",
+    caption="Each model did the task again with each participant's fitted parameters. A good model "
+    "stays close to the data (black). Bands are 95% intervals over participants.",
 )
 def predictive_checks(tables: Tables, about: DatasetInfo) -> Drawn:
     """Predicted and observed means by block."""

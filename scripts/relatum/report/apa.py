@@ -1,5 +1,6 @@
 """Numbers and sentences in APA style. Sentences are HTML, with users' text escaped."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -9,11 +10,14 @@ from relatum.report.display import (
     decimals,
     degrees,
     effect_name,
+    eta_squared,
     no_zero,
     p_relation,
+    p_value,
     reported,
     words,
 )
+from relatum.report.section import Table
 from relatum.report.tables import with_interval
 
 
@@ -22,10 +26,9 @@ def p_phrase(p: float) -> Markup:
     return Markup("<i>p</i> {}").format(p_relation(p))
 
 
-def estimate(value: float, low: float, high: float) -> str:
-    """A value with its interval, for a sentence. A dash is a limit that the data do not set."""
-    text = with_interval(pd.DataFrame([[value, low, high]])).iloc[0]
-    return text.replace(" [", ", 95% CI [")
+def estimates(rows: pd.DataFrame) -> pd.Series:
+    """Three columns as `value, 95% CI [low, high]`, rounded just as their table is."""
+    return with_interval(rows).map(lambda it: it.replace(" [", ", 95% CI ["))
 
 
 def anova_sentence(row: Any) -> Markup:
@@ -35,7 +38,7 @@ def anova_sentence(row: Any) -> Markup:
     if pd.isna(row.F):
         return Markup("{} is undefined: {}.").format(subject, row.reason)
     df1, df2, p, correction = reported(row)
-    eta = "< .001" if row.partial_eta_sq < 0.0005 else f"= {no_zero(row.partial_eta_sq)}"
+    eta = eta_squared(row.partial_eta_sq)
     return Markup("{} was {}significant, <i>F</i>({}, {}) = {}, {}, η²ₚ {}{}.").format(
         *(
             subject,
@@ -44,23 +47,37 @@ def anova_sentence(row: Any) -> Markup:
             degrees(df2),
             decimals(row.F),
             p_phrase(p),
-            eta,
+            eta if "<" in eta else f"= {eta}",
         ),
         f" ({correction} correction)" if correction else "",
     )
 
 
-def statistic_sentence(subject: str, row: Any) -> Markup:
-    """A test of `stats.classical`, from its row in a table. A chi-square gives its exact p."""
+def _statistic(row: Any) -> tuple[Markup, float]:
+    """A test's statistic in words, and the p to quote. That of a chi-square is exact."""
     name = row.statistic_name
-    if pd.isna(row.statistic):
-        return Markup("{}: the test is undefined, since {}.").format(subject, row.reason)
     if name == "sign":
-        form = Markup("{}: {} of {} people above it, sign test {}.")
-        return form.format(subject, degrees(row.statistic), row.n, p_phrase(row.p))
+        return Markup("{} of {} people above it").format(degrees(row.statistic), row.n), row.p
     value = no_zero(row.statistic) if name == "r" else decimals(row.statistic)
     if name == "chi_square":
-        form = Markup("{}: χ²({}, <i>N</i> = {}) = {}, exact {}.")
-        return form.format(subject, degrees(row.df1), row.n, value, p_phrase(row.p_exact))
+        return Markup("χ²({}, <i>N</i> = {}) = {}").format(
+            degrees(row.df1), row.n, value
+        ), row.p_exact
     df = ", ".join(degrees(each) for each in (row.df1, row.df2) if pd.notna(each))
-    return Markup("{}: <i>{}</i>({}) = {}, {}.").format(subject, name, df, value, p_phrase(row.p))
+    return Markup("<i>{}</i>({}) = {}").format(name, df, value), row.p
+
+
+def statistic_sentence(subject: str, row: Any) -> Markup:
+    """A test of `stats.classical`, from its row in a table."""
+    if pd.isna(row.statistic):
+        return Markup("{}: the test is undefined, since {}.").format(subject, row.reason)
+    statistic, p = _statistic(row)
+    kind = {"sign": "sign test ", "chi_square": "exact "}.get(row.statistic_name, "")
+    return Markup("{}: {}, {}{}.").format(subject, statistic, kind, p_phrase(p))
+
+
+def statistic_table(title: str, tests: Mapping[str, Any], source: str) -> Table:
+    """Those of such tests that are defined, by their subjects."""
+    found = {name: _statistic(row) for name, row in tests.items() if pd.notna(row.statistic)}
+    rows = [(name, text.striptags(), p_value(p)) for name, (text, p) in found.items()]
+    return Table(title, pd.DataFrame(rows, columns=["Test", "Statistic", "p"]), source)

@@ -27,6 +27,21 @@ def no_zero(value: float, places: int = 3) -> str:
     return re.sub(r"\b0\.", ".", decimals(value, places))
 
 
+def percent(value: float) -> str:
+    """A proportion, as every sentence and table gives it."""
+    return "" if pd.isna(value) else f"{value:z.1%}"
+
+
+def with_minus(text: str) -> str:
+    """The text with a real minus sign for each hyphen that begins a number."""
+    return re.sub(r"(?<![\w)%-])-(?=\.?\d)", "−", text)
+
+
+def people(count: int) -> str:
+    """As in "1 person" and "2 people"."""
+    return counted(int(count), "person", "people")
+
+
 def label(value: float | str) -> str:
     """A number in its shortest form, or a word as it is."""
     return value if isinstance(value, str) else f"{value:g}"
@@ -37,15 +52,11 @@ def words(measure: str) -> str:
     return "response time" if measure == "rt" else measure.replace("_", " ")
 
 
-def p_value(p: float) -> str:
-    """A p as APA style gives it in a table."""
-    return (
-        "< .001"
-        if p < 0.001
-        else "> .999"
-        if p > 0.999
-        else beside(p, 0.05, places=3).removeprefix("0")
-    )
+def p_value(p: float, limit: float = 0.05) -> str:
+    """A probability as APA style gives it in a table, never rounded up to its deciding `limit`."""
+    if p < 0.001 or p > 0.999:
+        return "< .001" if p < 0.001 else "> .999"
+    return beside(p, limit, places=3).removeprefix("0")
 
 
 def p_relation(p: float) -> str:
@@ -62,6 +73,11 @@ def effect_name(effect: str) -> str:
 def degrees(df: float) -> str:
     """Degrees of freedom, with decimals only if they were corrected."""
     return decimals(df, 2).removesuffix(".00")
+
+
+def eta_squared(value: float) -> str:
+    """An effect size that is never shown as 0."""
+    return "< .001" if value < 0.0005 else no_zero(value)
 
 
 def reported(row: Any) -> tuple[float, float, float, str]:
@@ -81,6 +97,6 @@ def anova(table: pd.DataFrame) -> pd.DataFrame:
         names = (words(row.measure), effect_name(row.effect))
         df = "" if pd.isna(df1) else f"{degrees(df1)}, {degrees(df2)}"
         rows.append(
-            (*names, df, decimals(row.F), p_value(p), no_zero(row.partial_eta_sq), correction)
+            (*names, df, decimals(row.F), p_value(p), eta_squared(row.partial_eta_sq), correction)
         )
     return pd.DataFrame(rows, columns=["Measure", "Effect", "df", "F", "p", "η²ₚ", "Correction"])

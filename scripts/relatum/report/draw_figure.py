@@ -1,27 +1,31 @@
 """Draw one figure as PNG and PDF, with the table that it shows, and its pictures for the page."""
 
-import shutil
-from pathlib import Path
+import base64
+import io
+import json
 
+import numpy as np
 import pandas as pd
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 from relatum.core.job import Job
-from relatum.core.records import from_json, function_and_settings
-from relatum.core.stored import Stored, atomic
+from relatum.core.records import from_json, function_and_settings, to_json
+from relatum.core.stored import Stored, atomic, write_text
 from relatum.core.tables import Tables, read_table, write_table
-from relatum.report.figures import Drawing
+from relatum.report.figures import Drawing, Picture, Pictures
 from relatum.report.labels import Key
-from relatum.report.layout import SINGLE, finish, narrow
-from relatum.report.plotting import SERIES, Drawn, save
+from relatum.report.layout import SINGLE, Form, drawn_as, finish
+from relatum.report.plotting import SERIES, Drawn, save_pdf
 
-SCREEN_DPI = 200
+PRINT_DPI, SCREEN_DPI = 300, 200
+PIXELS_AN_INCH = 120  # on the page, which gives a figure's text the size of a caption's
 
 
 def main(job: Job, settings: Drawing) -> None:
-    """Write a figure's five files."""
-    png, pdf, csv, wide, stacked = job.outputs
+    """Write a figure's four files."""
+    png, pdf, csv, for_the_page = job.outputs
     SERIES.set(settings.series)
     draw, kind = function_and_settings(settings.module, png.stem)
     stored = [path for path in job.inputs if path.suffix == ".json"]
@@ -39,26 +43,32 @@ def main(job: Job, settings: Drawing) -> None:
         copies = {name: each.copy() for name, each in given.items()}
         return draw(copies, own) if kind else draw(copies)
 
-    def drawn() -> Drawn:
-        figure, table = from_tables(tables | labelled)
+    def drawn(form: Form) -> Drawn:
+        with drawn_as(form):
+            figure, table = from_tables(tables | labelled)
         if is_simulated:
             figure.suptitle("Simulated participants", fontweight="bold")
         finish(figure)
         return figure, table
 
-    figure, table = drawn()
-    save(figure, png)
-    figure.set_layout_engine("none")  # the others keep that layout, which takes longer than drawing
-    save(figure, pdf)
+    figure, table = drawn("whole")
+    image = _rendered(figure, PRINT_DPI)
+    with atomic(png) as partial:
+        image.save(partial, dpi=(PRINT_DPI, PRINT_DPI))
+    save_pdf(figure, pdf)
     if labelled:  # the table keeps the user's ids, and the page relabels its own copy
         table = from_tables(tables)[1]
     write_table(csv, table.assign(simulated=True) if is_simulated else table)
-    _for_the_page(figure, wide)
-    if figure.get_figwidth() > SINGLE:
-        with narrow():
-            _for_the_page(drawn()[0], stacked)
-    else:
-        shutil.copy(wide, stacked)
+
+    def redrawn(form: Form) -> Picture:
+        return _picture(_rendered(drawn(form)[0], SCREEN_DPI), SCREEN_DPI)
+
+    pictures = Pictures(
+        _picture(image, PRINT_DPI),
+        redrawn("narrow") if figure.get_figwidth() > SINGLE else None,
+        redrawn("first panel") if settings.leads else None,
+    )
+    write_text(for_the_page, json.dumps(to_json(pictures)))
 
 
 def _labelled(tables: Tables, names: list[str]) -> Tables:
@@ -76,10 +86,16 @@ def _labelled(tables: Tables, names: list[str]) -> Tables:
     }
 
 
-def _for_the_page(figure: Figure, path: Path) -> None:
+def _rendered(figure: Figure, dpi: int) -> Image.Image:
+    """The layout is then fixed, or `savefig` would work it out and draw twice over."""
+    figure.set_dpi(dpi)
+    (canvas := FigureCanvasAgg(figure)).draw()
+    figure.set_layout_engine(None)
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+
+def _picture(image: Image.Image, dpi: int) -> Picture:
     """With a palette, which makes it a quarter of the size."""
-    with atomic(path) as partial:
-        figure.savefig(partial, dpi=SCREEN_DPI, pil_kwargs={"compress_level": 0})
-        with Image.open(partial) as full:
-            small = full.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-        small.save(partial, dpi=(SCREEN_DPI, SCREEN_DPI))
+    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(file := io.BytesIO(), "png")
+    address = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    return Picture(address, *(round(it * PIXELS_AN_INCH / dpi) for it in image.size))

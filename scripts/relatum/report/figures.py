@@ -12,14 +12,16 @@ from relatum.core.records import Json
 F = TypeVar("F")
 
 
-def declare(*, shows: str, title: str, caption: str, reads: Sequence[str] = ()) -> Callable[[F], F]:
+def declare(
+    *, shows: str, title: str, caption: str, reads: Sequence[str] = (), leads: bool = False
+) -> Callable[[F], F]:
     """Declare `function(tables, settings) -> Drawn`, with plain literals.
 
     It is drawn for each entry with the trait that it `shows`, from the files that it `reads` in
     that entry's folder. `settings` is the JSON file among those, or else what the study's wiring
     gives, in the type that the function declares. A function that needs none leaves it out.
     They may give the tables' `text_columns` and `number_columns`, and say that those are
-    `simulated`.
+    `simulated`. The first panel of a figure that `leads` is also drawn alone, for the summary.
     """
     return lambda function: function
 
@@ -34,6 +36,7 @@ class Declared:
     title: str
     caption: str
     reads: list[str]
+    leads: bool = False
 
 
 @cache
@@ -59,3 +62,22 @@ class Drawing:
     module: str
     settings: Json
     series: tuple[str, ...]  # names that keep their colour from figure to figure
+    leads: bool
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image inside the page, with its size in pixels."""
+
+    address: str
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """A figure as the page shows it."""
+
+    wide: Picture
+    narrow: Picture | None  # with its panels stacked, for a phone
+    first: Picture | None  # its first panel alone

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from relatum.report.display import with_minus
 from relatum.report.section import Table
 from relatum.report.tables import is_numeric
 
@@ -51,7 +52,7 @@ def _character(character: str) -> str:
 
 def escaped(text: str) -> str:
     """Text as LaTeX. A hyphen before a number is a minus, and a long word may break anywhere."""
-    text = re.sub(r"(?<![\w-])-(?=\.?\d)", "−", unicodedata.normalize("NFC", text))
+    text = with_minus(unicodedata.normalize("NFC", text))
     parts = re.split(r"(\S{20,}|[^\x00-\u2e7f]+)", text)
     joined = (
         (r"\allowbreak{}" if i % 2 else "").join(map(_character, it)) for i, it in enumerate(parts)
@@ -61,7 +62,7 @@ def escaped(text: str) -> str:
 
 def _cell(text: str, width: int) -> str:
     """An interval that does not fit beside its value goes below it."""
-    value, interval = [*re.split(r"( \[[-\d.,– ]+\])$", text), ""][:2]
+    value, interval = [*re.split(r"( \[[-\d.,–% ]+\])$", text), ""][:2]
     joint = r"\\" if interval and len(text) > width else ""
     return escaped(value).replace(r"d\_z =", "$d_z$ =") + joint + escaped(interval)
 

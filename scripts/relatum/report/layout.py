@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Literal
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,26 +13,31 @@ from relatum.report.lettering import LETTERS_AN_INCH, breadth, choose_fonts, wra
 
 SINGLE, DOUBLE = 3.5, 7.2  # inches: 89 and 183 mm
 LINE = 0.135  # inches, of text
-_NARROW = ContextVar("narrow", default=False)
+FIRST_PANEL = (SINGLE, 1.85)
+Form = Literal["whole", "narrow", "first panel"]  # the last two are one column wide
+_FORM: ContextVar[Form] = ContextVar("form", default="whole")
 
 
 @contextmanager
-def narrow() -> Iterator[None]:
-    """Figures that are begun within this are one column wide."""
-    token = _NARROW.set(True)
+def drawn_as(form: Form) -> Iterator[None]:
+    """Figures that are begun within this have that form."""
+    token = _FORM.set(form)
     try:
         yield
     finally:
-        _NARROW.reset(token)
+        _FORM.reset(token)
 
 
 def panels(
     count: int, columns: int = 3, size: tuple[float, float] = (3.3, 2.7), share: bool = False
 ) -> tuple[Figure, list[Axes]]:
     """A figure with so many panels. `size` is what one of them would like, in inches."""
-    count = max(count, 1)
-    columns = min(columns, count, (1 if size[0] > 2.2 else 2) if _NARROW.get() else columns)
-    width = SINGLE if _NARROW.get() or size[0] * columns <= 4 else DOUBLE
+    count, is_narrow = max(count, 1), _FORM.get() == "narrow"
+    if _FORM.get() == "first panel":  # the others go to a figure that is never drawn
+        figure, unseen = Figure(figsize=FIRST_PANEL, layout="constrained"), Figure()
+        return figure, [figure.subplots(), *(unseen.add_subplot() for _ in range(count - 1))]
+    columns = min(columns, count, (1 if size[0] > 2.2 else 2) if is_narrow else columns)
+    width = SINGLE if is_narrow or size[0] * columns <= 4 else DOUBLE
     rows, shrunk = math.ceil(count / columns), min(width / columns / size[0], 1)
     figure = Figure(figsize=(width, size[1] * max(shrunk, 0.8) * 0.9 * rows), layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False, sharey=share).flat)
@@ -56,7 +62,7 @@ def finish(figure: Figure) -> None:
     """Wrap every label to its panel, and make the figure taller by what that takes."""
     placed = [(it, spec) for it in figure.axes if (spec := it.get_subplotspec())]
     rows = placed[0][1].get_gridspec().nrows
-    up, more = (min(figure.get_figheight() / rows, 2.7) - 0.5) * LETTERS_AN_INCH, 0.0
+    up, more = (min(figure.get_figheight() / rows, 2.7) - 0.6) * LETTERS_AN_INCH, 0.0
     for axes, spec in placed:
         is_shared = axes.get_shared_y_axes().joined(axes, placed[0][0])
         if is_shared and spec.is_first_col() and not axes.get_ylabel():

@@ -1,30 +1,46 @@
 """Make any label fit a figure: wrap it, and find a font that has its characters."""
 
 import textwrap
-import unicodedata
 from contextlib import suppress
 from functools import cache
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.ft2font import LoadFlags
 from matplotlib.text import Text
 from noto_cjk_sans_jp_regular import FONT_PATH
+
+from relatum.report.display import with_minus
 
 FONT = "DejaVu Sans"
 LETTERS_AN_INCH = 15.5  # at 8 points
 
 
-def breadth(text: str) -> int:
-    """The width of a text's longest line, in Latin letters."""
-    lines = ([unicodedata.east_asian_width(each) for each in line] for line in text.split("\n"))
-    return max(len(line) + line.count("W") + line.count("F") for line in lines)
+@cache
+def _letters(character: str) -> float:
+    """A character's width, in average letters. One that our font lacks is taken to be square."""
+    font, ems = font_manager.get_font(font_manager.findfont(FONT)), 1.0
+    if font.get_char_index(ord(character)):
+        ems = (
+            font.load_char(ord(character), LoadFlags.NO_SCALE).linearHoriAdvance / font.units_per_EM
+        )
+    return ems * 8 / 72 * LETTERS_AN_INCH
+
+
+def breadth(text: str) -> float:
+    """The width of a text's longest line, in average letters."""
+    return max(sum(map(_letters, line)) for line in text.split("\n"))
 
 
 def wrapped(text: str, letters: float, most_lines: int = 3) -> str:
     """The text in lines. If it is too long its middle goes, as labels often differ at the end."""
     if breadth(text) <= letters:
         return text
-    width = max(4, int(letters * max(map(len, text.split("\n"))) / breadth(text)))
+    tries = (_in_lines(text, width, most_lines) for width in range(int(1.3 * letters) + 2, 1, -1))
+    return next((it for it in tries if breadth(it) <= letters), "…")
+
+
+def _in_lines(text: str, width: int, most_lines: int) -> str:
     lines = [part for line in text.split("\n") for part in textwrap.wrap(line, width)]
     if len(lines) > most_lines:
         lines[most_lines - 1 :] = ["…" + text.replace("\n", " ")[1 - width :]]
@@ -56,8 +72,9 @@ def _family_with(character: str) -> str | None:
 
 
 def readable(text: str) -> str:
-    """The text with a code, not an empty box, for each character that no font has."""
-    return "".join(it if _family_with(it) else f"<U+{ord(it):04X}>" for it in text)
+    """The text with a code, not an empty box, for each character that no font has, and with
+    real minus signs."""
+    return "".join(it if _family_with(it) else f"<U+{ord(it):04X}>" for it in with_minus(text))
 
 
 def choose_fonts(figure: Figure) -> None:
@@ -65,7 +82,7 @@ def choose_fonts(figure: Figure) -> None:
     for axes in figure.axes:  # which fills in their ticks' texts
         axes.get_xticklabels(), axes.get_yticklabels()
     for text in figure.findobj(Text):
-        if not (content := text.get_text()).isascii():
+        if not (content := with_minus(text.get_text())).isascii():
             text.set_text(readable(content))
             text.set_fontfamily(
                 list(dict.fromkeys([FONT, *filter(None, map(_family_with, content))]))

@@ -40,6 +40,7 @@ STYLE: Any = {
     "font.family": FONT,
     "font.size": 8,
     "axes.titlesize": 8,
+    "axes.titley": 1,  # or each drawing would measure the ticks to place it
     "figure.titlesize": 8,
     "legend.fontsize": 8,
     "legend.columnspacing": 1.2,
@@ -72,7 +73,7 @@ def legend(figure: Figure, series: dict[str, Style]) -> None:
     shown = named[:: max(1, math.ceil(len(named) / MOST_IN_LEGEND))]
     if shown:
         letters = figure.get_figwidth() * LETTERS_AN_INCH
-        labels = [wrapped(label, letters - 2 * HANDLE, 4) for label, _ in shown]
+        labels = [wrapped(readable(label), letters - 2 * HANDLE, 4) for label, _ in shown]
         most = max(1, int(letters // (max(map(breadth, labels)) + HANDLE)))
         rows = math.ceil(len(shown) / most)
         handles = [Line2D([], [], **style) for _, style in shown]
@@ -136,16 +137,21 @@ def name_ticks(axes: Axes, names: Sequence[Any]) -> None:
     axes.set_xlim(-0.5, max(len(names), 1) - 0.5)
 
 
+def stacked(*parts: pd.DataFrame) -> pd.DataFrame:
+    """The rows of a figure's several tables as one, in which counts stay whole numbers."""
+    counts = (it.astype(dict.fromkeys(it.select_dtypes("int"), "Int64")) for it in parts)
+    return pd.concat(counts, ignore_index=True)
+
+
 def say_if_empty(axes: Axes, empty: bool, reason: str) -> None:
     """Write in an empty panel why it is empty."""
     if empty:
         axes.text(0.5, 0.65, reason, ha="center", color=GREY, transform=axes.transAxes)
 
 
-def save(figure: Figure, path: Path) -> None:
-    """Write a figure as PNG or PDF, with no date in it."""
-    undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
+def save_pdf(figure: Figure, path: Path) -> None:
+    """Write a figure with its fonts, and with no date in it."""
     # matplotlib would declare an OpenType font as TrueType, which some PDF readers refuse.
     kind = 3 if any(each.get_fontfamily()[1:] for each in figure.findobj(Text)) else 42
     with atomic(path) as partial, mpl.rc_context({"pdf.fonttype": kind}):
-        figure.savefig(partial, metadata=undated)
+        figure.savefig(partial, metadata={"CreationDate": None})

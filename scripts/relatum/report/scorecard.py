@@ -18,28 +18,22 @@ from relatum.core.tables import write_table
 from relatum.core.wiring import RESULTS
 from relatum.report import tables
 from relatum.report.display import capital, joined
+from relatum.report.section import Table
 from relatum.stats.estimates import Estimate
 
 M = TypeVar("M")
 
 DIFFERS_AT = 0.01  # with this many claims, 5% would often call a sound run different
-UNDECIDED = "too few runs to tell"
+UNDECIDED, NOT_RUN = "too few runs to tell", "not run"
+FULL_SIZE = "relatum run --configfile config/paper.yaml"
 
 
 class Remedy(NamedTuple):
     """The part of config/paper.yaml that would settle a claim."""
 
     lacking: str  # why a run has nothing to say of them
-    study: str
     entry: str
-
-    def command(self) -> str:
-        """The command that runs only that part."""
-        runs = (
-            f"'{it}={{run: [{self.entry if it == self.study else ''}]}}'"
-            for it in ("adaptation", "alignment")
-        )
-        return f"relatum run --cores all --configfile config/paper.yaml --config {' '.join(runs)}"
+    unit: str  # what a claim's n counts, in the plural
 
 
 @dataclass(frozen=True)
@@ -82,7 +76,8 @@ class Judged(NamedTuple):
     criterion: str
     note: str
     confidence: float
-    command: str
+    unit: str
+    entry: str  # of its remedy, while the claim is open
 
 
 def _is_apart(claim: Claim[M], found: Estimate) -> bool:
@@ -107,29 +102,34 @@ def verdict_on(claim: Claim[M], found: Estimate, alike: Estimate | None = None) 
     if _is_apart(claim, alike or found):
         return (
             "differs",
-            "The gap to the published value is more than both sampling errors explain.",
+            "The gap to the published value is more than sampling error explains.",
         )
     if isnan(half) or isnan(found.value):
         return UNDECIDED, "The run is too small to give a value with its interval."
     if not (claim.above < found.low and found.high < claim.below):
         return UNDECIDED, f"The interval still includes {bound:g}."
     if half > claim.precision:
-        return UNDECIDED, f"The interval is ±{half:.2g}, which is too wide to be evidence."
-    return "replicates", ""
+        return (
+            UNDECIDED,
+            f"The interval is ±{half:.2g}, and must be within ±{claim.precision:g} for agreement "
+            "to count.",
+        )
+    return "replicates", f"{capital(criterion(claim))}."
 
 
 def criterion(claim: Claim[M]) -> str:
     """In words, what it takes for a claim to replicate."""
     parts = {
         f"the interval lies above {claim.above:g}": claim.above > -inf,
-        f"the interval lies below {claim.below:g}": claim.below < inf,
-        "the value agrees with the published one within both sampling errors": claim.interval,
+        f"{'' if claim.above > -inf else 'the interval lies '}below {claim.below:g}": claim.below
+        < inf,
+        "the value is within sampling error of the published one": claim.interval,
         f"the interval is within ±{claim.precision:g}": claim.precision < inf,
     }
     return joined(text for text, applies in parts.items() if applies)
 
 
-def judge_all(claims: Iterable[Claim[M]], measures: M, lacking: str) -> list[Judged]:
+def judge_all(claims: Iterable[Claim[M]], measures: M, lacking: str = NOT_RUN) -> list[Judged]:
     """Judge each claim. `lacking` is the verdict on one that the run has nothing for."""
     rows = []
     for each in claims:
@@ -139,48 +139,70 @@ def judge_all(claims: Iterable[Claim[M]], measures: M, lacking: str) -> list[Jud
             verdict, note = verdict_on(each, found, None if isnan(alike.value) else alike)
             if not isnan(alike.value):
                 note += (
-                    " Agreement is judged by the paper's own estimator, which gives "
+                    " Agreement is judged by the paper's own way of estimating it, which gives "
                     f"{alike.value:.3f}."
                 )
-        command = "" if verdict in ("replicates", "differs") else each.remedy.command()
+        entry = "" if verdict in ("replicates", "differs") else each.remedy.entry
         ours = (found.value, verdict, found.low, found.high, found.n)
         about = (each.id, each.quantity, each.source, criterion(each), note.strip())
-        rows.append(Judged(each.claim, each.published, *ours, *about, each.level, command))
+        rows.append(
+            Judged(each.claim, each.published, *ours, *about, each.level, each.remedy.unit, entry)
+        )
     return rows
 
 
 def shown_claims(claims: pd.DataFrame) -> pd.DataFrame:
-    """The scorecard with the text of each row. A claim that was never run says so."""
-    rows = []
-    for i, row in claims.iterrows():
-        ours = claims.loc[[i], ["value", "ci_low", "ci_high"]].astype(float)
-        places = 3 if ours.abs().max(axis=None) < 2 else 1
-        interval = f"{row['confidence']:.0%} interval, " if row["ci_low"] < row["ci_high"] else ""
-        rows.append(
-            {
-                "shown": "not run"
-                if row["verdict"] == UNDECIDED and not row["n"]
-                else row["verdict"],
-                "theirs": "" if pd.isna(row["published"]) else f"{row['published']:.3f}",
-                "ours": tables.with_interval(
-                    ours.where([[True, *[bool(interval)] * 2]]), places
-                ).iloc[0],
-                "basis": f"{interval}n = {row['n']:,}",
-            }
-        )
-    texts = pd.DataFrame(rows, claims.index, ["shown", "theirs", "ours", "basis"])
-    return (
-        claims.astype({"note": object, "command": object})
-        .fillna({"note": "", "command": ""})
-        .join(texts)
+    """The scorecard, with the published value and this run's as text."""
+    ours = []
+    for _, row in claims.iterrows():
+        values = pd.DataFrame([row[["value", "ci_low", "ci_high"]].to_numpy(float)])
+        if not row["ci_low"] < row["ci_high"]:
+            values[[1, 2]] = nan
+        ours.append(tables.with_interval(values, 1 if values.abs().max(axis=None) >= 2 else 3)[0])
+    theirs = tables.numbers(claims["published"], 3)
+    return claims.assign(shown=claims["verdict"], theirs=theirs, ours=ours)
+
+
+def claim_table(title: str, claims: pd.DataFrame) -> Table:
+    """Those claims as the page shows them."""
+    rows = shown_claims(claims)
+    columns = {
+        "Claim": [f"{it.claim} ({it.source})" for it in rows.itertuples()],
+        "Measured as": rows["quantity"].map(capital),
+        "Published": rows["theirs"],
+        "This run [CI]": rows["ours"],
+        "Rests on": [f"{it.n:,} {it.unit}" if it.n else "" for it in rows.itertuples()],
+        "Verdict": rows["verdict"],
+        "Why": rows["note"],
+    }
+    narrower = ", but those of η²ₚ are 90%" * bool((rows["confidence"] < 0.95).any())
+    note = f"Intervals are 95%{narrower}." * bool(rows["n"].any())
+    return Table(title, pd.DataFrame(columns, rows.index), "replication.csv", note)
+
+
+def tally(claims: pd.DataFrame) -> dict[str, str]:
+    """For each verdict that some claim has, their number in words."""
+    counts = claims["verdict"].value_counts()
+    phrases = {
+        "replicates": ("replicates", "replicate"),
+        "differs": ("differs", "differ"),
+        UNDECIDED: ("needs a larger run", "need a larger run"),
+        NOT_RUN: ("was not run", "were not run"),
+        "needs the real data": ("needs real people's data", "need real people's data"),
+    }
+    return {
+        it: f"{counts[it]} {phrases[it][int(counts[it] > 1)]}" for it in phrases if it in counts
+    }
+
+
+def main(job: Job, settings: tuple[dict[str, tuple[str, Json]], list[str]]) -> None:
+    """Write the scorecard, given each study's module of claims with its settings, and the names
+    of all the studies that have claims."""
+    (judged, papers), rows = settings, []
+    for study, (module, own) in judged.items():
+        for row in call_by_name(module, "judge", RESULTS / study, settings=own):
+            parts = (f"'{it}={{run: [{row.entry * (it == study)}]}}'" for it in papers)
+            rows.append((study, *row[:-1], row.entry and f"{FULL_SIZE} --config {' '.join(parts)}"))
+    write_table(
+        job.outputs[0], pd.DataFrame(rows, columns=["study", *Judged._fields[:-1], "command"])
     )
-
-
-def main(job: Job, settings: dict[str, tuple[str, Json]]) -> None:
-    """Write the scorecard, from each study's module of claims and its settings."""
-    rows = [
-        (study, *row)
-        for study, (module, own) in settings.items()
-        for row in call_by_name(module, "judge", RESULTS / study, settings=own)
-    ]
-    write_table(job.outputs[0], pd.DataFrame(rows, columns=["study", *Judged._fields]))

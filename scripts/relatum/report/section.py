@@ -16,13 +16,33 @@ class Verdict(NamedTuple):
     detail: str
 
 
-class Table(NamedTuple):
-    """A table as the page or a manuscript shows it."""
+@dataclass
+class Table:
+    """A table as the page, its downloads and a manuscript show it. It has no empty column."""
 
     title: str
     shown: pd.DataFrame  # as text, with its headings in words
-    source: str  # the file in the entry's folder that has its numbers
+    source: str  # the file in the entry's folder that has its unrounded numbers
     note: str = ""
+
+    def __post_init__(self) -> None:
+        self.shown = self.shown.loc[:, (self.shown != "").any()]
+
+
+class Term(NamedTuple):
+    """A symbol or a term of art, which the page defines where it first stands."""
+
+    name: str
+    meaning: str
+    pattern: str = ""  # that finds it in a text, if its name does not
+
+
+class Task(NamedTuple):
+    """What a study asked and what its learners did, for someone who has never heard of it."""
+
+    asked: str
+    description: str = ""
+    picture: str = ""  # as SVG
 
 
 @dataclass
@@ -33,15 +53,14 @@ class Question:
     answer: list[str]  # sentences
     sentences: list[str] = field(default_factory=list)  # tests, as a paper would give them
     doubts: list[str] = field(default_factory=list)
-    terms: dict[str, str] = field(default_factory=dict)  # what the answer's names mean
+    terms: dict[str, str] = field(default_factory=dict)  # what the models' names mean
     figures: list[str] = field(default_factory=list)  # by name; those not drawn are passed over
     more_figures: list[str] = field(default_factory=list)
     more_sentences: list[str] = field(default_factory=list)
-    verdicts: list[Verdict] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     overview: str = ""  # lines on what was read
-    finding: str = ""  # for the top of the page, if it belongs there
+    finding: str = ""  # in plain words, for the summary, if it belongs there
 
 
 @dataclass
@@ -50,13 +69,17 @@ class Section:
 
     title: str
     summary: str = ""
+    task: Task = Task("")  # noqa: RUF009
     simulated: bool = False
-    of_the_paper: bool = False  # so the paper's claims apply. Other sections come first
+    of_the_paper: bool = False  # so the paper's claims apply
     warnings: list[str] = field(default_factory=list)  # that bear on every answer
     questions: list[Question] = field(default_factory=list)
     empty_figures: list[str] = field(default_factory=list)  # by name; the page leaves them out
     captions: dict[str, str] = field(default_factory=dict)  # by figure, words to add to its own
-    methods: list[str] = field(default_factory=list)  # paragraphs
-    references: list[str] = field(default_factory=list)
+    methods: list[list[str]] = field(default_factory=list)
+    """Paragraphs of statements. The first is its design. A statement of a later one must stand
+    alone, since the page gives it once for all the sections that have it."""
+    terms: tuple[Term, ...] = ()  # beside those of `glossary`
+    next_step: str = ""  # what its reader could run next
     copy: Callable[[str], bytes] | None = None  # of a file for the page, if not the file as it is
     withheld: str = ""  # why the page has none of its figures and files

@@ -115,7 +115,7 @@ class StudyWiring(ABC):
         return [
             self.folder(name) / "figures" / file.format(figure.name)
             for figure in self.figures(traits)
-            for file in ("{}.png", "{}.pdf", "{}.csv", "page/{}-wide.png", "page/{}-narrow.png")
+            for file in ("{}.png", "{}.pdf", "{}.csv", "page/{}.json")
         ]
 
     def results(self) -> list[Path]:

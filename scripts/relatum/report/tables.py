@@ -7,10 +7,12 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from relatum.report.display import capital, p_value, words
+from relatum.report.display import capital, p_value, percent, words
+from relatum.report.section import Table
 
 Columns = Mapping[str | tuple[str, str, str], str]  # headings, by the names of what they show
 NUMBER = re.compile(r"([<>] )?-?[\d,]*\.?\d+(e-?\d+)?%?( [\[(].*|(, | of | to )-?[\d.,]+)?|–?")
+PROPORTION = re.compile(r"(.*_)?(fraction_.*|share(_paid)?|power|chance|coverage|found|accuracy)")
 
 
 def is_numeric(cells: pd.Series) -> bool:
@@ -47,10 +49,13 @@ def levels(values: pd.Series) -> pd.Series:
 
 
 def with_interval(rows: pd.DataFrame, places: int | None = None) -> pd.Series:
-    """`value [low, high]` from three columns. A dash stands for a limit that is missing."""
+    """`value [low, high]` from three columns. A dash stands for a limit that is missing. If the
+    first column's name is that of a proportion, all are percentages."""
     values = rows.astype(float)
     places = places_for(values.iloc[:, 0]) or places_for(values) if places is None else places
-    texts = (numbers(values.iloc[:, i], places) for i in range(3))
+    texts = [numbers(values.iloc[:, i], places) for i in range(3)]
+    if PROPORTION.fullmatch(str(rows.columns[0])):
+        texts = [values.iloc[:, i].map(percent) for i in range(3)]
     cells = [
         f"{value} [{low or '–'}, {high or '–'}]".strip() if low or high else value
         for value, low, high in zip(*texts, strict=True)
@@ -82,5 +87,18 @@ def _cells(column: pd.Series) -> pd.Series:
         return column.map({True: "yes", False: "no"})
     if not pd.api.types.is_numeric_dtype(column):
         return column.fillna("").astype(object).map(str)
-    is_p = re.fullmatch(r"(.*_)?p(_adjusted)?", str(column.name))
-    return column.astype(object).map(p_value) if is_p else numbers(column)
+    if re.fullmatch(r"(.*_)?p(_adjusted)?", name := str(column.name)):
+        return column.astype(object).map(p_value)
+    if PROPORTION.fullmatch(name):
+        return column.astype(object).map(percent)
+    return numbers(column, 2 if name in ("statistic", "z") else None)
+
+
+def checks(title: str, verdicts: pd.DataFrame, source: str) -> Table:
+    """A table of verdicts, each with its reason."""
+    columns: Columns = {"check": "Check", "subject": "Of", "verdict": "Verdict", "detail": "Why"}
+    rows = verdicts.assign(
+        check=verdicts["check"].map(capital),
+        subject=verdicts["subject"].replace(r"(^|, )all($|,)", r"\1everyone\2", regex=True),
+    )
+    return Table(f"{title}: every check, with its verdict", shown(rows, columns), source)

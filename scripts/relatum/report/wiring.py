@@ -69,7 +69,8 @@ class ReportWiring:
         """The job that draws one figure."""
         found = self._figure(study, figure)
         own = self.studies[study]
-        drawing = Drawing(found.module, to_json(own.figure_settings(name, found)), own.series)
+        settings = to_json(own.figure_settings(name, found))
+        drawing = Drawing(found.module, settings, own.series, found.leads)
         return job_spec("relatum.report.draw_figure", drawing, (found.module,))
 
     def _within(self, scope: str) -> list[StudyWiring]:
@@ -84,7 +85,9 @@ class ReportWiring:
         """The job that writes the scorecard."""
         judged = [study for study in self._within(scope) if study.claims]
         settings = {it.name: (it.claims, it.report_settings()) for it in judged}
-        return job_spec("relatum.report.scorecard", settings, tuple(it.claims for it in judged))
+        papers = [it.name for it in self.studies.values() if it.claims]
+        modules = tuple(it.claims for it in judged)
+        return job_spec("relatum.report.scorecard", (settings, papers), modules)
 
     def reported_files(self, scope: str) -> list[Path]:
         """Every file that the page needs."""

@@ -1,5 +1,6 @@
 """Tables as one xlsx file, with text that a spreadsheet never evaluates."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,11 @@ from relatum.core.stored import atomic
 SHEET_ROWS = 1_000_000  # a longer table runs on over further sheets
 
 
-def write_workbook(path: Path, tables: dict[str, pd.DataFrame]) -> None:
-    """Write each table to a sheet of its name."""
+def workbook(tables: dict[str, pd.DataFrame]) -> bytes:
+    """The file, with a sheet of its name for each table that has rows."""
     book = Workbook(write_only=True)
     for name, table in tables.items():
-        for first in range(0, max(len(table), 1), SHEET_ROWS):
+        for first in range(0, len(table), SHEET_ROWS):
             sheet = book.create_sheet(name)
             sheet.freeze_panes = "A2"
             for row in [
@@ -25,8 +26,14 @@ def write_workbook(path: Path, tables: dict[str, pd.DataFrame]) -> None:
                 *table.iloc[first : first + SHEET_ROWS].astype(object).to_numpy(),
             ]:
                 sheet.append([_cell(sheet, value) for value in row])
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def write_workbook(path: Path, tables: dict[str, pd.DataFrame]) -> None:
+    """Write that file."""
     with atomic(path) as partial:
-        book.save(partial)
+        partial.write_bytes(workbook(tables))
 
 
 def _cell(sheet: Any, value: Any) -> Any:

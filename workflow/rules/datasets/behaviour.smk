@@ -94,12 +94,12 @@ use rule step as count_choices with:
         job=job_of("behaviour.choice_shares"),
 
 
-# One workbook, its copy for the page, and LaTeX.
+# One workbook, and LaTeX.
 use rule step as export_tables with:
     input:
         from_wildcards(DATASETS.exported_tables),
     output:
-        own("tables.xlsx", "tables.tex", "page/tables.xlsx"),
+        own("tables.xlsx", "tables.tex"),
     log:
         log_of("export_tables"),
     resources:

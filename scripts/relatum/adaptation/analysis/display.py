@@ -11,22 +11,24 @@ from relatum.report.section import Table
 from relatum.report.tables import Columns, shown
 
 INTERVAL = ("ci_low", "ci_high")
+THRESHOLD = ("ml_threshold", "ml_ci_low", "ml_ci_high")
+GAP = ("fraction_difference", *INTERVAL)  # between two proportions
 COUNTS: Columns = {
     "n_relational": "Changed expectation",
     "n_representational": "Changed representation",
     "n_excluded": "Excluded",
     "n_not_learnt": "Did not learn",
-    ("fraction_relational", *INTERVAL): "Share by expectation [95% CI]",
+    ("fraction_relational", *INTERVAL): "Proportion that changed expectation [95% CI]",
 }
 AS_PUBLISHED: Columns = {
     "n_relational": "θ changed sign",
     "n_representational": "ΔZ changed sign",
-    ("fraction_relational", *INTERVAL): "Share by θ [95% CI]",
+    ("fraction_relational", *INTERVAL): "Proportion in which θ did [95% CI]",
 }
 THRESHOLDS: Columns = {
-    ("ml_threshold", "ml_ci_low", "ml_ci_high"): "Threshold [95% CI]",
+    THRESHOLD: "Threshold [95% CI]",
     "ml_slope": "Slope",
-    "ml_fit_p": "Fit, p",
+    "ml_fit_p": "Goodness of fit, p",
     "ml_n": "Networks",
     "ml_reason": "None found, since",
 }
@@ -48,18 +50,18 @@ EXPONENTS: Columns = {
 CONDITIONS: Columns = {
     "other": "Other condition",
     "n": "Networks",
-    "fraction_relational": "Share by expectation",
-    "other_fraction_relational": "Share in the other",
-    ("difference", *INTERVAL): "Difference [95% CI]",
+    "fraction_relational": "Changed expectation",
+    "other_fraction_relational": "The same, in the other",
+    GAP: "Difference [95% CI]",
     "p": "p",
 }
-BY_LIKELIHOOD = "From the binomial likelihood of the networks that learnt."
+BY_LIKELIHOOD = "Quote these. They are fitted by maximum likelihood, to the networks that learnt."
 BY_SIGNS = "This is the paper's method, which also classes networks that did not learn."
 BY_LEAST_SQUARES = (
-    "This is the paper's method, for comparing with its numbers. It counts networks that did not "
-    "learn, and takes the curve to be logistic. The findings do not rest on it."
+    "This is the paper's method, given only for comparing with its numbers, so do not quote it. "
+    "It counts networks that did not learn, and takes the curve to be logistic."
 )
-HOLM = "Likelihood-ratio tests, with Holm's adjustment over all those of one name."
+HOLM = "Likelihood-ratio tests, with Holm's adjustment over all the comparisons of one setting."
 SHOWN: dict[str, list[tuple[str, Columns, str]]] = {
     "thresholds": [
         ("Thresholds", THRESHOLDS, BY_LIKELIHOOD),
@@ -92,6 +94,11 @@ def shown_tables(tables: Tables, grid: Grid) -> list[Table]:
     return found
 
 
+def with_gap(table: pd.DataFrame) -> pd.DataFrame:
+    """With its `difference` under the name that marks it as a proportion."""
+    return table.assign(**{GAP[0]: table["difference"]})
+
+
 def _prepared(name: str, table: pd.DataFrame, grid: Grid) -> pd.DataFrame:
     if table.empty:
         return table
@@ -99,8 +106,10 @@ def _prepared(name: str, table: pd.DataFrame, grid: Grid) -> pd.DataFrame:
         has_grid = (table["status"] != "too_few_values").any()
         return table[: None if has_grid else 0]
     if name.endswith("differences"):
-        levels = ": " + table["level"].astype(str) + " less " + table["other"].astype(str)
+        levels = ": " + table["level"].astype(str) + " minus " + table["other"].astype(str)
         return table.assign(compared=table["factor"].map(symbol) + levels)
     if name.endswith("exponents"):
         return table.assign(factor=table["factor"].map(symbol))
+    if name == "conditions":
+        return with_gap(table)
     return reversals(table) if name == "change_pathways" else table

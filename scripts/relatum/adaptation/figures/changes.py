@@ -17,7 +17,13 @@ from relatum.adaptation.figures.axes import (
     split,
     varied,
 )
-from relatum.adaptation.figures.pathways import FRACTION, by_likelihood, fraction_curves
+from relatum.adaptation.figures.pathways import (
+    FRACTION,
+    by_likelihood,
+    fraction_curves,
+    with_curves,
+    without_least_squares,
+)
 from relatum.core.tables import Tables
 from relatum.report.figures import declare
 from relatum.report.layout import panels
@@ -28,9 +34,9 @@ from relatum.report.plotting import GUIDE, Drawn, bars, legend, say_if_empty, st
     shows="changes",
     reads=["change_pathways.csv", "change_thresholds.csv"],
     title="Pathways at each reversal",
-    caption="The share of networks that changed the sign of θ, among those that had learnt the "
-    "rule before a reversal and learnt the one after it. Bars are 95% Wilson intervals, and a "
-    "solid curve is the fit.",
+    caption="The proportion of networks that changed their expectation, among those that had "
+    "learnt the rule before a reversal and learnt the one after it. Bars are 95% Wilson "
+    "intervals, and a solid curve is the fit.",
 )
 def changes(tables: Tables, experiment: Experiment) -> Drawn:
     """Draw the share of each pathway at every reversal."""
@@ -47,11 +53,12 @@ def changes(tables: Tables, experiment: Experiment) -> Drawn:
         groups = list(table.groupby(["feature", "phase"]))
         figure, all_axes = panels(len(groups), size=(3.8, 3), share=True)
         for axes, ((feature, phase), rows) in zip(all_axes, groups, strict=True):
-            own = fits[(fits["feature"] == feature) & (fits["phase"] == phase)]
-            fraction_curves(axes, f"{feature}, into phase {phase}", rows, own, series, experiment)
+            fraction_curves(
+                axes, {"feature": feature, "phase": phase}, rows, fits, series, experiment
+            )
         legend(figure, series)
     all_axes[0].set_ylabel(FRACTION)
-    return figure, table
+    return figure, with_curves(table, fits)
 
 
 @declare(
@@ -68,7 +75,7 @@ def change_thresholds(tables: Tables, experiment: Experiment) -> Drawn:
         by_likelihood(table), "threshold", layout(experiment)[1], experiment
     )
     all_axes[0].set_ylabel(f"Threshold of {symbol(str(experiment.threshold_over))}")
-    return figure, table
+    return figure, without_least_squares(table)
 
 
 def _over_phases(
@@ -94,8 +101,8 @@ def _over_phases(
     reads=["conditions.csv"],
     title="Conditions, network by network",
     caption=(
-        "The share that changed their expectation in one condition less that in another, over "
-        "the same networks, with Newcombe's 95% interval for paired proportions."
+        "The proportion that changed their expectation in one condition minus that in another, "
+        "over the same networks, with Newcombe's 95% interval for paired proportions."
     ),
 )
 def conditions(tables: Tables, experiment: Experiment) -> Drawn:
@@ -118,6 +125,6 @@ def conditions(tables: Tables, experiment: Experiment) -> Drawn:
         axes.set(title=feature, ylim=(-1.04, 1.04))
         set_grid_axis(axes, across, experiment)
         say_if_empty(axes, not own["n"].any(), "No network has a pathway in both")
-    all_axes[0].set_ylabel("Difference in that share")
+    all_axes[0].set_ylabel("Difference in the proportion that changed expectation")
     legend(figure, series)
     return figure, table

@@ -13,7 +13,7 @@ from relatum.core.tables import Tables
 from relatum.report.figures import declare
 from relatum.report.layout import panels
 from relatum.report.lettering import readable, wrapped
-from relatum.report.plotting import COLOURS, GREY, Drawn, legend, say_if_empty
+from relatum.report.plotting import COLOURS, GREY, Drawn, legend, say_if_empty, stacked
 
 MOST_ROWS, MOST_LINES, MOST_LABELS = 6, 12, 14
 EVERY = "all networks"
@@ -24,10 +24,10 @@ LOOKS = {RELATIONAL: COLOURS[0], REPRESENTATIONAL: COLOURS[1], EVERY: "black"}
     shows="inside",
     reads=["networks.csv", "changes.csv", "representation.csv", "layers.csv"],
     title="Inside the networks",
-    caption="Z against the feature before a change (grey) and after it (colour), for single "
-    "networks and their mean. Each is centred, and turned so that it rises before the change. "
-    "Beside them, how far each layer's weights moved in the change, as a share of their norm. "
-    "Numbers in the grid are pooled.",
+    caption="The number Z that a network gives a picture, against the picture's feature, before a "
+    "change of rule (grey) and after it (colour). Thin lines are single networks, each centred and "
+    "turned so that it rises before the change, and thick lines are their mean. The last panel of "
+    "a row shows how far each layer's weights moved. Numeric settings are pooled.",
 )
 def inside(tables: Tables, experiment: Experiment) -> Drawn:
     """Draw the representation before and after a change, and which layers moved."""
@@ -50,11 +50,12 @@ def inside(tables: Tables, experiment: Experiment) -> Drawn:
         second.set_visible(len(kinds) == 2)
         first.set_ylabel(f"{title}\n{'ΔZ' if by_rule else 'Z'}")
         moves = tables["layers"].merge(networks, on=keys).query("from_phase < phase <= `to phase`")
-        _layers(third, moves, keys)
-        shown.append(profiles[[*keys, "phase", "pathway", "phase_feature", "value", "z"]])
+        profiles = profiles[[*keys, "phase", "pathway", "phase_feature", "value", "z"]]
+        shown.append(profiles.assign(panel="representation", change=title))
+        shown.append(_layers(third, moves, keys).assign(panel="layers", change=title))
     if len(groups) > MOST_ROWS:
         figure.suptitle(f"The first {MOST_ROWS} of {len(groups)} changes; the tables have all")
-    table = pd.concat(shown)
+    table = stacked(*shown)
     after = {
         f"after, {kind}": {"color": LOOKS[kind]} for kind in LOOKS if kind in set(table["pathway"])
     }
@@ -98,7 +99,8 @@ def _profiles(axes: Axes, rows: pd.DataFrame, kind: str, keys: list[str]) -> Non
     say_if_empty(axes, rows.empty, "No such network")
 
 
-def _layers(axes: Axes, moves: pd.DataFrame, keys: list[str]) -> None:
+def _layers(axes: Axes, moves: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Draw and give how far each layer moved, over all the phases of the change."""
     layers = list(moves["layer"].astype(str).unique())
     totals = moves.groupby([*keys, "pathway", "layer"], sort=False)["relative"].sum(min_count=1)
     means = totals.groupby(["pathway", "layer"], sort=False).mean().reset_index()
@@ -111,3 +113,4 @@ def _layers(axes: Axes, moves: pd.DataFrame, keys: list[str]) -> None:
     )
     axes.set(title="where the weights moved", xlabel="Change, % of the layer's norm")
     axes.set(xlim=(0, None), ylim=(len(layers) - 0.5, -0.5))
+    return means

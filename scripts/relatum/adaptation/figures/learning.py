@@ -42,8 +42,8 @@ MOST_TRACES = 6
     shows="phase ends alone",
     reads=["networks.csv"],
     title="Accuracy at the end of each phase",
-    caption="The share of new pairs put in the right order, with 95% intervals over networks. The "
-    "dashed line is chance. In the form of the paper's Figure 2b.",
+    caption="The proportion of new pairs put in the right order, with 95% intervals over "
+    "networks. The dashed line is chance. In the form of the paper's Figure 2b.",
 )
 def accuracy(tables: Tables, experiment: Experiment) -> Drawn:
     """Draw the mean accuracy at the end of each phase."""
@@ -121,8 +121,9 @@ def _by_phase(
     reads=["course.csv"],
     title="The course of learning",
     caption="Test accuracy after every batch, with 95% intervals over networks. The dashed line "
-    "is chance, and a dotted line is a new phase. A ramp is tested throughout under the "
+    "is chance, and a dotted line is a new phase. A gradual change is tested throughout under the "
     "rule at which it ends. In the form of the paper's Figures 2a and 3b.",
+    leads=True,
 )
 def course(tables: Tables, experiment: Experiment) -> Drawn:
     """Draw the learning curves."""
@@ -148,8 +149,8 @@ def course(tables: Tables, experiment: Experiment) -> Drawn:
     reads=["course.csv"],
     title="Single networks",
     caption="The representation's difference ΔZ and the expectation θ, for the first network that "
-    "settled at each fixed point (dashed). In the form of the paper's Figures 2c, 2d and "
-    "3c.",
+    "settled at each of the two stable solutions (dashed). In the form of the paper's Figures 2c, "
+    "2d and 3c.",
 )
 def traces(tables: Tables, experiment: Experiment) -> Drawn:
     """In each cell, the first network to end phase 1 at each of the two fixed points."""

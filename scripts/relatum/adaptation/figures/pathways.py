@@ -1,9 +1,12 @@
 """Which pathway networks take: Figures 4 to 6, for any grid."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from relatum.adaptation.analysis.display import THRESHOLD
 from relatum.adaptation.analysis.pathways import among_learners
 from relatum.adaptation.analysis.settings import grid_of
 from relatum.adaptation.analysis.thresholds import realised
@@ -11,7 +14,7 @@ from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.figures.axes import along, describe, is_scale, layout, set_grid_axis, split
 from relatum.core.tables import Tables
-from relatum.report.apa import estimate
+from relatum.report.apa import estimates
 from relatum.report.figures import declare
 from relatum.report.layout import panels
 from relatum.report.plotting import (
@@ -22,6 +25,7 @@ from relatum.report.plotting import (
     bars,
     legend,
     say_if_empty,
+    stacked,
     styles,
     tick_labels,
 )
@@ -29,7 +33,8 @@ from relatum.stats import midpoints
 
 PUBLISHED_THRESHOLD = 0.34
 MOST_MAPS = 12
-FRACTION = "Share that changed expectation"
+FRACTION = "Proportion that changed expectation"
+LEAST_SQUARES = ["threshold", "ci_low", "ci_high", "slope", "status", "n"]
 LIKELIHOOD = {"ml_threshold": "threshold", "ml_ci_low": "ci_low", "ml_ci_high": "ci_high"}
 
 
@@ -37,10 +42,11 @@ LIKELIHOOD = {"ml_threshold": "threshold", "ml_ci_low": "ci_low", "ml_ci_high": 
     shows="pathways",
     reads=["pathways.csv", "thresholds.csv"],
     title="Expectation or representation?",
-    caption="Of the networks that learnt, the share that adapted by changing the sign of their "
-    "expectation θ, and not of their representation. Bars are 95% Wilson intervals. A solid curve "
-    "is the fit, over the values that it rests on; dots join the points where there is none. In "
-    "the form of the paper's Figure 4.",
+    caption="Of the networks that learnt, the proportion that adapted by changing their "
+    "expectation; the others changed their representation. Bars are 95% Wilson intervals. A solid "
+    "line is the fitted curve, and the threshold is where it crosses one half. A dotted line joins "
+    "points that have no fit. In the form of the paper's Figure 4.",
+    leads=True,
 )
 def pathways(tables: Tables, experiment: Experiment) -> Drawn:
     """Draw the share of each pathway along the grid, with the fitted curves."""
@@ -48,10 +54,21 @@ def pathways(tables: Tables, experiment: Experiment) -> Drawn:
     series = styles(describe(table, layout(experiment)[1]))
     figure, all_axes = panels(len(experiment.features), size=(3.8, 3), share=True)
     for axes, (feature, rows) in zip(all_axes, split(table, ["feature"]), strict=True):
-        fraction_curves(axes, feature, rows, fits[fits["feature"] == feature], series, experiment)
+        fraction_curves(axes, {"feature": feature}, rows, fits, series, experiment)
     all_axes[0].set_ylabel(FRACTION)
     legend(figure, series)
-    return figure, table
+    return figure, with_curves(table, fits)
+
+
+def without_least_squares(fits: pd.DataFrame) -> pd.DataFrame:
+    """The thresholds as every figure shows them."""
+    return fits.drop(columns=LEAST_SQUARES, errors="ignore")
+
+
+def with_curves(counts: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
+    """A figure's points, and then a row for each curve that is fitted to them."""
+    curves = without_least_squares(fits.dropna(subset="ml_threshold"))
+    return stacked(counts, curves) if len(curves) else counts
 
 
 def by_likelihood(fits: pd.DataFrame) -> pd.DataFrame:
@@ -61,13 +78,17 @@ def by_likelihood(fits: pd.DataFrame) -> pd.DataFrame:
 
 def fraction_curves(
     axes: Axes,
-    title: str,
+    panel: dict[str, Any],
     rows: pd.DataFrame,
     fits: pd.DataFrame,
     series: dict[str, Style],
     experiment: Experiment,
 ) -> None:
-    """The relational fractions along the grid, with the curve of each series that has one."""
+    """The relational fractions along the grid, with the curve of each series that has one. `panel`
+    says which of all the `fits` belong here."""
+    texts, title = estimates(fits[list(THRESHOLD)]), f"Rule about {panel['feature']}"
+    title += f", into phase {panel['phase']}" if "phase" in panel else ""
+    fits = fits[(fits[list(panel)] == pd.Series(panel)).all(axis=1)]
     across, others = layout(experiment)
     has_scale = is_scale(across, experiment)
     fitted = dict(split(fits.dropna(subset="ml_threshold"), others)) if has_scale else {}
@@ -84,7 +105,7 @@ def fraction_curves(
             axes.plot(fine, shares, color=series[label]["color"])
             if not others:
                 axes.axvline(fit["ml_threshold"], **GUIDE)
-                title += f"\nthreshold {estimate(*fit[list(LIKELIHOOD)])}".replace(", ", "\n", 1)
+                title += f"\nThreshold {texts[fit.name]}"
     axes.axhline(0.5, **GUIDE)
     axes.set(title=title, ylim=(-0.04, 1.04))
     set_grid_axis(axes, across, experiment)
@@ -95,8 +116,8 @@ def fraction_curves(
     shows="pathways over several names",
     reads=["pathways.csv"],
     title="Pathways over the grid",
-    caption="Of the networks that learnt, the share that changed the sign of θ, in each cell. In "
-    "the form of the paper's Figure 5.",
+    caption="Of the networks that learnt, the proportion that changed their expectation, in each "
+    "cell. In the form of the paper's Figure 5.",
 )
 def pathway_map(tables: Tables, experiment: Experiment) -> Drawn:
     """Draw that share over two factors."""
@@ -183,4 +204,4 @@ def thresholds(tables: Tables, experiment: Experiment) -> Drawn:
         series["published, direct reversal"] = {"color": GREY, "linestyle": "--"}
     all_axes[0].set_ylabel(f"Threshold of {symbol(over)}")
     legend(figure, series)
-    return figure, tables["thresholds"]
+    return figure, without_least_squares(tables["thresholds"])

@@ -19,8 +19,8 @@ EXAMPLES = 2
 @declare(
     shows="example_pairs",
     title="Example pairs",
-    caption="Two pairs for each predictive feature. It grows from left to right, and the other "
-    "four features are the same within a pair. The paper's Figure 1.",
+    caption="Each row has two pairs in which one feature grows from left to right, while the "
+    "other four features stay the same within a pair. The paper's Figure 1.",
 )
 def example_pairs(_: Tables, seed: int) -> Drawn:
     """Draw two pairs of images for each feature."""

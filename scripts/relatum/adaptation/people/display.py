@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from relatum.adaptation.analysis.display import COUNTS, DIFFERENCES, INTERVAL, THRESHOLDS
+from relatum.adaptation.analysis.display import (
+    COUNTS,
+    DIFFERENCES,
+    GAP,
+    INTERVAL,
+    THRESHOLDS,
+    with_gap,
+)
 from relatum.adaptation.analysis.pathways import among_learners
 from relatum.core.job import Job
 from relatum.modelling.export_tables import export
@@ -16,9 +23,9 @@ Lookup = Callable[[str], pd.DataFrame]  # a data set's table, by its name
 ALPHA = {"alpha": "α"}
 PAIRED: Columns = {
     "n": "Lists",
-    "fraction_relational": "People's share by expectation",
-    "network_fraction_relational": "Networks' share",
-    ("difference", *INTERVAL): "Difference [95% CI]",
+    "fraction_relational": "People who changed expectation",
+    "network_fraction_relational": "Networks that did",
+    GAP: "Difference [95% CI]",
     "p_adjusted": "p",
 }
 CONTROLS: Columns = {
@@ -26,13 +33,13 @@ CONTROLS: Columns = {
     "n_learnt": "Learnt",
     "n_relational": "Only θ changed",
     "n_representational": "Only ΔZ changed",
-    ("fraction_false", *INTERVAL): "Share with a false pathway [95% CI]",
+    ("fraction_false", *INTERVAL): "Proportion with a false pathway [95% CI]",
 }
 BALANCE: Columns = {
     "level": "Level",
-    "fraction_relational": "Its share by expectation",
+    "fraction_relational": "Changed expectation",
     "other": "Other level",
-    "other_fraction_relational": "Share in the other",
+    "other_fraction_relational": "The same, in the other",
     "statistic": "χ²(1)",
     "p_adjusted": "p",
 }
@@ -47,12 +54,17 @@ def pathway_tables(table: Lookup, people: str) -> Iterator[Table]:
             fits = shown(table(f"{prefix}thresholds"), {**THRESHOLDS, "ml_n": capital(who)})
             yield Table(f"Threshold of the {who}", fits, f"{prefix}thresholds.csv")
     if len(differences := table("threshold_differences")):
-        title = f"Threshold of the {people} less that of the networks"
+        title = f"Threshold of the {people} minus that of the networks"
         found = shown(differences.drop(columns="at"), DIFFERENCES)
         yield Table(title, found, "threshold_differences.csv", "A likelihood-ratio test.")
     if len(paired := table("pathway_differences")):
         note = "McNemar's exact tests, with Holm's adjustment."
-        yield Table("Paired by list", shown(paired, PAIRED, ALPHA), "pathway_differences.csv", note)
+        yield Table(
+            "Paired by list",
+            shown(with_gap(paired), PAIRED, ALPHA),
+            "pathway_differences.csv",
+            note,
+        )
 
 
 def check_tables(table: Lookup) -> Iterator[Table]:

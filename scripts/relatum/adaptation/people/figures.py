@@ -1,7 +1,6 @@
 """People and networks in one figure."""
 
 import numpy as np
-import pandas as pd
 
 from relatum.adaptation.analysis.pathways import among_learners
 from relatum.adaptation.analysis.thresholds import realised
@@ -19,6 +18,7 @@ from relatum.report.plotting import (
     bars,
     legend,
     say_if_empty,
+    stacked,
 )
 from relatum.stats import midpoints
 
@@ -40,10 +40,11 @@ STYLES: dict[str, Style] = {
         "accuracy.csv",
     ],
     title="People and networks on the same trials",
-    caption="First, of those who learnt, the share that changed their expectation and not their "
-    "representation, with 95% Wilson intervals and any fitted curve and threshold. Then the mean "
-    "accuracy of the order choices of all who were kept, with 95% intervals. The dashed line there "
-    "is the end of the first phase. Each network took one person's very list.",
+    caption="The first panel shows, of those who learnt, the proportion that changed their "
+    "expectation and not their representation, with 95% Wilson intervals and any fitted curve and "
+    "threshold. The others show mean accuracy with 95% intervals, and a dashed line at the end of "
+    "the first phase. Each network saw the very trials that one person saw.",
+    leads=True,
 )
 def people_and_networks(tables: Tables, about: DatasetInfo) -> Drawn:
     """Draw the pathway by α, and accuracy by pairs seen for each α and for the controls."""
@@ -65,11 +66,14 @@ def people_and_networks(tables: Tables, about: DatasetInfo) -> Drawn:
             fine = np.linspace(fit["ml_from"], fit["ml_to"], 400)
             shares = midpoints.curve(fine, *fit[["ml_slope", "ml_threshold", "ml_power"]])
             axes.plot(fine, shares, color=style["color"])
+            shown.append(fit.filter(like="ml_").to_frame().T.assign(learner=who))
             axes.axvline(fit["ml_threshold"], **GUIDE).set_color(style["color"])
-    pathways = pd.concat(shown)
+    pathways = stacked(*shown)
     say_if_empty(axes, bool(pathways["fraction_relational"].isna().all()), "Nobody has a pathway")
     axes.set_xlim(0, axes.get_xlim()[1] + 0.02)
-    axes.set(title="Pathway", xlabel="Rule α", ylabel="Share that changed expectation")
+    axes.set(
+        title="Pathway", xlabel="Size of the rule, α", ylabel="Proportion that changed expectation"
+    )
     for panel, ((alpha, group), rows) in zip(others, cells, strict=True):
         for (who, _), own in rows.groupby(["learner", "phase"]):
             band(panel, own["pairs_seen"], own, markersize=3, **STYLES[str(who)])
@@ -80,5 +84,5 @@ def people_and_networks(tables: Tables, about: DatasetInfo) -> Drawn:
         panel.axhline(0.5, **GUIDE).set_linestyle(":")
         panel.set_ylim(-0.04, 1.04)
     people = "simulated people" if about.simulated else "people"
-    legend(figure, {people: STYLES["people"], "networks on their lists": STYLES["networks"]})
-    return figure, pd.concat([pathways.assign(panel="pathway"), accuracy.assign(panel="accuracy")])
+    legend(figure, {people: STYLES["people"], "networks on the same trials": STYLES["networks"]})
+    return figure, stacked(pathways.assign(panel="pathway"), accuracy.assign(panel="accuracy"))

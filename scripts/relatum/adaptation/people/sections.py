@@ -6,25 +6,34 @@ from pathlib import Path
 import pandas as pd
 from markupsafe import Markup
 
+from relatum.adaptation.analysis.display import INTERVAL, THRESHOLD
 from relatum.adaptation.analysis.pathways import BOTH, among_learners
 from relatum.adaptation.dataset import OrderDataset
 from relatum.adaptation.design.trial_lists import NO_PILOT, REVERSAL
 from relatum.adaptation.people.classes import FINAL_CHOICES, UNCLEAR
 from relatum.adaptation.people.display import check_tables, pathway_tables
+from relatum.adaptation.people.wording import PICTURE
 from relatum.collect.sections import add_sessions, waiting
 from relatum.core.tables import read_table
+from relatum.modelling.sections import planning
 from relatum.modelling.sections.dataset import section_of
 from relatum.modelling.sections.results import ModelResults, verdicts_in
-from relatum.report import references
-from relatum.report.apa import estimate, p_phrase
-from relatum.report.display import counted, joined
-from relatum.report.section import Question, Section, Table
+from relatum.report.apa import estimates, p_phrase
+from relatum.report.display import counted, joined, percent
+from relatum.report.section import Question, Section, Table, Task
 from relatum.report.tables import Columns, shown
 
 LEVEL = 0.05
+TASK = Task(
+    "When a rule reverses, do people adapt in the same way as neural networks?",
+    "People and networks learn a rule from the same pairs of pictures, such as “bigger on the "
+    "right”, which then reverses. Probe questions tell whether they changed their expectation "
+    "(“now it falls”) or their representation (“small now counts as more”).",
+    PICTURE,
+)
 PRECISION: Columns = {
     "sample_size": "Participants",
-    "found": "Share with a threshold",
+    "found": "Studies that found a threshold",
     "threshold": "Mean estimate",
     "half_width": "Median half-width of its interval",
     "coverage": "Coverage",
@@ -44,13 +53,13 @@ def section(folder: Path, dataset: OrderDataset, has_people: bool) -> Section:
             found.empty_figures.append("people_and_networks")
         elif not found.withheld:
             found.questions[:0] = _pathways(results), _checks(results, dataset)
-            found.methods.append(" ".join(_methods(dataset)))
-            found.references = references.cited_in(found.methods)
+            found.methods.append(list(_methods(dataset)))
+            found.task = TASK
         found.questions += [] if found.withheld else power
         if dataset.collect:
             add_sessions(results, found, dataset.collect.participants, dataset.protocol(0).cells)
     found.captions["power"] = (
-        "For the threshold itself, it is the share with so narrow an interval."
+        "For the threshold itself, it is the proportion of studies with so narrow an interval."
     )
     found.warnings.append(NO_PILOT)
     return found
@@ -67,8 +76,11 @@ def _threshold(fits: pd.DataFrame, counts: pd.DataFrame, who: str) -> str:
     if row[["ml_ci_low", "ml_ci_high"]].isna().all():
         return f"{split} representation, which did not depend significantly on α."
     below, above = ("expectation", "representation")[:: 1 if row["ml_slope"] > 0 else -1]
-    value = estimate(*row[["ml_threshold", "ml_ci_low", "ml_ci_high"]])
-    return f"The {who} mostly changed their {below} below α = {value}, and their {above} above it."
+    value = estimates(fits[list(THRESHOLD)]).iloc[0]
+    return (
+        f"The {who} mostly changed their {below} for rules smaller than α = {value}, and their "
+        f"{above} for larger ones (n = {row['ml_n']:,.0f})."
+    )
 
 
 def _pathways(results: ModelResults) -> Question:
@@ -84,16 +96,19 @@ def _pathways(results: ModelResults) -> Question:
         verdict = "differed" if row.p < LEVEL else "did not differ"
         question.answer.append(f"The two thresholds {verdict} significantly.")
         form = Markup(
-            "The threshold of the {} less that of the networks was {}, χ²(1) = {:.2f}, {}."
+            "The threshold of the {} minus that of the networks was {}, χ²(1) = {:.2f}, {}."
         )
-        difference = estimate(row.difference, row.ci_low, row.ci_high)
+        difference = estimates(results["threshold_differences"][["difference", *INTERVAL]]).iloc[0]
         question.sentences.append(form.format(people, difference, row.statistic, p_phrase(row.p)))
+    question.finding = " ".join(question.answer)
     if len(paired := results["pathway_differences"]):
         differing = list(map(str, paired["alpha"][paired["p_adjusted"] < LEVEL]))
         verdict = "differed" if differing else "did not differ"
         where = f"α = {joined(differing)}" if differing else "any α"
-        question.answer.append(f"List by list, their pathways {verdict} significantly at {where}.")
-    question.finding = " ".join(question.answer)
+        question.answer.append(
+            "Comparing each person with the network that saw the same trials, the pathways "
+            f"{verdict} significantly at {where}."
+        )
     if (results["pathways"]["alpha"].astype(float) > 0.5).any():
         question.notes.append(
             "For α over 0.5 one picture alone gives the order, with no need to compare the two."
@@ -106,15 +121,16 @@ def _doubts(results: ModelResults) -> Iterator[str]:
     for row in results["counterbalancing"].query("p_adjusted < @LEVEL").itertuples():
         yield (
             f"The pathway depends on `{row.factor}`, which was counterbalanced: "
-            f"{row.fraction_relational:.0%} changed their expectation with {row.level}, and "
-            f"{row.other_fraction_relational:.0%} with {row.other}. The threshold pools the two."
+            f"{percent(row.fraction_relational)} changed their expectation with {row.level}, and "
+            f"{percent(row.other_fraction_relational)} with {row.other}. The threshold pools the "
+            "two."
         )
     if (share := 1 - _reversed(results)["pathway"].isin(BOTH).mean()) > 0.5:
         yield f"{share:.0%} of those who had a reversal have no pathway that counts."
     if (controls := results["controls"].iloc[0])["ci_low"] > LEVEL:
         yield (
-            f"{controls['fraction_false']:.0%} of the controls who learnt seem to have taken a "
-            "pathway, though nothing was reversed for them."
+            f"{percent(controls['fraction_false'])} of the controls who learnt seem to have taken "
+            "a pathway, though nothing was reversed for them."
         )
 
 
@@ -145,7 +161,7 @@ def _checks(results: ModelResults, dataset: OrderDataset) -> Question:
                 "with a pathway, it is the one that their own θ and ΔZ give."
             )
     tables = list(check_tables(results.__getitem__))
-    return Question("Do the probes tell the pathway?", answer, tables=tables)
+    return Question("Do the probe questions tell which pathway was taken?", answer, tables=tables)
 
 
 def _power(folder: Path, dataset: OrderDataset) -> Question:
@@ -167,9 +183,8 @@ def _power(folder: Path, dataset: OrderDataset) -> Question:
     table = Table(
         "The threshold in simulated studies", shown(precision, PRECISION), "power/precision.csv"
     )
-    return Question(
-        "How many people would it take?", answer, doubts=[doubt], figures=["power"], tables=[table]
-    )
+    tables = [planning.power_table(folder, tests), table]
+    return Question(planning.HOW_MANY, answer, doubts=[doubt], figures=["power"], tables=tables)
 
 
 def _design(dataset: OrderDataset) -> Iterator[str]:
@@ -199,9 +214,9 @@ def _methods(dataset: OrderDataset) -> Iterator[str]:
         "and representational if only that of the comparison did."
     )
     yield (
-        f"It counted if, in both phases, at least {dataset.classing.accuracy:.0%} of the last "
-        f"{FINAL_CHOICES} order choices were correct and {dataset.classing.agreement:.0%} of each "
-        "probe's answers agreed."
+        f"A pathway counted if, in both phases, at least {dataset.classing.accuracy:.0%} of the "
+        f"last {FINAL_CHOICES} order choices were correct and {dataset.classing.agreement:.0%} of "
+        "each probe's answers agreed."
     )
     yield (
         "One of that paper's networks was trained on the pairs that each participant watched, "
@@ -210,8 +225,8 @@ def _methods(dataset: OrderDataset) -> Iterator[str]:
     yield (
         "A threshold is the α at which both pathways are equally likely, from the binomial "
         "likelihood. The two were compared by a likelihood-ratio test that takes the samples as "
-        "independent, and the shares at each α by McNemar's (1947) exact test with Holm's (1979) "
-        "adjustment."
+        "independent, and the proportions at each α by McNemar's (1947) exact test with Holm's "
+        "(1979) adjustment."
     )
     if "power" in dataset.extras:
         yield f"Power is from {dataset.power.replicates:,} simulated studies at each sample size."

@@ -1,6 +1,7 @@
 """What the page says about each experiment."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from relatum.adaptation.config import Reported
@@ -8,14 +9,21 @@ from relatum.adaptation.design.cells import is_of_the_paper
 from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER
 from relatum.adaptation.people.sections import section
+from relatum.adaptation.people.wording import PICTURE, TERMS
 from relatum.adaptation.sections import comparisons, extras, learning, methods, pathways
 from relatum.adaptation.sections.results import Results
 from relatum.core.errors import listing
-from relatum.report.display import capital, counted, words
-from relatum.report.section import Question, Section
+from relatum.report.display import capital, counted, joined, words
+from relatum.report.section import Question, Section, Task
 
+ASKED = "When a rule reverses, does a learner change what it expects or how it sees things?"
+TASK = (
+    "Neural networks learn a rule from pairs of pictures, such as “bigger on the right”. When it "
+    "reverses, they can adapt by changing their expectation (“now smaller on the right”) or their "
+    "representation (they now see small as big)."
+)
 TITLES = {
-    "reversal": "A reversal of the rule",
+    "reversal": "Networks adapt to a reversed rule",
     "two_rules": "A switch between two rules",
     "intermediate": "A reversal by way of an intermediate rule",
 }
@@ -31,9 +39,8 @@ def sections(folder: Path, settings: Reported) -> dict[str, Section]:
         name: _section(Results(folder / name, each, settings.traits[name]), settings.allowed[name])
         for name, each in settings.study.experiments.items()
     }
-    return found | {
-        it: extras.section(folder / it, settings.study) for it in settings.study.extras()
-    }
+    found |= {it: extras.section(folder / it, settings.study) for it in settings.study.extras()}
+    return {name: replace(each, terms=TERMS) for name, each in found.items()}
 
 
 def _section(results: Results, allowed: list[str]) -> Section:
@@ -46,11 +53,14 @@ def _section(results: Results, allowed: list[str]) -> Section:
         warnings=list(allowed),
         questions=list(_questions(results)),
     )
-    section.methods, section.references = methods.paragraphs(results, total)
+    section.methods = methods.paragraphs(results, total)
     if diverged := counts["n_diverged"].sum():
         section.warnings.append(f"{diverged:,} of {total:,} networks diverged, and are excluded.")
     if not any(each.finding for each in section.questions):
         section.questions[0].finding = " ".join(section.questions[0].answer)
+    asked = [it.question for it in section.questions if it.finding][-1]
+    is_main = section.of_the_paper and "pathways" in results.traits
+    section.task = Task(ASKED if is_main else asked, TASK, "" if experiment.stimuli else PICTURE)
     return section
 
 
@@ -80,15 +90,15 @@ def _title(experiment: Experiment, name: str) -> str:
 
 def _summary(experiment: Experiment, total: int) -> str:
     networks = counted(total // max(len(experiment.conditions), 1), "network")
-    text = f"{networks} on the schedule {methods.rules(experiment.schedule, 6)}"
+    text = f"We trained {networks} on the schedule of rules {methods.rules(experiment.schedule, 6)}"
     branches = [
         f"{name} ({methods.rules(each, 6)})" for name, each in experiment.conditions.items()
     ]
     if branches:
         text += f", and then each on {listing(branches)}"
-    text += f"; feature: {listing(experiment.features)}"
+    text += f". The rules were about the feature {joined(experiment.features, 'or')}."
     for name, usual in (("encoder", PAPER), ("optimiser", "sgd")):
         if (values := experiment.values_of(name)) != [usual]:
-            text += f"; {name}: {listing(values)}"
+            text += f" The {name} was {joined(values, 'or')}."
     own = experiment.stimuli
-    return text + (f"; stimuli: {own.images or own.file}." if own else ".")
+    return text + (f" The pictures came from `{own.images or own.file}`." if own else "")

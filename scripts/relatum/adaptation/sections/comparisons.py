@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 from markupsafe import Markup
 
+from relatum.adaptation.analysis.display import GAP, INTERVAL, with_gap
 from relatum.adaptation.design.columns import symbol
 from relatum.adaptation.sections.results import LEVEL, Results, add_sentences
 from relatum.core.errors import listing
-from relatum.report.apa import estimate, p_phrase
-from relatum.report.display import counted, p_relation
+from relatum.report.apa import estimates, p_phrase
+from relatum.report.display import counted, p_relation, percent
 from relatum.report.section import Question
 
 
@@ -24,17 +25,20 @@ def _differences(table: pd.DataFrame) -> Iterator[str]:
             yield f"The threshold does not differ significantly with {name}, among {levels}."
 
 
-def clearest_gaps(table: pd.DataFrame) -> Iterator[Markup]:
-    """For each factor, a sentence on the two thresholds that differ most clearly."""
+def clearest_gaps(table: pd.DataFrame, only: str = "") -> Iterator[Markup]:
+    """For each factor, or `only` one, a sentence on the two thresholds that differ most clearly."""
     form = Markup("The {} by {} is between {} and {}{}: {}, χ²(1) = {:.2f}, {}.")
-    for factor, rows in table.groupby("factor", sort=False):
+    gaps = estimates(table[["difference", *INTERVAL]])
+    for factor, rows in (table[table["factor"] == only] if only else table).groupby(
+        "factor", sort=False
+    ):
         row = rows.loc[rows["statistic"].idxmax()]
         yield form.format(
             "clearest gap" if len(rows) > 1 else "gap",
             symbol(factor),
             *row[["level", "other"]],
             "" if pd.isna(row["at"]) else f" ({row['at']})",
-            estimate(*row[["difference", "ci_low", "ci_high"]]),
+            gaps[row.name],
             row["statistic"],
             p_phrase(row["p_adjusted"]),
         )
@@ -46,7 +50,10 @@ def compared(results: Results) -> Question:
     question = Question(
         "What moves the threshold?",
         list(_differences(differences))
-        or ["No two curves that differ in one name alone both have a threshold on this grid."],
+        or [
+            "There is nothing to compare: no two curves that differ in one setting both have a "
+            "threshold."
+        ],
         list(clearest_gaps(differences)),
         figures=["thresholds"],
         more_figures=["pathway_map"],
@@ -57,13 +64,15 @@ def compared(results: Results) -> Question:
         places = listing([f"({results.place(row)})" for _, row in lacking.iterrows()], 3)
         question.answer.append(f"That leaves out {places}, for which none was found on this grid.")
     laws: list[str] = []
-    for row in exponents.itertuples():
+    powers = estimates(exponents[["exponent", *INTERVAL]])
+    for row, power in zip(exponents.itertuples(), powers, strict=True):
         where, name = "" if len(exponents) == 1 else f" for {row.at}", symbol(row.factor)
         if pd.isna(row.exponent):
-            laws.append(f"It follows no power of {name}{where}, p {p_relation(row.fit_p)}.")
+            laws.append(f"It follows no power law in {name}{where}, p {p_relation(row.fit_p)}.")
             continue
-        power = estimate(row.exponent, row.ci_low, row.ci_high)
-        laws.append(f"As a power of {name} it has the exponent {power}{where and ',' + where}.")
+        laws.append(
+            f"It follows a power law in {name}, with the exponent {power}{where and ',' + where}."
+        )
     if len(laws) == 1:
         question.answer += laws
     else:
@@ -72,19 +81,17 @@ def compared(results: Results) -> Question:
     return question
 
 
-def condition_sentence(row: pd.Series, where: str) -> Markup:
+def condition_sentence(row: pd.Series, gap: str, where: str) -> Markup:
     """The paired comparison of two conditions, in APA style."""
     if not row["n"]:
         form = Markup("For {} no network took a pathway in both {} and {}.")
         return form.format(where, row["condition"], row["other"])
     return Markup(
-        "For {}, {:.0%} of the networks changed their expectation in {} and {:.0%} of the same "
-        "networks in {}: a difference of {:z.2f}, 95% CI [{:z.2f}, {:z.2f}], McNemar's exact {}, "
-        "<i>N</i> = {:,}."
+        "For {}, {} of the networks changed their expectation in {} and {} of the same networks "
+        "in {}: a difference of {}, McNemar's exact {}, <i>N</i> = {:,}."
     ).format(
-        where,
-        *row[["fraction_relational", "condition", "other_fraction_relational", "other"]],
-        *row[["difference", "ci_low", "ci_high"]],
+        *(where, percent(row["fraction_relational"]), row["condition"]),
+        *(percent(row["other_fraction_relational"]), row["other"], gap),
         p_phrase(row["p"]),
         row["n"],
     )
@@ -103,8 +110,9 @@ def conditions(results: Results) -> Question:
         top = clear.iloc[0]
         more, less = top[["condition", "other"]][:: 1 if top["difference"] > 0 else -1]
         answer = (
-            f"Networks that took a pathway in both changed their expectation more often in {more} "
-            f"than in {less}, by {100 * abs(top['difference']):.0f} percentage points."
+            f"The same networks changed their expectation more often in the condition “{more}” "
+            f"than in “{less}”, by {100 * abs(top['difference']):.1f} percentage points "
+            f"({counted(top['n'], 'network')})."
         )
     if len(rows) > 1 and rows["n"].any():
         answer += (
@@ -115,8 +123,10 @@ def conditions(results: Results) -> Question:
         "Do the conditions differ?", [answer], figures=["conditions"], finding=answer
     )
     question.tables = results.shown("conditions")
+    gaps = estimates(with_gap(table)[list(GAP)])
     sentences: list[str] = [
-        condition_sentence(row, results.place(row.drop("condition"))) for _, row in rows.iterrows()
+        condition_sentence(row, gaps[i], results.place(row.drop("condition")))
+        for i, row in rows.iterrows()
     ]
     add_sentences(question, sentences)
     if left_out := rows["n_left_out"].max():

@@ -13,25 +13,32 @@ def section(folder: Path, study: Adaptation) -> Section:
     """That of the example pairs, or of the simplified models."""
     if folder.name == "example_pairs":
         answer = (
-            "Two images, in which one feature grows from left to right by the rule α times its "
-            "range. A network gives each image a number Z, and learns an expectation θ of their "
-            "difference ΔZ."
+            "They see two pictures at a time, in which one feature, such as the size of the "
+            "shapes, changes from left to right by the rule α. A network gives each picture a "
+            "number Z, and learns to expect a difference ΔZ of θ."
         )
         question = Question("What do the networks see?", [answer], figures=["example_pairs"])
-        return Section("The networks' task", of_the_paper=True, questions=[question])
+        return Section(
+            "The networks' task",
+            "Examples of the pictures that are used in training.",
+            of_the_paper=True,
+            questions=[question],
+        )
     model = study.simplified_model
     assert model
     return Section(
         "The simplified models",
-        "Equations for ΔZ and θ alone, with no images.",
+        "These replace a network by equations for its ΔZ and θ alone, with no pictures.",
         of_the_paper=True,
         questions=[_one_weight(folder, model.rate_ratio), _two_weights(folder)],
         methods=[
-            "The one-weight model of Barak and Loewenstein (2024), in which ΔZ = wα, was solved "
-            f"as a gradient flow with SciPy's LSODA, with λ = {model.ring_weight:g} and r = 1. A "
-            "run's pathway was the variable that crossed zero first. The two-weight model, ΔZ = "
-            "uvα, was solved likewise, and both thresholds with the networks' λr² of "
-            f"{RING_WEIGHT:g}."
+            [
+                "The one-weight model of Barak and Loewenstein (2024), in which ΔZ = wα, was "
+                f"solved as a gradient flow with SciPy's LSODA, with λ = {model.ring_weight:g} "
+                "and r = 1. A run's pathway was the variable that crossed zero first. The "
+                "two-weight model, ΔZ = uvα, was solved likewise, and both thresholds with the "
+                f"networks' λr² of {RING_WEIGHT:g}."
+            ]
         ],
     )
 
@@ -53,13 +60,14 @@ def _one_weight(folder: Path, rate_ratio: float) -> Question:
 
 def _two_weights(folder: Path) -> Question:
     table = read_table(folder / "exponents.csv")
-    one, two = (table.loc[table["weights"] == count, "exponent"] for count in (1, 2))
-    answer = (
-        f"With one weight the threshold goes as the rate ratio η to the power {one.iloc[0]:.2f}. "
-        f"With two in a row the exponent runs from {two.max():.2f} to {two.min():.2f}, as the two "
-        "start ever more alike."
-    )
     rows = shown(table, {"exponent": "Exponent"}, ["weights", "imbalance"])
+    one, two = (table.loc[table["weights"] == count, "exponent"] for count in (1, 2))
+    single, highest, lowest = rows["Exponent"][[one.index[0], two.idxmax(), two.idxmin()]]
+    answer = (
+        f"The threshold follows a power law in the rate ratio η. With one weight its exponent is "
+        f"{single}. With two weights in a row it runs from {highest} to {lowest}, as the two start "
+        "ever more alike."
+    )
     return Question(
         "How does the threshold follow the encoder's rate?",
         [answer],

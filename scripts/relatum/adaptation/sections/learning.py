@@ -3,18 +3,22 @@
 import pandas as pd
 
 from relatum.adaptation.sections.results import MOST_SHOWN, Results
-from relatum.report.section import Question
+from relatum.core.tables import read_table
+from relatum.report.display import decimals, joined, percent
+from relatum.report.section import Question, Table
 
 
-def _first_and_last(rows: pd.DataFrame, cell: list[str], value: str, form: str) -> str:
+def _first_and_last(rows: pd.DataFrame, cell: list[str]) -> dict[str, pd.DataFrame]:
     """Cells may end in different phases."""
-    groups = rows.groupby(cell)["phase"]
-    ends = (rows["phase"] == groups.transform(each) for each in ("min", "max"))
-    first, last = (rows.loc[each, value].mean() for each in ends)
-    first, last = ("undefined" if pd.isna(it) else format(it, form) for it in (first, last))
     if rows["phase"].nunique() == 1:
-        return first
-    return f"{first} for the first rule and {last} for the last"
+        return {"the rule": rows}
+    groups = rows.groupby(cell)["phase"]
+    ends = {"the first rule": "min", "the last rule": "max"}
+    return {name: rows[rows["phase"] == groups.transform(end)] for name, end in ends.items()}
+
+
+def _for_each(values: pd.Series) -> str:
+    return joined(f"{value or 'undefined'} for {rule}" for rule, value in values.items())
 
 
 def learning(results: Results) -> Question:
@@ -30,43 +34,57 @@ def learning(results: Results) -> Question:
     shown.append("learning_time")
     if ends.empty:
         return question
+    table = pd.DataFrame.from_dict(
+        {
+            rule: {"Networks": f"{len(rows):,}", "Learnt it": percent(rows["learnt"].mean())}
+            for rule, rows in _first_and_last(ends, results.grid.columns).items()
+        },
+        "index",
+    )
+    level = f"{experiment.criterion:.0%} accuracy"
     question.answer = [
-        f"The share of networks that ended above {experiment.criterion:.0%} accuracy was "
-        f"{_first_and_last(ends, results.grid.columns, 'learnt', '.0%')}."
+        f"The proportion of networks that ended above {level} was {_for_each(table['Learnt it'])}."
     ]
     if experiment.course:
-        rows = results["learning_times"].query("rule != 0")
-        times = rows.groupby("phase")["pairs_to_criterion"]
-        means = _first_and_last(rows, results.grid.columns, "pairs_to_criterion", ".1f")
+        times = results["learning_times"].query("rule != 0")
+        table["Mean pairs needed"] = {
+            rule: decimals(rows["pairs_to_criterion"].mean(), 1)
+            for rule, rows in _first_and_last(times, results.grid.columns).items()
+        }
         question.finding = (
-            f"Among the networks that passed {experiment.criterion:.0%} accuracy, the mean number "
-            f"of pairs to do so was {means}."
+            f"On average, the number of pairs of pictures that a network needed to pass {level} "
+            f"was {_for_each(table['Mean pairs needed'])}."
         )
         question.answer.append(question.finding)
-        if missed := (times.size() - times.count()).sum():
+        if missed := times["pairs_to_criterion"].isna().sum():
             question.answer.append(
-                f"In {missed:,} of {times.size().sum():,} phases a network never passed it."
+                f"That leaves out the {missed:,} of {len(times):,} phases in which it never did."
             )
+    note = "These pool all the cells of the design, which the figures keep apart."
+    table = table.fillna("").rename_axis("Rule").reset_index()
+    question.tables.append(Table("Learning", table, "networks.csv", note))
     return question
 
 
 def inside(results: Results) -> Question:
-    """The question of which layer moves most."""
-    layers = results["layers"]
-    last = layers[layers["phase"] == layers.groupby(results.grid.columns)["phase"].transform("max")]
-    learners = results["networks"].query("learnt")
-    last = last.merge(learners[[*results.grid.columns, "network", "phase"]])
-    apart = [it for it in ("encoder", "condition") if it in results.experiment.text_columns]
-    parts = []
-    for names, rows in last.dropna(subset="relative").groupby(apart or "feature", sort=False):
-        moves = rows.groupby("layer")["relative"].mean()
-        where = ", ".join(names) if apart else names
-        parts.append(f"{moves.idxmax()}, by {moves.max():.1%} of its norm ({where})")
-    opening = (
-        "In networks that learnt the last rule, the layer that then moved most for its size was "
-        "on average"
+    """The question of which layer moves most, answered from the figure's own numbers."""
+    drawn = read_table(results.folder / "figures/inside.csv", ["change", "layer"])
+    moves = drawn[drawn["panel"] == "layers"].dropna(subset="relative")
+    question = Question(
+        "What changes inside the networks?", ["No weights moved."], figures=["inside"]
     )
-    answer = [f"{opening} {'; '.join(parts[:MOST_SHOWN])}."]
-    if not parts:
-        answer = ["No network learnt the last rule."]
-    return Question("What changes inside the networks?", answer, figures=["inside"])
+    if moves.empty:
+        return question
+    most = moves.loc[moves.groupby(["change", "pathway"], sort=False)["relative"].idxmax()]
+    question.answer = [
+        "These are the layers whose weights moved most during each change of rule, as a "
+        "percentage of their own size (their norm)."
+    ]
+    question.sentences = [
+        f"For {it.change} ({it.pathway}) it was the layer “{it.layer}”, by {percent(it.relative)}."
+        for it in most.head(2 * MOST_SHOWN).itertuples()
+    ]
+    columns = {"Change": moves["change"], "Pathway": moves["pathway"], "Layer": moves["layer"]}
+    table = pd.DataFrame(columns | {"Moved by": moves["relative"].map(percent)})
+    question.tables.append(Table("How far each layer moved", table, "figures/inside.csv"))
+    return question

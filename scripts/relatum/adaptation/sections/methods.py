@@ -9,14 +9,13 @@ from relatum.adaptation.design.experiment import Experiment
 from relatum.adaptation.design.own import PAPER
 from relatum.adaptation.design.schedule import ScheduleEntry, in_words, parts_of
 from relatum.adaptation.sections.results import Results
-from relatum.report import references
 from relatum.report.display import counted, joined, label
 from relatum.stats.intervals import Z
 from relatum.stats.midpoints import PENALTY
 from relatum.stats.placement import WIDENING
 
 ENCODERS = {
-    PAPER: "their network of three convolutional layers",
+    PAPER: "Barak and Loewenstein's network of three convolutional layers",
     "mlp": "a multilayer perceptron",
     "resnet18": "a frozen, pretrained ResNet-18 with a linear readout",
 }
@@ -30,27 +29,21 @@ def rules(schedule: Sequence[ScheduleEntry], most: int = 100) -> str:
     return text.replace("-", "−")
 
 
-def paragraphs(results: Results, total: int) -> tuple[list[str], list[str]]:
-    """With the references that they cite."""
+def paragraphs(results: Results, total: int) -> list[list[str]]:
+    """On the design, the training and the analysis."""
     experiment = results.experiment
-    texts = [" ".join(_design(experiment, total)), " ".join(_analysis(results))]
-    return texts, references.cited_in(texts)
+    return [
+        list(it) for it in (_design(experiment, total), _training(experiment), _analysis(results))
+    ]
 
 
 def _design(experiment: Experiment, total: int) -> Iterator[str]:
-    def given(setting: str) -> str:
-        values = experiment.values_of(setting)
-        if experiment.search and setting == experiment.threshold_over:
-            return f"{min(values):g} to {max(values):g}"
-        return joined(map(label, values), "or")
-
-    encoders = (ENCODERS.get(it, f"our encoder “{it}”") for it in experiment.values_of("encoder"))
     own, networks = experiment.stimuli, total // max(len(experiment.conditions), 1)
     yield (
         f"Following Barak and Loewenstein (2024), we trained {counted(networks, 'network')} on "
         f"pairs of {'our own images' if own else 'images of shapes'}, in which the predictive "
         f"feature ({joined(experiment.features, 'or')}) changed from left to right by a rule "
-        f"times its range. The encoder was {joined(encoders, 'or')}."
+        "times its range."
     )
     branches = [f"{name} ({rules(each)})" for name, each in experiment.conditions.items()]
     yield f"The rules followed the schedule {rules(experiment.schedule)}."
@@ -60,18 +53,6 @@ def _design(experiment: Experiment, total: int) -> Iterator[str]:
             f"{joined(branches)}."
         )
     yield from _grid(experiment)
-    at_most = "at most " if experiment.stop_at_criterion else ""
-    optimisers = joined((OPTIMISERS[it] for it in experiment.values_of("optimiser")), "or")
-    yield (
-        f"A phase had {at_most}{given('pairs')} pairs in "
-        f"batches of {given('batch_size')}, with {given('steps')} steps of {optimisers} on each "
-        f"batch at a learning rate of {given('learning_rate')}. The loss was mean((ΔZ − θ)²) + λ "
-        f"(mean(ΔZ)² + θ² − r²)², with λ = {given('lambda')} and r² = {given('r_squared')}."
-    )
-    for setting in ("rate_ratio", "weight_decay", "input_gain", "momentum"):
-        is_used = setting == "momentum" and "momentum" in experiment.values_of("optimiser")
-        if is_used or experiment.values_of(setting) != [getattr(Training, setting)]:
-            yield f"The {symbol(setting)} was {given(setting)}."
     for part in parts_of(experiment.entries()):
         keys = {it: getattr(part, it) for it in OF_A_PHASE if getattr(part, it) is not None}
         if keys:
@@ -79,6 +60,32 @@ def _design(experiment: Experiment, total: int) -> Iterator[str]:
                 f"The phase “{part}” had "
                 f"{joined(f'{symbol(it)} = {value}' for it, value in keys.items())}."
             )
+
+
+def _training(experiment: Experiment) -> Iterator[str]:
+    def given(setting: str) -> str:
+        values = experiment.values_of(setting)
+        if experiment.search and setting == experiment.threshold_over:
+            return f"{min(values):g} to {max(values):g}"
+        return joined(map(label, values), "or")
+
+    encoders = (ENCODERS.get(it, f"our encoder “{it}”") for it in experiment.values_of("encoder"))
+    yield f"The encoder was {joined(encoders, 'or')}."
+    at_most = "at most " if experiment.stop_at_criterion else ""
+    optimisers = joined((OPTIMISERS[it] for it in experiment.values_of("optimiser")), "or")
+    yield (
+        f"A phase had {at_most}{given('pairs')} pairs in "
+        f"batches of {given('batch_size')}, with {given('steps')} steps of {optimisers} on each "
+        f"batch at a learning rate of {given('learning_rate')}."
+    )
+    yield (
+        "The loss was mean((ΔZ − θ)²) + λ "
+        f"(mean(ΔZ)² + θ² − r²)², with λ = {given('lambda')} and r² = {given('r_squared')}."
+    )
+    for setting in ("rate_ratio", "weight_decay", "input_gain", "momentum"):
+        is_used = setting == "momentum" and "momentum" in experiment.values_of("optimiser")
+        if is_used or experiment.values_of(setting) != [getattr(Training, setting)]:
+            yield f"The {symbol(setting)} was {given(setting)}."
     if experiment.stop_at_criterion:
         yield f"A phase ended as soon as accuracy exceeded {experiment.criterion:.0%}."
 
@@ -107,18 +114,18 @@ def _grid(experiment: Experiment) -> Iterator[str]:
 def _analysis(results: Results) -> Iterator[str]:
     experiment, traits = results.experiment, results.traits
     yield (
-        f"Accuracy was the share of {experiment.test_pairs} new pairs for which ΔZ and θ had the "
-        f"same sign, and a rule counted as learnt above {experiment.criterion:.0%}."
+        f"Accuracy was the proportion of {experiment.test_pairs} new pairs for which ΔZ and θ had "
+        f"the same sign, and a rule counted as learnt above {experiment.criterion:.0%}."
     )
     if experiment.stimuli and experiment.stimuli.images and experiment.stimuli.hold_out:
-        yield "Those pairs were of images that were not trained on."
+        yield "The test pairs were of images that were not trained on."
     if not {"pathways", "changes", "conditions"} & set(traits):
         return
     yield (
         "A network changed its expectation if θ changed sign and the mean ΔZ on fixed probe "
         "pairs did not, and its representation if the reverse held. All others, and any that "
         "diverged or did not learn the rule before the change and the one after it, were "
-        "excluded. Shares have Wilson's (1927) intervals."
+        "excluded. Proportions have Wilson's (1927) intervals."
     )
     if results.has_thresholds:
         yield (
@@ -132,11 +139,14 @@ def _analysis(results: Results) -> Iterator[str]:
         if results.grid.rounded and "number" in experiment.features:
             yield "For number, each rule was taken as the whole number of shapes that it gave."
         if experiment.search:
-            yield f"For the search's stopping rule, its limits lay at z = {Z * WIDENING:.2f}."
+            yield (
+                "For the search's stopping rule, the threshold's limits lay at z = "
+                f"{Z * WIDENING:.2f}."
+            )
         if not results.grid.independent:
             yield (
-                "Its values shared their seeds, so the interval was widened to the "
-                "cluster-robust one."
+                "The values along a curve shared their seeds, so the threshold's interval was "
+                "widened to the cluster-robust one."
             )
         if len(results["threshold_differences"]):
             yield (

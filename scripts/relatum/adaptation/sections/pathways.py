@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 from markupsafe import Markup
 
+from relatum.adaptation.analysis.display import THRESHOLD
 from relatum.adaptation.analysis.pathways import among_learners, reversals
 from relatum.adaptation.sections.comparisons import clearest_gaps
 from relatum.adaptation.sections.results import MOST_SHOWN, Results, add_sentences
 from relatum.core.errors import listing
-from relatum.report.apa import estimate
+from relatum.report.apa import estimates
+from relatum.report.display import counted, percent
 from relatum.report.section import Question
-from relatum.report.tables import numbers
 
 TRAINED = ("n_relational", "n_representational", "n_excluded")
 SIDES = ("their expectation", "their representation")
@@ -22,24 +23,19 @@ def _shares(results: Results, counts: pd.DataFrame) -> str:
     counts = counts.assign(n=counts["n_relational"] + counts["n_representational"]).query("n > 0")
     if counts.empty:
         return "No network both learnt its rules and took a pathway."
-    opening = "The share of networks that changed their expectation"
-    shares = counts["fraction_relational"]
-    if len(counts) > MOST_SHOWN:
-        low, high = (counts.loc[it] for it in shares.agg(["idxmin", "idxmax"]))
-        if shares.min() == shares.max():
-            return f"{opening} was {shares.min():.0%} in every cell."
-        ends = (f"{it['fraction_relational']:.0%} ({results.place(it)})" for it in (low, high))
-        return f"{opening} ran from {' to '.join(ends)}."
-    parts = (
-        f"{it['fraction_relational']:.0%} of {it['n']:,} ({results.place(it)}), 95% CI "
-        f"[{it['ci_low']:.0%}, {it['ci_high']:.0%}]"
-        for _, it in counts.iterrows()
+    opening, shares = (
+        "The proportion of networks that changed their expectation",
+        counts["fraction_relational"],
     )
+    if len(counts) > MOST_SHOWN:
+        if shares.min() == shares.max():
+            return f"{opening} was {percent(shares.min())} in every cell."
+        ends = (counts.loc[it] for it in shares.agg(["idxmin", "idxmax"]))
+        parts = (f"{percent(it[shares.name])} of {it['n']:,} ({results.place(it)})" for it in ends)
+        return f"{opening} ran from {' to '.join(parts)}."
+    texts = estimates(counts[["fraction_relational", "ci_low", "ci_high"]])
+    parts = (f"{texts[i]}, of {it['n']:,} ({results.place(it)})" for i, it in counts.iterrows())
     return f"{opening} was {'; '.join(parts)}."
-
-
-def _threshold(row: pd.Series) -> str:
-    return estimate(*row[["ml_threshold", "ml_ci_low", "ml_ci_high"]])
 
 
 def _is_flat(fits: pd.DataFrame) -> pd.Series:
@@ -47,7 +43,7 @@ def _is_flat(fits: pd.DataFrame) -> pd.Series:
     return fits["ml_threshold"].notna() & fits[["ml_ci_low", "ml_ci_high"]].isna().all(axis=1)
 
 
-def threshold_sentence(row: pd.Series, over: str, where: str) -> Markup:
+def threshold_sentence(row: pd.Series, value: str, over: str, where: str) -> Markup:
     """One curve's threshold, or why it has none."""
     if pd.isna(row["ml_threshold"]):
         form = Markup("For {} no threshold was found on this grid: {}.")
@@ -55,7 +51,7 @@ def threshold_sentence(row: pd.Series, over: str, where: str) -> Markup:
     if _is_flat(row.to_frame().T).all():
         return Markup("For {} the pathway does not depend significantly on {}.").format(where, over)
     form = Markup("For {} the pathways are equally likely at {} = {}, <i>N</i> = {:,}.")
-    return form.format(where, over, _threshold(row), row["ml_n"])
+    return form.format(where, over, value, row["ml_n"])
 
 
 def _answer(results: Results, counts: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
@@ -66,21 +62,31 @@ def _answer(results: Results, counts: pd.DataFrame, fits: pd.DataFrame) -> list[
         flat = f"The pathway does not depend significantly on {over}."
         return [
             _shares(results, counts),
-            flat if _is_flat(fits).all() else "No threshold was found on this grid.",
+            flat
+            if _is_flat(fits).all()
+            else "No threshold was found among the values that were tried.",
         ]
     if (found["ml_slope"] > 0).nunique() > 1:
         return [f"The pathway depends on {over}, in a direction that differs between the curves."]
     below, above = SIDES if found["ml_slope"].iloc[0] > 0 else SIDES[::-1]
-    opening = f"Networks mostly changed {below} below a threshold of {over}, and {above} above it."
-    if len(fits) == 1:
-        return [opening, f"It lies at {_threshold(found.iloc[0])}."]
-    low, high = (found.loc[it] for it in found["ml_threshold"].agg(["idxmin", "idxmax"]))
-    texts = numbers(found["ml_threshold"])
-    ends = [f"{texts[it.name]} ({results.place(it)})" for it in (low, high)]
-    span = (
-        f"It lies at {ends[0]}." if len(found) == 1 else f"It ranges from {ends[0]} to {ends[1]}."
+    opening = (
+        f"Networks mostly changed {below} when {results.over_in_words} was small, and {above} "
+        "when it was large."
     )
-    missing = f"For {len(fits) - len(found)} of {len(fits)} curves none was found on this grid."
+    texts = estimates(fits[list(THRESHOLD)])
+    span = "The threshold, where both were equally likely, "
+    if len(found) == 1:
+        row = found.iloc[0]
+        where = f" for {results.place(row)}" * (len(fits) > 1)
+        span += f"was {over} = {texts[row.name]}{where}, from {counted(row['ml_n'], 'network')}."
+    else:
+        ends = (found.loc[it] for it in found["ml_threshold"].agg(["idxmin", "idxmax"]))
+        low, high = (f"{texts[it.name].partition(', 95%')[0]} ({results.place(it)})" for it in ends)
+        span += f"ranged from {over} = {low} to {high}."
+    missing = (
+        f"For {len(fits) - len(found)} of {len(fits)} curves none was found among the values that "
+        "were tried."
+    )
     return [opening, span, missing] if len(found) < len(fits) else [opening, span]
 
 
@@ -117,10 +123,12 @@ def _with_thresholds(results: Results, question: Question, fits: pd.DataFrame) -
     if not results.has_thresholds:
         return
     if len(fits) > 1 or fits["ml_threshold"].isna().all():
-        rows = (row for _, row in fits.iterrows())
-        add_sentences(
-            question, [threshold_sentence(it, results.over, results.place(it)) for it in rows]
-        )
+        values = estimates(fits[list(THRESHOLD)])
+        sentences: list[str] = [
+            threshold_sentence(row, values[i], results.over, results.place(row))
+            for i, row in fits.iterrows()
+        ]
+        add_sentences(question, sentences)
     question.doubts += _doubts(results, fits)
 
 
@@ -160,7 +168,7 @@ def at_each_change(results: Results) -> Question:
         return Question("Which pathway does each change take?", [answer], more_figures=["changes"])
     names = ("change_thresholds", "change_pathways", "change_threshold_differences")
     question = Question(
-        "Which pathway does each reversal take?",
+        "Which pathway do the networks take at each reversal?",
         [
             "Here a network counts if it learnt the rule both before a reversal and after it.",
             _shares(results, counts),
@@ -170,7 +178,7 @@ def at_each_change(results: Results) -> Question:
         tables=results.shown(*names),
     )
     _with_thresholds(results, question, fits)
-    question.sentences += clearest_gaps(results[names[2]].query("factor == 'phase'"))
+    question.sentences += clearest_gaps(results[names[2]], "phase")
     if unlearnt := counts["n_not_learnt"].sum():
         question.notes.append(
             "Times that a network had not learnt the rule before a reversal, or after it, and "

@@ -16,7 +16,7 @@ from relatum.modelling.estimation.evidence_records import Evidence
 from relatum.modelling.evidence.prediction import doubts
 from relatum.modelling.person import LACKING
 from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, CLOSE
-from relatum.report.display import words
+from relatum.report.display import counted, words
 from relatum.report.section import Verdict
 from relatum.stats.intervals import Z
 
@@ -116,7 +116,7 @@ def verdicts(tables: Tables, evidence: pd.DataFrame, lacks: Collection[str]) -> 
             worst = rows.loc[gaps.idxmax()]
             misses.append(
                 f"{model} has {words(worst['measure'])} {worst['mean']:.2f}{_where(worst)}, "
-                f"against {worst['observed']:.2f}"
+                f"against {worst['observed']:.2f} in the data"
             )
         verdict = "cannot be judged" if doubted else "every model misses"
         parts = [f"{'; '.join(misses)}."] if misses else []
@@ -124,9 +124,10 @@ def verdicts(tables: Tables, evidence: pd.DataFrame, lacks: Collection[str]) -> 
             verdict = f"matched by {listing(following, 20)}"
             parts = parts or ["No mean lies far outside its band."]
         if doubted:
-            parts.append(f"The posteriors of {listing(doubted, 20)} do not hold.")
+            parts.append(f"The posteriors of {listing(doubted, 20)} are unreliable.")
         if are_led(lacks):
             parts.append("Each choice was predicted from the person's own choices before it.")
+        parts.append(f"This rests on {counted(every['n'].max(), 'person', 'people')}.")
         yield Verdict(CHECK, condition, verdict, " ".join(parts))
     estimated = evidence.loc[evidence["status"] != "failed", "model"].unique()
     unchecked = [each for each in estimated if each not in set(tables["predictive"]["model"])]

@@ -34,7 +34,7 @@ AFTER = dict(zip(STAYS, ("Win", "Loss"), strict=True))
     title="Posterior predictive bands",
     caption="Where the cohort's mean would fall, 95 times in 100, if each participant did the task "
     "again as a learner from that model's posterior. The data are black. A dotted line rests on "
-    "posteriors that do not hold. Where other choices have no known reward, each is predicted from "
+    "unreliable posteriors. Where other choices have no known reward, each is predicted from "
     "the person's own choices before it. Past 24 panels, the CSV has the rest.",
 )
 def posterior_predictive(tables: Tables, about: DatasetInfo) -> Drawn:
@@ -49,7 +49,7 @@ def posterior_predictive(tables: Tables, about: DatasetInfo) -> Drawn:
         _draw(axes, rows, series)
         axes.set_title(", ".join(it for it in (condition, words(within)) if it not in ("", "all")))
         if measure == "stay":
-            axes.set(xlabel="Last outcome", ylabel="Share repeated", ylim=(0, 1.02))
+            axes.set(xlabel="Last outcome", ylabel="Proportion repeated", ylim=(0, 1.02))
         elif along == "block":
             block_axis(axes, measure, about)
         else:

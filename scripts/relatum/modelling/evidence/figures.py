@@ -22,6 +22,7 @@ from relatum.report.plotting import (
     legend,
     name_ticks,
     say_if_empty,
+    stacked,
     unjoined,
 )
 
@@ -47,9 +48,9 @@ def _by_model(axes: Axes, rows: pd.DataFrame, value: str, series: dict[str, Styl
     shows="evidence",
     reads=["about.json", "evidence/shares.csv", "evidence/winners.csv"],
     title="Which model do the data favour?",
-    caption="First, the share of the population that follows each model, with 95% intervals, from "
-    "the hierarchical model. Equal shares are dashed. Second, how far each participant's winner "
-    "leads its runner-up, by her own evidence. Below the dashed line, a Bayes factor of 3, the "
+    caption="The first panel shows the model frequencies with 95% credible intervals, and a "
+    "dashed line where all would be equal. In the second, each point is a participant, and shows "
+    "how far their best model leads the next. Below the dashed line, a Bayes factor of 3, the "
     "lead is weak.",
 )
 def model_shares(tables: Tables, about: DatasetInfo) -> Drawn:
@@ -59,8 +60,8 @@ def model_shares(tables: Tables, about: DatasetInfo) -> Drawn:
     figure, (left, right) = panels(2)
     _by_model(left, table, "share", series)
     left.axhline(1 / max(len(models), 1), **GUIDE)
-    left.set(ylabel="Share of the population", ylim=(0, 1.02))
-    say_if_empty(left, table["share"].isna().all(), "The shares are withheld")
+    left.set(ylabel="Model frequency", ylim=(0, 1.02))
+    say_if_empty(left, table["share"].isna().all(), "The estimates are unreliable")
     for i, (condition, style) in enumerate(series.items()):
         own = won[won["condition"] == condition]
         spread = (np.arange(len(own)) * 0.618 % 1 - 0.5) * 0.6 + 0.5
@@ -75,10 +76,11 @@ def model_shares(tables: Tables, about: DatasetInfo) -> Drawn:
     right.yaxis.set_major_formatter("{x:g}")
     name_ticks(right, models)
     if 0 < len(won) < len(tables["winners"]):
-        right.set_title(f"The {len(won):,} of {len(tables['winners']):,} whose evidence holds")
+        right.set_title(f"The {len(won):,} of {len(tables['winners']):,} with reliable estimates")
     say_if_empty(right, won.empty, "No winner is named")
     legend(figure, unjoined(series))
-    return figure, table
+    points = won[["condition", "model", "log_bayes_factor"]].sort_values("log_bayes_factor")
+    return figure, stacked(table.assign(panel="frequencies"), points.assign(panel="participants"))
 
 
 @declare(
@@ -86,8 +88,8 @@ def model_shares(tables: Tables, about: DatasetInfo) -> Drawn:
     reads=["about.json", "evidence/population.csv"],
     title="Population means of the parameters",
     caption="From a hierarchical model, with 95% intervals, among those who follow each model. A "
-    "hollow point is the mean if everyone followed that model, where its own followers cannot be "
-    "described. Dashed lines are the ends of the range.",
+    "hollow point is the mean if everyone followed that model, where too few clearly do to be "
+    "described apart. Dashed lines are the ends of the range.",
 )
 def population(tables: Tables, about: DatasetInfo) -> Drawn:
     """A panel for each parameter."""
@@ -165,9 +167,10 @@ def held_out(tables: Tables, about: DatasetInfo) -> Drawn:
     shows="evidence",
     reads=["about.json", "evidence/prior_check.csv"],
     title="Does the leader depend on the ranges?",
-    caption="Each point changes the ranges of the model on the axis: one or all are halved to suit "
-    "it best. It shows the share of the model that then leads, in "
-    "that model's colour. The dashed line is the leader's share as declared.",
+    caption="A model can lose just because its parameters were given wide ranges. Each point "
+    "halves one or all of the ranges of the model on the axis, in the way that suits it best, and "
+    "shows the model frequency of whichever model then leads. The dashed line is that with no "
+    "change.",
 )
 def prior_check(tables: Tables, about: DatasetInfo) -> Drawn:
     """A panel for each condition."""
@@ -183,7 +186,12 @@ def prior_check(tables: Tables, about: DatasetInfo) -> Drawn:
             axes.plot(places, own["share"], linestyle="none", **series[leader])
         axes.axhline(rows["share"].iloc[0], **GUIDE)
         name_ticks(axes, models)
-        axes.set(title=condition, ylabel="Share of the leader", ylim=(0, 1.02))
-    say_if_empty(all_axes[0], table["model"].isna().all(), "No range to change")
+        axes.set(title="" if condition == "all" else condition, ylim=(0, 1.05))
+        axes.set(xlabel="Model whose ranges are halved", ylabel="Frequency of the leading model")
+    say_if_empty(
+        all_axes[0],
+        table["model"].isna().all(),
+        "Needs reliable model frequencies,\nand a range to change",
+    )
     legend(figure, unjoined({f"{name} leads": it for name, it in series.items()}))
     return figure, table

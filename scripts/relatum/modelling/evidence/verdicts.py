@@ -11,8 +11,8 @@ from relatum.core.errors import listing
 from relatum.core.tables import Tables
 from relatum.modelling.checks import bands
 from relatum.modelling.evidence.diagnostics import advice
-from relatum.modelling.selection.verdicts import DECISIVE, FEW_UNDECIDED, NO_WINNER
-from relatum.report.display import beside, words
+from relatum.modelling.selection.verdicts import DECISIVE, FEW_UNDECIDED, NO_WINNER, exceedance
+from relatum.report.display import beside, people, percent, words
 from relatum.report.section import Verdict
 
 MODERATE = math.log(3)  # a Bayes factor
@@ -33,7 +33,7 @@ def verdict_table(
         *_precision(evidence),
         *_leaders(shares, checks, bounded),
         *_conditions(tables["share_test"], tables["share_differences"]),
-        *_priors(checks[checks["condition"].isin(judged["condition"])]),
+        *_priors(checks[checks["condition"].isin(judged["condition"])], judged),
         *_held_out(tables["prediction"], bounded),
         *bands.verdicts(tables, evidence, lacks),
     ]
@@ -53,8 +53,8 @@ def _precision(evidence: pd.DataFrame) -> Iterator[Verdict]:
     holds, parts = evidence["status"] == "ok", []
     if holds.any():
         parts.append(
-            f"{holds.sum():,} of {len(holds):,} estimates hold, with a Monte Carlo error of "
-            f"{evidence.loc[holds, 'se'].max():.2f} at most."
+            f"{holds.sum():,} of {len(holds):,} estimates are reliable, with a Monte Carlo error "
+            f"of {evidence.loc[holds, 'se'].max():.2f} at most."
         )
     for status, text in {
         "outclassed": "Imprecise, but too far behind to win",
@@ -74,7 +74,10 @@ def _leaders(shares: pd.DataFrame, checks: pd.DataFrame, bounded: Bounded) -> It
         if len(rows) < 2:
             continue
         if (rows["status"] != "ok").any():
-            detail = f"There are no shares, since {rows['reason'].iloc[0]}."
+            detail = (
+                f"The {people(rows['n'].iloc[0])} give no model frequencies, since "
+                f"{rows['reason'].iloc[0]}."
+            )
             yield Verdict("evidence", condition, NO_WINNER, detail)
             continue
         top = rows.dropna(subset="worst_exceedance").iloc[0]
@@ -83,12 +86,13 @@ def _leaders(shares: pd.DataFrame, checks: pd.DataFrame, bounded: Bounded) -> It
             continue
         is_clear = top["protected_exceedance"] >= DECISIVE
         detail = (
-            f"The share of {top['model']} is {top['share']:.2f} [{top['ci_low']:.2f}, "
-            f"{top['ci_high']:.2f}], with a protected exceedance probability of "
-            f"{beside(top['protected_exceedance'], DECISIVE)}."
+            f"Among {people(top['n'])}, the model frequency of {top['model']} is "
+            f"{percent(top['share'])}, 95% CrI [{percent(top['ci_low'])}, "
+            f"{percent(top['ci_high'])}], with a protected exceedance probability of "
+            f"{exceedance(top['protected_exceedance'])}."
         )
         if top["n_undecided"] <= FEW_UNDECIDED * top["n"]:
-            detail += f" By their own evidence, it wins for {top['wins']} of {top['n']} people."
+            detail += f" Taking each person alone, it wins for {top['wins']} of them."
         if is_clear and checks.loc[checks["condition"] == condition, "changes_leader"].any():
             is_clear, detail = False, f"{detail} Another model leads under other ranges."
         if is_clear and top["n_poor"] > 1 and top["worst_exceedance"] < DECISIVE:
@@ -113,15 +117,15 @@ def _conditions(test: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Verdi
         factor = "over 1,000" if size > math.log(1000) else beside(math.exp(size), 3, places=1)
         widest = differences.loc[differences["difference"].abs().idxmax()]
         detail = (
-            f"The widest gap is for {widest['model']}, {widest['condition']} minus "
-            f"{widest['other']}: {widest['difference']:z.2f} [{widest['ci_low']:z.2f}, "
-            f"{widest['ci_high']:z.2f}]. Over all the models that have followers, the Bayes factor "
-            f"for {'separate' if row.log_bayes_factor > 0 else 'common'} shares is {factor}."
+            f"Among {people(row.n)}, the widest gap in model frequency is for {widest['model']}, "
+            f"{widest['condition']} minus {widest['other']}: {percent(widest['difference'])}, 95% "
+            f"CrI [{percent(widest['ci_low'])}, {percent(widest['ci_high'])}]. The Bayes factor "
+            f"for {'separate' if row.log_bayes_factor > 0 else 'common'} frequencies is {factor}."
         )
         yield Verdict("evidence", "between conditions", verdict, detail)
 
 
-def _priors(checks: pd.DataFrame) -> Iterator[Verdict]:
+def _priors(checks: pd.DataFrame, leaders: pd.DataFrame) -> Iterator[Verdict]:
     for condition, rows in checks.groupby("condition", sort=False):
         if len(rows) < 2:
             continue
@@ -133,7 +137,10 @@ def _priors(checks: pd.DataFrame) -> Iterator[Verdict]:
             verdict = "the leader depends on the ranges"
             detail = f"{leader} leads as declared, but {listing(cases, 4)}."
         most = max(rows.itertuples(), key=lambda it: abs(it.moved_by))
-        detail += f" No share moves by more than {abs(most.moved_by):.2f}."
+        detail += (
+            f" Among {people(leaders.loc[leaders['condition'] == condition, 'n'].iloc[0])}, no "
+            f"model frequency moves by more than {percent(abs(most.moved_by))}."
+        )
         yield Verdict("prior ranges", condition, verdict, detail)
 
 
@@ -150,10 +157,16 @@ def _held_out(prediction: pd.DataFrame, bounded: Bounded) -> Iterator[Verdict]:
         close = [each for each in others if not each.behind_low > 0]
         subject = f"{words(trials)}, {condition}"
         if doubted := [it.model for it in (best, *others) if it.status == "unreliable"]:
-            detail = f"The scores of {listing(doubted)} do not hold: see evidence/held_out.csv."
+            detail = (
+                f"Among {people(best.n)}, too many scores of {listing(doubted)} are unreliable: "
+                "see `evidence/held_out.csv`."
+            )
             yield Verdict("held out", subject, NO_WINNER, detail)
             continue
-        detail = f"{best.model} gains {best.gain:z.2f} in log probability a person over guessing"
+        detail = (
+            f"Among {people(best.n)}, the mean gain in log probability of {best.model} over "
+            f"guessing is {best.gain:z.2f}"
+        )
         detail += f" [{best.ci_low:z.2f}, {best.ci_high:z.2f}]." if best.n > 1 else "."
         if close:
             detail += f" Not clearly behind it: {listing([each.model for each in close], 20)}."
@@ -161,7 +174,7 @@ def _held_out(prediction: pd.DataFrame, bounded: Bounded) -> Iterator[Verdict]:
         if not (rows["ci_low"] > 0).any():
             verdict = "none clearly beats guessing"
             if best.gain == 0:
-                detail = "On average, no model does better than one that guesses."
+                detail = f"Among {people(best.n)}, no model does better on average than guessing."
         elif not close and (reason := bounded.get((condition, best.model))):
             verdict, detail = NO_WINNER, reason
         yield Verdict("held out", subject, verdict, detail)

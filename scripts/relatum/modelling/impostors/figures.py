@@ -19,9 +19,9 @@ from relatum.report.plotting import Drawn, band, legend, name_ticks, swatches
     shows="impostors",
     reads=["impostors/wins.csv"],
     title="Would an impostor have won too?",
-    caption="The first bar of each panel has the winners of the data set's own people. Each other "
-    "bar has those of simulated people who follow that rival, at the same accuracy. A gap at the "
-    "top is of people for whom no winner is named.",
+    caption="The first bar of each panel shows which models win for this data set. Each other bar "
+    "shows which win for simulated people who follow that rival and are just as accurate. A gap at "
+    "the top stands for people with no clear result.",
 )
 def impostor_wins(tables: Tables) -> Drawn:
     """Stacked shares of winners, in a panel for each criterion and condition."""
@@ -42,7 +42,7 @@ def impostor_wins(tables: Tables) -> Drawn:
         name_ticks(axes, list(shares.index))
         axes.set(title=f"{condition}, by {CRITERIA[criterion]}", ylim=(0, 1))
     for axes in all_axes[::columns]:
-        axes.set_ylabel("Share of the winners")
+        axes.set_ylabel("Proportion won")
     legend(figure, swatches({f"{name} wins": style for name, style in reversed(series.items())}))
     return figure, table
 

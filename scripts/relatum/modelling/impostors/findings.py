@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from relatum.core.errors import InputError, listing
 from relatum.core.job import Job
@@ -21,6 +21,7 @@ from relatum.modelling.impostors.settings import CRITERIA, OUTCOMES, Testing
 from relatum.modelling.person import INDEX, PEOPLE, Person
 from relatum.modelling.selection.verdicts import CLOSE, FEW_UNDECIDED
 from relatum.modelling.selection.winners import winners
+from relatum.report.display import counted, joined, percent
 from relatum.report.section import Verdict
 from relatum.stats.classical import independence
 from relatum.stats.intervals import mean_intervals
@@ -106,7 +107,7 @@ def accuracy_table(
     blocks = table.groupby(keys[:2])["block"].transform("size")
     sd = np.sqrt((table["sd"] ** 2).groupby([table[key] for key in keys[:2]]).transform("mean"))
     error = sd.fillna(0) * np.sqrt(1 / table["n"] + 1 / table["condition"].map(sizes))
-    error *= stats.norm.isf(LEVEL / 2 / blocks)
+    error *= -special.ndtri(LEVEL / 2 / blocks)
     matched = (table["mean"] - table["data_accuracy"]).abs() <= np.maximum(error, CLOSE)
     table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(0, 1)
     return table.assign(matched=matched).rename(columns={"mean": "accuracy"}).drop(columns="sd")
@@ -185,23 +186,33 @@ def _contrasts(own: pd.DataFrame) -> Iterator[Judged]:
         yield model, finding, [low["condition"], high["condition"]], real, theirs, outcome
 
 
-def verdict_table(findings: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFrame:
+def verdict_table(
+    findings: pd.DataFrame, accuracy: pd.DataFrame, wins: pd.DataFrame
+) -> pd.DataFrame:
     """A verdict on each rival's match, and on each finding."""
     rows = list(_matches(accuracy))
     for (criterion, finding), own in findings.groupby(["criterion", "finding"], sort=False):
         fair = own[own["matched"]]
         outcome = next((each for each in OUTCOMES if each in set(fair["outcome"])), None)
         shown = [
-            f"{it.generator} {it.value:.2f}{'' if it.matched else ' (not matched)'}"
+            f"{percent(it.value)} for "
+            f"{it.generator}{'' if it.matched else ' (not matched in accuracy)'}"
             for it in own.itertuples()
         ]
-        what = "gap in shares" if " than in " in finding else "share"
-        detail = f"The {what} is {own['data_value'].iloc[0]:.2f} in the data. Impostors: "
-        detail += f"{', '.join(shown)}."
+        what = "The gap in how often it wins is" if " than in " in finding else "It wins for"
+        detail = (
+            f"{what} {percent(own['data_value'].iloc[0])} in the data. Among impostors that is "
+            f"{joined(shown)}. A condition has up to "
+            f"{counted(wins['data_n'].max(), 'participant')}, and "
+            f"{counted(wins['n'].max(), 'impostor')} of each kind."
+        )
         if outcome == "undecided":
             detail += " Too many people have no winner, since a fit or the evidence does not hold."
         if outcome in ("too", "less", "as often"):
-            detail += f" Given by {listing(fair.loc[fair['outcome'] == outcome, 'generator'], 20)}."
+            detail += (
+                " That verdict is owed to "
+                f"{listing(fair.loc[fair['outcome'] == outcome, 'generator'], 20)}."
+            )
         verdict = OUTCOMES[outcome] if outcome else "no impostor is as accurate as the people"
         rows.append(Verdict("impostors", f"by {CRITERIA[criterion]}, {finding}", verdict, detail))
     return pd.DataFrame(rows, columns=Verdict._fields)
@@ -213,8 +224,9 @@ def _matches(accuracy: pd.DataFrame) -> Iterator[Verdict]:
         missed = rows[~rows["matched"]]
         worst = (missed if len(missed) else rows).sort_values("gap").iloc[-1]
         detail = (
-            f"At worst it has {worst['accuracy']:.2f} against {worst['data_accuracy']:.2f}, "
-            f"in block {worst['block']} of {worst['condition']}."
+            f"At worst the accuracy of its {counted(worst['n'], 'impostor')} is "
+            f"{percent(worst['accuracy'])}, against {percent(worst['data_accuracy'])} in the "
+            f"data, in block {worst['block']} of {worst['condition']}."
         )
         if missed.empty and worst["gap"] > CLOSE:
             detail += " That is within the sampling error of so few people."
@@ -238,4 +250,4 @@ def main(job: Job, settings: Testing) -> None:
     accuracy = accuracy_table(cohorts, CONDITIONS.read(own / "conditions.json"), sizes)
     found = findings_table(wins, accuracy)
     tables = {"wins": wins, "accuracy": accuracy, "findings": found}
-    write_outputs(job, tables | {"verdicts": verdict_table(found, accuracy)}, True)
+    write_outputs(job, tables | {"verdicts": verdict_table(found, accuracy, wins)}, True)

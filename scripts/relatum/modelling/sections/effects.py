@@ -5,17 +5,25 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from relatum.modelling.display import shown_effects
+from relatum.modelling.display import in_units, shown_effects
 from relatum.modelling.evidence.regression import DESIGN
 from relatum.modelling.sections.results import ModelResults, verdicts_in
-from relatum.report.display import counted, decimals, effect_name, joined, p_relation
+from relatum.report.display import counted, decimals, effect_name, joined, p_relation, words
 from relatum.report.section import Question, Table
-from relatum.report.tables import places_for, with_interval
+from relatum.report.tables import with_interval
+
+DEPENDS = {
+    True: ("clearly depends", "clearly depend"),
+    False: ("does not clearly depend", "do not clearly depend"),
+}
 
 
-def _interval(*values: float, places: int | None = None) -> str:
-    text = with_interval(pd.DataFrame([values]), places).iloc[0]
-    return text.replace(" [", ", 95% CrI [")
+def _credible(cell: str) -> str:
+    return cell.replace(" [", ", 95% CrI [")
+
+
+def _interval(*values: float) -> str:
+    return _credible(with_interval(pd.DataFrame([values]), 2).iloc[0])
 
 
 def _subject(row: Any) -> str:
@@ -32,16 +40,15 @@ def sentence(row: Any) -> Markup:
     who = f"Among those who follow {row.model} (about {decimals(row.n, 0)} people)"
     if row.among == "everyone":
         who = f"With {row.model} fitted to all {decimals(row.n, 0)} people"
-    places = places_for(pd.Series([row.difference_high - row.difference_low]), 2)
     return Markup(
         "{}, {} was {} on the logit scale, <i>P</i>({}) {}. In the parameter's units that is {}."
     ).format(
         who,
         subject,
-        _interval(row.estimate, row.ci_low, row.ci_high, places=2),
+        _interval(row.estimate, row.ci_low, row.ci_high),
         "positive" if row.estimate > 0 else "negative",
         p_relation(row.probability_sign),
-        _interval(row.difference, row.difference_low, row.difference_high, places=places),
+        _credible(in_units(row)),
     )
 
 
@@ -51,11 +58,16 @@ def _is_clear(rows: pd.DataFrame, prefix: str = "") -> pd.Series:
 
 def _answer(model: str, rows: pd.DataFrame) -> str:
     held = rows[rows["status"] == "ok"]
-    clear = dict.fromkeys(map(_subject, held[_is_clear(held)].itertuples()))
-    others = [it for it in dict.fromkeys(map(_subject, held.itertuples())) if it not in clear]
-    parts = [f"a clear effect of {joined(clear)}"] if clear else []
-    parts += [f"no clear effect of {joined(others, 'or')}"] if others else []
-    return f"In {model}, there is {', and '.join(parts) or 'no estimate of any effect'}."
+    is_clear = _is_clear(held).groupby([held["term"], held["parameter"]], sort=False).any()
+    parts = [
+        f"{joined(f'`{it}`' for _, it in own.index)} {form[len(own) > 1]} on "
+        f"{effect_name(words(term))}"
+        for wanted, form in DEPENDS.items()
+        for term, own in is_clear[is_clear == wanted].groupby(level="term", sort=False)
+    ]
+    if not parts:
+        return f"In the model `{model}`, no effect has an estimate."
+    return f"Among the parameters of the model `{model}`, {'; '.join(parts)}."
 
 
 def question(results: ModelResults) -> Question:
@@ -65,18 +77,18 @@ def question(results: ModelResults) -> Question:
     both = table[(table["status"] == "ok") & (table["alone_status"] == "ok")]
     doubts = [
         f"If everyone is taken to follow {it.model}, the effect of {_subject(it)} ({it.contrast}) "
-        f"is {_interval(it.alone_estimate, it.alone_ci_low, it.alone_ci_high, places=2)}."
+        f"is {_interval(it.alone_estimate, it.alone_ci_low, it.alone_ci_high)}."
         for it in both[_is_clear(both) != _is_clear(both, "alone_")].itertuples()
     ]
     if results["fits"]["model"].nunique() > 1:
         doubts += [
-            f"The followers of {it} are too few or too uncertain to describe, so its effects are "
+            f"Too few people clearly follow `{it}` to be described apart, so its effects are "
             "those if everyone followed it."
             for it in table.loc[table["among"] == "everyone", "model"].unique()
         ]
     if design.incomplete:
         doubts.append(
-            f"The hierarchical model, with its shares, leaves out "
+            f"The hierarchical model, with its model frequencies, leaves out "
             f"{counted(design.incomplete, 'person', 'people')} with no value of a covariate or "
             "factor in `effects`."
         )
@@ -91,9 +103,8 @@ def question(results: ModelResults) -> Question:
         sentences=[sentence(row) for row in table.itertuples()],
         doubts=doubts,
         terms={
-            "clear": "The 95% credible interval (CrI) leaves out 0. By chance, that happens to one "
-            "null effect in twenty.",
-            "logit scale": "The log odds of a parameter's place in its range.",
+            "a clear effect": "One whose 95% credible interval leaves out 0. By chance, that "
+            "happens to one null effect in twenty.",
         },
         figures=["effects"] if table["difference"].notna().any() else [],
         tables=[Table("Effects on the parameters", shown_effects(table), "evidence/effects.csv")],

@@ -14,10 +14,10 @@ from relatum.report.display import counted, joined, words
 from relatum.stats.hierarchy.fitting import CHAINS, MOST_R_HAT
 
 
-def paragraphs(results: ModelResults) -> list[str]:
-    """The paragraphs of the methods."""
+def paragraphs(results: ModelResults) -> list[list[str]]:
+    """The paragraphs of the methods, as their statements."""
     parts = [_design(results), _statistics(results), _fitting(results), _evidence(results)]
-    return [text for each in parts if (text := " ".join(each))]
+    return [list(each) for each in parts]
 
 
 def _design(results: ModelResults) -> Iterator[str]:
@@ -36,7 +36,7 @@ def _design(results: ModelResults) -> Iterator[str]:
     if not dataset.fits:
         sizes = results["cell_means"][about.within].nunique()
         if within := [f"{about.name(it)} ({n} levels)" for it, n in sizes.items() if n > 1]:
-            yield f"Within participants, it varied {joined(within)}."
+            yield f"Within participants, the design varied {joined(within)}."
         yield f"We excluded, in this order, {'; '.join(f'anyone {it}' for it in _rules(results))}."
     yield exclusions(people)
 
@@ -49,8 +49,8 @@ def _rules(results: ModelResults) -> Iterator[str]:
         yield f"aged {rules.age_from:g} or over"
     whole = "the usual number of" if blocks_are_apart(results.about) else "a block's"
     yield (
-        f"with no answer in some cell of the usual run or under {rules.completeness:.0%} of "
-        f"{whole} trials"
+        "who had no answer in a cell of the design that most others completed, or did under "
+        f"{rules.completeness:.0%} of {whole} trials"
         if rules.completeness
         else "with no answer at all"
     )
@@ -83,7 +83,7 @@ def _statistics(results: ModelResults) -> Iterator[str]:
     if about.has_unscored:
         yield (
             "Trials with no right answer count in no accuracy. For them we give the mean of "
-            "people's shares of each response."
+            "people's proportions of each response."
         )
     if results["anova"]["F"].notna().any():
         yield (
@@ -105,12 +105,12 @@ def _statistics(results: ModelResults) -> Iterator[str]:
     tests = results["tests"].dropna(subset="statistic")
     kinds = {
         "chi_square": "an exact binomial test, with the chi-square beside it",
-        "t": "a t test of people's shares",
+        "t": "a t test of people's proportions",
         "sign": "a sign test",
     }
     names = {f"generalisation_{each}" for each in results["generalisation"]["condition"]}
     if used := sorted({kinds[it] for it in tests.loc[tests["test"].isin(names), "statistic_name"]}):
-        yield f"Generalisation was held against chance by {joined(used, 'or')}."
+        yield f"Generalisation was compared with chance by {joined(used, 'or')}."
     if (results["participants"]["status"] != "kept").any():
         yield "The main tests were repeated without the exclusions."
 
@@ -180,13 +180,13 @@ def _evidence(results: ModelResults) -> Iterator[str]:
             "We also estimated each model's evidence for each participant by adaptive importance "
             f"sampling, with {dataset.evidence.draws:,} draws. The prior of a parameter was "
             f"uniform over its range, on that range's scale and steps{unless}. One hierarchical "
-            "model then gave the models' shares, under a flat Dirichlet prior, together with each "
-            "model's population. In that, the logit of a parameter's quantile under its prior was "
-            "normal, with a mean for each condition or as its formula says. Means and effects had "
-            f"normal(0, {COEFFICIENT_SD}) priors, and log SDs normal{LOG_SD} priors. We summed "
-            "out each participant's values by importance sampling, and sampled the rest by "
-            f"Hamiltonian Monte Carlo in {CHAINS} chains. A result needed a split R-hat of at most "
-            f"{MOST_R_HAT}."
+            "model then gave the model frequencies, under a flat Dirichlet prior, together with "
+            "each model's population. In that, the logit of a parameter's quantile under its "
+            "prior was normal, with a mean for each condition or as its formula says. Means and "
+            f"effects had normal(0, {COEFFICIENT_SD}) priors, and log SDs normal{LOG_SD} priors. "
+            "We summed out each participant's values by importance sampling, and sampled the rest "
+            f"by Hamiltonian Monte Carlo in {CHAINS} chains. A result needed a split R-hat of at "
+            f"most {MOST_R_HAT}."
         )
         for model, formulas in dataset.effects.items():
             written = joined(f"{name} ~ {formula}" for name, formula in formulas.items())

@@ -8,12 +8,13 @@ from relatum.core.errors import listing
 from relatum.modelling.display import SHOWN, shown_selection
 from relatum.modelling.impostors.settings import OUTCOMES
 from relatum.modelling.sections.results import ModelResults, verdicts_in
-from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, NO_WINNER
-from relatum.report.apa import statistic_sentence
-from relatum.report.display import capital, counted, joined, p_value
+from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, DECISIVE, NO_WINNER
+from relatum.report.apa import statistic_sentence, statistic_table
+from relatum.report.display import capital, joined, people, percent
 from relatum.report.section import Question, Table, Verdict
-from relatum.report.tables import with_interval
+from relatum.report.tables import checks
 
+FEW = 20  # people, below which a verdict says that they are few
 CLEAR = " is the commonest"
 MORE_FIGURES = (
     *("selection", "luck", "population", "held_out", "posterior_predictive", "prior_check"),
@@ -40,7 +41,7 @@ def _meaning(results: ModelResults, model: str) -> str:
 def generators(results: ModelResults) -> str:
     """In words, how many of a simulated cohort follow each model."""
     counts = results["generating_parameters"]["generator"].value_counts()
-    return joined(f"{n:,} {'follows' if n == 1 else 'follow'} {it}" for it, n in counts.items())
+    return joined(f"{n:,} {'follows' if n == 1 else 'follow'} `{it}`" for it, n in counts.items())
 
 
 def fitted(results: ModelResults) -> list[str]:
@@ -55,38 +56,37 @@ def _leaders(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
-    """Of conditions that have the same leader and verdict."""
-    names, model = list(leaders.index), leaders["model"].iloc[0]
-    where = "every condition" if len(names) == every > 1 else joined(names)
-    where = "" if names == ["all"] else f" in {where}"
-    people = counted(leaders["n"].sum(), "person", "people")
-    support = f"and wins for {leaders['wins'].sum():,} of {people}"
-    if "ci_low" in leaders:  # by evidence, which gives shares of the population
-        shares = with_interval(leaders[["share", "ci_low", "ci_high"]], 2)
-        sure = leaders["protected_exceedance"].min()
-        support = (
-            f"with a share of {joined(shares)} among {people} (protected exceedance probability "
-            f"{'at least ' if len(names) > 1 and sure <= 0.999 else ''}{p_value(sure)})"
-        )
-    if verdict.endswith(CLEAR):
-        return f"{model} is the commonest model{where}, {support}"
-    if verdict == NO_WINNER:
-        return f"no winner can be named{where}"
-    where = where.replace("every condition", "any condition")
-    return (
-        f"there is no clear winner{where}: {model} is the likeliest to be the commonest, {support}"
+    """Of conditions that have the same leader and verdict, in plain words."""
+    names, model, count = list(leaders.index), f"`{leaders['model'].iloc[0]}`", leaders["n"].sum()
+    is_clear = verdict.endswith(CLEAR)
+    where = (
+        f"{'every' if is_clear else 'any'} condition" if len(names) == every > 1 else joined(names)
     )
+    where = "" if names == ["all"] else f" in {where}"
+    everyone = f"{'only ' * int(count < FEW)}{people(count)}"
+    support = f"is the best for {leaders['wins'].sum():,} of {everyone}"
+    if "ci_low" in leaders:  # by evidence, which estimates frequencies in the population
+        estimated = joined(map(percent, leaders["share"]))
+        support = f"describes an estimated {estimated} of the population, judging by {everyone}"
+    if is_clear:
+        return f"The model {model} is the clear winner{where}: it {support}."
+    if verdict == NO_WINNER:
+        return (
+            f"No model can be named the winner{where}, since too many of the estimates for these "
+            f"{people(count)} are unreliable."
+        )
+    reason = "another way of comparing the models does not confirm that lead"
+    if (leaders["protected_exceedance"] < DECISIVE).all():
+        reason = "a lead of that size could be chance"
+    return f"No model is a clear winner{where}: {model} {support}, but {reason}."
 
 
 def _answer(leaders: pd.DataFrame, verdicts: list[Verdict], check: str) -> str:
     said = leaders.index.map({it.subject: it.verdict for it in verdicts if it.check == check})
     groups = leaders.groupby([said, leaders["model"].where(said != NO_WINNER, "")])
     parts = [_winners(rows, verdict, len(leaders)) for (verdict, _), rows in groups]
-    if not parts:
-        return "There are no two models with fits to compare."
-    first, *others = sorted(parts, key=lambda each: CLEAR not in each)
-    opening = f"By {'their evidence' if check == 'evidence' else 'AIC'}, {first}."
-    return " ".join([opening, *(f"{capital(it) if CLEAR not in it else it}." for it in others)])
+    parts.sort(key=lambda each: each.startswith("No model"))
+    return " ".join(parts) or "There are no two models with fits to compare."
 
 
 def _is_doubt(each: Verdict, leaders: pd.Series, criterion: str) -> bool:
@@ -112,12 +112,13 @@ def _in_words(each: Verdict) -> str:
         criterion = "evidence" if each.check == "evidence" else "AIC"
         return f"No winner is named by {criterion}{subject}. {each.detail}"
     opening = {
-        "predictive": f"The leader {each.verdict}{subject}",
-        "edges": f"The fits of {each.subject} are {each.verdict}",
-        "evidence": "Some of the evidence does not hold",
+        "predictive": f"The leading model {each.verdict}{subject}",
+        "edges": f"The parameters of `{each.subject}` often end at the edge of their range",
+        "evidence": "Some estimates of model evidence are unreliable",
         "selection": f"The winner {each.verdict}{subject}",
         "held out": f"On held-out trials{subject}, {each.verdict}",
-        "impostors": f"The finding that {each.subject.partition(', ')[2]}: {each.verdict}",
+        "impostors": f"We found that {each.subject.partition(', ')[2]}, and the check against "
+        f"impostors says: {each.verdict}",
     }.get(each.check, f"{capital(each.verdict)}{subject}")
     return f"{opening}{':' if each.check == 'edges' else '.'} {each.detail}"
 
@@ -141,7 +142,10 @@ def _failures(results: ModelResults) -> Iterator[str]:
 def _notes(results: ModelResults) -> Iterator[str]:
     for model, rows in results["edges"].groupby("model", sort=False):
         counts = listing(f"{row.parameter} ({row.at_edge})" for row in rows.itertuples())
-        yield f"At an edge of its range, in {rows['n'].iloc[0]:,} {model} fits: {counts}."
+        yield (
+            f"Of {rows['n'].iloc[0]:,} fits of `{model}`, so many had a parameter at an edge of "
+            f"its range: {counts}."
+        )
     if "evidence" in results.dataset.extras:
         for model, rows in (
             results["evidence"].query("failed_runs > 0").groupby("model", sort=False)
@@ -160,8 +164,11 @@ def _is_about(subject: str, condition: str) -> bool:
 def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str:
     """The gravest doubts about the clear winners, by condition, in a few words."""
     grave = {
-        "{} does not behave like the people": ("misses the data", "every model misses"),
-        "{} would have won for an impostor too": (OUTCOMES["too"], OUTCOMES["less"]),
+        "`{}` does not behave like the people": ("misses the data", "every model misses"),
+        "`{}` would also have won if people had followed a rival model": (
+            OUTCOMES["too"],
+            OUTCOMES["less"],
+        ),
     }
     found = []
     for text, kinds in grave.items():
@@ -177,67 +184,82 @@ def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str
     )
 
 
+def _selection(results: ModelResults) -> dict[str, pd.DataFrame]:
+    """The leaders by each check that names any. The first, evidence, is to be trusted over AIC."""
+    by_aic = _leaders(results["selection"].query("model_set == 'all' and criterion == 'aic'"))
+    if "evidence" not in results.dataset.extras or results["evidence/shares"]["share"].isna().all():
+        return {"selection": by_aic}
+    leaders = _leaders(results["evidence/shares"])
+    leaders["model"] = leaders["model"].where(leaders["share"].notna(), "")
+    return {"evidence": leaders, "selection": by_aic}
+
+
 def question(results: ModelResults) -> Question:
     """The question of which model wins, with every check that bears on it."""
-    extras, selection = results.dataset.extras, results["selection"]
-    files = [
-        f"{it}/verdicts" if it else "verdicts"
-        for it in ("evidence", "", "impostors")
-        if not it or it in extras
-    ]
+    extras = results.dataset.extras
+    kinds = {"evidence": "Model evidence", "": "Best fits", "impostors": "Impostors"}
+    files = {
+        f"{it}/verdicts".lstrip("/"): title for it, title in kinds.items() if not it or it in extras
+    }
     verdicts = [each for name in files for each in verdicts_in(results[name])]
-    leaders = by_aic = _leaders(selection.query("model_set == 'all' and criterion == 'aic'"))
-    answer, figures = [_answer(by_aic, verdicts, "selection")], ["best_models"]
-    tables = (
-        [Table("Model selection by AIC", shown_selection(selection), "selection.csv")]
-        if len(selection)
-        else []
-    )
-    if "evidence" in extras:  # which is to be trusted over AIC
-        leaders = _leaders(results["evidence/shares"])
-        answer.insert(0, _answer(leaders, verdicts, "evidence"))
-        figures.insert(0, "model_shares")
-        tables[:0] = [
-            Table(title, show(results[f"evidence/{it}"]), f"evidence/{it}.csv")
-            for it, (show, title) in SHOWN.items()
-        ]
-    criterion = "evidence" if "evidence" in extras else "AIC"
+    by_check = _selection(results)
+    (check, leaders), by_aic = next(iter(by_check.items())), by_check["selection"]
+    criterion = "evidence" if check == "evidence" else "AIC"
     doubted = [each for each in verdicts if _is_doubt(each, leaders["model"], criterion)]
     doubts = [*_failures(results), *map(_in_words, doubted)]
-    if len(answer) > 1 and leaders["model"].to_dict() != by_aic["model"].to_dict():
-        doubts.append(f"The criteria disagree. {answer[1]}")
-    check = "evidence" if "evidence" in extras else "selection"
+    if any(it and it != by_aic["model"].get(name) for name, it in leaders["model"].items()):
+        doubts.append(f"AIC favours another model. {_answer(by_aic, verdicts, 'selection')}")
     clear = [it.subject for it in verdicts if it.check == check and it.verdict.endswith(CLEAR)]
     winners = leaders.loc[leaders.index.isin(clear), "model"]
-    said = [answer[0], *([_belief(doubted, winners, bool(doubts))] if len(winners) else [])]
+    said = [_answer(leaders, verdicts, check)]
+    said += [_belief(doubted, winners, bool(doubts))] if len(winners) else []
     finding = " ".join(said) if len(leaders) and results["fits"]["model"].nunique() > 1 else ""
+    if finding:
+        said.append(
+            f"The models were compared by {criterion.replace('evidence', 'model evidence')}."
+        )
     if len(winners) and "impostors" not in extras:
-        said.append("Whether an impostor would have won too was not tested.")
+        said.append("We did not test whether it would have won for impostors too.")
     if results.dataset.simulate:
         said.append(f"The truth is known here: of the simulated people, {generators(results)}.")
     said += dict.fromkeys(it.detail for it in verdicts if it.verdict == CANNOT_BE_MADE)
-    left_out = [f"{it.subject}: {it.detail}" for it in verdicts if it.verdict == "left out"]
+    left_out = [f"`{it.subject}`: {it.detail}" for it in verdicts if it.verdict == "left out"]
     rivals = results["impostors/wins"]["generator"].unique() if "impostors" in extras else []
     names = [*results["fits"]["model"].unique(), *rivals, *results.dataset.generators]
-    tests = (
+    counts = (
         results["selection_tests"].rename(columns={"df": "df1"}).assign(statistic_name="chi_square")
     )
+    tests = {
+        "Whether all models win equally often by "
+        f"AIC{f' ({it.condition})' * (it.condition != 'all')}": it
+        for it in counts.dropna(subset="statistic").itertuples()
+    }
+    figures = ["model_shares", "best_models"][:: 1 if check == "evidence" else -1]
     return Question(
         "Which model explains the choices, and does it deserve belief?",
         said,
+        sentences=[
+            f"{f'In {it.subject}: ' * (it.subject != 'all')}{it.detail}"
+            for it in verdicts
+            if it.check == check and it.subject in leaders.index and it not in doubted
+        ],
         doubts=doubts,
         terms={each: _meaning(results, each) for each in dict.fromkeys(names)},
         figures=[figures[0], "predictive_checks", "impostor_wins"],
-        more_figures=[*figures[1:], *MORE_FIGURES],
-        more_sentences=[
-            *answer[1:],
-            *(
-                statistic_sentence(f"Wins by AIC against equal shares ({it.condition})", it)
-                for it in tests.itertuples()
-            ),
+        more_figures=[figures[1], *MORE_FIGURES],
+        more_sentences=[statistic_sentence(*each) for each in tests.items()],
+        tables=[
+            *(checks(title, results[name], f"{name}.csv") for name, title in files.items()),
+            *_tables(results),
+            statistic_table("Tests of the wins by AIC", tests, "selection_tests.csv"),
         ],
-        verdicts=verdicts,
-        tables=tables,
         notes=[*left_out, *_notes(results)],
         finding=finding,
     )
+
+
+def _tables(results: ModelResults) -> Iterator[Table]:
+    for name, (show, title) in SHOWN.items() if "evidence" in results.dataset.extras else ():
+        yield Table(title, show(results[f"evidence/{name}"]), f"evidence/{name}.csv")
+    if len(selection := results["selection"]):
+        yield Table("Model selection by AIC", shown_selection(selection), "selection.csv")

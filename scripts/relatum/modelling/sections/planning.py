@@ -11,8 +11,9 @@ from relatum.modelling.settings import VERDICTS
 from relatum.modelling.simulation.records import TOO_FEW
 from relatum.report.display import joined
 from relatum.report.section import Question, Table
-from relatum.report.tables import Columns, shown
+from relatum.report.tables import Columns, checks, shown
 
+HOW_MANY = "How many people would it take?"
 POWER: Columns = {
     "model": "Simulated from",
     "test": "Test",
@@ -37,8 +38,14 @@ def _clause(model: str, verdict: str) -> str:
 
 
 def _recovery(verdicts: pd.DataFrame) -> Question:
-    answer = []
-    for check, name in (("model recovery", "By AIC"), ("recovery by evidence", "By evidence")):
+    answer = [
+        "We simulated people from each model and fitted every model to them. A model or a "
+        "parameter “recovers” if the fits find what was simulated."
+    ]
+    for check, name in (
+        ("model recovery", "By AIC"),
+        ("recovery by evidence", "By model evidence"),
+    ):
         if len(rows := verdicts[verdicts["check"] == check]):
             answer.append(f"{name}, {joined(map(_clause, rows['subject'], rows['verdict']))}.")
     if len(rows := verdicts[verdicts["check"] == "parameter recovery"]):
@@ -60,35 +67,30 @@ def _recovery(verdicts: pd.DataFrame) -> Question:
         ],
         figures=["model_recovery"],
         more_figures=["evidence_recovery", "parameter_recovery"],
-        verdicts=verdicts_in(verdicts),
+        tables=[checks("Recovery", verdicts, VERDICTS["recovery"])],
     )
+
+
+def power_table(folder: Path, tests: Mapping[str, str]) -> Table:
+    """Power at each sample size. `tests` renames the tests."""
+    table = read_table(folder / "power/power.csv")
+    rows = shown(table.assign(test=table["test"].replace(tests)), POWER)
+    return Table("Power, in simulated experiments", rows, "power/power.csv")
 
 
 def _power(folder: Path, tests: Mapping[str, str]) -> Question:
-    verdicts, table = (
-        verdicts_in(read_table(folder / VERDICTS["power"])),
-        read_table(folder / "power/power.csv"),
-    )
     sentences = []
-    for each in verdicts:
+    for each in verdicts_in(read_table(folder / VERDICTS["power"])):
         model, test = each.subject.split(", ", 1)
         sentences.append(
-            f"For the {tests.get(test, test)} in people simulated from {model}, "
+            f"For the {tests.get(test, test)} in people simulated from `{model}`, "
             f"{each.verdict}. {each.detail}"
         )
+    answer = (
+        "We simulated whole studies of this task, in which everyone follows the named model with "
+        "the values of `power.parameters`. Power is how often such a study finds the effect, and a "
+        "size is enough if that is clearly above 80%."
+    )
     return Question(
-        "How many people would it take?",
-        [
-            "These are the sample sizes for 80% power on this task's trials, in a population "
-            "that follows the named model with the values of `power.parameters`."
-        ],
-        sentences,
-        figures=["power"],
-        tables=[
-            Table(
-                "Power, in simulated experiments",
-                shown(table.assign(test=table["test"].replace(tests)), POWER),
-                "power/power.csv",
-            )
-        ],
+        HOW_MANY, [answer], sentences, figures=["power"], tables=[power_table(folder, tests)]
     )

@@ -42,8 +42,9 @@ def _count_axis(axes: Axes, rows: pd.DataFrame) -> None:
     shows="fits",
     reads=["about.json", "best_models.csv", "selection.csv"],
     title="Best model by AIC",
-    caption="First, how many participants each model fits best. Second, by how much their best "
-    "model beats guessing.",
+    caption="The first panel counts the participants whom each model fits best. The second shows "
+    "by how much it then beats guessing, with 95% intervals.",
+    leads=True,
 )
 def best_models(tables: Tables, about: DatasetInfo) -> Drawn:
     """Counts of winners, and their gain over guessing."""
@@ -58,7 +59,7 @@ def best_models(tables: Tables, about: DatasetInfo) -> Drawn:
         places = rows["model"].map(models.index) + dodge(i, len(series), 0.6)
         bars(right, places, rows, linestyle="none", **series[condition])
     name_ticks(right, models)
-    right.set_ylabel("AIC gain over random\n(among its winners)")
+    right.set_ylabel("AIC gain over guessing\n(among its winners)")
     say_if_empty(right, table["mean"].isna().all(), "Needs the random model")
     legend(figure, swatches(series))
     return figure, table.rename(columns={"mean": "aic_gain"})
@@ -67,10 +68,9 @@ def best_models(tables: Tables, about: DatasetInfo) -> Drawn:
 @declare(
     shows="fits",
     reads=["about.json", "selection.csv"],
-    title="Selection beyond counts",
-    caption="The share of participants that each model wins by AIC and by BIC, its mean Akaike "
-    "weight, and its protected exceedance probability, which is the chance that it is the "
-    "commonest model.",
+    title="Other ways to compare the models",
+    caption="The proportion of participants whom each model fits best by AIC and by BIC, its mean "
+    "Akaike weight, and its protected exceedance probability.",
 )
 def selection(tables: Tables, about: DatasetInfo) -> Drawn:
     """Grouped bars, in a panel for each condition and set of models."""
@@ -95,19 +95,19 @@ def selection(tables: Tables, about: DatasetInfo) -> Drawn:
         grouped_bars(axes, pd.DataFrame(heights).reindex(rows["model"].unique()), series)
         axes.set(title=condition + ("" if model_set == "all" else ", without memory"), ylim=(0, 1))
     for axes in all_axes[::columns]:
-        axes.set_ylabel("Share or probability")
+        axes.set_ylabel("Proportion or probability")
     say_if_empty(all_axes[0], not groups, "No fits to compare")
     legend(figure, swatches(series))
     return figure, table
 
 
 @declare(
-    shows="own fits",
+    shows="noisy fits",
     reads=["about.json", "fits.csv", "selection.csv"],
     title="Refitting noise",
-    caption="A fit reports the best of many noisy evaluations. First, how much worse the same "
-    "parameters do with new random numbers. Second, the winners by AIC before and after that "
-    "correction.",
+    caption="A network starts from random weights, so its best fit is partly luck. The first panel "
+    "shows how much the NLL rises when the same parameters are run again with new random numbers, "
+    "and the second shows the winners by AIC before and after.",
 )
 def luck(tables: Tables, about: DatasetInfo) -> Drawn:
     """The rise in NLL with new random numbers, and what it does to the winners."""
@@ -119,7 +119,7 @@ def luck(tables: Tables, about: DatasetInfo) -> Drawn:
         bars(left, [i], table[table["model"] == model], **style)
     left.axhline(0, **GUIDE)
     name_ticks(left, list(table["model"]))
-    left.set_ylabel("Fresh NLL − reported NLL")
+    left.set_ylabel("Rise in NLL when run again")
     names = {"aic": "as reported", "fresh_aic": "with new random numbers"}
     rows = tables["selection"].query("model_set == 'all' and criterion != 'bic'")
     wins = _wide(rows, "criterion", "wins")

@@ -14,7 +14,7 @@ from relatum.data.info import DatasetInfo
 from relatum.modelling.estimation.fit_files import Fitted, read_index
 from relatum.modelling.person import LACKING, NO_OUTCOMES
 from relatum.modelling.selection.winners import held_by_bounds
-from relatum.report.display import beside
+from relatum.report.display import counted, p_value, percent
 from relatum.report.section import Verdict
 from relatum.stats.intervals import mean_intervals
 
@@ -25,6 +25,11 @@ MANY_AT_EDGE = 0.25
 FEW_UNDECIDED = 0.1  # the share of a group whose fits or evidence may be in doubt
 NO_WINNER = "no winner is named"
 CANNOT_BE_MADE = "cannot be made"
+
+
+def exceedance(probability: float) -> str:
+    """A protected exceedance probability, as every sentence and table gives it."""
+    return p_value(probability, DECISIVE)
 
 
 def verdict_table(tables: Tables, about: DatasetInfo) -> pd.DataFrame:
@@ -73,8 +78,8 @@ def _lead(leaders: pd.DataFrame) -> tuple[str, str]:
     """A verdict and its detail, from the leader by each criterion."""
     top = leaders.loc["aic"]
     detail = (
-        f"By AIC {top['model']} wins {top['wins']} of {top['n']}, with a protected exceedance "
-        f"probability of {beside(top['protected_exceedance'], DECISIVE)}."
+        f"By AIC {top['model']} wins for {top['wins']} of {top['n']} people, with a protected "
+        f"exceedance probability of {exceedance(top['protected_exceedance'])}."
     )
     if "bic" in leaders.index and leaders.loc["bic", "model"] != top["model"]:
         return "depends on the criterion", f"{detail} By BIC {leaders.loc['bic', 'model']} leads."
@@ -99,7 +104,9 @@ def _refitting_noise(fits: pd.DataFrame, best: pd.DataFrame) -> Iterator[Verdict
     if len(compared) and fits["model"].nunique() > 1 and has_noise(fits):
         same = int((compared["model"] == compared["model_fresh_aic"]).sum())
         rises = (fits["fresh_nll"] - fits["nll"]).groupby(fits["model"], sort=False).mean()
-        detail = f"When the best fits are run again, {same} of {len(compared)} keep their winner."
+        detail = (
+            f"When the best fits are run again, {same} of {len(compared)} people keep their winner."
+        )
         if costs := [f"{model} {value:.1f}" for model, value in rises.items() if abs(value) > 1e-9]:
             detail += f" The mean NLL rises by: {', '.join(costs)}."
         stable = same >= STABLE * len(compared)
@@ -139,9 +146,11 @@ def _predictive(predictions: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Ver
         deciding = gaps[large & certain] if (large & certain).any() else gaps
         worst = deciding.loc[deciding["mean"].abs().idxmax()]
         observed = rows.loc[rows["block"] == worst["block"], f"{worst['measure']}_observed"].mean()
+        form = percent if worst["measure"] == "accuracy" else "{:.3f}".format
         detail = (
             f"In block {worst['block']} its {worst['measure'].replace('_', ' ')} is "
-            f"{observed + worst['mean']:.2f}, against {observed:.2f} in the data."
+            f"{form(observed + worst['mean'])}, against {form(observed)} in the data of "
+            f"{counted(worst['n'], 'person', 'people')}."
         )
         yield Verdict("predictive", f"{model}, {condition}", verdict, detail)
 

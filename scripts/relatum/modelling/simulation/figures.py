@@ -16,6 +16,7 @@ from relatum.report.plotting import (
     legend,
     name_ticks,
     say_if_empty,
+    stacked,
     styles,
     tick_labels,
     unjoined,
@@ -61,7 +62,7 @@ def model_recovery(tables: Tables) -> Drawn:
     reads=["recovery/evidence_confusion.csv", "recovery/coverage.csv"],
     title="Recovery by evidence",
     caption="How often each model wins on each generating model's simulated participants, by AIC "
-    "and by evidence, and the share of them that the group level gives it. Last, how often a "
+    "and by evidence, and its model frequency among them. Last, how often a "
     "parameter's 95% interval holds its true value, with Wilson intervals.",
 )
 def evidence_recovery(tables: Tables) -> Drawn:
@@ -70,7 +71,7 @@ def evidence_recovery(tables: Tables) -> Drawn:
     figure, all_axes = panels(4, 2, size=(3.3, 3.2))
     _matrix(all_axes[0], table, "aic_share", title="Winner by AIC")
     _matrix(all_axes[1], table, "share", title="Winner by evidence")
-    _matrix(all_axes[2], table, "group_share", title="Share of the population")
+    _matrix(all_axes[2], table, "group_share", title="Model frequency")
     series, axes = model_styles(coverage["model"]), all_axes[3]
     for model, rows in coverage.groupby("model"):
         bars(axes, rows.index, rows, "coverage", linestyle="none", **series[model])
@@ -79,7 +80,7 @@ def evidence_recovery(tables: Tables) -> Drawn:
     axes.tick_params("x", labelrotation=60)
     axes.set(ylabel="Coverage", ylim=(0, 1.02))
     legend(figure, unjoined(series))
-    return figure, table
+    return figure, stacked(table.assign(panel="winners"), coverage.assign(panel="coverage"))
 
 
 @declare(
@@ -118,14 +119,14 @@ def parameter_recovery(tables: Tables) -> Drawn:
             title=f"{each.model}: {each.parameter}\nρ = {rho}", xlabel="True", ylabel="Recovered"
         )
     say_if_empty(all_axes[0], table.empty, "No parameters")
-    return figure, table
+    return figure, table.merge(correlations.drop(columns="simulated", errors="ignore"), "left")
 
 
 @declare(
     shows="power",
     reads=["power/power.csv"],
     title="Power",
-    caption="The share of simulated experiments with a significant result, with 95% Wilson "
+    caption="The proportion of simulated experiments with a significant result, with 95% Wilson "
     "intervals. The dashed lines are the tests' level and 80%.",
 )
 def power(tables: Tables, names: dict[str, str]) -> Drawn:

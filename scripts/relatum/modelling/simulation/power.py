@@ -17,7 +17,7 @@ from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.modelling.person import LACKING, Listing
 from relatum.modelling.simulation.cohort import templates_of
 from relatum.modelling.simulation.records import STUDIES, TEMPLATES, Study, Templates, Testing
-from relatum.report.display import beside, reported, words
+from relatum.report.display import percent, reported, words
 from relatum.report.section import Verdict
 from relatum.stats.anova import mixed_anova
 from relatum.stats.proportions import wilson
@@ -101,8 +101,16 @@ def power_verdicts(table: pd.DataFrame) -> pd.DataFrame:
         verdict = f"{row['sample_size']} participants are {'enough' if len(enough) else 'too few'}"
         if row["ci_low"] < ENOUGH <= row["ci_high"]:
             verdict = f"there are too few replicates to judge {row['sample_size']} participants"
-        power = beside(100 * row["power"], 100 * ENOUGH, places=0)
-        detail = f"Power there is {power}% ({row['ci_low']:.0%} to {row['ci_high']:.0%})."
+        smaller = curve[curve["sample_size"] < row["sample_size"]]
+        detail = (
+            f"Power there is {percent(row['power'])}, 95% CI [{percent(row['ci_low'])}, "
+            f"{percent(row['ci_high'])}], in {row['replicates']:,} simulated studies."
+        )
+        if len(enough) and smaller.empty:
+            verdict += ", and fewer were not tried"
+        elif len(enough):
+            size, power = smaller.iloc[-1][["sample_size", "power"]]
+            detail += f" With {size}, the next size down that was tried, it is {percent(power)}."
         rows.append(("power", f"{model}, {test}", verdict, detail))
     return pd.DataFrame(rows, columns=Verdict._fields)
 

@@ -1,6 +1,6 @@
 """The data sets' parts of the report: of those at the top level, and of those under a paper."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from textwrap import indent
 from typing import ClassVar, TypeVar
@@ -12,6 +12,7 @@ from relatum.behaviour.settings import FORMULAS, STEPS
 from relatum.core.effort import Estimates, Forecasts
 from relatum.core.errors import InputError
 from relatum.data.import_log import OVERVIEWS
+from relatum.modelling.models.registry import Entry
 from relatum.modelling.settings import Dataset
 from relatum.pipeline.datasets.published import is_replication
 from relatum.pipeline.datasets.rules import DatasetRules
@@ -32,7 +33,7 @@ def _without_secrets(dataset: D) -> D:
     return dataset.model_copy(update=bare | {"view_only": None})
 
 
-def traits_of(dataset: Dataset) -> list[str]:
+def traits_of(dataset: Dataset, models: Mapping[str, Entry]) -> list[str]:
     """What a data set has to show, which decides its figures."""
     found = {
         "trials": not dataset.fits,
@@ -40,6 +41,7 @@ def traits_of(dataset: Dataset) -> list[str]:
         "within factors": not dataset.fits and set(dataset.within) - {"block"},
         "fits": dataset.fits or dataset.to_fit,
         "own fits": dataset.to_fit,
+        "noisy fits": any(not models[it].in_steps for it in dataset.to_fit),
         "effects": dataset.effects,
     }
     steps = [] if dataset.fits else dataset.steps()
@@ -98,7 +100,7 @@ class DatasetChapter(StudyWiring):
         return {
             name: [it for it in each.extras if it in WITHOUT_PEOPLE]
             if self.collection.is_waiting(name)
-            else traits_of(each)
+            else traits_of(each, self.context.registry)
             for name, each in self.datasets.items()
         }
 
@@ -113,7 +115,7 @@ class DatasetChapter(StudyWiring):
             extras += self.context.files(name, "generating_parameters.csv")
         if self.rules.fits.has_latents(name):
             extras += self.context.files(name, "latents.csv")
-        others = self.context.files(name, "tables.xlsx", "tables.tex", "page/tables.xlsx", *words)
+        others = self.context.files(name, "tables.xlsx", "tables.tex", *words)
         return self.rules.main_tables(name) + others + self.collection.tables(name) + extras
 
     def titles(self) -> dict[str, str]:
