@@ -13,7 +13,6 @@ dependencies:
   - beautifulsoup4=4.15.0
   - pydantic=2.14.1
   - statsmodels=0.15.0
-  - pingouin=0.7.0
   - openpyxl=3.1.5
   - pillow=12.3.0
   - pyyaml=6.0.3

@@ -71,7 +71,7 @@ class Analysed:
         section = section_of(ModelResults(self.folder, unfitted, {}))
         parts = ("answer", "sentences", "more_sentences", "doubts", "notes")
         said = [text for it in section.questions for part in parts for text in getattr(it, part)]
-        return "\n".join([*said, *section.methods])
+        return "\n".join([*said, *(it for each in section.methods for it in each)])
 
     def statuses(self):
         """Of those who were not kept."""

@@ -9,6 +9,7 @@ from relatum.adaptation.analysis import thresholds
 from relatum.adaptation.analysis.pathways import pathway_table
 from relatum.adaptation.analysis.settings import grid_of
 from relatum.adaptation.design.experiment import Experiment
+from relatum.adaptation.figures.inside import inside
 from relatum.adaptation.sections import comparisons, learning, pathways
 from relatum.adaptation.sections.results import Results
 from relatum.core.tables import write_table
@@ -46,7 +47,7 @@ def falling(midpoints):
 def test_one_curve_gives_one_number_with_its_direction(counted):
     results = counted(falling(lambda _: 0.4))
     finding, (fit,) = pathways.first_to_last(results).finding, results["thresholds"].itertuples()
-    assert "their expectation below a threshold of α" in finding
+    assert "their expectation when the size of the rule, α, was small" in finding
     assert f"{fit.ml_threshold:.3f}, 95% CI [{fit.ml_ci_low:.3f}, {fit.ml_ci_high:.3f}]" in finding
 
 
@@ -71,7 +72,7 @@ def test_networks_that_did_not_learn_count_only_for_the_papers_method(tmp_path):
     assert (fit.ml_threshold, fit.ml_n, fit.n) == pytest.approx((0.35, 5000, 7500), abs=0.001)
     assert fit.threshold > 0.45
     question = pathways.first_to_last(Results(tmp_path, experiment, ["pathways"]))
-    assert "It lies at 0.350" in question.finding and question.notes[0].endswith("2,500.")
+    assert "was α = 0.350" in question.finding and question.notes[0].endswith("2,500.")
 
 
 def test_number_is_fitted_at_the_whole_shapes_that_it_shows(counted):
@@ -95,7 +96,7 @@ def test_a_flat_curve_has_no_threshold_in_words(counted):
     results = counted(lambda _: pd.Series([0.52, 0.49, 0.51, 0.48, 0.49]))
     assert results["thresholds"]["ml_threshold"].notna().all()
     finding = pathways.first_to_last(results).finding
-    assert "does not depend significantly on α" in finding and "lies at" not in finding
+    assert "does not depend significantly on α" in finding and "α =" not in finding
 
 
 def test_a_threshold_off_the_grid_is_named_beside_no_difference(counted):
@@ -120,11 +121,16 @@ def test_a_search_says_why_it_stopped_short(counted, cap, reason):
     assert [it for it in pathways.first_to_last(results).doubts if "search" in it and reason in it]
 
 
-def test_each_condition_has_its_own_last_phase_and_only_learners_count(tmp_path):
-    experiment = Experiment(schedule=[0.5], conditions={"a": [-0.5], "b": [0, -0.5]})
-    rows = pd.DataFrame({"condition": [*"abbb"], "network": [0, 0, 0, 1], "phase": [2, 2, 3, 3]})
-    rows = rows.assign(feature="size")
-    write_table(tmp_path / "layers.csv", rows.assign(layer="linear", relative=[0.3, 0.9, 0.1, 5]))
-    write_table(tmp_path / "networks.csv", rows.assign(learnt=rows["network"] == 0))
-    (answer,) = learning.inside(Results(tmp_path, experiment, [])).answer
-    assert "30.0% of its norm (a)" in answer and "10.0% of its norm (b)" in answer
+def test_a_change_over_two_phases_counts_both_in_the_figure_and_in_the_sentence(tmp_path):
+    experiment = Experiment(schedule=[0.5, 0, -0.5], keep_weights=True)
+    rows = pd.DataFrame({"feature": "size", "network": 0, "phase": [1, 2, 3]})
+    tables = {
+        "networks": rows.assign(rule=[0.5, 0, -0.5], theta=0.2),
+        "changes": rows[2:].assign(from_phase=1, pathway="relational"),
+        "representation": rows.assign(phase_feature="size", value=1.0, z=0.1),
+        "layers": rows.assign(layer="linear", relative=[0.9, 0.175, 0.183]),
+    }
+    figure, table = inside(tables, experiment)
+    write_table(tmp_path / "figures/inside.csv", table)
+    (sentence,) = learning.inside(Results(tmp_path, experiment, [])).sentences
+    assert figure.axes[2].lines[0].get_xdata() == pytest.approx([35.8]) and "by 35.8%" in sentence

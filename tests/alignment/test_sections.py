@@ -15,7 +15,10 @@ MISS, WON = "misses the data", "by AIC, aligner wins most often in aligned"
 @pytest.mark.parametrize(
     ("verdict", "said"),
     [
-        (("predictive", "aligner, aligned", MISS), "But aligner does not behave like the people."),
+        (
+            ("predictive", "aligner, aligned", MISS),
+            "But `aligner` does not behave like the people.",
+        ),
         (("predictive", "regression, misaligned", MISS), "Some checks weaken that."),
         (("predictive", "regression, aligned", MISS), "No check that was run speaks against that."),
         (("impostors", WON, OUTCOMES["too"]), "But aligner would have won for an impostor too."),

@@ -1,11 +1,13 @@
 """A tiny run of data sets at the top level, whose report has no word of the papers."""
 
+import base64
 import re
 
 import pandas as pd
 import pytest
 
 from analysed import plain_table
+from reading_the_page import holds_together
 from support import TINY_FITS, Project
 from unpacking import all_text, downloads
 
@@ -49,14 +51,37 @@ def test_each_steps_table_is_in_the_run_the_workbook_and_the_page(run):
     for name, table in (("recall", "curves"), ("bandit", "choice_shares")):
         book = pd.read_excel(run.result(f"datasets/{name}/tables.xlsx"), table)
         assert len(book) == len(run.table(f"datasets/{name}/{table}.csv")) > 0
-        assert {f"{name}-{table}.csv", f"{name}-figures-{table}.pdf"} <= set(downloads(run.page))
+        assert f"{name}-figures-{table}.pdf" in downloads(run.page)
     assert "recall-figures-choice_shares.pdf" not in downloads(run.page)
-    assert f"paid on {run.trials['points'].mean():.1%} of trials" in run.page
+    assert f"earned a reward was {run.trials['points'].mean():.1%}" in run.page
     assert "Type III sums" in run.page
 
 
 def test_each_persons_covariate_stays_out_of_the_page(run):
     assert run.table("datasets/bandit/participants.csv")["anxiety"][0] == 1.4375
-    book = pd.read_excel(run.result("datasets/bandit/page/tables.xlsx"), None)
-    assert not [name for name, table in book.items() if "anxiety" in table]
-    assert b"1.4375" not in b"".join(downloads(run.page).values())
+    assert not re.search(r"1\.43[78]", all_text(run.page))
+
+
+def test_it_opens_with_her_question_and_her_main_result(run):
+    summary = run.page.partition("<nav")[0]
+    assert "How well did people learn, did that depend on group, and which model" in summary
+    assert summary.count("<img") == 2 and "<code>relatum run</code>" in summary
+    assert holds_together(run.page) >= {"learning_curves", "curves"}
+
+
+def _with_saved(page, name, change):
+    before = base64.b64encode(content := downloads(page)[name]).decode()
+    return page.replace(before, base64.b64encode(change(content)).decode())
+
+
+def test_a_page_whose_parts_disagree_is_caught(run):
+    first = re.search(r"went from (\d+\.\d)%", run.page)[1]
+    tenth = lambda it: re.sub(rb",0\.", b",0.0", it)  # noqa: E731
+    for page, fault in (
+        (run.page.replace(f"went from {first}%", f"went from {first}4%"), "no table has"),
+        (_with_saved(run.page, "recall-figures-learning_curves.csv", tenth), "does not have"),
+        (_with_saved(run.page, "recall-means-by-block.csv", bytes.lower), "is not its table"),
+        (run.page.replace("<dt>η²ₚ</dt>", "<dt>eta</dt>"), "is not defined"),
+    ):
+        with pytest.raises(AssertionError, match=fault):
+            holds_together(page)

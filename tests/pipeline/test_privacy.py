@@ -100,21 +100,21 @@ def test_the_results_keep_the_ids(run):
 
 def test_the_key_leads_from_each_label_to_its_person(run):
     people = run.table("alignment/ids/participants.csv").set_index("report_label")
-    book = pd.read_excel(io.BytesIO(downloads(run.page)["ids-tables.xlsx"]), None)
-    shown = book["participants"].set_index("participant")
+    saved = downloads(run.page)["ids-figures-entropy.csv"]
+    shown = pd.read_csv(io.BytesIO(saved)).set_index("participant")
     assert list(shown.index) == sorted(people.index) != list(people.index)
     (too_old,) = people.index[people["status"] == "age"]
     assert shown.loc[too_old].dropna().to_dict() == {"status": "excluded"}
-    assert too_old not in set(book["scores"]["participant"])
-    others = people.drop(too_old)["mean_accuracy"]
-    assert shown.loc[others.index, "mean_accuracy"].tolist() == pytest.approx(others.tolist())
+    others = people.drop(too_old)["entropy"]
+    assert shown.loc[others.index, "entropy"].tolist() == pytest.approx(others.tolist())
     assert f"The failing fit failed for {min(others.index)}" in run.page
 
 
 def test_a_between_factor_is_in_the_means_and_in_nobodys_row(run):
     book = pd.read_excel(io.BytesIO(downloads(run.page)["halves-tables.xlsx"]), None)
     having = {name for name, table in book.items() if "zweig" in table.to_csv()}
-    assert "block_means" in having and not [it for it in having if "participant" in book[it]]
+    assert [it for it in having if "Means by block" in it]
+    assert not [it for it in having if "anon" in book[it].to_csv()]
 
 
 def test_a_gender_of_one_person_takes_the_results_by_cell_off_the_page(run):

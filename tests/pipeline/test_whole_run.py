@@ -2,21 +2,24 @@
 
 import io
 import re
-from base64 import b64decode
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pypdf
 import pytest
+import yaml
 from axe_playwright_python.sync_playwright import Axe
 
 from browsing import chromium
+from reading_the_page import holds_together
+from relatum.core.job import Job, perform
 from relatum.pipeline.config import Config
-from relatum.pipeline.run import wire
+from relatum.pipeline.run import Run, wire
+from relatum.report import draw_figure
 from relatum.report.figures import declared
 from support import TINY_EXPERIMENT, TINY_FITS, Project, few_people, typeset
-from unpacking import all_text
+from unpacking import all_text, downloads
 
 STUDIES = wire(Config(), {})
 pytestmark = pytest.mark.long
@@ -144,7 +147,7 @@ def test_simulated_people_are_labelled_and_replicate_nothing(run):
         assert path.stem in about_stimuli or run.table(path)["simulated"].all(), path
     verdicts = run.table("replication.csv").groupby("study")["verdict"].unique().map(list)
     assert dict(verdicts) == {
-        "adaptation": ["too few runs to tell"],
+        "adaptation": ["not run"],
         "alignment": ["needs the real data"],
     }
 
@@ -160,9 +163,47 @@ def test_users_text_stays_text(run):
 
 
 def test_all_the_latex_compiles_and_fits_its_pages(run, tmp_path):
-    files = sorted(run.result("").glob("*/*/tables.tex"))
-    text = typeset(tmp_path, "".join(path.read_text() for path in files))
-    assert len(files) == 5 and "Networks by pathway" in text and "U+53C2" in text
+    files = [path.read_bytes() for path in sorted(run.result("").glob("*/*/tables.tex"))]
+    saved = downloads(run.result("report.html").read_text())
+    assert len(files) == 5
+    files += [content for name, content in saved.items() if name.endswith(".tex")]
+    text = typeset(tmp_path, b"\\clearpage\n".join(files).decode())
+    assert "Networks by pathway" in text and "U+53C2" in text and "Impostors: every check" in text
+
+
+def test_sentences_figures_tables_and_downloads_agree(run):
+    checked = holds_together(run.result("report.html").read_text())
+    assert checked >= {"inside", "learning_curves", "curves", "cell_means", "power"}
+
+
+def test_every_point_of_every_panel_is_in_its_figures_table(run, monkeypatch):
+    """But for the figures that illustrate a task or an equation."""
+
+    def stop(figure):
+        raise StopIteration(figure)
+
+    monkeypatch.chdir(run.folder)
+    monkeypatch.setattr(draw_figure, "finish", stop)
+    report = Run(yaml.safe_load((run.folder / "config.yaml").read_text())).report
+    for path in [
+        *run.result("").glob("*/sim/figures/*.csv"),
+        *run.result("").glob("*/branching/figures/*.csv"),
+    ]:
+        if path.stem in ("mappings", "maps", "distribution_loss"):
+            continue
+        which = path.parts[-4], path.parts[-3], path.stem
+        with pytest.raises(StopIteration) as drawn:
+            perform(report.draw_figure(*which), Job(report.figure_tables(*which), [path] * 4))
+        values = run.table(path).select_dtypes("number").to_numpy(float).ravel()
+        for number, axes in enumerate(drawn.value.value.axes):
+            lines = [it.get_xydata().T for it in axes.lines if it.get_marker() != "None"]
+            series = [(y, x / 100) if path.stem == "inside" else (y, x) for x, y in lines]
+            series += [([it.get_height() for it in axes.patches],)]
+            for either in series:
+                assert any(
+                    all(np.isnan(it) or np.isclose(it, [*values, 0]).any() for it in each)
+                    for each in either[: 2 if path.stem in ("inside", "effects") else 1]
+                ), f"panel {number} of {path}"
 
 
 def test_a_figure_has_a_columns_width_its_fonts_and_any_label(run):
@@ -200,13 +241,21 @@ def opened(run, browser, width=1280, **options):
     return page
 
 
+def left_out(run):
+    """The figures with nothing to show: no range of a model was changed."""
+    checks = run.result("").glob("*/*/figures/prior_check.csv")
+    return [it.parents[1].name for it in checks if run.table(it)["model"].isna().all()]
+
+
 @pytest.mark.parametrize(("width", "theme"), [(1280, "light"), (390, "dark")])
 def test_the_report_works_offline_fits_the_screen_and_is_accessible(run, browser, width, theme):
     page = opened(run, browser, width, color_scheme=theme)
     page.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)")
-    shrunk = page.evaluate("[...document.images].map(it => it.width / it.naturalWidth)")
+    shrunk = page.evaluate(
+        "[...document.querySelectorAll('.body img')].map(it => it.width / it.naturalWidth)"
+    )
     drawn = set(run.result("").glob("*/*/figures/*.png"))
-    assert len(shrunk) == len(drawn - {run.result("alignment/odd/figures/luck.png")})
+    assert len(shrunk) == len(drawn) - len(left_out(run))
     assert min(shrunk) > 0.5  # so text of 8 points has 11 pixels
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     labels = run.table("alignment/odd/participants.csv").set_index("participant")["report_label"]
@@ -215,61 +264,63 @@ def test_the_report_works_offline_fits_the_screen_and_is_accessible(run, browser
     assert len([url for url in page.requests if not url.startswith("data:")]) == 1
     colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert (colour == "rgb(255, 255, 255)") == (theme == "light")
+    page.evaluate("scrollTo(0, document.body.scrollHeight / 2)")
+    assert page.locator("nav").bounding_box()["y"] == 0  # the contents stay in reach
     found = Axe().run(page)
     assert not found.violations_count, found.generate_report()
 
 
 def test_every_link_leads_to_its_place_or_its_file(run, browser):
     page = opened(run, browser)
-    links = page.evaluate("[...document.links].map(it => [it.getAttribute('href'), it.download])")
+    links = page.evaluate("[...document.links].filter(it => !it.download).map(it => it.hash)")
     ids = page.evaluate("[...document.querySelectorAll('[id]')].map(it => it.id)")
-    files = {
-        "-".join(path.relative_to(run.result("")).parts[1:]) or "results-replication.csv": path
-        for path in run.result("").rglob("*.*")
-    }
-    files |= {
-        name.replace("-page-", "-"): it for name, it in files.items() if "page-tables" in name
-    }
-    for address, name in links:
-        if name.endswith(".csv") and {"participant", "after"} & set(run.table(files[name])):
-            saved = pd.read_csv(io.BytesIO(b64decode(address.partition(",")[2])))
-            assert len(saved) == len(run.table(files[name])), name  # a copy without ids and ages
-        elif name:
-            assert b64decode(address.partition(",")[2]) == files[name].read_bytes(), name
+    assert all(ids.count(it[1:]) == 1 for it in links) and len(links) > 20
+    saved, empty = downloads(run.result("report.html").read_text()), left_out(run)
+    for path in run.result("").glob("*/*/figures/*.*"):
+        name = "-".join(path.parts[-3:])
+        if path.stem == "prior_check" and path.parts[-3] in empty:
+            assert name not in saved
+        elif path.suffix == ".csv" and "participant" in run.table(path):  # a copy without ids
+            assert len(pd.read_csv(io.BytesIO(saved[name]))) == len(run.table(path)), name
         else:
-            assert address[0] == "#" and ids.count(address[1:]) == 1, address
-    wanted = [it for it in files if re.search(r"figures-(?!page)|(?<!page-)tables\.(tex|xlsx)", it)]
-    no_noise = {f"odd-figures-luck.{ending}" for ending in ("csv", "pdf", "png")}
-    assert len(wanted) > 100 and set(wanted) - {name for _, name in links} == no_noise
+            assert saved[name] == path.read_bytes(), name
     with page.expect_download() as saving:
         page.get_by_role("link", name="xlsx of the tables of Odd").click()
-    assert saving.value.path().read_bytes() == files["odd-tables.xlsx"].read_bytes()
+    assert saving.value.path().read_bytes() == saved["odd-tables.xlsx"]
 
 
-def test_her_results_come_first_and_a_papers_claims_only_where_they_apply(run, browser):
+def test_the_summary_leads_and_a_papers_claims_come_only_where_they_apply(run, browser):
     page = opened(run, browser)
-    assert page.locator("h1").inner_text() == "What this run found"
-    headings = page.locator("h2").all_inner_texts()
-    assert headings[:2] == ["My <sweep>", "Diverging"] and headings[4] == "Odd"
-    assert headings[5].startswith("Scorecard") and headings[-1] == "Methods"
+    assert page.locator("article .name a").all_inner_texts()[:2] == ["My <sweep>", "Diverging"]
+    headings = page.locator(".body h2").all_inner_texts()
+    assert headings[:2] == ["The papers' claims, one by one", "My <sweep>"]
     assert page.locator(".claims tbody tr").count() == 14  # none about people
     assert page.locator(".claims .tag", has_text="not run").count() == 14
-    assert "'adaptation={run: [intermediate]}'" in page.inner_text("main")
+    assert "14 were not run" in page.inner_text(".tally")
+    assert "'adaptation={run: [intermediate]}' 'alignment={run: []}'" in page.text_content("main")
+    methods = page.locator("section:has(#methods)").inner_text()
+    assert methods.count("The loss was") == methods.count("Holm's (1979) adjustment.") == 1
 
 
-def test_the_printed_report_has_every_claim_and_what_was_folded(run, browser):
-    def squeezed(text):
-        return "".join(text.split())
+def test_the_summary_prints_on_two_pages_and_the_whole_has_what_was_folded(run, browser):
+    def printed():
+        pages = pypdf.PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
+        text = "".join("".join(each.extract_text() for each in pages).split())
+        return len(pages), text.replace("ﬁ", "fi").replace("ﬀ", "ff")
 
-    pages = pypdf.PdfReader(io.BytesIO(opened(run, browser).pdf(format="A4"))).pages
-    printed = squeezed("".join(page.extract_text() for page in pages)).replace("ﬁ", "fi")
+    page = opened(run, browser)
+    count, text = printed()
+    assert count <= 2 and "Whattorunnext" in text and "Odd" in text and "References" not in text
+    page.get_by_label("Print it all").check()
     claims = run.table("replication.csv").query("study == 'adaptation'")["claim"]
-    for text in (*claims, "Rows: 910 of 910", "Protected exceedance", "Correction"):
-        assert squeezed(text) in printed.replace("ﬀ", "ff"), text
+    text = printed()[1]
+    for each in (*claims, "Rows: 910 of 910", "Correction"):
+        assert "".join(each.split()) in text, each
 
 
 def test_no_table_is_wider_than_a_printed_page(run, browser):
     page = opened(run, browser, width=673)  # A4 less its margins
+    page.get_by_label("Print it all").check()
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") <= 673
 

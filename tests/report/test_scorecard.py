@@ -39,7 +39,7 @@ PUBLISHED = {"published": 10, "interval": (7, 13)}
 def test_a_verdict(criteria, found, verdict):
     claim = Claim("id", "claim", "source", "quantity", measure=None, remedy=None, **criteria)
     given, reason = verdict_on(claim, Estimate(*found, n=20))
-    assert given == verdict and bool(reason) == (verdict != "replicates")
+    assert given == verdict and reason
 
 
 def test_only_the_intervals_of_eta_squared_are_90_percent():

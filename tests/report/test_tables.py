@@ -4,12 +4,15 @@ import re
 from math import nan
 
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum.report import display
 from relatum.report.latex import latex_tables
+from relatum.report.layout import finish, panels
 from relatum.report.lettering import breadth, readable, wrapped
+from relatum.report.plotting import legend, styles
 from relatum.report.section import Table
 from relatum.report.tables import levels, numbers, shown
 from support import typeset
@@ -62,8 +65,23 @@ def test_latex_compiles_and_fits_with_awkward_labels_and_many_rows(tmp_path):
 
 @given(st.text(st.sampled_from("ab 参\n"), max_size=200), st.integers(8, 60))
 def test_a_label_is_wrapped_to_its_room(text, letters):
-    assert breadth(wrapped(text, letters)) <= 2 * letters
-    assert breadth(wrapped(text.replace("参", "c"), letters)) <= letters
+    assert breadth(wrapped(text, letters)) <= letters
+
+
+@pytest.mark.parametrize("label", ["W" * 300, "WM@ " * 60, "参" * 90, "\U000f0123" * 30, "i" * 500])
+@pytest.mark.parametrize("count", [1, 3])
+def test_no_label_pushes_a_legend_off_its_figure(label, count):
+    figure, _ = panels(count)
+    legend(figure, styles([label, f"{label} too", "short"]))
+    finish(figure)
+    figure.draw_without_rendering()
+    box = figure.legends[0].get_window_extent()
+    assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max)
+
+
+def test_a_minus_sign_is_real_and_a_hyphen_stays():
+    text = "[-0.5, -.2] -3% a-1 2024-01 1e-05 (a)-1"
+    assert display.with_minus(text) == "[−0.5, −.2] −3% a-1 2024-01 1e-05 (a)-1"
 
 
 def test_a_character_that_no_font_has_is_given_by_its_code():

@@ -14,7 +14,7 @@ from relatum.modelling.sections import models, planning
 from relatum.modelling.sections.dataset import section_of
 from relatum.modelling.sections.results import ModelResults, Wording
 from relatum.report.display import counted, joined
-from relatum.report.section import Question, Section, Task
+from relatum.report.section import Question, Section, Task, Term
 
 PAPER_FIGURES = {"learning_curves": "5", "best_models": "6", "entropy": "D.9"}
 
@@ -71,9 +71,9 @@ def _section(results: ModelResults, dataset: AlignmentDataset) -> Section:
     if section.withheld:
         return section
     if section.of_the_paper:
-        section.title = "The models' fits" if dataset.fits else "People learn where monsters live"
+        section.title = "The models' fits" if dataset.fits else "Where monsters live"
     if section.of_the_paper or dataset.simulate or dataset.collect:
-        section.task = TASK
+        section.task, section.terms = TASK, (Term("rotation", "whether the map was turned."),)
     if dataset.collect:
         add_sessions(results, section, dataset.collect.participants, MonsterProtocol.cells)
     return section

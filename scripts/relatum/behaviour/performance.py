@@ -66,9 +66,12 @@ def course(means: pd.DataFrame, along: list[str], split: list[str], about: Datas
     for _, curve in rows.groupby(["condition", *split], sort=False):
         if len(full := curve[curve["n"] >= curve["n"].max() / 2]) > 1:
             ends.append((full.iloc[0], full.iloc[-1]))
+            dips = full[full["ci_high"] < min(it["ci_low"] for it in ends[-1])]
     if not ends:
         return ""
-    if len(ends) > MOST_NAMED:  # those that end lowest and highest
+    chosen = ""
+    if len(ends) > MOST_NAMED:
+        chosen = f" Of the {len(ends)} curves, those two end lowest and highest."
         ends = [pick(ends, key=lambda it: it[1]["mean"]) for pick in (min, max)]
     spans = [" to ".join(_cell(it, along, about) for it in pair) for pair in ends]
     parts = []
@@ -80,7 +83,10 @@ def course(means: pd.DataFrame, along: list[str], split: list[str], about: Datas
     opening = (
         f"From {spans[0]}, {words(measure)}" if len(set(spans)) == 1 else capital(words(measure))
     )
-    return f"{opening} went {joined(parts)}."
+    if len(ends) == 1 and len(dips):
+        lowest = dips.loc[dips["mean"].idxmin()]
+        parts[0] += f", with a dip to {lowest['said']} at {_cell(lowest, along, about)}"
+    return f"{opening} went {joined(parts)}.{chosen}"
 
 
 def _extremes(results: Results) -> str:
@@ -112,5 +118,5 @@ def sentences(results: Results) -> Iterator[str]:
     said += [form.format(_by_condition(table, it)) for it, form in forms.items() if it in table]
     for number, sentence in enumerate(filter(None, said)):
         if not number and "Chance" in table:
-            sentence = f"{sentence[:-1]}, where guessing gives {_by_condition(table, 'Chance')}."
+            sentence = f"{sentence} Guessing gives {_by_condition(table, 'Chance')}."
         yield sentence

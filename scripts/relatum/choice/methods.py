@@ -44,7 +44,7 @@ def sentences(design: Design, keys: TaskKeys, people: str) -> Iterator[str]:
             counted(counts[it], noun) + more for it, (noun, more) in TRIALS.items() if counts[it]
         ]
         analysed = sum(any(row.kind != "practice" for row in block) for block in blocks)
-        words = f"{counted(analysed, 'block')}, with {joined(parts)}"
+        words = f"{counted(analysed, 'block')}, with a total of {joined(parts)}"
         by_cell.setdefault(words, []).append(" and ".join(cell))
     if len(by_cell) == 1:
         yield f"{people} took {words}."

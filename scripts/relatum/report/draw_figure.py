@@ -61,10 +61,11 @@ def main(job: Job, settings: Drawing) -> None:
     write_table(csv, table.assign(simulated=True) if is_simulated else table)
 
     def redrawn(form: Form) -> Picture:
-        return _picture(_rendered(drawn(form)[0], SCREEN_DPI), SCREEN_DPI)
+        return _picture(_rendered(drawn(form)[0], SCREEN_DPI))
 
+    smaller = image.width * SCREEN_DPI // PRINT_DPI, image.height * SCREEN_DPI // PRINT_DPI
     pictures = Pictures(
-        _picture(image, PRINT_DPI),
+        _picture(image.resize(smaller, Image.Resampling.HAMMING)),
         redrawn("narrow") if figure.get_figwidth() > SINGLE else None,
         redrawn("first panel") if settings.leads else None,
     )
@@ -94,8 +95,10 @@ def _rendered(figure: Figure, dpi: int) -> Image.Image:
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
-def _picture(image: Image.Image, dpi: int) -> Picture:
+def _picture(image: Image.Image) -> Picture:
     """With a palette, which makes it a quarter of the size."""
-    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(file := io.BytesIO(), "png")
+    small = image.quantize(256, Image.Quantize.FASTOCTREE)
+    small.putpalette([255 if it > 251 else it for it in small.getpalette() or ()])  # true white
+    small.save(file := io.BytesIO(), "png")
     address = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
-    return Picture(address, *(round(it * PIXELS_AN_INCH / dpi) for it in image.size))
+    return Picture(address, *(round(it * PIXELS_AN_INCH / SCREEN_DPI) for it in image.size))

@@ -6,7 +6,7 @@ from functools import cache
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
-from matplotlib.ft2font import LoadFlags
+from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.text import Text
 from noto_cjk_sans_jp_regular import FONT_PATH
 
@@ -17,14 +17,19 @@ LETTERS_AN_INCH = 15.5  # at 8 points
 
 
 @cache
+def _ruler() -> FT2Font:
+    """Our font at 8 points, scaled so that an average letter is 100 pixels wide."""
+    font = FT2Font(font_manager.findfont(FONT))
+    font.set_size(8, 100 * LETTERS_AN_INCH)
+    return font
+
+
+@cache
 def _letters(character: str) -> float:
     """A character's width, in average letters. One that our font lacks is taken to be square."""
-    font, ems = font_manager.get_font(font_manager.findfont(FONT)), 1.0
-    if font.get_char_index(ord(character)):
-        ems = (
-            font.load_char(ord(character), LoadFlags.NO_SCALE).linearHoriAdvance / font.units_per_EM
-        )
-    return ems * 8 / 72 * LETTERS_AN_INCH
+    if not _ruler().get_char_index(ord(character)):
+        return 8 / 72 * LETTERS_AN_INCH
+    return _ruler().load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 2**16 / 100
 
 
 def breadth(text: str) -> float:

@@ -18,7 +18,7 @@ from relatum.core.stored import write_text
 from relatum.core.tables import read_table
 from relatum.core.wiring import RESULTS
 from relatum.report import attachments, scorecard
-from relatum.report.display import joined, with_minus
+from relatum.report.display import with_minus
 from relatum.report.figures import Declared, Picture, Pictures
 from relatum.report.glossary import Glossary
 from relatum.report.paths import without_home
@@ -130,8 +130,8 @@ def _next_steps(entries: list[Entry], papers: list[Paper]) -> list[str]:
     return list(dict.fromkeys(filter(None, steps)))[:MOST_STEPS]
 
 
-def _methods(entries: list[Entry]) -> list[tuple[str, list[str], list[Term]]]:
-    """Headings with their paragraphs and terms: each entry's own, and then what several share."""
+def _methods(entries: list[Entry]) -> list[tuple[list[Entry], list[str]]]:
+    """Paragraphs with the entries that they are about: each one's own, and then what several share."""
     having = defaultdict(list)
     for number, entry in enumerate(entries):
         for statement in dict.fromkeys(it for each in entry.section.methods[1:] for it in each):
@@ -143,13 +143,7 @@ def _methods(entries: list[Entry]) -> list[tuple[str, list[str], list[Term]]]:
                 if (whose := having[statement] if place else [number])[0] == number:
                     parts[tuple(whose)][place].append(statement)
     return [
-        (
-            "Common to " + joined(f"“{entries[i].title}”" for i in whose)
-            if whose[1:]
-            else entries[whose[0]].title,
-            [" ".join(each) for each in parts[whose].values()],
-            list(entries[whose[0]].section.terms),
-        )
+        ([entries[i] for i in whose], [" ".join(each) for each in parts[whose].values()])
         for whose in sorted(parts, key=lambda it: (len(it) > 1, -len(it)))
     ]
 
@@ -169,7 +163,7 @@ def render(results: Path, claims_file: Path, page: Page) -> str:
     found = [it for it in entries if it.findings()]
     cards = [it for it in found if it in leads or not it.section.of_the_paper][:MOST_CARDS]
     methods = _methods(entries)
-    references = cited_in(it for _, paragraphs, _ in methods for it in paragraphs)
+    references = cited_in(it for _, paragraphs in methods for it in paragraphs)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,

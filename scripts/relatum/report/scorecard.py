@@ -170,13 +170,13 @@ def claim_table(title: str, claims: pd.DataFrame) -> Table:
         "Claim": [f"{it.claim} ({it.source})" for it in rows.itertuples()],
         "Measured as": rows["quantity"].map(capital),
         "Published": rows["theirs"],
-        "This run [CI]": rows["ours"],
+        "This run": rows["ours"],
         "Rests on": [f"{it.n:,} {it.unit}" if it.n else "" for it in rows.itertuples()],
         "Verdict": rows["verdict"],
         "Why": rows["note"],
     }
     narrower = ", but those of η²ₚ are 90%" * bool((rows["confidence"] < 0.95).any())
-    note = f"Intervals are 95%{narrower}." * bool(rows["n"].any())
+    note = f"Brackets hold 95% confidence intervals{narrower}." * bool(rows["n"].any())
     return Table(title, pd.DataFrame(columns, rows.index), "replication.csv", note)
 
 

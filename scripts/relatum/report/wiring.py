@@ -40,7 +40,7 @@ class Page:
 
 
 TEMPLATES = Path(__file__).with_name("templates")
-PACKAGES = ("snakemake", "numpy", "numba", "scipy", "pandas", "statsmodels", "hyperopt", "torch")
+PACKAGES = ("snakemake", "numpy", "numba", "scipy", "pandas", "statsmodels", "torch")
 
 
 @dataclass(frozen=True)

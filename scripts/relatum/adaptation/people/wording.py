@@ -38,6 +38,7 @@ TERMS = (
         "the way in which a learner adapts: by changing its expectation (the relational pathway) "
         "or its representation (the representational one).",
     ),
+    Term("schedule", "the rules in the order of training. One with a minus sign is reversed."),
     Term("phase", "a stretch of training under one rule."),
 )
 

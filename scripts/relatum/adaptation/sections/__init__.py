@@ -16,7 +16,7 @@ from relatum.core.errors import listing
 from relatum.report.display import capital, counted, joined, words
 from relatum.report.section import Question, Section, Task
 
-ASKED = "When a rule reverses, does a learner change what it expects or how it sees things?"
+ASKED = "When a rule reverses, do learners change what they expect, or what they see?"
 TASK = (
     "Neural networks learn a rule from pairs of pictures, such as “bigger on the right”. When it "
     "reverses, they can adapt by changing their expectation (“now smaller on the right”) or their "

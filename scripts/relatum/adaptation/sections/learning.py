@@ -18,7 +18,8 @@ def _first_and_last(rows: pd.DataFrame, cell: list[str]) -> dict[str, pd.DataFra
 
 
 def _for_each(values: pd.Series) -> str:
-    return joined(f"{value or 'undefined'} for {rule}" for rule, value in values.items())
+    texts = values.replace("", "undefined")
+    return texts.iloc[0] if len(texts) == 1 else joined(texts + " for " + texts.index)
 
 
 def learning(results: Results) -> Question:

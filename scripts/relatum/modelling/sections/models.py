@@ -55,6 +55,10 @@ def _leaders(table: pd.DataFrame) -> pd.DataFrame:
     return ranked.drop_duplicates("condition").set_index("condition").sort_index()
 
 
+def _how_many(count: int) -> str:
+    return f"only {people(count)}" if count < FEW else people(count)
+
+
 def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
     """Of conditions that have the same leader and verdict, in plain words."""
     names, model, count = list(leaders.index), f"`{leaders['model'].iloc[0]}`", leaders["n"].sum()
@@ -63,7 +67,7 @@ def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
         f"{'every' if is_clear else 'any'} condition" if len(names) == every > 1 else joined(names)
     )
     where = "" if names == ["all"] else f" in {where}"
-    everyone = f"{'only ' * int(count < FEW)}{people(count)}"
+    everyone = _how_many(count)
     support = f"is the best for {leaders['wins'].sum():,} of {everyone}"
     if "ci_low" in leaders:  # by evidence, which estimates frequencies in the population
         estimated = joined(map(percent, leaders["share"]))
@@ -117,8 +121,8 @@ def _in_words(each: Verdict) -> str:
         "evidence": "Some estimates of model evidence are unreliable",
         "selection": f"The winner {each.verdict}{subject}",
         "held out": f"On held-out trials{subject}, {each.verdict}",
-        "impostors": f"We found that {each.subject.partition(', ')[2]}, and the check against "
-        f"impostors says: {each.verdict}",
+        "impostors": f"The impostor test of the finding that {each.subject.partition(', ')[2]}: "
+        f"{each.verdict}",
     }.get(each.check, f"{capital(each.verdict)}{subject}")
     return f"{opening}{':' if each.check == 'edges' else '.'} {each.detail}"
 
@@ -214,6 +218,11 @@ def question(results: ModelResults) -> Question:
     said = [_answer(leaders, verdicts, check)]
     said += [_belief(doubted, winners, bool(doubts))] if len(winners) else []
     finding = " ".join(said) if len(leaders) and results["fits"]["model"].nunique() > 1 else ""
+    if finding.count("No model") > 1 and winners.empty:
+        finding = (
+            "No model is a clear winner in any condition: with "
+            f"{_how_many(leaders['n'].sum())}, each lead is too small or too unreliable."
+        )
     if finding:
         said.append(
             f"The models were compared by {criterion.replace('evidence', 'model evidence')}."

@@ -17,6 +17,16 @@ class ChoiceChapter(DatasetChapter):
         able = super().able_to_have(extra)
         return [name for name in able if extra == "power" or not self.collection.is_waiting(name)]
 
+    def traits(self) -> dict[str, list[str]]:
+        """A task's table tells beforehand whether any choice will lack a right answer."""
+        found = super().traits()
+        for name in self.able_to_have("experiment"):
+            if all(
+                row.target or not row.options for row in self.collection.protocol(name).table.rows
+            ):
+                found[name] = [it for it in found[name] if it != "choice_shares"]
+        return found
+
     def tables(self, name: str) -> list[Path]:
         """While it waits, its trials are made all the same, so that a fault shows before people
         come."""
