@@ -15,7 +15,7 @@ DRAWN = {
     "changes": r"The proportion of networks that changed .*",
     "conditions": r"a difference of .*?\]",
     "inside": r"it was the layer .*",
-    "learning_curves": r"went from .*?%\. ",
+    "learning_curves": r"went from .*?\. ",
     "curves": r"went from .*",
     "cell_means": r"ranged from .*?\)\. ",
     "people_and_networks": r"smaller than α = .*?\]",
@@ -118,7 +118,7 @@ def holds_together(page):
 def _check_symbols(soup):
     """Each is defined within the card or question that it first stands in."""
     defined = set()
-    for part in soup.select("article, .others li, .scorecard, .question"):
+    for part in soup.select("article, .others li, .verdicts, .question"):
         for each in part.select("dt"):
             defined |= set(re.findall(SYMBOLS, each.text))
         lacking = set(re.findall(SYMBOLS, part.get_text(" "))) - defined

@@ -96,7 +96,7 @@ def test_a_flat_curve_has_no_threshold_in_words(counted):
     results = counted(lambda _: pd.Series([0.52, 0.49, 0.51, 0.48, 0.49]))
     assert results["thresholds"]["ml_threshold"].notna().all()
     finding = pathways.first_to_last(results).finding
-    assert "does not depend significantly on α" in finding and "α =" not in finding
+    assert "does not depend significantly on α" in finding and "threshold" not in finding
 
 
 def test_a_threshold_off_the_grid_is_named_beside_no_difference(counted):

@@ -21,7 +21,10 @@ MISS, WON = "misses the data", "by AIC, aligner wins most often in aligned"
         ),
         (("predictive", "regression, misaligned", MISS), "Some checks weaken that."),
         (("predictive", "regression, aligned", MISS), "No check that was run speaks against that."),
-        (("impostors", WON, OUTCOMES["too"]), "But aligner would have won for an impostor too."),
+        (
+            ("impostors", WON, OUTCOMES["too"]),
+            "But `aligner` would also have won if people had followed a rival model.",
+        ),
         (("impostors", WON, OUTCOMES["not"]), "No check that was run speaks against that."),
     ],
 )

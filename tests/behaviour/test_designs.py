@@ -27,7 +27,7 @@ def test_from_trials_to_afex_and_emmeans_on_unbalanced_groups(analysed):
     np.testing.assert_allclose(both["p_exact_x"], both["p_y"])
     first = shown_follow_ups(follow_ups).iloc[0].tolist()
     assert first[1:] == [
-        *("group: blocked - control", "", "0.133 [0.008, 0.257]", "t(19) = 2.23", ".076"),
+        *("group: blocked − control", "", "0.133 [0.008, 0.257]", "t(19) = 2.23", ".076"),
         "d = 1.18 [0.07, 2.26]",
     ]
 
@@ -209,7 +209,7 @@ def test_a_count_that_only_the_chi_square_calls_significant_is_not(analysed, pla
     row = next(found["tests"].itertuples())
     assert row.p < 0.05 < row.p_exact == pytest.approx(18 / 256)
     assert "exact <i>p</i> = .070" in statistic_sentence("", row)
-    assert "not significantly different from the 50% of chance" in found.text()
+    assert "not significantly different from the 50.0% of guessing" in found.text()
 
 
 def test_blocks_in_unequal_steps_have_no_trend(analysed, plain):

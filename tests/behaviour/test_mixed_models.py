@@ -107,7 +107,7 @@ def test_any_column_comes_through_however_it_is_spelt(analysed, study, tmp_path)
         "Lenartowicz",
     ):
         assert words in text
-    assert "finding='The mixed model 1 found" in said(found)
+    assert "finding='The mixed-effects regression `1` found" in said(found)
 
 
 def test_a_fit_that_separates_has_no_p_on_the_page(analysed, study):

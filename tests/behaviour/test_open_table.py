@@ -47,7 +47,7 @@ def test_a_bandit_has_rewards_and_the_times_of_all_answers_and_no_accuracy(analy
     assert trend["p"].item() == pytest.approx(stats.ttest_rel(by_block[3], by_block[1]).pvalue)
     assert found["block_means"]["ci_high"][0] < 0  # a reward may be a loss
     assert learning_curves(found, found.about)[0].axes[0].get_ylim()[0] < -1
-    assert f"paid on {(bandit['reward'] > 0).mean():.1%} of trials" in found.text()
+    assert f"earned a reward was {(bandit['reward'] > 0).mean():.1%}" in found.text()
     assert "times are of all answers" in found.text()
     with pytest.raises(InputError, match="needs right answers"):
         analysed(bandit, kind=top_level, exclusions={"accuracy_below": 0.5})["scores"]
@@ -167,5 +167,5 @@ def test_blocks_that_start_afresh_may_differ_and_curves_run_along_any_column(ana
     lines = curves(found, found.about)[0].axes[0].lines
     np.testing.assert_allclose(lines[1].get_ydata(), own[6].mean())
     assert cell_means(found, found.about)[0].axes[0].get_xlabel().startswith("Set")
-    assert "at presentation 5" in found.text()
+    assert "presentation 1 to presentation 5" in found.text()
     assert "first block" not in found.text() and "was not tested" not in found.text()

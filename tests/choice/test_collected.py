@@ -161,4 +161,5 @@ def test_one_config_from_power_to_people(project, monkeypatch):
     assert len(project.table("datasets/bandit/fits.csv")) == 3
     page = project.result("report.html").read_text()
     assert "2 finished" in page and "with the keys F and J" in page and "would it take" in page
+    holds_together(page)
     assert not project.result("datasets/bandit/generating_parameters.csv").exists()

@@ -54,7 +54,7 @@ class Exclusions(Section):
     participants: Labels = Field([])
     """Exclude these ids. Put those with a leading zero in quotes."""
     age_from: float | None = None
-    """Exclude people of this age and over. Default: nobody, unless a preset has an age."""
+    """Exclude people of this age and over. Default: nobody, or 90 on the paper's design."""
     completeness: float = Field(0.5, ge=0, le=1)
     """Exclude people who lack part of the usual run, or did less than this share of a block. 0
     keeps them, as where people were trained to a criterion."""
@@ -63,13 +63,13 @@ class Exclusions(Section):
     rt_below: float | None = Field(None, gt=0)
     """Exclude people whose median response time is shorter, in the unit of the file."""
     rt_above: float | None = Field(None, gt=0)
-    """Or longer."""
+    """Exclude people whose median response time is longer."""
     entropy_fraction: float = Field(0, ge=0, lt=1)
-    """Exclude this share of people, those with the lowest response entropy. A preset may have
-    another default."""
+    """Exclude this share of people, those with the lowest response entropy. On the paper's design
+    the default is 0.1."""
     test_cell_sizes: bool = False
-    """Test the sizes of cells and genders before against after exclusion. A preset may have
-    another default."""
+    """Test the sizes of cells and genders before against after exclusion. This is the default on
+    the paper's design."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -83,9 +83,9 @@ class Trim(Section):
     below: float | None = Field(None, gt=0)
     """Leave out shorter times, in the unit of the file."""
     above: float | None = Field(None, gt=0)
-    """And longer ones."""
+    """Leave out longer times."""
     sd: float | None = Field(None, gt=0)
-    """Then those that lie over so many SDs from a person's mean in that within cell."""
+    """Then leave out times over so many SDs from the person's mean in that within cell."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

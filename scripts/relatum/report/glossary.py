@@ -1,7 +1,7 @@
 """The symbols and terms of any study, each of which the page defines where it first stands."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from relatum.report.section import Term
 
@@ -92,17 +92,20 @@ class Glossary:
         self.used: dict[str, Term] = {}
         self._in_view: set[str] = set()
 
-    def new_in(self, html: str, own: Iterable[Term], folded: bool) -> list[Term]:
+    def new_in(self, html: str, own: Sequence[Term], folded: bool) -> list[Term]:
         """The terms that first stand in this part of the page. A reader may never open a folded
         part, so what it defines is defined again where it first stands in view."""
         text = re.sub(r"<code>.*?</code>|<[^>]*>", " ", html)
         known = self.used if folded else self._in_view
-        found = [
+        found: list[Term] = []
+        while new := [
             it
             for it in (*own, *TERMS)
-            if it.name not in known
-            and re.search(_pattern(it), html if "<code>" in it.pattern else text)
-        ]
+            if it.name not in known and it not in found
+            if re.search(_pattern(it), html if "<code>" in it.pattern else text)
+        ]:
+            found += new
+            text = " ".join(it.meaning for it in new)  # which may use further terms
         self.used |= {it.name: it for it in found}
         self._in_view |= set() if folded else {it.name for it in found}
         return found

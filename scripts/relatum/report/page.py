@@ -131,7 +131,7 @@ def _next_steps(entries: list[Entry], papers: list[Paper]) -> list[str]:
 
 
 def _methods(entries: list[Entry]) -> list[tuple[list[Entry], list[str]]]:
-    """Paragraphs with the entries that they are about: each one's own, and then what several share."""
+    """Paragraphs, with whose they are: each entry's own, and then what several share."""
     having = defaultdict(list)
     for number, entry in enumerate(entries):
         for statement in dict.fromkeys(it for each in entry.section.methods[1:] for it in each):

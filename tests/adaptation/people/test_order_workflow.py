@@ -48,6 +48,7 @@ def test_simulated_people_reach_the_report_with_their_label(project):
     page = project.result("report.html").read_text()
     for text in ("has not been piloted", "How many people would it take?", "the same trials"):
         assert text in page
+    holds_together(page)
     assert "has not been piloted" in project.console
     latex = project.result("adaptation/simulated/tables.tex").read_text()
     assert "People by pathway" in latex and "Threshold of the networks" in latex

@@ -110,7 +110,7 @@ def judged(generator, aligned, misaligned, n=100, matched=True, other="classifie
     accuracy = PEOPLE.assign(
         generator=generator, matched=matched, block=1, accuracy=0, data_accuracy=0
     )
-    verdicts = findings.verdict_table(findings.findings_table(wins, accuracy), accuracy)
+    verdicts = findings.verdict_table(findings.findings_table(wins, accuracy), accuracy, wins)
     short = {text: key for key, text in findings.OUTCOMES.items()}
     return [short.get(each, each) for each in verdicts["verdict"][1:]]
 

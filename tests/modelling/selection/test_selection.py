@@ -115,5 +115,5 @@ def test_a_predictive_verdict_names_the_measure_that_misses(fits_of):
     tables["scores"] = rows.assign(distance_error=0.05)
     tables["predictions"] = rows.assign(model="random", distance_error=0.2)
     assert verdicts.verdict_table(tables, INFO)["detail"].iloc[-1] == (
-        "In block 1 its distance error is 0.20, against 0.05 in the data."
+        "In block 1 its distance error is 0.200, against 0.050 in the data of 20 people."
     )
