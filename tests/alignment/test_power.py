@@ -37,12 +37,12 @@ def test_with_a_true_effect_power_grows_with_the_sample(built_in):
 @pytest.mark.parametrize(
     ("ends", "verdict"),
     [
-        ((0.81, 0.9), "16 participants are enough"),
+        ((0.81, 0.9), "16 participants are enough, and fewer were not tried"),
         ((0.7, 0.79), "16 participants are too few"),
         ((0.75, 0.95), "there are too few replicates to judge 16 participants"),
     ],
 )
 def test_a_verdict_goes_by_the_interval(ends, verdict):
-    row = {"model": "m", "test": "t", "sample_size": 16, "power": sum(ends) / 2}
+    row = {"model": "m", "test": "t", "sample_size": 16, "power": sum(ends) / 2, "replicates": 9}
     table = pd.DataFrame([row | {"ci_low": ends[0], "ci_high": ends[1]}])
     assert power_verdicts(table)["verdict"].item() == verdict

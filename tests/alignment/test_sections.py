@@ -5,7 +5,8 @@ import pytest
 
 from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.modelling.impostors.settings import OUTCOMES
-from relatum.modelling.sections.models import _belief, _is_doubt
+from relatum.modelling.sections.models import _answer, _belief, _is_doubt
+from relatum.modelling.selection.verdicts import NO_WINNER
 from relatum.report.section import Verdict
 
 LEADERS = pd.Series({"aligned": "aligner", "misaligned": "regression"})
@@ -35,3 +36,17 @@ def test_only_a_doubt_about_the_clear_winner_qualifies_it(verdict, said):
 
 def test_every_built_in_model_is_explained():
     assert all(each.meaning for each in WITH_NETWORKS.values())
+
+
+@pytest.mark.parametrize(
+    ("verdict", "said"),
+    [
+        ("a is the commonest", "`a` is the clear winner in every condition: it is the best for 9"),
+        ("no clear winner", "clear winner in any condition: `a` is the best for 9 of only 11 peo"),
+        (NO_WINNER, "named the winner in any condition, since too many of the estimates for the"),
+    ],
+)
+def test_a_verdict_on_all_conditions_has_its_reason_and_its_people(verdict, said):
+    columns = {"model": "a", "n": [5, 6], "wins": [4, 5], "protected_exceedance": 0.7}
+    verdicts = [Verdict("selection", it, verdict, "") for it in LEADERS.index]
+    assert said in _answer(pd.DataFrame(columns, LEADERS.index), verdicts, "selection")

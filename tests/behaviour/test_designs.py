@@ -11,6 +11,7 @@ from relatum.core.errors import InputError
 from relatum.data.files import kept_people
 from relatum.report.apa import statistic_sentence
 from stats.afex_tables import STUDY, assert_anova_equals_r, assert_follow_ups_equal_r
+from support import few_people
 
 
 def test_from_trials_to_afex_and_emmeans_on_unbalanced_groups(analysed):
@@ -216,3 +217,15 @@ def test_blocks_in_unequal_steps_have_no_trend(analysed, plain):
     found = analysed(plain.replace({"block": {3: 9}}))
     kept = kept_people(found["participants"], found.about)
     assert set(follow_up_table(found["cell_scores"], kept, found.about)["kind"]) == {"pairwise"}
+
+
+def test_an_effect_of_two_levels_has_one_p_and_an_idle_exclusion_no_test(analysed, tmp_path):
+    """With unequal cells, type II sums of squares and marginal means give different p values."""
+    few_people(11).drop(columns="age").to_csv(tmp_path / "trials.csv", index=False)
+    found = analysed(tmp_path / "trials.csv")
+    shown = shown_follow_ups(found["follow_ups"]).query("At == ''")
+    has_two = shown["Effect"].str.startswith(("alignment", "rotation"))
+    assert set(shown["Test"][has_two]) == {"see the ANOVA"} and has_two.sum() == 4
+    assert list(shown["p"] == "") == list(has_two)
+    assert "before any exclusion" in found.text() and "after the age" not in found.text()
+    assert not found["tests"]["test"].str.contains("_age").any()

@@ -10,6 +10,7 @@ from scipy.stats import ttest_rel
 
 from choosing import example, records, take_part, with_task
 from collecting import start
+from reading_the_page import holds_together
 from relatum.choice.config import ChoiceDataset
 from relatum.collect.records import RECORD
 from relatum.collect.tables import read_collected

@@ -189,3 +189,9 @@ def test_a_task_keeps_its_id_from_version_to_version(tmp_path):
     table = table.read_text("utf-8").translate(str.maketrans("●▲", "AB"))
     protocol = with_task(tmp_path, table, shuffle=["sides", "blocks"]).protocol(0)
     assert protocol.id == "44bfe20166ab6abf"
+
+
+def test_the_methods_count_no_block_of_practice(tmp_path):
+    table = "block,kind,item,options,target\nwarm-up,practice,p,a|b,a\n1,,x,a|b,a\n2,,y,a|b,b\n"
+    said = with_task(tmp_path, table).protocol(0).description("They")
+    assert said.startswith("They took 2 blocks, with a total of 1 practice trial (not analysed)")

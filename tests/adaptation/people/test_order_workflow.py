@@ -5,6 +5,7 @@ from dataclasses import asdict
 import pandas as pd
 
 from collecting import start
+from reading_the_page import holds_together
 from relatum.adaptation.analysis.pathways import LEARNT
 from relatum.adaptation.browser.protocol import ANSWERS
 from relatum.adaptation.dataset import OrderDataset

@@ -108,7 +108,7 @@ def judged(generator, aligned, misaligned, n=100, matched=True, other="classifie
         pd.DataFrame(real, columns=[*findings.KEYS, "n", "wins"]).assign(n_undecided=0),
     )
     accuracy = PEOPLE.assign(
-        generator=generator, matched=matched, block=1, accuracy=0, data_accuracy=0
+        generator=generator, n=n, matched=matched, block=1, accuracy=0, data_accuracy=0
     )
     verdicts = findings.verdict_table(findings.findings_table(wins, accuracy), accuracy, wins)
     short = {text: key for key, text in findings.OUTCOMES.items()}
