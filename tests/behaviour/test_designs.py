@@ -222,7 +222,7 @@ def test_blocks_in_unequal_steps_have_no_trend(analysed, plain):
 def test_an_effect_of_two_levels_has_one_p_and_an_idle_exclusion_no_test(analysed, tmp_path):
     """With unequal cells, type II sums of squares and marginal means give different p values."""
     few_people(11).drop(columns="age").to_csv(tmp_path / "trials.csv", index=False)
-    found = analysed(tmp_path / "trials.csv")
+    found = analysed(tmp_path / "trials.csv", replication=True)
     shown = shown_follow_ups(found["follow_ups"]).query("At == ''")
     has_two = shown["Effect"].str.startswith(("alignment", "rotation"))
     assert set(shown["Test"][has_two]) == {"see the ANOVA"} and has_two.sum() == 4

@@ -3,11 +3,13 @@
 import base64
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 from relatum.core.job import Job
@@ -64,10 +66,12 @@ def main(job: Job, settings: Drawing) -> None:
         return _picture(_rendered(drawn(form)[0], SCREEN_DPI))
 
     smaller = image.width * SCREEN_DPI // PRINT_DPI, image.height * SCREEN_DPI // PRINT_DPI
+    labels = " ".join(each.get_text() for each in figure.findobj(Text))
     pictures = Pictures(
         _picture(image.resize(smaller, Image.Resampling.HAMMING)),
         redrawn("narrow") if figure.get_figwidth() > SINGLE else None,
         redrawn("first panel") if settings.leads else None,
+        " ".join(sorted(set(re.findall("ΔZ|[α-ω][₁₂]?", labels)))),
     )
     write_text(for_the_page, json.dumps(to_json(pictures)))
 

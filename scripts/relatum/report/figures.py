@@ -81,3 +81,4 @@ class Pictures:
     wide: Picture
     narrow: Picture | None  # with its panels stacked, for a phone
     first: Picture | None  # its first panel alone
+    symbols: str  # the Greek ones among its labels, for the page to define

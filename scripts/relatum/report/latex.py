@@ -1,6 +1,7 @@
 """Tables for a manuscript. They need the booktabs package, and compile with any engine."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
 
@@ -15,7 +16,7 @@ OPENING = r"""% Needs \usepackage{booktabs}.
 % With a font that has them, put this before the tables: \newcommand{\relatumchar}[2]{#2}
 \providecommand{\relatumchar}[2]{{\scriptsize U+#1}}
 """
-PAGE_LINES = 36  # of one table; a longer one runs on in further tables
+PAGE_LINES = 38  # of one table with its caption; a longer one runs on in further tables
 LINE_LETTERS = 84  # at \footnotesize, in the text of an article
 SHORTEST_COLUMN = 9
 SYMBOLS = {"F": "$F$", "p": "$p$", "n": "$n$"}
@@ -50,10 +51,10 @@ def _character(character: str) -> str:
     )
 
 
-def escaped(text: str) -> str:
-    """Text as LaTeX. A hyphen before a number is a minus, and a long word may break anywhere."""
+def escaped(text: str, longest: int = 19) -> str:
+    """Text as LaTeX, with real minus signs. A word past the `longest` may break anywhere."""
     text = with_minus(unicodedata.normalize("NFC", text))
-    parts = re.split(r"(\S{20,}|[^\x00-\u2e7f]+)", text)
+    parts = re.split(rf"(\S{{{longest + 1},}}|[^\x00-\u2e7f]+)", text)
     joined = (
         (r"\allowbreak{}" if i % 2 else "").join(map(_character, it)) for i, it in enumerate(parts)
     )
@@ -64,7 +65,7 @@ def _cell(text: str, width: int) -> str:
     """An interval that does not fit beside its value goes below it."""
     value, interval = [*re.split(r"( \[[-\d.,–% ]+\])$", text), ""][:2]
     joint = r"\\" if interval and len(text) > width else ""
-    return escaped(value).replace(r"d\_z =", "$d_z$ =") + joint + escaped(interval)
+    return escaped(value, min(width, 19)).replace(r"d\_z =", "$d_z$ =") + joint + escaped(interval)
 
 
 def latex_tables(tables: Iterable[Table], label: str = "") -> str:
@@ -75,6 +76,10 @@ def latex_tables(tables: Iterable[Table], label: str = "") -> str:
 
 def _length(text: str) -> int:
     return sum(6 if "relatumchar" in _character(each) else 1 for each in text)
+
+
+def _lines(text: str, width: int) -> int:
+    return max(len(textwrap.wrap(text, width)), -(-_length(text) // width), 1)
 
 
 def _widths(table: pd.DataFrame, lengths: pd.DataFrame) -> list[int]:
@@ -101,8 +106,9 @@ def _parts(table: Table, label: str) -> Iterator[str]:
 
     columns = "".join(rf"p{{{(width + 0.6) / room:.3f}\linewidth}}" for width in widths)
     header = line(SYMBOLS.get(name, escaped(name)) for name in cells)
-    heights = (-(-lengths // widths)).max(axis=1).clip(lower=1)
-    for number, rows in cells.groupby(((heights.cumsum() - 1) // PAGE_LINES).to_numpy()):
+    heights = pd.Series([max(map(_lines, row, widths)) for row in cells.to_numpy()])
+    most = PAGE_LINES - _lines(f"{table.title} {table.note}", LINE_LETTERS * 2 // 3)
+    for number, rows in cells.groupby(((heights.cumsum() - 1) // most).to_numpy()):
         caption = f"{table.title}{' (continued)' if number else ''}. {table.note} {label}"
         yield "\n".join(
             [
@@ -111,6 +117,6 @@ def _parts(table: Table, label: str) -> Iterator[str]:
                 *(rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule", header, r"\midrule"),
                 *(line(map(_cell, row, widths)) for row in rows.to_numpy()),
                 *(r"\bottomrule", r"\end{tabular}", r"\end{table}"),
-                r"\clearpage" if heights.sum() > PAGE_LINES else "",  # or floats would pile up
+                r"\clearpage" if heights.sum() > most else "",  # or floats would pile up
             ]
         )

@@ -160,7 +160,7 @@ def shown_claims(claims: pd.DataFrame) -> pd.DataFrame:
             values[[1, 2]] = nan
         ours.append(tables.with_interval(values, 1 if values.abs().max(axis=None) >= 2 else 3)[0])
     theirs = tables.numbers(claims["published"], 3)
-    return claims.assign(shown=claims["verdict"], theirs=theirs, ours=ours)
+    return claims.assign(theirs=theirs, ours=ours)
 
 
 def claim_table(title: str, claims: pd.DataFrame) -> Table:

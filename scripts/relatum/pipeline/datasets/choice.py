@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from relatum.choice.browser.protocol import ChoiceProtocol
 from relatum.choice.methods import TaskSummary
 from relatum.pipeline.datasets.chapters import DatasetChapter
 
@@ -21,9 +22,9 @@ class ChoiceChapter(DatasetChapter):
         """A task's table tells beforehand whether any choice will lack a right answer."""
         found = super().traits()
         for name in self.able_to_have("experiment"):
-            if all(
-                row.target or not row.options for row in self.collection.protocol(name).table.rows
-            ):
+            task = self.collection.protocol(name)
+            assert isinstance(task, ChoiceProtocol)
+            if all(row.target or not row.options for row in task.table.rows):
                 found[name] = [it for it in found[name] if it != "choice_shares"]
         return found
 
