@@ -18,7 +18,8 @@ from relatum.pipeline.datasets.context import DATA, Context
 from relatum.pipeline.datasets.models import ModelWiring
 
 SAMPLING = "relatum.modelling.evidence.sampling"
-USUAL_FURTHER = 0.3  # times the evidence's own draws, in a hierarchical fit. The most is 4
+# A hierarchical fit's runs of a model, against those of its evidence. The most is 4 times as many.
+USUAL_FURTHER, NETWORKS_FURTHER = 0.3, 2  # a network's likelihood is noisy
 SAMPLER_SECONDS = 0.004  # for each person and parameter
 MORE_DRAWS = "any more draws than usual that the hierarchical sampler needs"
 TABLES = (
@@ -116,8 +117,10 @@ class EvidenceWiring:
     def _sampler_seconds(self, name: str, model: str) -> tuple[float, float]:
         """Of the sampler itself, and of the further runs of the model that it usually asks for."""
         people, size = self.context.people(name), self.context.size(name)
-        own = SAMPLER_SECONDS * (30 + people) * self.models.entry(model).n_parameters
-        return own, USUAL_FURTHER * people * self._seconds(name, model, *size)
+        found = self.models.entry(model)
+        further = NETWORKS_FURTHER if found.network else USUAL_FURTHER
+        own = SAMPLER_SECONDS * (30 + people) * found.n_parameters
+        return own, further * people * self._seconds(name, model, *size)
 
     def sampling_effort(self, name: str, model: str) -> Effort:
         """The work of a model's hierarchical fit."""
