@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from relatum.core.errors import listing
+from relatum.core.loading import LOADED
 
 
 class Section(BaseModel):
@@ -18,7 +19,7 @@ class Section(BaseModel):
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
         defer_build=True,  # most jobs check few of the sections that they import
-        use_attribute_docstrings=True,
+        use_attribute_docstrings=not LOADED,  # for the manual. Runs and jobs are spared the search
         validate_default=True,
     )
 
