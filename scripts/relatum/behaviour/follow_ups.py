@@ -9,7 +9,7 @@ from relatum.behaviour.scores import stack_measures
 from relatum.core.job import Job
 from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
-from relatum.report.display import degrees, p_value, words
+from relatum.report.display import contrast_name, degrees, p_value, words
 from relatum.report.section import Section, Table
 from relatum.stats.follow_ups import COLUMNS, follow_ups
 
@@ -94,7 +94,7 @@ def shown_follow_ups(table: pd.DataFrame) -> pd.DataFrame:
         rows.append(
             {
                 "Measure": words(row.measure),
-                "Effect": f"{row.factor}: {row.contrast}".removesuffix(": ").replace(" - ", " − "),
+                "Effect": contrast_name(f"{row.factor}: {row.contrast}".removesuffix(": ")),
                 "At": "" if pd.isna(row.by) else f"{row.by} {row.level}".removesuffix(" nan"),
                 "Estimate [95% CI]": _interval(row.estimate, row.ci_low, row.ci_high, form),
                 "Test": "see the ANOVA" if is_repeat else test,

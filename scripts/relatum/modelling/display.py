@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from relatum.modelling.selection.verdicts import exceedance
-from relatum.report.display import decimals, no_zero, p_value, words
+from relatum.report.display import contrast_name, decimals, no_zero, p_value, words
 from relatum.report.tables import places_for, with_interval
 
 EXCEEDANCE = "Protected exceedance probability"
@@ -90,6 +90,7 @@ def shown_effects(table: pd.DataFrame) -> pd.DataFrame:
     columns = {
         it.capitalize(): table[it].fillna("") for it in ("model", "parameter", "term", "contrast")
     }
+    columns["Contrast"] = columns["Contrast"].map(contrast_name)
     columns["Among"] = table["among"].replace({"followers": "those it describes"}).fillna("")
     columns |= {
         "Logit [95% CrI]": _with_interval(table, "estimate"),

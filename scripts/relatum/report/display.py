@@ -70,6 +70,11 @@ def effect_name(effect: str) -> str:
     return effect.replace(":", " × ")
 
 
+def contrast_name(contrast: str) -> str:
+    """One level minus another, with a real minus sign."""
+    return str(contrast).replace(" - ", " − ")
+
+
 def degrees(df: float) -> str:
     """Degrees of freedom, with decimals only if they were corrected."""
     return decimals(df, 2).removesuffix(".00")

@@ -36,6 +36,13 @@ TERMS = (
         r"[Ee]ntropy",
     ),
     Term("odds ratio", "the factor by which the odds of the outcome change; 1 is no effect."),
+    Term("singular fit", "one with more random effects than the data can support.", "singular"),
+    Term(
+        "draws",
+        "random samples of a model's parameters, from which its evidence is estimated. More draws "
+        "make the Monte Carlo error of that estimate smaller.",
+        r"\bdraws\b|Monte Carlo",
+    ),
     Term("logit", "the log odds of a parameter's place in its range."),
     Term(
         "AIC",

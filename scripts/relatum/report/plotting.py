@@ -69,7 +69,7 @@ def styles(keys: Iterable[Any], palette: Sequence[str] = GROUPS) -> dict[Any, St
 
 def legend(figure: Figure, series: dict[str, Style]) -> None:
     """Add a legend below the figure, which grows to hold it."""
-    named = [(label, style) for label, style in series.items() if label]
+    named = [(label, style) for label, style in series.items() if label and list(series) != ["all"]]
     shown = named[:: max(1, math.ceil(len(named) / MOST_IN_LEGEND))]
     if shown:
         letters = figure.get_figwidth() * LETTERS_AN_INCH

@@ -48,7 +48,7 @@ def inside(tables: Tables, experiment: Experiment) -> Drawn:
             _profiles(axes, profiles[profiles["pathway"] == kind], kind, keys)
             axes.set_xlabel("Rule" if by_rule else networks["phase_feature"].iloc[0])
         second.set_visible(len(kinds) == 2)
-        first.set_ylabel(f"{title}\n{'ΔZ' if by_rule else 'Z'}")
+        first.set_ylabel(f"{'ΔZ' if by_rule else 'Z'} ({title})")
         moves = tables["layers"].merge(networks, on=keys).query("from_phase < phase <= `to phase`")
         profiles = profiles[[*keys, "phase", "pathway", "phase_feature", "value", "z"]]
         shown.append(profiles.assign(panel="representation", change=title))

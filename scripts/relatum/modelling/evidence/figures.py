@@ -10,7 +10,7 @@ from relatum.behaviour.figures import condition_styles
 from relatum.core.tables import Tables
 from relatum.data.info import DatasetInfo
 from relatum.modelling.figures import model_styles
-from relatum.report.display import effect_name, words
+from relatum.report.display import contrast_name, effect_name, words
 from relatum.report.figures import declare
 from relatum.report.layout import panels
 from relatum.report.plotting import (
@@ -134,7 +134,10 @@ def effects(tables: Tables, about: DatasetInfo) -> Drawn:
         axes.hlines(places, rows["difference_low"], rows["difference_high"], style["color"])
         axes.plot(rows["difference"], places, linestyle="none", **style, **_hollow(rows, table))
         axes.axvline(0, **GUIDE)
-        names = (f"{effect_name(it.term)}\n{fill(it.contrast, 28)}" for it in rows.itertuples())
+        names = (
+            f"{effect_name(it.term)}\n{fill(contrast_name(it.contrast), 28)}"
+            for it in rows.itertuples()
+        )
         axes.set_yticks(places, list(names))
         axes.set(title=model, xlabel=f"Difference in {parameter}", ylim=(len(rows) - 0.5, -0.5))
     say_if_empty(all_axes[0], not groups, "No effect has an estimate")

@@ -75,7 +75,7 @@ def _leaders(shares: pd.DataFrame, checks: pd.DataFrame, bounded: Bounded) -> It
             continue
         if (rows["status"] != "ok").any():
             detail = (
-                f"The {people(rows['n'].iloc[0])} give no model frequencies, since "
+                f"With {people(rows['n'].iloc[0])} there are no reliable model frequencies, since "
                 f"{rows['reason'].iloc[0]}."
             )
             yield Verdict("evidence", condition, NO_WINNER, detail)
@@ -86,7 +86,7 @@ def _leaders(shares: pd.DataFrame, checks: pd.DataFrame, bounded: Bounded) -> It
             continue
         is_clear = top["protected_exceedance"] >= DECISIVE
         detail = (
-            f"Among {people(top['n'])}, the model frequency of {top['model']} is "
+            f"With {people(top['n'])}, the model frequency of {top['model']} is "
             f"{percent(top['share'])}, 95% CrI [{percent(top['ci_low'])}, "
             f"{percent(top['ci_high'])}], with a protected exceedance probability of "
             f"{exceedance(top['protected_exceedance'])}."
@@ -117,7 +117,7 @@ def _conditions(test: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Verdi
         factor = "over 1,000" if size > math.log(1000) else beside(math.exp(size), 3, places=1)
         widest = differences.loc[differences["difference"].abs().idxmax()]
         detail = (
-            f"Among {people(row.n)}, the widest gap in model frequency is for {widest['model']}, "
+            f"With {people(row.n)}, the widest gap in model frequency is for {widest['model']}, "
             f"{widest['condition']} minus {widest['other']}: {percent(widest['difference'])}, 95% "
             f"CrI [{percent(widest['ci_low'])}, {percent(widest['ci_high'])}]. The Bayes factor "
             f"for {'separate' if row.log_bayes_factor > 0 else 'common'} frequencies is {factor}."
@@ -138,7 +138,7 @@ def _priors(checks: pd.DataFrame, leaders: pd.DataFrame) -> Iterator[Verdict]:
             detail = f"{leader} leads as declared, but {listing(cases, 4)}."
         most = max(rows.itertuples(), key=lambda it: abs(it.moved_by))
         detail += (
-            f" Among {people(leaders.loc[leaders['condition'] == condition, 'n'].iloc[0])}, no "
+            f" With {people(leaders.loc[leaders['condition'] == condition, 'n'].iloc[0])}, no "
             f"model frequency moves by more than {percent(abs(most.moved_by))}."
         )
         yield Verdict("prior ranges", condition, verdict, detail)
@@ -158,13 +158,13 @@ def _held_out(prediction: pd.DataFrame, bounded: Bounded) -> Iterator[Verdict]:
         subject = f"{words(trials)}, {condition}"
         if doubted := [it.model for it in (best, *others) if it.status == "unreliable"]:
             detail = (
-                f"Among {people(best.n)}, too many scores of {listing(doubted)} are unreliable: "
+                f"With {people(best.n)}, too many scores of {listing(doubted)} are unreliable: "
                 "see `evidence/held_out.csv`."
             )
             yield Verdict("held out", subject, NO_WINNER, detail)
             continue
         detail = (
-            f"Among {people(best.n)}, the mean gain in log probability of {best.model} over "
+            f"With {people(best.n)}, the mean gain in log probability of {best.model} over "
             f"guessing is {best.gain:z.2f}"
         )
         detail += f" [{best.ci_low:z.2f}, {best.ci_high:z.2f}]." if best.n > 1 else "."
@@ -174,7 +174,7 @@ def _held_out(prediction: pd.DataFrame, bounded: Bounded) -> Iterator[Verdict]:
         if not (rows["ci_low"] > 0).any():
             verdict = "none clearly beats guessing"
             if best.gain == 0:
-                detail = f"Among {people(best.n)}, no model does better on average than guessing."
+                detail = f"With {people(best.n)}, no model does better on average than guessing."
         elif not close and (reason := bounded.get((condition, best.model))):
             verdict, detail = NO_WINNER, reason
         yield Verdict("held out", subject, verdict, detail)

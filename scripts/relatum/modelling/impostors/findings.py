@@ -210,7 +210,7 @@ def verdict_table(
             detail += " Too many people have no winner, since a fit or the evidence does not hold."
         if outcome in ("too", "less", "as often"):
             detail += (
-                " That verdict is owed to "
+                " The verdict rests on "
                 f"{listing(fair.loc[fair['outcome'] == outcome, 'generator'], 20)}."
             )
         verdict = OUTCOMES[outcome] if outcome else "no impostor is as accurate as the people"

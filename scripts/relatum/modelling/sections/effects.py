@@ -8,7 +8,15 @@ from markupsafe import Markup
 from relatum.modelling.display import in_units, shown_effects
 from relatum.modelling.evidence.regression import DESIGN
 from relatum.modelling.sections.results import ModelResults, verdicts_in
-from relatum.report.display import counted, decimals, effect_name, joined, p_relation, words
+from relatum.report.display import (
+    contrast_name,
+    counted,
+    decimals,
+    effect_name,
+    joined,
+    p_relation,
+    words,
+)
 from relatum.report.section import Question, Table
 from relatum.report.tables import with_interval
 
@@ -33,7 +41,7 @@ def _subject(row: Any) -> str:
 def sentence(row: Any) -> Markup:
     """One effect, as a paper would give it."""
     kind = "interaction" if ":" in row.term else "effect"
-    contrast = f" ({row.contrast})" if pd.notna(row.contrast) else ""
+    contrast = f" ({contrast_name(row.contrast)})" if pd.notna(row.contrast) else ""
     subject = f"the {kind} of {_subject(row)}{contrast}"
     if row.status != "ok":
         return Markup("In {}, {} has no estimate, since {}.").format(row.model, subject, row.reason)
@@ -76,8 +84,9 @@ def question(results: ModelResults) -> Question:
     answer = [_answer(str(model), rows) for model, rows in table.groupby("model", sort=False)]
     both = table[(table["status"] == "ok") & (table["alone_status"] == "ok")]
     doubts = [
-        f"If everyone is taken to follow {it.model}, the effect of {_subject(it)} ({it.contrast}) "
-        f"is {_interval(it.alone_estimate, it.alone_ci_low, it.alone_ci_high)}."
+        f"If everyone is taken to follow {it.model}, the effect of {_subject(it)} "
+        f"({contrast_name(it.contrast)}) is "
+        f"{_interval(it.alone_estimate, it.alone_ci_low, it.alone_ci_high)}."
         for it in both[_is_clear(both) != _is_clear(both, "alone_")].itertuples()
     ]
     if results["fits"]["model"].nunique() > 1:

@@ -9,7 +9,7 @@ from relatum.core.tables import read_table
 from relatum.modelling.sections.results import verdicts_in
 from relatum.modelling.settings import VERDICTS
 from relatum.modelling.simulation.records import TOO_FEW
-from relatum.report.display import joined
+from relatum.report.display import counted, joined
 from relatum.report.section import Question, Table
 from relatum.report.tables import Columns, checks, shown
 
@@ -34,7 +34,7 @@ def questions(folder: Path, extras: Collection[str], tests: Mapping[str, str]) -
 
 
 def _clause(model: str, verdict: str) -> str:
-    return f"{model} has {verdict}" if verdict == TOO_FEW else f"{model} {verdict}"
+    return f"for `{model}` there are {verdict}" if verdict == TOO_FEW else f"`{model}` {verdict}"
 
 
 def _recovery(verdicts: pd.DataFrame) -> Question:
@@ -51,7 +51,7 @@ def _recovery(verdicts: pd.DataFrame) -> Question:
     if len(rows := verdicts[verdicts["check"] == "parameter recovery"]):
         well = (rows["verdict"] == "recovers").sum()
         answer.append(
-            f"Of the {len(rows)} fitted parameters, the number that recover well is {well}."
+            f"Of {counted(len(rows), 'fitted parameter')}, {well or 'none'} recovered well."
         )
         if undecided := (rows["verdict"] == TOO_FEW).sum():
             answer.append(f"For {undecided} of them there are {TOO_FEW}.")

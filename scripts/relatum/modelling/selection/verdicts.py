@@ -78,8 +78,9 @@ def _lead(leaders: pd.DataFrame) -> tuple[str, str]:
     """A verdict and its detail, from the leader by each criterion."""
     top = leaders.loc["aic"]
     detail = (
-        f"By AIC {top['model']} wins for {top['wins']} of {top['n']} people, with a protected "
-        f"exceedance probability of {exceedance(top['protected_exceedance'])}."
+        f"By AIC {top['model']} wins for {top['wins']} of "
+        f"{counted(top['n'], 'person', 'people')}, with a protected exceedance probability of "
+        f"{exceedance(top['protected_exceedance'])}."
     )
     if "bic" in leaders.index and leaders.loc["bic", "model"] != top["model"]:
         return "depends on the criterion", f"{detail} By BIC {leaders.loc['bic', 'model']} leads."
