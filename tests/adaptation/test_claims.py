@@ -157,7 +157,7 @@ def test_a_result_on_the_wrong_side_differs(tmp_path):
 
 @pytest.mark.parametrize("setting", [{"rate_ratio": 2}, {"pairs": 80}, {"lambda": 1}])
 def test_other_settings_are_not_judged(tmp_path, setting):
-    assert set(verdicts(tmp_path, 0.45, 20, **setting).values()) == {"too few runs to tell"}
+    assert set(verdicts(tmp_path, 0.45, 20, **setting).values()) == {"not run"}
 
 
 def test_the_expectation_is_judged_at_the_rule_of_its_figure(tmp_path):

@@ -13,6 +13,8 @@ from relatum.adaptation.figures.inside import inside
 from relatum.adaptation.sections import comparisons, learning, pathways
 from relatum.adaptation.sections.results import Results
 from relatum.core.tables import write_table
+from relatum.report import page
+from relatum.report.section import Question, Section
 from relatum.stats.proportions import wilson
 
 RULES = [0.1, 0.3, 0.5, 0.7, 0.9]
@@ -90,6 +92,16 @@ def test_counts_that_fit_no_curve_give_the_reason_and_no_number(counted):
     question = pathways.first_to_last(counted(lambda _: pd.Series([0.95, 0.2, 0.9, 0.1, 0.3])))
     assert "No threshold was found" in question.finding
     assert "the counts reject every curve" in question.sentences[0]
+
+
+def test_the_papers_main_result_leads_wherever_the_config_lists_it():
+    def entry(name, **traits):
+        section = Section(name, questions=[Question("", [], finding="Found.")], **traits)
+        return page.Entry(name, name, None, section, {})
+
+    own, side = entry("own"), entry("side", of_the_paper=True)
+    main = entry("main", of_the_paper=True, is_main=True)
+    assert page._leads([[own], [own, side, main], [side]]) == [main, side]
 
 
 def test_a_flat_curve_has_no_threshold_in_words(counted):

@@ -64,6 +64,7 @@ def _section(results: ModelResults, dataset: AlignmentDataset) -> Section:
     section = section_of(results)
     is_alike = dataset.design == Design() and set(PAPER_MODELS) <= set(dataset.to_fit)
     section.of_the_paper = bool(dataset.replication or (dataset.simulate and is_alike))
+    section.is_main = results.has_trials and not section.simulated
     section.captions = {
         name: f"In the form of the paper's Figure {number}."
         for name, number in PAPER_FIGURES.items()

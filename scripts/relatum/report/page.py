@@ -117,7 +117,7 @@ def _printed(value: object) -> object:
 def _leads(studies: list[list[Entry]]) -> list[Entry]:
     """The entry that has each paper's main result."""
     found = ([it for it in own if it.section.of_the_paper and it.findings()] for own in studies)
-    return [own[0] for own in found if own]
+    return [max(own, key=lambda it: it.section.is_main) for own in found if own]
 
 
 def _next_steps(entries: list[Entry], papers: list[Paper]) -> list[str]:

@@ -72,6 +72,7 @@ class Section:
     task: Task = Task("")  # noqa: RUF009
     simulated: bool = False
     of_the_paper: bool = False  # so the paper's claims apply
+    is_main: bool = False  # among those, it has the paper's main result
     warnings: list[str] = field(default_factory=list)  # that bear on every answer
     questions: list[Question] = field(default_factory=list)
     empty_figures: list[str] = field(default_factory=list)  # by name; the page leaves them out

@@ -52,6 +52,8 @@ def section(folder: Path, dataset: OrderDataset, has_people: bool) -> Section:
         if results["classes"].empty:
             found.empty_figures.append("people_and_networks")
         elif not found.withheld:
+            for each in found.questions:  # the pathways are the finding
+                each.finding = ""
             found.questions[:0] = _pathways(results), _checks(results, dataset)
             found.methods.append(list(_methods(dataset)))
             found.task = TASK

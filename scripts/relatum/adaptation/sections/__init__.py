@@ -59,8 +59,11 @@ def _section(results: Results, allowed: list[str]) -> Section:
     if not any(each.finding for each in section.questions):
         section.questions[0].finding = " ".join(section.questions[0].answer)
     asked = [it.question for it in section.questions if it.finding][-1]
-    is_main = section.of_the_paper and "pathways" in results.traits
-    section.task = Task(ASKED if is_main else asked, TASK, "" if experiment.stimuli else PICTURE)
+    is_sweep = experiment.paradigm() == "reversal" and results.has_thresholds
+    section.is_main = section.of_the_paper and is_sweep and not experiment.course
+    section.task = Task(
+        ASKED if section.is_main else asked, TASK, "" if experiment.stimuli else PICTURE
+    )
     return section
 
 

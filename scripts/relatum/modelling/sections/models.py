@@ -231,6 +231,9 @@ def question(results: ModelResults) -> Question:
         said.append("We did not test whether it would have won for impostors too.")
     if results.dataset.simulate:
         said.append(f"The truth is known here: of the simulated people, {generators(results)}.")
+        true = set(results["generating_parameters"]["generator"])
+        if absent := [f"`{it}`" for it in sorted(true - set(fitted(results)))]:
+            said.append(f"We did not fit {joined(absent, 'or')}, so it cannot win.")
     said += dict.fromkeys(it.detail for it in verdicts if it.verdict == CANNOT_BE_MADE)
     left_out = [f"`{it.subject}`: {it.detail}" for it in verdicts if it.verdict == "left out"]
     rivals = results["impostors/wins"]["generator"].unique() if "impostors" in extras else []
@@ -248,7 +251,7 @@ def question(results: ModelResults) -> Question:
         "Which model explains the choices, and does it deserve belief?",
         said,
         sentences=[
-            f"{f'In {it.subject}: ' * (it.subject != 'all')}{it.detail}"
+            f"{f'Condition “{it.subject}”. ' * (it.subject != 'all')}{it.detail}"
             for it in verdicts
             if it.check == check and it.subject in leaders.index and it not in doubted
         ],
