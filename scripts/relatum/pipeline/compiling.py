@@ -14,9 +14,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from relatum.adaptation.training.costs import COMPILE_SECONDS
 from relatum.compute.precompile import RECEIPTS, Kernels
 from relatum.core.digests import digest
-from relatum.core.effort import Effort, instruction_sets
+from relatum.core.effort import KERNEL_START, Effort, instruction_sets
 from relatum.core.job import JobSpec, job_spec
 from relatum.core.loading import cache_folder
 from relatum.core.own_code import own_digest
@@ -51,7 +52,7 @@ class CompileWiring:
         kind, name, *details = kernels.split(".")
         if kind == "training":
             found = Kernels("the training of networks", TRAINING, [name == "plain"])
-            return Compilation(found, 8)
+            return Compilation(found, COMPILE_SECONDS)
         entry, description = self.models.entry(name), f"the model `{name}`"
         if entry.network:
             function = f"{entry.engines}.compiling:compile_network"
@@ -84,8 +85,8 @@ class CompileWiring:
         return (folder / RECEIPTS / self._receipt(kernels)).exists()
 
     def effort(self, kernels: str) -> Effort:
-        """The time to compile them, apart from the start of a job."""
-        return Effort(0 if self.are_cached(kernels) else self._compilation(kernels).seconds)
+        """Of the job that compiles them."""
+        return Effort(KERNEL_START + self._compilation(kernels).seconds)
 
     def awaited(self, output: Any, effort: Callable[[Any], Effort]) -> Callable[[Any], list[str]]:
         """An input function for a rule with this first output and this estimate of a job.

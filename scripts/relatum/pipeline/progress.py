@@ -11,7 +11,7 @@ from typing import Any
 
 from snakemake.io import is_flagged
 
-from relatum.core.effort import KERNEL_START, Effort, duration, pace
+from relatum.core.effort import Effort, duration, pace
 from relatum.core.errors import listing
 from relatum.pipeline.adapters import Refusal, from_wildcards
 from relatum.pipeline.run import Run
@@ -25,7 +25,7 @@ OTHERS = {
     "list_participants": (0.45, 1.5),
     **dict.fromkeys(("select_models", "collect_evidence", "plan_hierarchy"), (1.1, 0.4)),
     "compare_evidence": (1.5, 3),
-    "compile_kernels": (KERNEL_START, 0),
+    "compile_kernels": (0, 0),  # which counts among the kernels that other jobs need
     "draw_figure": (1.5, 0.1),
     "write_report": (2.2, 0),
     "solve_simplified_model": (20, 0),
@@ -120,6 +120,15 @@ class Progress:
         finished = filter(self.workflow.dag.finished, self._efforts)
         return [effort for job in finished for effort in self._efforts[job]]
 
+    def _compiled(self) -> list[Effort]:
+        jobs = (it for it in self._efforts if it.rule.name == "compile_kernels")
+        finished = filter(self.workflow.dag.finished, jobs)
+        return [self.run.compiling.effort(job.wildcards.kernels) for job in finished]
+
+    def _compiling_seconds(self, left: Iterable[Effort]) -> float:
+        wiring, needed = self.run.compiling, {each.kernels for each in left if each.kernels}
+        return cpu_seconds(wiring.effort(it) for it in needed if not wiring.are_cached(it))
+
     def _left(self) -> list[Effort]:
         return [effort for job in self.workflow.dag.needrun_jobs() for effort in self._of(job)]
 
@@ -132,9 +141,7 @@ class Progress:
 
     def _announce(self, aloud: bool) -> None:
         if (left := self._left()) and aloud:
-            compiling = cpu_seconds(
-                map(self.run.compiling.effort, {it.kernels for it in left} - {""})
-            )
+            compiling = self._compiling_seconds(left)
             self.expected = _cpu_used() + cpu_seconds(left) + compiling
             self.terminal.say(forecast(left, compiling, self._cores()))
         if self._cores() is None:
@@ -173,7 +180,8 @@ class Progress:
             self._announce(aloud=was_blind)
         if self.terminal.is_due():
             done, left, elapsed = self._done(), self._left(), time.monotonic() - self.started
-            if parts := time_left(done, left, elapsed, self._cores()) + tally(done, left):
+            ahead = time_left(done + self._compiled(), left, elapsed, self._cores())
+            if parts := ahead + tally(done, left):
                 self.terminal.status(", ".join(parts))
 
     def end(self) -> None:

@@ -19,6 +19,7 @@ from relatum.core.job import Job
 from relatum.core.stored import Stored
 
 TIMED_PAIRS = 2
+COMPILE_SECONDS = 8
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def speed_of(cell: Cell, engine: str, device: str) -> Speed | None:
     if engine == "torch":
         step = GPU_STEP if device == "cuda" else 0.08
     else:
-        step = 5e-5 if cell.feature == "number" else 1e-4
+        step = 4e-5 if cell.feature == "number" else 8e-5
     return Speed(step, 0, step / 2.5)
 
 
