@@ -12,7 +12,7 @@ import numpy as np
 MARGIN = 5  # of a cluster's request, since an older CPU takes three to four times as long
 REFERENCE_LOOP = 0.0082  # seconds of `probe`'s loop on the reference machine, an AMD EPYC of Zen 5
 KERNEL_START = 0.6  # seconds for a job to start, with numba and its cached kernels
-NARROW_VECTORS = 1.6  # times as long as with AVX-512, for the networks' kernels
+NARROW_VECTORS = 1.25  # times as long as with AVX-512, for the networks' kernels
 
 
 @dataclass(frozen=True)
