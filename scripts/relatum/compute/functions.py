@@ -17,19 +17,37 @@ WIDEST = 104.0  # of exponents. Further out, products would be slow denormals
 SERIES = (0.69314686, 0.24022238, 0.05550893, 0.0096717, 0.00132187)
 
 
-def _from_llvm(name: str) -> Any:
-    @intrinsic
-    def function(_: Any, x: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            kind, full = ir.FunctionType(x.llvm, [x.llvm]), f"llvm.{name}.v{x.width}f32"
-            return builder.call(cgutils.get_or_insert_function(builder.module, kind, full), args)
-
-        return x(x), generate
-
-    return function
+def _call(builder: Any, name: str, x: Any) -> Any:
+    """One of LLVM's own functions, from a vector to a vector."""
+    kind, full = ir.FunctionType(x.type, [x.type]), f"llvm.{name}.v{x.type.count}f32"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, full), [x])
 
 
-sqrt, absolute = _from_llvm("sqrt"), _from_llvm("fabs")
+@intrinsic
+def sqrt(_: Any, x: Any) -> Any:
+    """The square root of each lane."""
+    return x(x), lambda context, builder, signature, args: _call(builder, "sqrt", args[0])
+
+
+@intrinsic
+def absolute(_: Any, x: Any) -> Any:
+    """The absolute value of each lane."""
+    return x(x), lambda context, builder, signature, args: _call(builder, "fabs", args[0])
+
+
+@intrinsic
+def unless_negative(_: Any, condition: Any, x: Any) -> Any:
+    """`x`, or 0 where the condition has a minus sign. The fence keeps LLVM from making this a
+    comparison, which would compete with multiplications for the CPU's execution units."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        integers = ir.VectorType(INT, x.width)
+        signs = builder.ashr(builder.bitcast(args[0], integers), integers([31] * x.width))
+        fenced = _call(builder, "arithmetic.fence", builder.bitcast(signs, x.llvm))
+        mask, bits = (builder.bitcast(each, integers) for each in (fenced, args[1]))
+        return builder.bitcast(builder.and_(builder.not_(mask), bits), x.llvm)
+
+    return x(condition, x), generate
 
 
 @intrinsic

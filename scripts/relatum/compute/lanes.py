@@ -44,7 +44,7 @@ class Lanes:
 
 
 class RowType(types.Type):
-    """numba's type for a row of vectors."""
+    """numba's type for a row of vectors. Its `part` is what an index gives."""
 
     def __init__(self, columns: int, lanes: int) -> None:
         self.columns, self.part = columns, Vector(lanes)
@@ -130,9 +130,7 @@ def _type_item(_: Any) -> Any:
 
 @type_callable(operator.setitem)
 def _type_assignment(_: Any) -> Any:
-    return lambda row, index, it: (
-        types.void if isinstance(row, RowType) and it == row.part else None
-    )
+    return lambda row, index, it: types.void if isinstance(row, RowType) else None
 
 
 @type_callable(len)
@@ -154,7 +152,7 @@ def scratch(_: Any, rows: Any, like: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = ir.ArrayType(like.part.part.llvm, rows.literal_value * like.part.columns)
         first = cgutils.alloca_once(builder, kind)
-        builder.store(kind(None), first)
+        cgutils.memset(builder, first, cgutils.intp_t(context.get_abi_sizeof(kind)), 0)
         parts = [builder.bitcast(first, cgutils.voidptr_t), cgutils.intp_t(rows.literal_value)]
         return cgutils.make_anonymous_struct(builder, parts)
 

@@ -31,7 +31,7 @@ def train(
     numbers, *trials = (np.tile(each, (WIDTH, 1)) for each in given)
     batch = Batch(parts, numbers, learning.authors_distribution, *trials)
     probabilities, f = train_batch(kind, task, batch, shared=True)
-    whole = np.vstack(f.hidden_weight), f.hidden_bias.ravel(), np.hstack(f.output_weight)
+    whole = np.vstack([*f.hidden_weight]), f.hidden_bias.ravel(), np.hstack([*f.output_weight])
     return probabilities[0].astype(float), Network(*whole, f.output_bias[0])
 
 
@@ -41,23 +41,21 @@ def _in_parts(network: Network) -> Network:
     units = np.zeros((WIDTH * -(-HIDDEN // WIDTH), inputs + 1 + len(network.output_bias)), "f")
     units[:HIDDEN] = np.c_[network.hidden_weight, network.hidden_bias, network.output_weight.T]
     units = units.reshape(WIDTH, -1, units.shape[1])
-    outputs, bias = (
-        units[..., inputs + 1 :].swapaxes(1, 2),
-        np.tile(network.output_bias, (WIDTH, 1)),
-    )
-    return Network(units[..., :inputs], units[..., inputs], outputs, bias)
+    hidden, output = units[..., :inputs], units[..., inputs + 1 :].swapaxes(1, 2)
+    return Network(hidden, units[..., inputs], output, np.tile(network.output_bias, (WIDTH, 1)))
 
 
-@numba_setting("LOOP_VECTORIZE", 0)
+@numba_setting("LOOP_VECTORIZE", 0)  # the loops are over vectors already
 def train_batch(
     kind: str, task: Task, batch: Batch, device: str = "cpu", shared: bool = False
 ) -> tuple[np.ndarray, Network]:
-    """The same by learner. The hidden units of F come back in another order."""
+    """The same by learner, unless the batch is the `shared` parts of one. The hidden units of F
+    come back in another order."""
     if any(np.any((each < 0) | (each > 1)) for each in (task.features, task.options)):
         raise ValueError("a network's features and options must be scaled to [0, 1]")
     drives = [_drives(each) for each in batch.networks]
     order = _by_work(drives, batch.learning)
-    places = np.pad(order, (0, -len(order) % WIDTH), "edge").reshape(-1, WIDTH)
+    places = np.pad(order, (0, -len(order) % WIDTH), "edge").reshape(-1, WIDTH)  # learners, by lane
     f, *g = (
         _Dealt(each, high > 0, places, shared)
         for each, (_, high) in zip(batch.networks, drives, strict=True)

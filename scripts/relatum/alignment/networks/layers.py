@@ -1,8 +1,7 @@
 """A network of one hidden layer in every lane, and its SGD steps on one input.
 
-A `d_` row holds the step -rate x d(loss)/d(that value). Steps on one input move a unit's input
-weights only along that input. So they need to keep just the unit's drive, which is its value before
-the ReLU.
+Steps on one input move a unit's input weights only along that input. So they need to keep just the
+unit's drive, which is its value before the ReLU.
 """
 
 from typing import Any, NamedTuple
@@ -63,7 +62,7 @@ def own_bias(w: Weights, o: int) -> Any:
 
 @routine
 def pool(w: Weights, sums: Row) -> None:
-    """Complete some sums over a network's units."""
+    """Add up the lanes' sums over their units, if they share a network."""
     if w.shared:
         for d in range(len(sums)):
             sums[d] = sum_of_lanes(sums[d])

@@ -22,7 +22,7 @@ from relatum.alignment.networks.layers import (
     pool,
     with_bias,
 )
-from relatum.compute.functions import absolute
+from relatum.compute.functions import absolute, unless_negative
 from relatum.compute.jit import routine
 from relatum.compute.lanes import Lanes, scratch
 from relatum.compute.simd import nonzero, relu, where_greater
@@ -38,7 +38,7 @@ class Pass(NamedTuple):
     d_output: Lanes
     affine: Lanes  # a matrix by output and input, with a further input that is always 1
     straight: Lanes  # one row: that matrix for the straight units and the output's bias
-    bent: np.ndarray  # one number: from this unit on, all are straight in every lane
+    bent: np.ndarray  # one number: from this unit on, every lane's units are straight
 
 
 @routine
@@ -68,7 +68,7 @@ def _swap(a: Row, b: Row, lanes: Any) -> None:
 @routine
 def sort_units(w: Weights, p: Pass, try_fewer: bool) -> None:
     """Each unit that has bent swaps places with a straight one of its lane among the first. Where
-    there is none, one more counts as bent."""
+    there is none, one more counts as bent. To `try_fewer` is to take back the last of those."""
     bent = p.bent[0] - (try_fewer and p.bent[0] > 0)
     for unit in range(bent, len(w.hidden)):
         place = bent
@@ -87,7 +87,7 @@ def _add_outer(to: Row, drive: Any, column: Row, row: Row) -> None:
     """Add an outer product where a unit is active. A row that is one too short ends in a 1."""
     width = len(to) // len(column)
     for o in range(len(column)):
-        factor = where_greater(drive, 0, column[o], 0)
+        factor = unless_negative(drive, column[o])
         for d in range(len(row)):
             to[o * width + d] += factor * row[d]
         if len(row) < width:
@@ -159,7 +159,7 @@ def descend(w: Weights, p: Pass, rows: int) -> None:
     for unit in range(p.bent[0], len(w.hidden)):
         step, drive = scratch(1, p.affine)[0], _central_drive(w.hidden[unit])
         for d in range(len(step)):
-            step[d] = where_greater(drive, 0, whole[d], 0)
+            step[d] = unless_negative(drive, whole[d])
         _step_unit(w, unit, step)
     for unit in range(p.bent[0]):
         step = scratch(1, p.affine)[0]

@@ -138,7 +138,7 @@ class Entry:
             return draws * trials * 1e-5
         if self.in_steps:
             return 0.005 + (draws if self._k else 1) * self.run_seconds(engine, trials, items)
-        slowdown = 13 if engine == "torch" else 0.14
+        slowdown = 13 if engine == "torch" else 0.16
         return draws * self.run_seconds("compiled", trials, items) * slowdown
 
 
