@@ -14,7 +14,7 @@ adaptation: # Barak and Loewenstein: networks learn a rule, which is then revers
 alignment: # Aho, Roads and Love: people learn where monsters live
   datasets:
     simulated:
-      simulate: {participants: 12}
+      simulate: {participants: 16, models: [aligner]} # they learn as the paper says people do
       models: [classifier, regression, aligner, random]
 
 datasets: # a study of your own

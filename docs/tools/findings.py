@@ -14,7 +14,7 @@ from relatum.adaptation.config import Reported
 from relatum.adaptation.figures import pathways
 from relatum.adaptation.measures import Measures
 from relatum.report.plotting import Drawn
-from relatum.report.scorecard import UNDECIDED, Judged, judge_all, shown_claims
+from relatum.report.scorecard import Judged, judge_all, shown_claims
 from relatum.report.tables import Columns, shown, with_interval
 from relatum.stats import estimates
 from relatum.stats.estimates import Estimate
@@ -55,7 +55,7 @@ def other_features() -> pd.DataFrame:
     ]
     table = pd.DataFrame({"Claim": [it.claim for it in own]})
     for feature in ("color", "number"):
-        judged = judge_all(own, Measures(TABLES, STUDY, feature), UNDECIDED)
+        judged = judge_all(own, Measures(TABLES, STUDY, feature))
         rows = shown_claims(pd.DataFrame(judged, columns=Judged._fields))
         table[feature.capitalize()] = (rows["ours"] + " ").where(rows["n"] > 0, "") + rows[
             "verdict"

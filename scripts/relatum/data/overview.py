@@ -102,7 +102,8 @@ def _task(trials: pd.DataFrame, options: scoring.Options, about: DatasetInfo) ->
     if "feedback_x" in trials and about.has_targets:
         shown = options.feedback[learning]
         false = (shown >= 0) & (shown != options.target[learning])
-        yield f"Feedback: none on {(shown < 0).sum():,} trials, and false on {false.sum():,}"
+        wrong = f", and a false one is on {false.sum():,}" if false.any() else ""
+        yield f"Feedback: the right answer is not shown on {(shown < 0).sum():,} trials{wrong}"
 
 
 def _performance(choices: pd.DataFrame, about: DatasetInfo) -> Iterator[str]:

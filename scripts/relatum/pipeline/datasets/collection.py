@@ -132,7 +132,10 @@ class CollectionWiring:
         return self.context.files(name, *TABLES, "psych-ds") if is_read else []
 
     def notices(self) -> list[str]:
+        meanwhile = ", so simulated people stand in. To run it with real ones"
         return [
-            f"nobody in {self._folder(name)} has finished yet. Start with: relatum serve {name}"
+            f"nobody in {self._folder(name)} has finished yet"
+            f"{meanwhile if self.context.dataset(name).simulate else '. Start with'}: "
+            f"relatum serve {name}"
             for name in self._empty
         ]
