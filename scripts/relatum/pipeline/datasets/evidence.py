@@ -135,10 +135,9 @@ class EvidenceWiring:
 
     def replicating_effort(self, name: str, model: str) -> Effort:
         """The work of simulating learners from everyone's posterior."""
-        run = self.models.entry(model).run_seconds(self.models.engine, *self.context.size(name))
-        return self.models.running(
-            name, model, self.context.people(name) * (0.003 + LEARNERS * 3 * run)
-        )
+        entry, size = self.models.entry(model), self.context.size(name)
+        each = entry.evidence_seconds(3 * LEARNERS, self.models.engine, *size)
+        return self.models.running(name, model, self.context.people(name) * each)
 
     def minutes_alone(self, name: str, model: str) -> float:
         """The time that a cluster is asked for: at worst, a few times that of the evidence."""
