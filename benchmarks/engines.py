@@ -13,7 +13,7 @@ import torch
 from baselines import NETWORK_STEPS, network_seconds
 
 from relatum.adaptation.cell import Cell, Phase, Training
-from relatum.adaptation.encoders.compiled_engine import CompiledEngine
+from relatum.adaptation.encoders.compiled_engine import SCRATCH, CompiledEngine, compile_kernels
 from relatum.adaptation.encoders.network import initial_weights
 from relatum.adaptation.stimuli.images import render
 from relatum.adaptation.stimuli.pairs import RANGES, draw_pairs
@@ -23,7 +23,7 @@ from relatum.adaptation.training.train import train_shard
 from relatum.alignment.config import Design
 from relatum.alignment.experiment.design import trial_list
 from relatum.alignment.interface import Task
-from relatum.alignment.networks.batches.networks import learn
+from relatum.alignment.networks.batches import learn
 from relatum.alignment.networks.learners import HIDDEN, STEPS
 from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.alignment.simulation import yet_to_answer
@@ -39,7 +39,7 @@ OPTIMISERS = {
 }
 RULES = (0.15, 0.35, 0.55, 0.75, 0.95)
 TASK = yet_to_answer(trial_list(Design().resolved(), 0, 1), "").task
-VALUES = {"learning_rate": 0.016, "temperature": 0.4, "alpha": 0.9}
+VALUES = {"learning_rate": 0.03, "temperature": 0.4, "alpha": 0.9}
 VALUES |= {"lambda_cycle": 1, "lambda_distribution": 0.005}
 # Those met in a step. Each is multiplied and added once forward, and about twice backward.
 WEIGHTS = {"classifier": 8 * HIDDEN, "regression": 4 * HIDDEN, "aligner": 24 * 4 * HIDDEN}
@@ -88,19 +88,17 @@ def reversals(
 
 
 def kernel_flops() -> float:
-    """The products and sums that the training kernel really does, per second."""
+    """The products and sums that the training kernel really does in conv3, per second."""
     rng, operations, spent = np.random.default_rng(0), 0, 0.0
-    engine = CompiledEngine([initial_weights(rng)], Training())
-    for _ in range(80):
-        batch = engine.prepare([render(draw_pairs("size", 0.5, 2, rng))])
-        spent += timeit.timeit(partial(engine.train, batch, np.ones(1, bool)), number=1)
-        labels, a = batch[0].whole, engine.activity
-        changed = (a.pool1[: len(labels.pool1)] != a.pool1[labels.likest]).sum()
-        winners = [labels.conv3[it[it >= 0].astype(int)] for it in a.winner2[: len(labels.pool2)].T]
-        sources = sum(len(set(tap)) for windows in winners for tap in windows.T)
-        conv2 = len(labels.conv1) * 4 * 16 * 3 * 2 + len(labels.conv2) * 4 * 2
-        conv3 = 9 * (2 * changed + labels.pool2[:, 0].sum()) + 4 * sources
-        operations += engine.training.steps * 32 * (conv2 + conv3)
+    for _ in range(200):
+        engine = CompiledEngine([initial_weights(rng)], PAPER)
+        (batch,) = engine.prepare([render(draw_pairs("size", 0.5, 2, rng))])
+        spent += timeit.timeit(partial(engine.train, [batch], np.ones(1, bool)), number=1)
+        labels, (activity, _, routes) = batch.parts[0][0], SCRATCH.arrays
+        changed = np.bitwise_count(activity.changed[1 : len(labels.pool1)]).sum()
+        windows = np.concatenate([each[1 : 1 + each[0]] for each in labels.pool2])
+        rows = 2 * 9 * changed + labels.conv3[windows, 0].sum() + 4 * routes.bounds[-1]
+        operations += PAPER.steps * 32 * int(rows)
     return operations / spent
 
 
@@ -108,13 +106,12 @@ def encoder() -> Iterator[str]:
     dense = {name: network_seconds(name) for name in ("eager", "channels-last", "torch.compile")}
     for name, time_taken in dense.items():
         yield f"dense, {name}: {time_taken:.0f} s a network"
-    reversals("size", RULES[:1], 1, pairs=2)  # loads the kernels
+    compile_kernels()
     for feature in RANGES:
         ours = reversals(feature, RULES, 4)
         ratios = f"{dense['eager'] / ours:.0f}x eager, {min(dense.values()) / ours:.0f}x best dense"
         yield f"compiled, {feature}: {ours:.2f} s a network, {ratios}"
     for name, training in OPTIMISERS.items():
-        reversals("size", RULES[:1], 1, pairs=2, training=training)
         times = {feature: reversals(feature, RULES, 2, training=training) for feature in RANGES}
         parts = (f"{key} {it:.2f} s, {dense['eager'] / it:.0f}x" for key, it in times.items())
         yield f"compiled, {name}, against eager SGD: {'; '.join(parts)}"
@@ -124,7 +121,7 @@ def encoder() -> Iterator[str]:
     with cProfile.Profile() as profile:
         reversals("size", RULES, 1)
     calls = pstats.Stats(profile).get_stats_profile().func_profiles
-    for name in ("plain_sgd", "label", "render", "forward"):  # none calls another
+    for name in ("train", "label", "render", "delta_z"):  # the last labels its own pairs
         yield f"time in {name}: {calls[name].cumtime / calls['reversals'].cumtime:.0%}"
 
 
@@ -154,7 +151,8 @@ def _torch_batches(device: str, sizes: tuple[int, ...]) -> Iterator[str]:
     short = Task(TASK.features, TASK.options, TASK.answers, TASK.items[:12], TASK.is_choice[:12])
     for size in sizes:
         rng = np.random.default_rng(0)
-        taken = seconds(partial(learn, "regression", short, [VALUES] * size, rng, "torch", device))
+        run = partial(learn, "regression", short, [VALUES] * size, rng)
+        taken = seconds(partial(run, engine="torch", device=device))
         yield f"regression in torch, a batch of {size}: {taken * 7500 / size:.1f} ms a run"
 
 

@@ -10,10 +10,12 @@ from types import SimpleNamespace
 from typing import ParamSpec, Self, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache, UserProvidedCacheLocator
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher, cpu_target
+from numba.core.runtime import rtsys
 
 from relatum.core import notices
 from relatum.core.digests import digest
@@ -23,6 +25,7 @@ from relatum.core.sources import bytes_digest, library_files
 
 P = ParamSpec("P")
 R = TypeVar("R")
+U32 = np.uint32  # for indices, since numba tests a signed one for being negative at every use
 
 
 @cache
@@ -63,8 +66,10 @@ class MendingCache(FunctionCache):
     """A damaged file counts as absent, so its kernel is compiled again."""
 
     def load_overload(self, signature: object, context: object) -> object:
+        """numba would first import all of its compiler, which takes a job a quarter of a second."""
+        rtsys.initialize(context)
         try:
-            if loaded := super().load_overload(signature, context):
+            if loaded := self._load_overload(signature, context):
                 return loaded
         except (pickle.UnpicklingError, EOFError):
             print(f"A compiled kernel in {self.cache_path} is damaged, and is compiled again.")

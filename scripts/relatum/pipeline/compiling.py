@@ -1,6 +1,6 @@
 """Which kernels a run must compile, and how its jobs wait for them.
 
-Kernels are named as `training.plain`, `model.delta` or `model.aligner.2.2.6`. The rule only saves
+Kernels are named as `training.networks`, `model.delta` or `model.aligner.2.2.6`. The rule only saves
 time: a job that finds its kernels missing compiles them itself, while others wait at a lock.
 """
 
@@ -51,7 +51,7 @@ class CompileWiring:
     def _compilation(self, kernels: str) -> Compilation:
         kind, name, *details = kernels.split(".")
         if kind == "training":
-            found = Kernels("the training of networks", TRAINING, [name == "plain"])
+            found = Kernels("the training of networks", TRAINING, [])
             return Compilation(found, COMPILE_SECONDS)
         entry, description = self.models.entry(name), f"the model `{name}`"
         if entry.network:

@@ -1,5 +1,7 @@
 """Both encoders against the authors' program, and against each other."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -95,10 +97,42 @@ def test_tables_grow_from_a_blank_batch_to_noise():
     rng = np.random.default_rng(1)
     start, greys = initial_weights(rng), np.float32([[0.3, 0.9]])
     noise = Images(rng.random((1, 2, 224, 224)) < 0.5, greys)
-    ours, plain = (kind([start], Training()) for kind in (CompiledEngine, TorchEngine))
+    ours = CompiledEngine([start], Training())
     assert ours.delta_z(ours.prepare([Images(np.zeros_like(noise.masks), greys)])) == 0
-    found, expected = (engine.delta_z(engine.prepare([noise])) for engine in (ours, plain))
-    np.testing.assert_allclose(found, expected, atol=1e-6)
+    assert_engines_agree(noise, Training(steps=2), rng)
+
+
+@pytest.mark.kernels
+@settings(max_examples=10)
+@given(
+    seed=st.integers(0, 2**32),
+    feature=st.sampled_from(list(RANGES)),
+    training=st.sampled_from(
+        [Training(steps=8), Training(steps=8, optimiser="adam", weight_decay=0.1)]
+    ),
+)
+def test_corrected_routes_give_what_fresh_ones_do(seed, feature, training):
+    """Adam's large steps change so many winners that the routes are also listed again."""
+    rng = np.random.default_rng(seed)
+    start, images = initial_weights(rng), [render(draw_pairs(feature, 0.5, 2, rng))]
+    stepwise = CompiledEngine([start], replace(training, steps=1))
+    for _ in range(training.steps):
+        stepwise.train(stepwise.prepare(images), np.ones(1, bool))
+    _, _, (found,) = after_one_batch(CompiledEngine, [start], images, training)
+    for name, value in stepwise.weights()[0].items():
+        error, update = (np.linalg.norm(value - each[name]) for each in (found, start))
+        assert error <= 0.01 * update + 4 * np.linalg.norm(np.spacing(value)), name
+
+
+@pytest.mark.kernels
+def test_a_diverged_network_leaves_nothing_in_the_memory_that_all_share():
+    rng = np.random.default_rng(3)
+    start, images = initial_weights(rng), [render(draw_pairs("color", 0.5, 2, rng))]
+    before = after_one_batch(CompiledEngine, [start], images, Training())
+    with np.errstate(all="ignore"):
+        wild = after_one_batch(CompiledEngine, [start], images, Training(learning_rate=1e3))
+    assert np.isnan(wild[2][0]["conv2_weight"]).any()
+    np.testing.assert_equal(after_one_batch(CompiledEngine, [start], images, Training()), before)
 
 
 @pytest.mark.parametrize("device", DEVICES)

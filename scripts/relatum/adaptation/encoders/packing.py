@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from relatum.adaptation.cell import Training
-from relatum.adaptation.encoders.kernels import Parameters
+from relatum.adaptation.encoders.forward import Parameters
 from relatum.adaptation.encoders.network import LAYERS, STATE, Weights, moments_of
 from relatum.adaptation.encoders.optimisers import Flat
 from relatum.compute.simd import LANES, aligned_zeros
@@ -57,16 +57,16 @@ def _unpack(flat: np.ndarray, prefix: str = "") -> Weights:
 
 def _parameters(flat: np.ndarray) -> Parameters:
     """conv1 and conv3 are arrays of their own, and the rest are views."""
-    views, conv1, conv3 = _views(flat), aligned_zeros(4, 16), aligned_zeros(32, 9, 32)
-    filters = views["conv3_weight"].reshape(32, 9, 32)
-    conv1[:], conv3[:] = views["conv1_weight"].sum(0).reshape(4, 16), filters.T
+    views, conv1, conv3 = _views(flat), aligned_zeros(4, 16), aligned_zeros(3, 32, 3, 32)
+    conv1[:] = views["conv1_weight"].sum(0).reshape(4, 16)
+    conv3[:] = views["conv3_weight"].transpose(1, 3, 2, 0)
     return Parameters(
         conv1=conv1,
         bias1=views["conv1_bias"],
         conv2=views["conv2_weight"].reshape(16, 4, 32),
         bias2=views["conv2_bias"],
         conv3=conv3,
-        filters=filters,
+        filters=views["conv3_weight"].reshape(32 * 9, 32),
         bias3=views["conv3_bias"],
         linear=views["linear_weight"],
         theta=views["theta"],

@@ -19,7 +19,7 @@ from relatum.core.job import Job
 from relatum.core.stored import Stored
 
 TIMED_PAIRS = 2
-COMPILE_SECONDS = 8
+COMPILE_SECONDS = 6
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,7 @@ def training_effort(cell: Cell, networks: int, engine: str, speed: Speed) -> Eff
     seconds = work_of(cell, networks).seconds(speed)
     if engine != "compiled":
         return Effort(3 + seconds)
-    kernels = "training.plain" if cell.training.is_plain else "training.general"
-    return Effort(KERNEL_START + seconds, kernels=kernels, in_vectors=seconds)
+    return Effort(KERNEL_START + seconds, kernels="training.networks", in_vectors=seconds)
 
 
 def timed_speed(cell: Cell, device: str) -> Speed | None:
@@ -101,7 +100,7 @@ def speed_of(cell: Cell, engine: str, device: str) -> Speed | None:
     if engine == "torch":
         step = GPU_STEP if device == "cuda" else 0.08
     else:
-        step = 4e-5 if cell.feature == "number" else 8e-5
+        step = {"number": 3.3e-5, "color": 6.2e-5}.get(cell.feature, 5.5e-5)
     return Speed(step, 0, step / 2.5)
 
 

@@ -10,6 +10,8 @@ from relatum.adaptation.stimuli.source import PROBE, TEST, TRAIN
 from relatum.adaptation.training.apparatus import Apparatus
 from relatum.adaptation.training.records import Choices, Measurement
 
+PAIRS_AHEAD = 16  # that are prepared in a row
+
 
 class Measures(NamedTuple):
     """The values of a `Measurement`, by network."""
@@ -39,6 +41,14 @@ class Trainer:
     def prepare(self, feature: str, pairs: Sequence[np.ndarray] | np.ndarray) -> Any:
         return self.engine.prepare([self.apparatus.look(feature, own) for own in pairs])
 
+    def _batches(self, feature: str, pairs: np.ndarray) -> Iterator[Any]:
+        """To prepare a few in a row is quicker, as the code for it stays in the CPU's caches."""
+        size = self.cell.training.batch_size
+        starts, ahead = range(0, pairs.shape[1], size), max(PAIRS_AHEAD // size // len(pairs), 1)
+        for first in range(0, len(starts), ahead):
+            some = starts[first : first + ahead]
+            yield from [self.prepare(feature, pairs[:, each : each + size]) for each in some]
+
     def run(self, phase: int) -> Iterator[Measurement]:
         """Phases count from 0 here, and from 1 in the records."""
         cell, engine, feature = self.cell, self.engine, self.cell.feature_in(phase)
@@ -52,9 +62,10 @@ class Trainer:
             starts = measure(engine, self.probes, tests, True).delta_z_current.tolist()
         trained, tested = self._blank_choices(phase, TRAIN), self._blank_choices(phase, TEST)
         active, seen = np.ones(len(self.networks), bool), 0
+        batches = self._batches(feature, examples)
         for end in [*range(0, length, cell.training.batch_size), length]:
             if end > seen:
-                batch = self.prepare(feature, examples[:, seen:end])
+                batch = next(batches)
                 self._choose(trained, batch, active)
                 engine.train(batch, active)
                 seen = end
