@@ -94,7 +94,7 @@ def kernel_flops() -> float:
         engine = CompiledEngine([initial_weights(rng)], PAPER)
         (batch,) = engine.prepare([render(draw_pairs("size", 0.5, 2, rng))])
         spent += timeit.timeit(partial(engine.train, [batch], np.ones(1, bool)), number=1)
-        labels, (activity, _, routes) = batch.parts[0][0], SCRATCH.arrays
+        labels, (activity, _, routes) = batch.whole, SCRATCH.arrays
         changed = np.bitwise_count(activity.changed[1 : len(labels.pool1)]).sum()
         windows = np.concatenate([each[1 : 1 + each[0]] for each in labels.pool2])
         rows = 2 * 9 * changed + labels.conv3[windows, 0].sum() + 4 * routes.bounds[-1]

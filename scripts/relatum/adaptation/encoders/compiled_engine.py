@@ -42,16 +42,21 @@ class Batch:
     """Pairs with their labels. More than one part's are labelled only when they are used."""
 
     def __init__(self, images: Images) -> None:
-        self.images = images
-        self.labels = label(images) if len(images.masks) <= PART else None
+        self.pairs = label(images) if len(images.masks) <= PART else images
+
+    @property
+    def whole(self) -> Labels:
+        return self.pairs if isinstance(self.pairs, Labels) else label(self.pairs)
 
     @cached_property
     def parts(self) -> list[tuple[Labels, np.ndarray]]:
         """With their trees. They are measured one by one, so that each fits the CPU's cache."""
-        masks, greys = self.images
-        starts = range(0, len(masks), PART)
-        parts = (Images(masks[i : i + PART], greys[i : i + PART]) for i in starts)
-        found = [self.labels] if self.labels else map(label, parts)
+        if isinstance(self.pairs, Labels):
+            found = [self.pairs]
+        else:
+            masks, greys = self.pairs
+            starts = range(0, len(masks), PART)
+            found = [label(Images(masks[i : i + PART], greys[i : i + PART])) for i in starts]
         return [(labels, blank_tree(len(labels.pool1))) for labels in found]
 
 
@@ -78,7 +83,7 @@ class CompiledEngine:
     def train(self, batch: list[Batch], active: np.ndarray) -> None:
         for it, pairs, learning in zip(self.networks, batch, active, strict=True):
             if learning:
-                labels = pairs.labels or label(pairs.images)
+                labels = pairs.whole
                 self._run(it, self.training.steps, labels, blank_tree(len(labels.pool1)))
 
     def delta_z(self, batch: list[Batch]) -> np.ndarray:

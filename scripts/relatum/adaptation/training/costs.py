@@ -100,8 +100,8 @@ def speed_of(cell: Cell, engine: str, device: str) -> Speed | None:
     if engine == "torch":
         step = GPU_STEP if device == "cuda" else 0.08
     else:
-        step = {"number": 3.3e-5, "color": 6.2e-5}.get(cell.feature, 5.5e-5)
-    return Speed(step, 0, step / 2.5)
+        step = {"number": 3e-5, "color": 7e-5}.get(cell.feature, 6e-5)
+    return Speed(step, 0, step / (2.5 if engine == "torch" else 1.7))
 
 
 def _seconds(work: Callable[[], object], least: float = 0.3) -> float:
