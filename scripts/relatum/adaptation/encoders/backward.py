@@ -34,7 +34,7 @@ from relatum.compute.simd import add_to, aligned_zeros, store, total, where_equa
 
 
 class Steps(NamedTuple):
-    """For the values of an `Activity`."""
+    """The step of each value of an `Activity`, and of each route."""
 
     conv1: np.ndarray
     taps2: np.ndarray
@@ -47,15 +47,9 @@ class Steps(NamedTuple):
 
     @classmethod
     def with_room(cls, conv1: int, conv2: int, pool1: int, pool2: int, pairs: int) -> Self:
-        shapes = [
-            (conv1, 16),
-            (conv1, 4, 32),
-            (conv2, 32),
-            (pool1, 32),
-            (FILTERS * pool2 + 2,),
-            (1, 32),
-        ]
-        return cls._make(aligned_zeros(*each) for each in [*shapes, (2 * pool2, 32), (pairs,)])
+        lower = (conv1, 16), (conv1, 4, 32), (conv2, 32), (pool1, 32)
+        upper = (FILTERS * pool2 + 1,), (1, 32), (2 * pool2, 32), (pairs,)
+        return cls._make(aligned_zeros(*each) for each in (*lower, *upper))
 
 
 @routine

@@ -1,5 +1,6 @@
 """The compiled engine: calls the kernels, and owns their memory."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -20,8 +21,8 @@ from relatum.adaptation.stimuli.pairs import draw_pairs
 PART = 8  # pairs that are measured at once
 
 
-class Scratch:
-    """Memory that all networks use in turn. It grows for a busier batch."""
+class Scratch(threading.local):
+    """Memory that all networks of a thread use in turn. It grows for a busier batch."""
 
     def __init__(self) -> None:
         self.room = [0] * 5

@@ -1,7 +1,8 @@
 """The network's forward pass, once per distinct receptive field.
 
 Every array's last axis is a layer's channels, handled as one vector. A ReLU and the pool after
-it are one maximum that starts from zero, and the id that gives that maximum is its winner.
+it are one maximum that starts from zero, and the id that gives that maximum is its winner. Most
+of an image is background, so conv3 works with how far each cell of pool 1 differs from that.
 """
 
 from typing import NamedTuple, Self

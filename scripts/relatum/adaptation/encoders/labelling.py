@@ -7,6 +7,7 @@ cancel in ΔZ. Id 0 of each convolution stands for nothing: padding, or a pool w
 """
 
 from functools import lru_cache
+from threading import get_ident
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ class Tables(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def _tables(pairs: int) -> Tables:
+def _tables(pairs: int, thread: int) -> Tables:
     """Kept from batch to batch, since new memory would cost as much as the labelling."""
     fields, cells, regions = (2 * pairs * each + 3 for each in (2**11, GRID1**2, GRID2**2))
     return Tables(
@@ -85,7 +86,7 @@ def _tables(pairs: int) -> Tables:
 def label(images: Images) -> Labels:
     """Find the distinct inputs of each layer in some pairs of images."""
     pairs, greys = len(images.masks), images.greys.ravel()
-    t = _tables(pairs)
+    t = _tables(pairs, get_ident())
     for table in (t.patches, t.keys, t.pool1, t.pool2):
         table.slots.fill(0)
     t.id_of_field[:] = t.pool1.last_met[:] = t.pool2.last_met[:] = 0

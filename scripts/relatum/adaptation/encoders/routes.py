@@ -2,8 +2,9 @@
 
 Only a pool's winner takes a step, and it passes that through each of its nine taps. A filter is one
 tap of one channel. All steps that pass through one filter to one pool 1 id make one route, and are
-summed before they are multiplied. Of a batch's 3,500 winners about 5 change in a step, so the
-routes are listed once and then corrected. Those to the background are left out.
+summed before they are multiplied: one opens the route, and the others join it. Of a batch's 3,500
+winners about 5 change in a step, so the routes are listed once and then corrected. Those to the
+background are left out.
 """
 
 from typing import NamedTuple, Self
