@@ -73,7 +73,7 @@ def training(tree: Tree, networks: int, feature: str = "size") -> Cost:
     """Reversals of five rules, to the table of the networks."""
     experiment = {"schedule": ["alpha", "-alpha"], "features": [feature], "networks": networks // 5}
     experiment["grid"] = {"alpha": [0.15, 0.35, 0.55, 0.75, 0.95]}
-    config = {"adaptation": {"experiments": {"a": experiment}, "shard_size": 50}}
+    config = {"adaptation": {"experiments": {"a": experiment}}}
     with tempfile.TemporaryDirectory() as folder:
         return tree.run(Path(folder), config, "results/adaptation/a/networks.csv")
 

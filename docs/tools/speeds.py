@@ -11,7 +11,6 @@ import pandas as pd
 
 from relatum.adaptation.analysis.changes import by_signs
 from relatum.adaptation.cell import Cell, Phase, Training
-from relatum.adaptation.encoders import kernels
 from relatum.adaptation.encoders.compiled_engine import Batch, CompiledEngine
 from relatum.adaptation.stimuli.images import render
 from relatum.adaptation.stimuli.pairs import draw_pairs
@@ -27,14 +26,12 @@ FAR = 1e4  # so far a θ makes the loss's gradient that of ΔZ, times -2θ
 
 def gradient(engine: CompiledEngine, pairs: Batch) -> tuple[np.ndarray, np.ndarray]:
     """By the weights of the convolutions, and by those of the linear layer."""
-    copy = CompiledEngine(engine.state(), engine.training)
-    (it,) = copy.networks
-    it.w.theta[0] = FAR
-    for labels in pairs.parts:
-        kernels.descend(it.w, it.descent, labels, copy._scratch(labels), (0.0, 1.0), 0.0, 0.0)
-    to, scale = it.descent, 2 * FAR * len(pairs.parts)
-    parts = (to.conv1 / np.sqrt(3), to.bias1, to.conv2, to.bias2, to.filters, to.bias3)
-    return np.concatenate([each.ravel() for each in parts]) / scale, to.linear.ravel() / scale
+    start = engine.weights()[0] | {"theta": np.array(FAR, np.float32)}
+    copy = CompiledEngine([start], Training(steps=1, learning_rate=0.5, ring_weight=0))
+    copy.train([pairs], np.ones(1, bool))
+    moved = {name: (it - start[name]).ravel() / FAR for name, it in copy.weights()[0].items()}
+    below = [it for name, it in moved.items() if name.startswith("conv")]
+    return np.concatenate(below), moved["linear_weight"]
 
 
 def speeds(engine: CompiledEngine, sets: list[Batch], when: str) -> dict[str, float]:

@@ -129,11 +129,11 @@ def criterion(claim: Claim[M]) -> str:
     return joined(text for text, applies in parts.items() if applies)
 
 
-def judge_all(claims: Iterable[Claim[M]], measures: M) -> list[Judged]:
-    """Each claim with its verdict."""
+def judge_all(claims: Iterable[Claim[M]], measures: M, lacking: str = NOT_RUN) -> list[Judged]:
+    """Judge each claim. `lacking` is the verdict on one that the run has nothing for."""
     rows = []
     for each in claims:
-        found, verdict, note = each.measure(measures), NOT_RUN, f"{capital(each.remedy.lacking)}."
+        found, verdict, note = each.measure(measures), lacking, f"{capital(each.remedy.lacking)}."
         if found.n:
             alike = each.as_published(measures) if each.as_published else Estimate()
             verdict, note = verdict_on(each, found, None if isnan(alike.value) else alike)
