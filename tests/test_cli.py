@@ -42,6 +42,17 @@ def test_init_writes_a_starter_that_passes_the_check(relatum, options, file):
     assert "Adaptation would run" in said
 
 
+def test_run_names_the_line_of_a_slip_in_the_indentation(relatum):
+    cli.CONFIG.write_text("datasets:\n  a:\n    trials: export\n      between: [group]\n")
+    passed, said = relatum("run")
+    assert not passed and "indentation" in said and "line 4" in said
+
+
+def test_the_help_of_run_is_short(relatum):
+    passed, said = relatum("run", "--help")
+    assert passed and "--dry-run" in said and len(said.splitlines()) < 20
+
+
 def test_init_from_says_what_it_read_and_check_agrees_and_writes_nothing(relatum):
     passed, said = relatum("init", "--from", EXPORT, "--name", "007")
     assert passed

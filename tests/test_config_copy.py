@@ -14,6 +14,7 @@ def shown(values):
 
 def test_a_config_with_no_data_and_no_secret_is_shown_whole():
     values = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+    del values["datasets"]  # whose task is a path
     assert shown(values) == values
 
 

@@ -50,8 +50,9 @@ def headline() -> str:
         return f"{row['Time']} of one core, which is {row.iloc[-1]} times as fast as plain PyTorch"
 
     return (
-        f"- {(claims['Verdict'] == 'replicates').sum()} of the adaptation paper's {len(claims)} "
-        f"claims replicate. Its threshold is {theirs}, and ours is {ours}.\n"
+        f"- At full scale, {(claims['Verdict'] == 'replicates').sum()} of the {len(claims)} claims "
+        "of Barak and Loewenstein replicate. The size of rule at which networks switch between "
+        f"their two ways of adapting is {theirs} in the paper, and {ours} here.\n"
         f"- The demo takes {times.loc['demo_clock', 'Time']} on two cores, once it is installed.\n"
         f"- Training one more network takes {cost('size')}.\n"
         f"- Fitting three networks to one more person takes {cost('fits')}."

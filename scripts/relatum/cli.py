@@ -12,6 +12,7 @@ import sys
 from collections.abc import ItemsView
 from functools import partial
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from textwrap import indent
@@ -131,7 +132,7 @@ def check(path: Path) -> None:
     elif not config.selected():
         print(f"{path} has nothing to run.")
     if not _show_datasets(config, models) or fault:
-        raise InputError(fault or f"a run would stop. Edit {path} as this says.")
+        raise InputError(fault or "a run would stop. Mend what is refused above.")
     print("Nothing was run or written. Next: relatum run")
 
 
@@ -185,7 +186,8 @@ def serve(path: Path, name: str, host: str, port: int) -> None:
         from relatum.collect import live, serving
     except ModuleNotFoundError as error:
         raise InputError(
-            f"serving needs {error.name}. Install relatum's `experiment` extra."
+            f"serving needs {error.name}. Install relatum's `experiment` extra, which in a "
+            "clone is: make install"
         ) from None
 
     def load() -> live.Edition:
@@ -262,7 +264,7 @@ def snakemake_arguments(options: list[str]) -> list[str]:
     for i, option in enumerate(options[:-1]):
         if (option, options[i + 1]) == ("--profile", "slurm") and not Path("slurm").exists():
             arguments[i + 1] = str(WORKFLOW / "workflow/profiles/slurm")
-    if not given("--configfile", "--configfiles", "--help", "-h", "--version"):
+    if not given("--configfile", "--configfiles", "--version"):
         if not (config := _config_here()).exists():
             sys.exit(
                 f"relatum: there is no {CONFIG} here. Run `relatum init`, or give --configfile."
@@ -271,6 +273,22 @@ def snakemake_arguments(options: list[str]) -> list[str]:
     if not given("--cores", "-c", "--jobs", "-j", "--profile"):
         arguments += ["--cores", "all"]
     return ["--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+
+
+def run(options: list[str]) -> None:
+    """Become Snakemake."""
+    from relatum.core.configs import read_config
+
+    arguments = snakemake_arguments(options)
+    try:
+        for option, value in pairwise(arguments):
+            if option == "--configfile":
+                read_config(Path(value))  # since Snakemake names no line of a faulty one
+    except (InputError, OSError) as error:
+        sys.exit(f"relatum: {_message(error)}")
+    # Ctrl-C waits until the Snakefile can answer it, or Snakemake would give a traceback.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments])
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -317,7 +335,15 @@ def _parser() -> argparse.ArgumentParser:
         help=f"beside {CONFIG} and the configs that have run here",
     )
     cleaner.add_argument("--remove", action="store_true", help="remove them too")
-    commands.add_parser("run", help="run the workflow here, with any Snakemake options")
+    runner = commands.add_parser(
+        "run",
+        help="bring the results up to date",
+        epilog="Any other option goes to Snakemake: see `relatum manual cluster`.",
+    )
+    runner.add_argument("target", nargs="*", help="a file to make. Default: the report")
+    runner.add_argument("--configfile", metavar="FILE", help=f"default: {CONFIG}")
+    runner.add_argument("--cores", metavar="N", help="default: all")
+    runner.add_argument("--dry-run", action="store_true", help="only say how long it would take")
     reader = commands.add_parser("manual", help="list the manual's pages, or show one")
     reader.add_argument("page", nargs="?", metavar="PAGE")
     return parser
@@ -332,11 +358,8 @@ def _going_on(options: argparse.Namespace) -> str:
 def main() -> None:
     if sys.platform == "win32":
         sys.exit(ON_WINDOWS)
-    if sys.argv[1:2] == ["run"]:
-        command = [sys.executable, "-m", "snakemake", *snakemake_arguments(sys.argv[2:])]
-        # Ctrl-C waits until the Snakefile can answer it, or Snakemake would give a traceback.
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        os.execv(sys.executable, command)
+    if sys.argv[1:2] == ["run"] and not {"-h", "--help"} & {*sys.argv}:
+        run(sys.argv[2:])
     options = _parser().parse_args()
     try:
         if options.command == "check":

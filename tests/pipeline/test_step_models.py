@@ -173,7 +173,7 @@ def here(tmp_path, monkeypatch):
     [
         ("delta", 400, 1, 4),
         ("mine.py", 400, 1, 4),
-        ("delta", 4000, 16, 32),
+        ("delta", 4000, 8, 16),
         ("plain.py", 40, 40, 40),
     ],
 )

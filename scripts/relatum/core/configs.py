@@ -28,7 +28,8 @@ def read_config(path: Path) -> dict[str, object]:
                 file.seek(0)
                 values = yte.process_yaml(file, require_use_yte=True)
     except (yaml.YAMLError, yte.exceptions.YteError, ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML in UTF-8.\n{error}") from None
+        advice = "Keys of one level need the same indentation, in spaces."
+        raise InputError(f"{path} is not valid YAML in UTF-8. {advice}\n{error}") from None
     if not isinstance(values, dict):
         raise InputError(f"{path} must have keys at its top level, such as `datasets:`.")
     return values

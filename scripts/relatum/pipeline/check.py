@@ -54,12 +54,13 @@ def would_read(
             return
         if isinstance(dataset, ChoiceDataset):
             trials, account = planned_trials(dataset.planning(protocol, reading), lists=8)
-            yield from wrap(protocol.description("People"), 96)
+            yield from wrap(f"The methods will say: {protocol.description('People')}", 96)
             if models and dataset.to_fit:
                 about = describe_trials(trials, reading, account)
                 yield from _would_fit(trials, about, name, models)
         meanwhile = f" Until then, {dataset.known_size():,} people will be simulated."
         yield f"Nobody in {folder} has finished yet.{meanwhile if dataset.simulate else ''}"
+        yield f"To run it for people: relatum serve {name}"
     elif dataset.source == "simulate":
         yield f"{dataset.known_size():,} people will be simulated."
     elif dataset.source == "osf" or is_address(location):

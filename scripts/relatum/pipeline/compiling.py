@@ -1,7 +1,7 @@
 """Which kernels a run must compile, and how its jobs wait for them.
 
-Kernels are named as `training.networks`, `model.delta` or `model.aligner.2.2.6`. The rule only saves
-time: a job that finds its kernels missing compiles them itself, while others wait at a lock.
+Kernels are named as `training.networks`, `model.delta` or `model.aligner.2.2.6`. The rule only
+saves time: a job that finds its kernels missing compiles them itself, while others wait at a lock.
 """
 
 import os

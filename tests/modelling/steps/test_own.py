@@ -154,7 +154,7 @@ def test_a_prior_is_cut_to_the_range():
         ("values[trial.item])", "values[trial.item + 1])", "at line 11: IndexError"),
         ("values[trial.item])", "values[trial.item - 4])", "at line 11: IndexError"),
         ("outcome.choice]", "outcome.answer]", "at line 14: IndexError"),
-        ("p.beta", "p.bet", "at line 11: AttributeError"),
+        ("p.beta", "p.bet", "line 11: AttributeError: there is no `.bet` here, only rate, beta"),
         ("p.beta", "trial.reward", "at line 11: AttributeError"),
         ("COLUMNS = []", 'COLUMNS = ["Reward"]', "which `choose` may not see"),
         ("def learn(values, p,", "def learn(values,", r"must define `learn\(state, p, trial, out"),

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relatum.core.errors import InputError
+from relatum.core.errors import InputError, listing
 from relatum.modelling.interface import Parameter, Task
 from relatum.modelling.models.ranges import is_whole
 from relatum.modelling.person import Person
@@ -40,6 +40,13 @@ class Ran(NamedTuple):
 
 def _nothing(state: Any, p: Any, trial: Any, outcome: Any) -> None:
     """For a model with no `observe`."""
+
+
+class _Record(SimpleNamespace):
+    """`p`, `trial` or `outcome` in plain Python."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"there is no `.{name}` here, only {listing(vars(self), 12)}")
 
 
 class _Absent:
@@ -222,9 +229,9 @@ class StepModel:
     def _in_python(
         self, function: FunctionType, values: np.ndarray, trials: StepTrials, arguments: Any
     ) -> Any:
-        def objects(table: np.ndarray) -> list[SimpleNamespace]:
+        def objects(table: np.ndarray) -> list[_Record]:
             rows = (zip(table.dtype.names or (), row, strict=True) for row in table.tolist())
-            return [SimpleNamespace(**dict(row)) for row in rows]
+            return [_Record(**dict(row)) for row in rows]
 
         outcomes = objects(trials.outcomes)
         for each in outcomes:
