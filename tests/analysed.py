@@ -63,12 +63,16 @@ class Analysed:
     def people(self):
         return list(LearningTrials(self["trials"]).fittable())
 
-    def text(self):
-        """All that the page says of behaviour, of the people and of the methods."""
+    def section(self):
+        """Its part of the page, without models."""
         unfitted = self.dataset.model_copy(update={"models": []})
         for name in unfitted.tables():
             self[name]
-        section = section_of(ModelResults(self.folder, unfitted, {}))
+        return section_of(ModelResults(self.folder, unfitted, {}))
+
+    def text(self):
+        """All that the page says of behaviour, of the people and of the methods."""
+        section = self.section()
         parts = ("answer", "sentences", "more_sentences", "doubts", "notes")
         said = [text for it in section.questions for part in parts for text in getattr(it, part)]
         return "\n".join([*said, *(it for each in section.methods for it in each)])

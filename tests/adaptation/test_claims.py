@@ -22,14 +22,14 @@ FEATURES = ["size", "color", "number"]
 # What each run is made to show. No two features agree, so a claim that reads another's fails.
 LIKE = {
     **{"threshold_size": 0.34, "threshold_color": 0.355, "threshold_number": 0.325},
-    **{"small_reversals": 0.93, "large_reversals": 0.005, "two_pathways": 0},
+    **{"small_reversals": 0.93, "large_reversals": 0.995, "two_pathways": 0},
     **{"first_learning": 0.99, "fast_learning": 0.96, "fixed_points": 0.22},
     **{"reversal_is_slower": 50, "small_reversal_is_slower": 60, "two_rules": 0.345},
     **{"intermediate_step": 0.6, "simplified_boundary": 0.95},
 }
 UNLIKE = {
     **{"threshold_size": 0.45, "threshold_color": 0.5, "threshold_number": 0.55},
-    **{"small_reversals": 0.02, "large_reversals": 0.975, "two_pathways": 0.2},
+    **{"small_reversals": 0.02, "large_reversals": 0.025, "two_pathways": 0.2},
     **{"first_learning": 0.7, "fast_learning": 0.6, "fixed_points": 0.4},
     **{"reversal_is_slower": -10, "small_reversal_is_slower": -12, "two_rules": 0.5},
     **{"intermediate_step": -0.4, "simplified_boundary": 0.6},

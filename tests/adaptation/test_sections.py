@@ -49,7 +49,7 @@ def falling(midpoints):
 def test_one_curve_gives_one_number_with_its_direction(counted):
     results = counted(falling(lambda _: 0.4))
     finding, (fit,) = pathways.first_to_last(results).finding, results["thresholds"].itertuples()
-    assert "their expectation when the size of the rule, α, was small" in finding
+    assert "their expectation when the difference between the two pictures, α, was" in finding
     assert f"{fit.ml_threshold:.3f}, 95% CI [{fit.ml_ci_low:.3f}, {fit.ml_ci_high:.3f}]" in finding
 
 

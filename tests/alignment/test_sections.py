@@ -21,17 +21,17 @@ MISS, WON = "misses the data", "by AIC, aligner wins most often in aligned"
             "But `aligner` does not behave like the people.",
         ),
         (("predictive", "regression, misaligned", MISS), "Some checks weaken that."),
-        (("predictive", "regression, aligned", MISS), "No check that was run speaks against that."),
+        (("predictive", "regression, aligned", MISS), ""),
         (
             ("impostors", WON, OUTCOMES["too"]),
             "But `aligner` would also have won if people had followed a rival model.",
         ),
-        (("impostors", WON, OUTCOMES["not"]), "No check that was run speaks against that."),
+        (("impostors", WON, OUTCOMES["not"]), ""),
     ],
 )
 def test_only_a_doubt_about_the_clear_winner_qualifies_it(verdict, said):
     doubted = [it for it in [Verdict(*verdict, "")] if _is_doubt(it, LEADERS, "AIC")]
-    assert _belief(doubted, LEADERS[["aligned"]], bool(doubted)) == said
+    assert (_belief(doubted, LEADERS[["aligned"]]) if doubted else "") == said
 
 
 def test_every_built_in_model_is_explained():
@@ -41,7 +41,10 @@ def test_every_built_in_model_is_explained():
 @pytest.mark.parametrize(
     ("verdict", "said"),
     [
-        ("a is the commonest", "`a` is the clear winner in every condition: it is the best for 9"),
+        (
+            "a is the commonest",
+            "clear winner in every condition: it is the best for 9 of 11 people",
+        ),
         ("no clear winner", "clear winner in any condition: `a` is the best for 9 of only 11 peo"),
         (NO_WINNER, "named the winner in any condition, since too many of the estimates for the"),
     ],

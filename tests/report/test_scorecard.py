@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from relatum.adaptation.claims import CLAIMS as ADAPTATION
 from relatum.alignment.claims import CLAIMS
 from relatum.core.job import Job, perform
 from relatum.core.tables import read_table
@@ -40,6 +41,17 @@ def test_a_verdict(criteria, found, verdict):
     claim = Claim("id", "claim", "source", "quantity", measure=None, remedy=None, **criteria)
     given, reason = verdict_on(claim, Estimate(*found, n=20))
     assert given == verdict and reason
+
+
+def test_a_bound_comes_with_its_reason():
+    claim = Claim("id", "", "", "", None, None, published=0.224, above=0.2, below=0.25)
+    reason = verdict_on(claim, Estimate(0.204, 0.199, 0.208, 12))[1]
+    assert "within 0.2 to 0.25, a margin around the published value" in reason
+
+
+def test_a_claim_about_most_is_measured_as_their_proportion():
+    about_most = [it for it in (*CLAIMS, *ADAPTATION) if " most " in it.claim]
+    assert len(about_most) == 3 and all(it.published > it.above == 0.5 for it in about_most)
 
 
 def test_only_the_intervals_of_eta_squared_are_90_percent():

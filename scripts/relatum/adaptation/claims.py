@@ -72,10 +72,10 @@ CLAIMS: list[Claim[Measures]] = [
         claim="After a large reversal most networks change their representation",
         source="Figure 4 and archive",
         quantity="the proportion that do so, for α from 0.6",
-        measure=lambda run: run.fraction_relational(0.6, 1),
+        measure=lambda run: run.fraction_representational(0.6, 1),
         remedy=REVERSAL,
-        published=0.025,
-        below=0.5,
+        published=0.975,
+        above=0.5,
     ),
     Claim(
         id="two_pathways",

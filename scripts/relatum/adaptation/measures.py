@@ -102,6 +102,10 @@ class Measures:
         rows = self._cells(REVERSAL)
         return _relational(rows[rows["first"].between(smallest, largest)])
 
+    def fraction_representational(self, smallest: float, largest: float) -> Estimate:
+        other = self.fraction_relational(smallest, largest)
+        return Estimate(1 - other.value, 1 - other.high, 1 - other.low, other.n)
+
     def fraction_excluded(self) -> Estimate:
         sums = self._cells(REVERSAL)[COUNTS].sum()
         return estimates.share(sums["n_excluded"], sums.sum())

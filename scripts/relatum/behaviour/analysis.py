@@ -9,6 +9,8 @@ from relatum.behaviour.effects import (
     TYPES,
     against_chance,
     anova_table,
+    dependence,
+    direction,
     levels_left_out,
     needed,
     not_in_anova,
@@ -32,11 +34,12 @@ from relatum.core.errors import listing
 from relatum.core.job import Job
 from relatum.core.stored import write_text
 from relatum.core.tables import Tables
+from relatum.data.columns import axes_of
 from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.import_log import NOTE
 from relatum.data.info import DatasetInfo
 from relatum.report import apa, display
-from relatum.report.display import capital, joined, words
+from relatum.report.display import capital, words
 from relatum.report.section import Question, Section, Table
 from relatum.stats import classical
 from relatum.stats.classical import Result
@@ -60,6 +63,11 @@ def analyse(given: Tables, about: DatasetInfo, settings: Analysing) -> Tables:
     if found := against_chance(cells, kept, about):
         tests.append(("accuracy_against_chance", found))
     curves = groups.merge(_curve_scores(given, about, settings.trim))
+    by_block = group_means(curves, keys := ["condition", *curve_factors(about)], about)
+    if about.has_targets and about.has_options:
+        changed = groups.merge(_changed_targets(given["trials"], about))
+        if (shares := changed.groupby(keys)["target_changed"].mean()).any():
+            by_block = by_block.join(shares, keys)
     return {
         "anova": anova,
         "not_in_anova": not_in_anova(cells, kept, about),
@@ -69,7 +77,7 @@ def analyse(given: Tables, about: DatasetInfo, settings: Analysing) -> Tables:
         "tests": pd.DataFrame(
             [(name, *result) for name, result in tests], columns=["test", *Result._fields]
         ),
-        "block_means": group_means(curves, ["condition", *curve_factors(about)], about),
+        "block_means": by_block,
         "cell_means": group_means(
             groups.merge(cells[cells["in_means"]]),
             [*between, *about.within] or ["condition"],
@@ -88,6 +96,19 @@ def _curve_scores(given: Tables, about: DatasetInfo, trim: Trim) -> pd.DataFrame
     apart = scores_by(scored_choices(given["trials"], about, trim), factors, about)
     sessions = cells[["participant", "session"]].drop_duplicates()
     return apart.merge(scores[["participant", "block"]]).merge(sessions)
+
+
+def _changed_targets(trials: pd.DataFrame, about: DatasetInfo) -> pd.DataFrame:
+    """By person and block, whether a problem has one right answer there, and had another in the
+    block where they last met it."""
+    rows, factors = trials.query("kind == 'choice' and target_x.notna()"), curve_factors(about)
+    problem = [it for it in ("participant", "reset", "item", "offered_options") if it in rows]
+    rows = rows.assign(answer=rows.groupby(axes_of("target", rows), dropna=False).ngroup())
+    own = rows.groupby([*problem, *factors], sort=False, dropna=False, as_index=False)["answer"]
+    met = own.agg(answer="first", count="nunique")
+    met["answer"] = met["answer"].where(met["count"] == 1)
+    met["target_changed"] = met.groupby(problem, dropna=False)["answer"].diff().abs() > 0
+    return met.groupby(["participant", *factors], as_index=False)[["target_changed"]].any()
 
 
 def cell_table(participants: pd.DataFrame, between: list[str]) -> pd.DataFrame:
@@ -172,7 +193,8 @@ def _console_lines(tables: Tables, about: DatasetInfo) -> Iterator[str]:
 def report(results: Results, section: Section) -> None:
     """Add the questions on learning and generalisation. What the exclusions change goes to the
     answer that it weakens."""
-    found, rows = [_effects(results), *generalisation.questions(results)], results["sensitivity"]
+    found = [_effects(results), *generalisation.questions(results)]
+    rows = results.tests("sensitivity")
     is_new = rows["measure"] == "generalisation"
     found[0].doubts += disagreements(rows[~is_new])
     found[-1].doubts += disagreements(rows[is_new])
@@ -182,8 +204,11 @@ def report(results: Results, section: Section) -> None:
 
 
 def _effects(results: Results) -> Question:
-    anova, about, tested = results["anova"], results.about, tested_effects(results["anova"])
-    summaries = [_summary(*each) for each in tested.groupby("measure", sort=False)]
+    anova, about = results.tests("anova"), results.about
+    tested = tested_effects(anova)
+    summaries = [_summary(results, *each) for each in tested.groupby("measure", sort=False)]
+    if results.reward_is_accuracy:
+        summaries.insert(1, "Reward followed accuracy exactly, so its tests are not repeated.")
     levels = [*performance.sentences(results)] or [
         "No choice during learning had a right answer or a reward."
         if (results["participants"]["status"] == "kept").any()
@@ -200,8 +225,10 @@ def _effects(results: Results) -> Question:
     )
     if not (about.has_targets or about.has_rewards or summaries):
         question.finding = ""
-    if blocks_are_apart(about):
+    has_curve = not blocks_are_apart(about) and results["block_means"]["block"].nunique() > 1
+    if not has_curve and (set(about.within) - {"block"} or about.curves):
         question.more_figures.append(question.figures.pop(0))
+    if blocks_are_apart(about):
         question.notes.append(
             "Learning starts afresh at each `reset`, so the means by block are not a learning "
             "curve. To draw one along another column, name it under `curves`."
@@ -221,11 +248,10 @@ def _effects(results: Results) -> Question:
         question.sentences.append(apa.statistic_sentence(subject := "Accuracy against chance", row))
         question.tables.append(apa.statistic_table(subject, {subject: row}, "tests.csv"))
     for reason, rows in tested.groupby("reason"):
-        question.notes.append(
-            f"There is no sphericity test for {listing(rows['effect'].unique())}: {reason}."
-        )
+        names = listing(map(display.effect_name, rows["effect"].unique()))
+        question.notes.append(f"There is no sphericity test for {names}: {reason}.")
     squares = f"Type {TYPES[results.dataset.sum_of_squares]} sums of squares."
-    by_sample = shown_sensitivity(results["sensitivity"])
+    by_sample = shown_sensitivity(results.tests("sensitivity"))
     question.tables[:0] = [
         Table("Mixed ANOVA", display.anova(anova), "anova.csv", squares),
         Table("The main tests with and without exclusions", by_sample, "sensitivity.csv"),
@@ -238,19 +264,14 @@ def _effects(results: Results) -> Question:
     return question
 
 
-def _summary(measure: str, rows: pd.DataFrame) -> str:
-    found = [it.split(":") for it in rows.loc[rows["is_significant"], "effect"]]
-    others = [
-        words(it)
-        for it in rows["effect"]
-        if ":" not in it and not any(it in each for each in found)
-    ]
-    subject = capital(words(measure))
-    if not found:
-        return f"{subject} did not depend significantly on {joined(others, 'or')}."
-    names = (
-        f"the interaction of {' × '.join(map(words, it))}" if it[1:] else words(it[0])
-        for it in found
-    )
-    but = f", but not on {joined(others, 'or')}" if others else ""
-    return f"{subject} depended significantly on {joined(names)}{but}."
+def _summary(results: Results, measure: str, rows: pd.DataFrame) -> str:
+    """A factor with two levels has one comparison, which gives its direction."""
+    pairs = results["follow_ups"].query("measure == @measure and kind == 'pairwise' and by.isna()")
+    more = "longer" if measure == "rt" else "higher"
+    directions = {
+        it.factor: direction(more, levels, it.estimate)
+        for it in pairs.drop_duplicates("factor", keep=False).dropna(subset="estimate").itertuples()
+        if len(levels := it.contrast.split(" - ")) == 2
+    }
+    effects = dict(zip(rows["effect"], rows["is_significant"], strict=True))
+    return dependence(capital(words(measure)), effects, directions)

@@ -1,18 +1,10 @@
 """The step that draws learning curves along any column."""
 
-from itertools import product
-
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from relatum.behaviour import performance
-from relatum.behaviour.figures import (
-    MOST_ROWS,
-    cell_labels,
-    condition_styles,
-    measure_axis,
-    measure_panels,
-)
+from relatum.behaviour.figures import measure_axis, measure_panels, series_of
 from relatum.behaviour.results import Results
 from relatum.behaviour.scores import (
     MEANS,
@@ -30,7 +22,7 @@ from relatum.data.files import kept_people, read_inputs, write_outputs
 from relatum.data.info import DatasetInfo
 from relatum.report.display import capital, words
 from relatum.report.figures import declare
-from relatum.report.plotting import GUIDE, Drawn, band, legend, name_ticks, styles
+from relatum.report.plotting import GUIDE, Drawn, Style, band, legend, name_ticks
 from relatum.report.section import Question, Section, Table
 
 MOST_MARKED = 20  # points of a curve
@@ -73,43 +65,34 @@ def _split(along: str, about: DatasetInfo) -> list[str]:
     reads=["about.json", "curves.csv"],
     title="Learning curves",
     caption="Means with 95% intervals over the participants who were kept, and who reached that "
-    "point. A dashed line is chance, where that is known.",
+    "point. A grey dashed line is chance, where that is known.",
     leads=True,
 )
 def curves(tables: Tables, about: DatasetInfo) -> Drawn:
-    """A row of panels for each column, and for each condition if there are within factors."""
-    table, parts = tables["curves"], []
-    for along, rows in table.groupby("along", sort=False):
-        if split := _split(along, about):
-            parts.append(rows.assign(series=cell_labels(rows, split, about), row=rows["condition"]))
-        else:
-            parts.append(rows.assign(series=rows["condition"], row="all"))
-    named = pd.concat(parts) if parts else table.assign(series="", row="")
-    series = (
-        styles(named["series"])
-        if any(_split(it, about) for it in about.curves)
-        else condition_styles(named["series"])
-    )
-    groups = list(named.groupby(["along", "row"], sort=False))[:MOST_ROWS]
-    figure, all_axes = measure_panels(len(groups), about)
-    for axes, (((along, row), rows), measure) in zip(
-        all_axes, product(groups, about.measures), strict=False
-    ):
-        own, levels = rows[rows["measure"] == measure], ordered(rows[along])
-        is_text = not pd.api.types.is_numeric_dtype(own[along])
+    """A row of panels for each column. Every condition and within cell is in each panel."""
+    table = tables["curves"]
+    figure, all_axes = measure_panels(len(about.curves), about)
+    key: dict[str, Style] = {}
+    for number, along in enumerate(about.curves):
+        rows = table[table["along"] == along]
+        names, series = series_of(rows, _split(along, about), about)
+        rows, levels, key = rows.assign(series=names), ordered(rows[along]), series | key
+        is_text = not pd.api.types.is_numeric_dtype(rows[along])
         unmarked = {"marker": ""} if len(levels) > MOST_MARKED else {}
-        for name, curve in own.groupby("series"):
-            x = curve[along].map(levels.index) if is_text else curve[along]
-            band(axes, x, curve, **series[name] | unmarked)
-        if own["chance"].notna().any():
-            axes.axhline(own["chance"].mean(), **GUIDE)
-        if is_text:
-            name_ticks(axes, levels)
-        else:
-            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        axes.set(title="" if row == "all" else row, xlabel=capital(words(about.name(along))))
-        measure_axis(axes, measure, about)
-    legend(figure, {name: style for name, style in series.items() if name != "all"})
+        for place, measure in enumerate(about.measures, number * len(about.measures)):
+            axes, own = all_axes[place], rows[rows["measure"] == measure]
+            for name, curve in own.groupby("series"):
+                x = curve[along].map(levels.index) if is_text else curve[along]
+                band(axes, x, curve, **key[name] | unmarked)
+            if own["chance"].notna().any():
+                axes.axhline(own["chance"].mean(), **GUIDE)
+            if is_text:
+                name_ticks(axes, levels)
+            else:
+                axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+            axes.set_xlabel(capital(words(about.name(along))))
+            measure_axis(axes, measure, about)
+    legend(figure, key)
     return figure, table
 
 
@@ -124,3 +107,5 @@ def report(results: Results, section: Section) -> None:
         question.tables.append(Table(title, shown_means(rows, about), "curves.csv"))
         question.answer.append(performance.course(rows, [along], _split(along, about), about))
     section.questions.append(question)
+    if about.has_targets or about.has_rewards:
+        section.main_figure = "curves"

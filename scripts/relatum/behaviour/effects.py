@@ -11,7 +11,7 @@ from relatum.behaviour.scores import ordered, stack_measures
 from relatum.behaviour.usual_run import cell_names
 from relatum.core.errors import listing
 from relatum.data.info import DatasetInfo
-from relatum.report.display import counted, reported, words
+from relatum.report.display import counted, effect_name, joined, reported, words
 from relatum.stats.anova import COLUMNS, mixed_anova
 from relatum.stats.classical import Result, one_sample
 
@@ -126,6 +126,28 @@ def tested_effects(anova: pd.DataFrame) -> pd.DataFrame:
     return tested.assign(is_significant=[reported(it)[2] < LEVEL for it in tested.itertuples()])
 
 
+def dependence(subject: str, effects: dict[str, bool], directions: dict[str, str]) -> str:
+    """A sentence on which `effects` are significant, each with its direction if it has one."""
+    found = [it for it, is_significant in effects.items() if is_significant]
+    involved = {part for it in found for part in it.split(":")}
+    others = joined((words(it) for it in effects if ":" not in it and it not in involved), "or")
+    if not found:
+        return f"{subject} did not depend significantly on {others}."
+    names = (
+        f"{'the interaction of ' * (':' in it)}{effect_name(it)}"
+        + (f" ({directions[it]})" if it in directions else "")
+        for it in found
+    )
+    but = f", but not on {others}" if others else ""
+    return f"{subject} depended significantly on {joined(names)}{but}."
+
+
+def direction(more: str, levels: list[str], difference: float) -> str:
+    """As in "higher for a than b", given the first level minus the second."""
+    first, second = levels if difference > 0 else levels[::-1]
+    return f"{more} for {first} than {second}"
+
+
 def levels_left_out(
     cell_scores: pd.DataFrame, people: pd.DataFrame, about: DatasetInfo
 ) -> Iterator[str]:
@@ -133,15 +155,16 @@ def levels_left_out(
     kept = people.loc[people["status"] == "kept", "participant"]
     own = cell_scores[cell_scores["participant"].isin(kept) & (cell_scores["n_answered"] > 0)]
     for name, levels in anova_levels(cell_scores, about).items():
+        factor = words(about.name(name))
         if len(rest := own[~own[name].isin(levels)]):
             labels = listing(about.label(name, level) for level in ordered(rest[name]))
             who = counted(rest["participant"].nunique(), "person", "people")
-            yield f"The ANOVA leaves out {about.name(name)} {labels}, which only {who} reached."
+            yield f"The ANOVA leaves out {factor} {labels}, which only {who} reached."
         for measure in about.measures:
             having = anova_levels(cell_scores, about, measure)[name]
             if labels := listing(about.label(name, it) for it in levels if it not in having):
                 yield (
-                    f"The ANOVA of {words(measure)} leaves out {about.name(name)} {labels}, "
+                    f"The ANOVA of {words(measure)} leaves out {factor} {labels}, "
                     "where nobody has it."
                 )
 

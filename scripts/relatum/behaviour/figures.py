@@ -1,7 +1,6 @@
 """The figures of the steps `analysis` and `exclusions`, and what figures of behaviour share."""
 
 from collections.abc import Iterable
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -18,8 +17,8 @@ from relatum.report.figures import declare
 from relatum.report.layout import panels
 from relatum.report.plotting import (
     GREY,
-    GROUPS,
     GUIDE,
+    MARKERS,
     SLANTED,
     Drawn,
     Style,
@@ -40,6 +39,7 @@ LABELS = {
     "rt": "Correct response time",
 }
 MOST_ROWS = 12  # of panels
+DASHES = ("-", "--", ":", "-.")
 
 
 def condition_styles(conditions: Iterable[str]) -> dict[str, Style]:
@@ -114,41 +114,44 @@ def learning_curves(tables: Tables, about: DatasetInfo) -> Drawn:
     leads=True,
 )
 def cell_means(tables: Tables, about: DatasetInfo) -> Drawn:
-    """The first within factor runs along the axis, and each between cell has a row of panels."""
+    """The first within factor runs along the axis, with a line for each cell of the others."""
     table, (along, *others) = tables["cell_means"], about.within
-    levels, cells = (
-        ordered(table[along]),
-        table.assign(
-            series=cell_labels(table, others, about), group=cell_labels(table, about.between, about)
-        ),
-    )
-    series, groups = (
-        styles(cells["series"], GROUPS[::-1]),
-        list(cells["group"].unique()[:MOST_ROWS]) or [""],
-    )
-    figure, all_axes = measure_panels(len(groups), about)
-    for axes, (group, measure) in zip(all_axes, product(groups, about.measures), strict=False):
-        rows = cells[(cells["group"] == group) & (cells["measure"] == measure)]
+    levels, rest = ordered(table[along]), [it for it in about.between if it != about.condition]
+    cells = table.assign(condition=table[about.condition] if about.condition else "all")
+    cells["series"], series = series_of(cells, [*rest, *others], about)
+    figure, all_axes = measure_panels(1, about)
+    for axes, measure in zip(all_axes, about.measures, strict=False):
+        rows = cells[cells["measure"] == measure]
         for i, (name, style) in enumerate(series.items()):
             own = rows[rows["series"] == name].set_index(along).reindex(levels)
             bars(axes, np.arange(len(levels)) + dodge(i, len(series), 0.3), own, **style)
         name_ticks(axes, [about.label(along, level) for level in levels])
-        axes.set(title=group, xlabel=capital(words(about.name(along))))
+        axes.set_xlabel(capital(words(about.name(along))))
         measure_axis(axes, measure, about)
         say_if_empty(axes, rows.empty, "Everyone is excluded")
-        if measure != "accuracy":
-            axes.sharey(all_axes[about.measures.index(measure)])
-            axes.autoscale(axis="y")
     legend(figure, series)
     return figure, table
 
 
-def cell_labels(table: pd.DataFrame, factors: list[str], about: DatasetInfo) -> list[str]:
-    """For each row, its levels of these factors in words."""
-    return [
-        ", ".join(f"{about.name(name)} {about.label(name, row[name])}" for name in factors)
+def series_of(
+    table: pd.DataFrame, factors: list[str], about: DatasetInfo
+) -> tuple[list[str], dict[str, Style]]:
+    """The line that each row is on, and each line's style. Colour tells the conditions apart, and
+    dashes the levels of these factors. Where there are no conditions, those have the colours."""
+    cells = [
+        ", ".join(f"{words(about.name(it))} {about.label(it, row[it])}" for it in factors)
         for row in table.to_dict("records")
     ]
+    if not about.condition:
+        return cells, styles(cells)
+    colours, distinct = condition_styles(table["condition"]), list(dict.fromkeys(cells))
+    names, series = [], {}
+    for condition, cell in zip(table["condition"], cells, strict=True):
+        i = distinct.index(cell)
+        own = {"linestyle": DASHES[i % len(DASHES)], "marker": MARKERS[i % len(MARKERS)]}
+        names.append(f"{condition}, {cell}" if cell else condition)
+        series[names[-1]] = colours[condition] | (own if cell else {})
+    return names, series
 
 
 @declare(

@@ -53,7 +53,7 @@ def main(job: Job) -> None:
 
 def report(results: Results, section: Section) -> None:
     """Put the tests that the ANOVA calls for below it, in the first question."""
-    called_for = _called_for(results["follow_ups"], tested_effects(results["anova"]))
+    called_for = _called_for(results.tests("follow_ups"), tested_effects(results["anova"]))
     table = Table(
         "Follow-up tests", shown_follow_ups(called_for), "follow_ups.csv", NOTE + ONE_TEST
     )
@@ -94,8 +94,10 @@ def shown_follow_ups(table: pd.DataFrame) -> pd.DataFrame:
         rows.append(
             {
                 "Measure": words(row.measure),
-                "Effect": contrast_name(f"{row.factor}: {row.contrast}".removesuffix(": ")),
-                "At": "" if pd.isna(row.by) else f"{row.by} {row.level}".removesuffix(" nan"),
+                "Effect": contrast_name(f"{words(row.factor)}: {row.contrast}".removesuffix(": ")),
+                "At": ""
+                if pd.isna(row.by)
+                else f"{words(row.by)} {row.level}".removesuffix(" nan"),
                 "Estimate [95% CI]": _interval(row.estimate, row.ci_low, row.ci_high, form),
                 "Test": "see the ANOVA" if is_repeat else test,
                 "p": "" if is_repeat else p_value(row.p_adjusted),

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from relatum.behaviour.effects import dependence, direction
 from relatum.behaviour.results import Results
 from relatum.behaviour.scores import ordered
 from relatum.behaviour.settings import USUAL_MODEL, Regressing
@@ -24,7 +25,7 @@ from relatum.data.files import read_inputs, write_outputs
 from relatum.data.import_log import NOTE
 from relatum.data.info import DatasetInfo
 from relatum.report import apa
-from relatum.report.display import counted, decimals, effect_name, joined
+from relatum.report.display import counted, decimals, effect_name, joined, words
 from relatum.report.section import Question, Section, Table
 from relatum.report.tables import Columns, shown
 from relatum.stats.contrasts import is_factor
@@ -247,7 +248,11 @@ def shortcomings(model: Any) -> Iterator[str]:
         yield f"{subject} gives no test ({model.status}), since {model.reason}."
         return
     if model.status == "singular":
-        yield f"{subject} is a singular fit: {model.reason}. Fewer random effects may do as well."
+        yield (
+            f"{subject} is a singular fit: {model.reason}. You can report it, if you say so. To "
+            "check its conclusions, copy its formula under `mixed_models` in the config, with `||` "
+            "for `|` or without the random effect whose SD is smallest."
+        )
     if model.without_slope == INTERCEPT:
         yield f"{subject} has no `(1 | participant)`, so its p values are likely too small."
     elif pd.notna(model.without_slope) and model.without_slope:
@@ -277,17 +282,46 @@ def wald_sentence(row: Any) -> Markup:
     size = ""
     if pd.notna(row.odds_ratio):
         size = f", odds ratio {_odds(row)}, {row.contrast}"
+    kind = "linear effect" if _is_linear(row) else "effect"
     return Markup("The {} of {} was {}significant, χ²({}) = {}, {}{}.").format(
-        *("interaction" if ":" in row.effect else "effect", _effect(row)),
+        *("interaction" if ":" in row.effect else kind, _effect(row)),
         *("" if row.p < 0.05 else "not ", row.df, decimals(row.statistic), apa.p_phrase(row.p)),
         size,
     )
 
 
+def _is_linear(row: Any) -> bool:
+    return str(row.contrast).startswith("per ")
+
+
+def _plain(term: str) -> str:
+    """With the bare names of its columns."""
+    name = term.replace(UNSCALED, "")
+    return re.sub(r"(?<![\w.(])(?:scale|factor)\(([^()]*)\)", r"\1", name).replace("`", "")
+
+
 def _effect(row: Any) -> str:
-    name = row.effect.replace(UNSCALED, "")
-    name = re.sub(r"(?<![\w.(])(?:scale|factor)\(([^()]*)\)", r"\1", name).replace("`", "")
-    return effect_name(name) + ("" if pd.isna(row.at) else f" (at {row.at})")
+    return effect_name(_plain(row.effect)) + ("" if pd.isna(row.at) else f" (at {row.at})")
+
+
+def _speed(results: Results) -> str:
+    """On what the design's trend depended, where the ANOVA does not test that column."""
+    about, tests, slopes = results.about, results["mixed/tests"], results["mixed/coefficients"]
+    for along in (about.name(it) for it in about.curves if it not in about.within):
+        effects, directions = {}, {}
+        for row in tests.itertuples():
+            *others, last = _plain(row.effect).split(":")
+            if last == along and len(others) == 1:
+                effects[others[0]] = row.p < 0.05
+                factor, _, trend = row.effect.rpartition(":")
+                contrast = "".join(tests.loc[tests["effect"] == factor, "contrast"].dropna())
+                if len(levels := contrast.removeprefix("for ").split(" against ")) == 2:
+                    gain = slopes.set_index("term")["estimate"][f"{factor}1:{trend}"]
+                    directions[others[0]] = direction("faster", levels, gain)
+        if effects:
+            subject = f"The speed of learning, as the trend over {words(along)} in single trials,"
+            return dependence(subject, effects, directions)
+    return ""
 
 
 def _summary(tests: pd.DataFrame) -> str:
@@ -301,6 +335,7 @@ def _summary(tests: pd.DataFrame) -> str:
 def report(results: Results, section: Section) -> None:
     """Add each model's tests. Those that the config asks for go to the top of the page."""
     question = Question("What does a regression on single trials say?", [])
+    explained: list[str] = []
     for model in results["mixed/models"].itertuples():
         if model.status == "skipped":
             section.questions[0].notes += shortcomings(model)
@@ -321,6 +356,11 @@ def report(results: Results, section: Section) -> None:
         question.sentences.append(
             Markup(" ").join([opening, *map(wald_sentence, tests.itertuples())])
         )
+        if trends := [_effect(it) for it in tests.itertuples() if _is_linear(it)]:
+            explained.append(
+                f"For {joined(trends)} it tests only the linear trend: a straight line through all "
+                "the points, which a dip or a peak can tilt either way."
+            )
         if tests["at"].notna().any():
             question.doubts.append(
                 "An effect that interacts with a number is tested where that number is 0. Put the "
@@ -331,14 +371,18 @@ def report(results: Results, section: Section) -> None:
     if not question.answer:
         return
     findings = " ".join(question.answer)
-    question.answer.append(
-        "This analyses single trials where the ANOVA analyses each person's means, so the same "
-        "effect has another p here. Quote the analysis that you planned."
-    )
+    question.answer += [
+        "This analyses single trials where the ANOVA analyses each person's means, so their p "
+        "values differ.",
+        *dict.fromkeys(explained),
+        "Quote the analysis that you planned.",
+    ]
     question.doubts = list(dict.fromkeys(question.doubts))
     if results.dataset.mixed_models:
         question.finding = findings
     else:
+        question.finding = _speed(results)
+        question.answer[:0] = filter(None, [question.finding])
         question.notes.append(
             "relatum made this formula from the design. Give your own under `mixed_models`."
         )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from relatum.behaviour.results import Results
 from relatum.behaviour.scores import blocks_are_apart, curve_factors, in_order, means_in_words
+from relatum.core.errors import listing
 from relatum.data.files import kept_people
 from relatum.data.info import DatasetInfo
 from relatum.report.display import capital, joined, label, words
@@ -102,6 +103,17 @@ def _extremes(results: Results) -> str:
     return f"Mean {words(about.measures[0])} ranged from {low} to {high}."
 
 
+def _changes(means: pd.DataFrame, about: DatasetInfo) -> str:
+    """The blocks at which the right answer changed for half of a condition or more."""
+    if "target_changed" not in means:
+        return ""
+    factors = curve_factors(about)
+    rows = in_order(means[means["target_changed"] >= 0.5], factors).drop_duplicates(factors)
+    where = listing(_cell(it, factors, about) for _, it in rows.iterrows())
+    some = "" if (means.merge(rows[factors])["target_changed"] == 1).all() else " for some people"
+    return where and f" The right answer changed{some} at {where}."
+
+
 def sentences(results: Results) -> Iterator[str]:
     """The most telling first."""
     about, table = results.about, overall(results).shown
@@ -115,8 +127,12 @@ def sentences(results: Results) -> Iterator[str]:
         "Trials rewarded": "The proportion of trials that earned a reward was {}.",
         "Mean reward": "The mean reward for a trial was {}.",
     }
+    if results.reward_is_accuracy:
+        del forms["Trials rewarded"]
     said += [form.format(_by_condition(table, it)) for it, form in forms.items() if it in table]
     for number, sentence in enumerate(filter(None, said)):
+        if not number:
+            sentence += _changes(results["block_means"], about)
         if not number and "Chance" in table:
             sentence = f"{sentence} Guessing gives {_by_condition(table, 'Chance')}."
         yield sentence

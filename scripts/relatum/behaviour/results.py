@@ -3,6 +3,7 @@
 from functools import cache, cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from relatum.behaviour.settings import BehaviourKeys
@@ -32,6 +33,17 @@ class Results:
     def __getitem__(self, name: str) -> pd.DataFrame:
         """Those `TO_COUNT_FROM` keep everyone's details. Show rows only of `shared(name)`."""
         return self._labelled(name) if name in TO_COUNT_FROM else self.shared(name)
+
+    @cached_property
+    def reward_is_accuracy(self) -> bool:
+        """Whether their tests are the same, as where each right answer earns a point."""
+        anova = self["anova"].dropna(subset="F")
+        first, second = (anova["F"][anova["measure"] == it] for it in ("accuracy", "reward"))
+        return bool(len(first) == len(second) and first.any() and np.allclose(first, second))
+
+    def tests(self, name: str) -> pd.DataFrame:
+        """A table of tests by measure, without those that only repeat accuracy's."""
+        return self[name].query("measure != 'reward'") if self.reward_is_accuracy else self[name]
 
     def copy(self, file: str) -> bytes:
         """A file of the folder, as the page may hold it."""

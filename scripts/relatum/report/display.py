@@ -66,8 +66,8 @@ def p_relation(p: float) -> str:
 
 
 def effect_name(effect: str) -> str:
-    """An effect's name, with × in an interaction."""
-    return effect.replace(":", " × ")
+    """An effect's name in words, with × in an interaction."""
+    return " × ".join(map(words, effect.split(":")))
 
 
 def contrast_name(contrast: str) -> str:

@@ -65,8 +65,9 @@ class Entry:
         return from_json(Pictures, json.loads(file.read_bytes()))
 
     def main_figure(self) -> tuple[Declared, Picture] | None:
-        """The first figure of a finding, in one column."""
-        for name in (it for _, each in self.findings() for it in each.figures):
+        """The figure for the summary, in one column."""
+        others = (it for _, each in self.findings() for it in each.figures)
+        for name in (self.section.main_figure, *others):
             if name in self.figures:
                 found = self.pictures(name)
                 return self.figures[name], found.first or found.narrow or found.wide
@@ -123,9 +124,9 @@ def _leads(studies: list[list[Entry]]) -> list[Entry]:
 def _next_steps(entries: list[Entry], papers: list[Paper]) -> list[str]:
     steps = [it.section.next_step for it in entries if not it.section.of_the_paper]
     if not any(it.section.copy and not it.section.simulated for it in entries):
-        steps.insert(0, "Analyse your own data: `relatum init --from YOUR_FILES`")
+        steps.insert(0, "Analyse your own data, in a new folder: `relatum init --from YOUR_FILES`")
     if any(it.claims["command"].notna().any() for it in papers):
-        steps.insert(2, f"Repeat the papers at full size: `{scorecard.FULL_SIZE}`")
+        steps.insert(2, f"Repeat the papers in full, in a new folder: `{scorecard.FULL_SIZE}`")
     steps.append("Take the tables and figures into a manuscript: `relatum manual write-up`")
     return list(dict.fromkeys(filter(None, steps)))[:MOST_STEPS]
 
@@ -187,6 +188,7 @@ def render(results: Path, claims_file: Path, page: Page) -> str:
         papers=papers,
         results=claims_file.parent,
         next_steps=_next_steps(entries, papers),
+        in_clone=Path("Snakefile").exists() and Path(".venv").exists(),
         methods=methods,
         references=sorted(
             {*references, *(each.citation for each in page.chapters), SNAKEMAKE} - {""}

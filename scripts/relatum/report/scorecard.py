@@ -25,7 +25,7 @@ M = TypeVar("M")
 
 DIFFERS_AT = 0.01  # with this many claims, 5% would often call a sound run different
 UNDECIDED, NOT_RUN = "too few runs to tell", "not run"
-FULL_SIZE = "relatum run --configfile config/paper.yaml"
+FULL_SIZE = "relatum init --paper && relatum run"
 
 
 class Remedy(NamedTuple):
@@ -107,7 +107,7 @@ def verdict_on(claim: Claim[M], found: Estimate, alike: Estimate | None = None) 
     if isnan(half) or isnan(found.value):
         return UNDECIDED, "The run is too small to give a value with its interval."
     if not (claim.above < found.low and found.high < claim.below):
-        return UNDECIDED, f"The interval still includes {bound:g}."
+        return UNDECIDED, f"It replicates if {criterion(claim)}. Ours still includes {bound:g}."
     if half > claim.precision:
         return (
             UNDECIDED,
@@ -119,10 +119,12 @@ def verdict_on(claim: Claim[M], found: Estimate, alike: Estimate | None = None) 
 
 def criterion(claim: Claim[M]) -> str:
     """In words, what it takes for a claim to replicate."""
+    has_floor, has_ceiling = claim.above > -inf, claim.below < inf
+    margin = f"{claim.above:g} to {claim.below:g}, a margin around the published value"
     parts = {
-        f"the interval lies above {claim.above:g}": claim.above > -inf,
-        f"{'' if claim.above > -inf else 'the interval lies '}below {claim.below:g}": claim.below
-        < inf,
+        f"the interval lies within {margin}": has_floor and has_ceiling,
+        f"the interval lies above {claim.above:g}": has_floor and not has_ceiling,
+        f"the interval lies below {claim.below:g}": has_ceiling and not has_floor,
         "the value is within sampling error of the published one": claim.interval,
         f"the interval is within ±{claim.precision:g}": claim.precision < inf,
     }

@@ -71,10 +71,12 @@ class Section:
     summary: str = ""
     task: Task = Task("")  # noqa: RUF009
     simulated: bool = False
+    generators: list[str] = field(default_factory=list)  # the models that were simulated
     of_the_paper: bool = False  # so the paper's claims apply
     is_main: bool = False  # among those, it has the paper's main result
     warnings: list[str] = field(default_factory=list)  # that bear on every answer
     questions: list[Question] = field(default_factory=list)
+    main_figure: str = ""  # for the summary, if not the first figure of a finding
     empty_figures: list[str] = field(default_factory=list)  # by name; the page leaves them out
     captions: dict[str, str] = field(default_factory=dict)  # by figure, words to add to its own
     methods: list[list[str]] = field(default_factory=list)

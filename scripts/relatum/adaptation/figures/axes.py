@@ -66,7 +66,7 @@ def set_grid_axis(axes: Axes, name: str | None, experiment: Experiment) -> None:
             axes.set_xscale("log")
             axes.set_xticks(shown, [f"{value:.3g}" for value in shown])
             axes.xaxis.set_minor_locator(NullLocator())
-        axes.set_xlabel(f"Size of the rule, {symbol(name)}" if is_rule else symbol(name))
+        axes.set_xlabel(f"Difference between pictures, {symbol(name)}" if is_rule else symbol(name))
 
 
 def along(

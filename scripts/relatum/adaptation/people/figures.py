@@ -72,7 +72,9 @@ def people_and_networks(tables: Tables, about: DatasetInfo) -> Drawn:
     say_if_empty(axes, bool(pathways["fraction_relational"].isna().all()), "Nobody has a pathway")
     axes.set_xlim(0, axes.get_xlim()[1] + 0.02)
     axes.set(
-        title="Pathway", xlabel="Size of the rule, α", ylabel="Proportion that changed expectation"
+        title="Pathway",
+        xlabel="Difference between pictures, α",
+        ylabel="Proportion that changed expectation",
     )
     for panel, ((alpha, group), rows) in zip(others, cells, strict=True):
         for (who, _), own in rows.groupby(["learner", "phase"]):

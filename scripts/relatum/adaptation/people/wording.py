@@ -7,8 +7,8 @@ from relatum.report.section import Term
 TERMS = (
     Term(
         "α",
-        "the size of a rule: how much the two pictures differ, from 0 (not at all) to ±1 (as much "
-        "as they can).",
+        "how much the two pictures differ, from 0 (not at all) to ±1 (as much as they can). It is "
+        "also called the rule's size.",
         r"α(?![₁₂])",
     ),
     Term("α₁, α₂", "the sizes of the first rule and of the second.", r"α[₁₂]"),

@@ -27,7 +27,9 @@ class Results:
         self.grid = grid = grid_of(experiment)
         self.over = symbol(experiment.threshold_over or "")
         is_rule = experiment.threshold_over in experiment.rule_names()
-        self.over_in_words = f"the size of the rule, {self.over}," if is_rule else self.over
+        self.over_in_words = (
+            f"the difference between the two pictures, {self.over}," if is_rule else self.over
+        )
         self.has_thresholds = len(experiment.grid.get(experiment.threshold_over or "", [])) > 1
         self._read = cache(lambda name: read_table(folder / f"{name}.csv", *grid.kinds_in(name)))
 

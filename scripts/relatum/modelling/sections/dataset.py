@@ -35,6 +35,8 @@ def section_of(results: ModelResults) -> Section:
         simulated=about.simulated,
         copy=results.copy,
     )
+    if dataset.simulate:
+        section.generators = sorted(set(results["generating_parameters"]["generator"]))
     if factors := results.sharing.singling_out():
         return _without_cells(results, section, factors)
     for name in dataset.steps() if results.has_trials else ():

@@ -22,20 +22,22 @@ def paragraphs(results: ModelResults) -> list[list[str]]:
 
 def _design(results: ModelResults) -> Iterator[str]:
     dataset, about, people = results.dataset, results.about, results["participants"]
-    who = counted(len(people), "simulated participant" if about.simulated else "participant")
+    kept = (people["status"] == "kept").sum()
+    who = counted(kept, "simulated participant" if about.simulated else "participant")
+    who += f", out of {len(people):,}" * bool(kept < len(people))
     yield f"We analysed the {'finished model fits' if dataset.fits else 'choices'} of {who}."
     if dataset.simulate:
-        yield f"Of these, {models.generators(results)}."
+        yield f"Of all who were simulated, {models.generators(results)}."
     yield from results.wording.design
     between = [
-        f"{about.name(it)} ({joined(sorted(people[it].dropna().unique()), 'or')})"
+        f"{words(about.name(it))} ({joined(sorted(people[it].dropna().unique()), 'or')})"
         for it in about.between
     ]
     if between:
         yield f"Between participants, the design varied {joined(between)}."
     if not dataset.fits:
         sizes = results["cell_means"][about.within].nunique()
-        if within := [f"{about.name(it)} ({n} levels)" for it, n in sizes.items() if n > 1]:
+        if within := [f"{words(about.name(it))} ({n} levels)" for it, n in sizes.items() if n > 1]:
             yield f"Within participants, the design varied {joined(within)}."
         yield f"We excluded, in this order, {'; '.join(f'anyone {it}' for it in _rules(results))}."
     yield exclusions(people)

@@ -67,13 +67,14 @@ def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
         f"{'every' if is_clear else 'any'} condition" if len(names) == every > 1 else joined(names)
     )
     where = "" if names == ["all"] else f" in {where}"
-    everyone = _how_many(count)
+    everyone = people(count) if is_clear else _how_many(count)
     support = f"is the best for {leaders['wins'].sum():,} of {everyone}"
     if "ci_low" in leaders:  # by evidence, which estimates frequencies in the population
         estimated = joined(map(percent, leaders["share"]))
         support = f"describes an estimated {estimated} of the population, judging by {everyone}"
     if is_clear:
-        return f"The model {model} is the clear winner{where}: it {support}."
+        even = " Even in so few, that is unlikely to be chance." * bool(count < FEW)
+        return f"The model {model} is the clear winner{where}: it {support}.{even}"
     if verdict == NO_WINNER:
         return (
             f"No model can be named the winner{where}, since too many of the estimates for these "
@@ -165,7 +166,7 @@ def _is_about(subject: str, condition: str) -> bool:
     return condition in (subject, "all") or subject.endswith(ends)
 
 
-def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str:
+def _belief(doubted: list[Verdict], winners: pd.Series) -> str:
     """The gravest doubts about the clear winners, by condition, in a few words."""
     grave = {
         "`{}` does not behave like the people": ("misses the data", "every model misses"),
@@ -181,11 +182,7 @@ def _belief(doubted: list[Verdict], winners: pd.Series, has_doubts: bool) -> str
         for model, own in hit.groupby(hit):
             where = f" in {joined(own.index)}" if len(own) < list(winners).count(model) else ""
             found.append(text.format(model) + where)
-    if found:
-        return f"But {joined(found)}."
-    return (
-        "Some checks weaken that." if has_doubts else "No check that was run speaks against that."
-    )
+    return f"But {joined(found)}." if found else "Some checks weaken that."
 
 
 def _selection(results: ModelResults) -> dict[str, pd.DataFrame]:
@@ -216,7 +213,7 @@ def question(results: ModelResults) -> Question:
     clear = [it.subject for it in verdicts if it.check == check and it.verdict.endswith(CLEAR)]
     winners = leaders.loc[leaders.index.isin(clear), "model"]
     said = [_answer(leaders, verdicts, check)]
-    said += [_belief(doubted, winners, bool(doubts))] if len(winners) else []
+    said += [_belief(doubted, winners)] if len(winners) and doubts else []
     finding = " ".join(said) if len(leaders) and results["fits"]["model"].nunique() > 1 else ""
     if finding.count("No model") > 1 and winners.empty:
         finding = (

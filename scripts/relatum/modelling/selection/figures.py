@@ -42,8 +42,8 @@ def _count_axis(axes: Axes, rows: pd.DataFrame) -> None:
     shows="fits",
     reads=["about.json", "best_models.csv", "selection.csv"],
     title="Best model by AIC",
-    caption="The first panel counts the participants whom each model fits best. The second shows "
-    "by how much it then beats guessing, with 95% intervals.",
+    caption="The first panel counts the participants whom each model fits best. If the random "
+    "model was fitted, a second shows by how much each then beats guessing, with 95% intervals.",
     leads=True,
 )
 def best_models(tables: Tables, about: DatasetInfo) -> Drawn:
@@ -52,15 +52,15 @@ def best_models(tables: Tables, about: DatasetInfo) -> Drawn:
     gains = mean_intervals(tables["best_models"], ["condition", "model"], "aic_gain")
     table = counts[["condition", "model", "wins"]].merge(gains.drop(columns="n"), how="left")
     series, models = condition_styles(table["condition"]), list(table["model"].unique())
-    figure, (left, right) = panels(2)
+    figure, (left, *others) = panels(2 if table["mean"].notna().any() else 1)
     grouped_bars(left, _wide(table, "condition", "wins"), series)
     _count_axis(left, table)
-    for i, (condition, rows) in enumerate(table.groupby("condition")):
-        places = rows["model"].map(models.index) + dodge(i, len(series), 0.6)
-        bars(right, places, rows, linestyle="none", **series[condition])
-    name_ticks(right, models)
-    right.set_ylabel("AIC gain over guessing\n(among its winners)")
-    say_if_empty(right, table["mean"].isna().all(), "Needs the random model")
+    for right in others:
+        for i, (condition, rows) in enumerate(table.groupby("condition")):
+            places = rows["model"].map(models.index) + dodge(i, len(series), 0.6)
+            bars(right, places, rows, linestyle="none", **series[condition])
+        name_ticks(right, models)
+        right.set_ylabel("AIC gain over guessing\n(among its winners)")
     legend(figure, swatches(series))
     return figure, table.rename(columns={"mean": "aic_gain"})
 
