@@ -117,7 +117,7 @@ def cell_means(tables: Tables, about: DatasetInfo) -> Drawn:
     """The first within factor runs along the axis, with a line for each cell of the others."""
     table, (along, *others) = tables["cell_means"], about.within
     levels, rest = ordered(table[along]), [it for it in about.between if it != about.condition]
-    cells = table.assign(condition=table[about.condition] if about.condition else "all")
+    cells = table.assign(condition=table.get(about.condition, "all"))  # which may not vary
     cells["series"], series = series_of(cells, [*rest, *others], about)
     figure, all_axes = measure_panels(1, about)
     for axes, measure in zip(all_axes, about.measures, strict=False):
@@ -142,7 +142,7 @@ def series_of(
         ", ".join(f"{words(about.name(it))} {about.label(it, row[it])}" for it in factors)
         for row in table.to_dict("records")
     ]
-    if not about.condition:
+    if table["condition"].nunique() < 2:
         return cells, styles(cells)
     colours, distinct = condition_styles(table["condition"]), list(dict.fromkeys(cells))
     names, series = [], {}
