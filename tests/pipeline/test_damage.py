@@ -87,7 +87,7 @@ def test_a_cohort_goes_in_batches_and_keeps_each_persons_fit(tmp_path):
         few_people(6).to_csv(project.folder / "trials.csv", index=False)
         ran = project.configure(alignment={"datasets": {"d": data}}).run(*targets)
         assert (ran["fit_model"], ran["weigh_model"]) == (jobs, jobs)
-        assert "6 of 6 people fitted, 6 of 6 people weighed." in project.console
+        assert "6 of 6 people fitted, 6 of 6 people with evidence estimated." in project.console
     expected = [single.result(name).read_text() for name in tables]
     assert [batched.result(name).read_text() for name in tables] == expected
     assert not batched.run(*targets)

@@ -144,11 +144,10 @@ def test_no_request_for_the_papers_passes_twelve_hours(tmp_path):
     config["alignment"]["datasets"]["simulated"]["extras"] = ["evidence"]
     project = spied_on(tmp_path, "").configure(**config)
     project.run("results/alignment/simulated/people/data")
-    config["alignment"]["device"] = "cuda"
-    project.configure(**config).write("Snakefile", (ROOT / "Snakefile").read_text() + REQUESTS)
+    project.write("Snakefile", (ROOT / "Snakefile").read_text() + REQUESTS)
     found = requests(project)
     assert {"training", "network_fits", "network_evidence"} <= {name for name, *_ in found}
     assert max(first for _, _, first, *_ in found) <= 6 * 60
     assert max(last for *_, last, _ in found) <= 12 * 60
     on_gpu = {name for name, *_, gpu in found if gpu}
-    assert on_gpu == {"training", "network_evidence"}
+    assert on_gpu == {"training"}
