@@ -41,8 +41,8 @@ _trees = cache(_both)  # which keep what they compile
 
 
 def _record(name: str, what: str, now: float, then: float, eager: float | None = None) -> str:
-    table = pd.read_csv(RESULTS, index_col="name")
-    figures = (float(f"{it:.3g}") if it else None for it in (now, then / now, (eager or 0) / now))
+    table = pd.read_csv(RESULTS, index_col="name", dtype=object)
+    figures = (f"{float(f'{it:.3g}'):g}" if it else "" for it in (now, then / now, (eager or 0) / now))
     table.loc[name] = [what, next(figures), "s", *figures]
     table.to_csv(RESULTS)
     line = f"{what}: {now:.3g} s, {then / now:.2f}x as fast as release 2"

@@ -69,7 +69,7 @@ def both_ways(tmp_path, config, *targets):
         )
         jobs = project.run(*targets, *options, env={"PYTHONPATH": os.devnull})
     del jobs["all"], jobs["adaptation"]
-    assert sum(interpreters(project).values()) == jobs.total()
+    assert sum(interpreters(project).values()) == jobs.total() + project.compiled
     tables = [path.relative_to(project.result("")) for path in project.result("").rglob("*.csv")]
     assert tables
     for name in tables:
