@@ -54,7 +54,8 @@ def test_each_steps_table_is_in_the_run_the_workbook_and_the_page(run):
         assert f"{name}-figures-{table}.pdf" in downloads(run.page)
     assert "recall-figures-choice_shares.pdf" not in downloads(run.page)
     assert f"earned a reward was {run.trials['points'].mean():.1%}" in run.page
-    assert "Type III sums" in run.page
+    assert "Type III sums" in run.page and "type II sums" not in run.page
+    assert "The analysis of variance did not adjust for anxiety." in run.page
 
 
 def test_each_persons_covariate_stays_out_of_the_page(run):

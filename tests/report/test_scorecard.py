@@ -3,6 +3,7 @@
 from math import nan
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from relatum.adaptation.claims import CLAIMS as ADAPTATION
@@ -10,7 +11,7 @@ from relatum.alignment.claims import CLAIMS
 from relatum.core.job import Job, perform
 from relatum.core.tables import read_table
 from relatum.pipeline.run import Run
-from relatum.report.scorecard import UNDECIDED, Claim, verdict_on
+from relatum.report.scorecard import UNDECIDED, Claim, criterion, shown_claims, verdict_on
 from relatum.stats.estimates import Estimate
 from support import COHORT, outside
 
@@ -47,6 +48,9 @@ def test_a_bound_comes_with_its_reason():
     claim = Claim("id", "", "", "", None, None, published=0.224, above=0.2, below=0.25)
     reason = verdict_on(claim, Estimate(0.204, 0.199, 0.208, 12))[1]
     assert "within 0.2 to 0.25, a margin around the published value" in reason
+    row = {"published": 0.224, "value": 0.2036, "ci_low": 0.1996, "ci_high": 0.2077}
+    shown = shown_claims(pd.DataFrame([row | {"criterion": criterion(claim)}]))
+    assert shown["ours"][0] == "0.2036 [0.1996, 0.2077]"
 
 
 def test_a_claim_about_most_is_measured_as_their_proportion():

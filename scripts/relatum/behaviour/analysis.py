@@ -274,4 +274,7 @@ def _summary(results: Results, measure: str, rows: pd.DataFrame) -> str:
         if len(levels := it.contrast.split(" - ")) == 2
     }
     effects = dict(zip(rows["effect"], rows["is_significant"], strict=True))
-    return dependence(capital(words(measure)), effects, directions)
+    said = dependence(capital(words(measure)), effects, directions)
+    if any(":" in it and is_significant for it, is_significant in effects.items()):
+        said += " For the direction of an interaction, see the means and “Follow-up tests” below."
+    return said

@@ -17,10 +17,8 @@ NOTE = (
     "Each p has Holm's adjustment within its family of tests, and the intervals have none. Tests "
     "at each level of another factor are shown only where the two interact significantly. "
 )
-ONE_TEST = (
-    "A factor with two levels needs no second test, so quote the ANOVA's. Its difference here "
-    "gives every cell the same weight, which type II sums of squares do not."
-)
+ONE_TEST = "A factor with two levels needs no second test, so quote the ANOVA's."
+WEIGHTS = " Its difference here weights all cells alike, which type II sums of squares do not."
 SYMBOLS = {"partial_eta_sq": "η²ₚ"}
 
 
@@ -54,9 +52,8 @@ def main(job: Job) -> None:
 def report(results: Results, section: Section) -> None:
     """Put the tests that the ANOVA calls for below it, in the first question."""
     called_for = _called_for(results.tests("follow_ups"), tested_effects(results["anova"]))
-    table = Table(
-        "Follow-up tests", shown_follow_ups(called_for), "follow_ups.csv", NOTE + ONE_TEST
-    )
+    note = NOTE + ONE_TEST + WEIGHTS * (results.dataset.sum_of_squares == 2)
+    table = Table("Follow-up tests", shown_follow_ups(called_for), "follow_ups.csv", note)
     section.questions[0].tables.insert(1, table)
 
 

@@ -324,6 +324,25 @@ def _speed(results: Results) -> str:
     return ""
 
 
+def _covariates(results: Results) -> dict[str, Any]:
+    """The row of tests.csv for each covariate that a regression has."""
+    names = {results.about.name(it) for it in results.about.covariates}
+    rows = results["mixed/tests"].itertuples()
+    return {name: it for it in rows if (name := _plain(it.effect)) in names and _is_linear(it)}
+
+
+def _adjusted(results: Results) -> str:
+    """What the design's model found of the covariates, which the ANOVA leaves out."""
+    rows, measure = _covariates(results), "accuracy" if results.about.has_targets else "reward"
+    directions = {
+        name: f"{'higher' if it.odds_ratio > 1 else 'lower'} with more {words(name)}"
+        for name, it in rows.items()
+    }
+    effects = {name: it.p < 0.05 for name, it in rows.items()}
+    subject = f"In a regression on single trials, {measure}"
+    return dependence(subject, effects, directions) if rows else ""
+
+
 def _summary(tests: pd.DataFrame) -> str:
     found = joined(_effect(it) for it in tests.itertuples() if it.p < 0.05)
     others = joined((_effect(it) for it in tests.itertuples() if it.p >= 0.05), "or")
@@ -381,7 +400,7 @@ def report(results: Results, section: Section) -> None:
     if results.dataset.mixed_models:
         question.finding = findings
     else:
-        question.finding = _speed(results)
+        question.finding = f"{_speed(results)} {_adjusted(results)}".strip()
         question.answer[:0] = filter(None, [question.finding])
         question.notes.append(
             "relatum made this formula from the design. Give your own under `mixed_models`."
@@ -390,3 +409,5 @@ def report(results: Results, section: Section) -> None:
     question.tables += shown_tables(lambda name: results[f"mixed/{name}"])
     section.questions.insert(1, question)
     section.methods.append([METHODS])
+    if names := joined(map(words, _covariates(results))):
+        section.methods[-1].append(f"We adjusted for {names} in the regression on single trials.")

@@ -44,13 +44,14 @@ FEW = (
     f"Ages are given only if each cell has {FEWEST} or more, and a gender only if in each cell "
     "so many have it and so many do not."
 )
+TWICE = "(N adds the two samples, so it counts twice those who were kept)"
 TESTS = {
     "entropy_accuracy_r_all": "Entropy and final accuracy, before any exclusion",
     "entropy_accuracy_r_after_age": "Entropy and final accuracy, after the age exclusion",
     "entropy_accuracy_r_kept": "Entropy and final accuracy, among those kept",
     "age_anova": "Age by cell",
-    "cells_before_after": "Cell sizes before and after exclusion",
-    "gender_before_after": "Gender before and after exclusion",
+    "cells_before_after": f"Cell sizes before and after exclusion {TWICE}",
+    "gender_before_after": f"Gender before and after exclusion {TWICE}",
     "gender_by_condition": "Gender by cell",
 }
 CELLS: Columns = {

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from relatum.behaviour import people
+from relatum.behaviour import people, performance
 from relatum.behaviour.results import Results
-from relatum.report.display import capital, words
+from relatum.report.display import capital, joined, words
 from relatum.report.section import Question, Section, Table
 from relatum.report.tables import Columns, shown
 
 MOST_LISTED = 30  # sessions, one by one
+TOO_EARLY = "It is too early to say whether any difference is more than chance."
 OF_A_SESSION: Columns = {
     "minutes": "Minutes",
     "focus_losses": "Times away",
@@ -46,24 +47,25 @@ def add_sessions(
         each = results.shared("sessions").merge(scores, how="left")
         table = shown(each, OF_A_SESSION, ["participant", "status", *factors])
         described.tables.insert(0, Table("Each participant", table, "sessions.csv"))
-    untested = results["anova"]["F"].isna().any() and len(finished) < wanted
-    if untested or len(finished) < 2 * max(len(design), 2):
-        needed = f"each of the {len(design)} cells has two people" if factors else "there are more"
+    untested = results["anova"].query("F.isna()")["measure"].unique()
+    if (len(untested) and len(finished) < wanted) or len(finished) < 2 * max(len(design), 2):
+        waits = f" The full ANOVA of {joined(map(words, untested))} must wait for more people."
         section.warnings.insert(
             0,
-            f"This is a pilot's worth of data. The full ANOVA must wait until {needed} who are "
-            "kept, and no test means much before the planned number. The tables and figures "
-            "describe what there is.",
+            "This is a pilot's worth of data, and no test means much before the planned number."
+            + waits * bool(len(untested)),
         )
-        section.questions.sort(key=lambda each: each is not described)
         for question in section.questions:
             question.finding = " ".join(question.answer) if question is described else ""
+        if means := list(performance.sentences(results))[:2]:
+            section.questions[0].finding = " ".join([*means, TOO_EARLY])
+        section.questions.sort(key=lambda each: each is not described)
 
 
 def _sentences(results: Results, finished: pd.DataFrame, wanted: int) -> list[str]:
     sessions, analysed = results["sessions"], results["participants"]
     said = [f"Of the {wanted:,} who are wanted, {len(finished):,} finished."]
-    if len(finished):
+    if len(finished) and not results.about.simulated:  # who take no time
         said.append(
             f"They took a median of {finished['minutes'].median():.1f} minutes, and "
             f"{(finished['focus_losses'] > 0).sum():,} of them left the page at some time."

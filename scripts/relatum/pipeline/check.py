@@ -91,12 +91,13 @@ def _would_fit(
         return
     suited = fittable([models.fitted(name, each) for each in dataset.to_fit], lacks)
     sys.dont_write_bytecode = True  # beside the user's files
+    yield f"Models: {listing([each.model for each in suited], 20)}"
     for each in suited:
         if each.spec.file and models.entry(each.model).in_steps and not each.spec.conda:
             with redirect_stderr(io.StringIO()):  # the traceback that a job would log
                 if steps := Model(each.spec).steps:
                     steps.trials(person.in_view(each.view))
-    yield f"Models: {listing([each.model for each in suited], 20)}"
+            yield f"Your model {each.model} was tried on one person's trials, with no fault found."
 
 
 def _described(trials: pd.DataFrame, account: ImportLog, dataset: Dataset) -> Iterator[str]:

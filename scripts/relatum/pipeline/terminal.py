@@ -23,7 +23,7 @@ ROUTINE_LINES = (
     *("Select jobs", "Updating checkpoint", "Removing temporary output", "Activating conda"),
     *("Job rate limit", "DAG of jobs will be updated", "Some jobs were triggered by provenance"),
     *("Rules with provenance", "Shutting down, this might", "Complete log(s)"),
-    "Would remove temporary output",
+    *("Would remove temporary output", "Assuming unrestricted shared filesystem"),
 )
 ROUTINE_PARTS = (
     " has been submitted with SLURM jobid ",

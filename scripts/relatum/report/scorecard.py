@@ -4,6 +4,7 @@ The criteria are fixed with the claim, before any run. Whatever neither differs 
 has too few runs to tell.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from math import hypot, inf, isnan, nan
@@ -111,8 +112,8 @@ def verdict_on(claim: Claim[M], found: Estimate, alike: Estimate | None = None) 
     if half > claim.precision:
         return (
             UNDECIDED,
-            f"The interval is ±{half:.2g}, and must be within ±{claim.precision:g} for agreement "
-            "to count.",
+            f"Nothing contradicts the claim, but the interval shown is ±{half:.2g}, and must be "
+            f"within ±{claim.precision:g} to confirm it.",
         )
     return "replicates", f"{capital(criterion(claim))}."
 
@@ -141,8 +142,8 @@ def judge_all(claims: Iterable[Claim[M]], measures: M, lacking: str = NOT_RUN) -
             verdict, note = verdict_on(each, found, None if isnan(alike.value) else alike)
             if not isnan(alike.value):
                 note += (
-                    " Agreement is judged by the paper's own way of estimating it, which gives "
-                    f"{alike.value:.3f}."
+                    f" The paper's own method gives {alike.value:.3f} here. It serves only to test "
+                    "for a gap to the published value."
                 )
         entry = "" if verdict in ("replicates", "differs") else each.remedy.entry
         ours = (found.value, verdict, found.low, found.high, found.n)
@@ -160,7 +161,11 @@ def shown_claims(claims: pd.DataFrame) -> pd.DataFrame:
         values = pd.DataFrame([row[["value", "ci_low", "ci_high"]].to_numpy(float)])
         if not row["ci_low"] < row["ci_high"]:
             values[[1, 2]] = nan
-        ours.append(tables.with_interval(values, 1 if values.abs().max(axis=None) >= 2 else 3)[0])
+        places = 1 if values.abs().max(axis=None) >= 2 else 3
+        bounds = {float(it) for it in re.findall(r"-?\d[\d.]*", row["criterion"])}
+        while any(round(it, places) in bounds - {it} for it in values.iloc[0, 1:]) and places < 6:
+            places += 1  # or an end of the interval would seem to lie on its bound
+        ours.append(tables.with_interval(values, places)[0])
     theirs = tables.numbers(claims["published"], 3)
     return claims.assign(theirs=theirs, ours=ours)
 

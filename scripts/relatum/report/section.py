@@ -61,6 +61,7 @@ class Question:
     notes: list[str] = field(default_factory=list)
     overview: str = ""  # lines on what was read
     finding: str = ""  # in plain words, for the summary, if it belongs there
+    brief: str = ""  # the same in a few words, where room is short
 
 
 @dataclass

@@ -49,7 +49,7 @@ class Groups:
         """The model, or the reason why there is none."""
         people, shape = len(scores), [len(levels) for levels in self.levels.values()]
         if people < 2:
-            return "there are fewer than two participants"
+            return "fewer than two participants have a score in every cell"
         cell = np.zeros(people, int)
         for (name, codes), count in zip(self.codes.items(), shape, strict=True):
             if (codes < 0).any():

@@ -16,7 +16,7 @@ GAP = ("fraction_difference", *INTERVAL)  # between two proportions
 COUNTS: Columns = {
     "n_relational": "Changed expectation",
     "n_representational": "Changed representation",
-    "n_excluded": "Excluded",
+    "n_excluded": "No clear pathway",
     "n_not_learnt": "Did not learn",
     ("fraction_relational", *INTERVAL): "Proportion that changed expectation [95% CI]",
 }

@@ -124,8 +124,9 @@ def _analysis(results: Results) -> Iterator[str]:
     yield (
         "A network changed its expectation if θ changed sign and the mean ΔZ on fixed probe "
         "pairs did not, and its representation if the reverse held. All others, and any that "
-        "diverged or did not learn the rule before the change and the one after it, were "
-        "excluded. Proportions have Wilson's (1927) intervals."
+        "diverged, had no clear pathway. The proportions leave out those networks, and also any "
+        "that did not learn the rule before the change and the one after it. Proportions have "
+        "Wilson's (1927) intervals."
     )
     if results.has_thresholds:
         yield (

@@ -149,7 +149,7 @@ def first_to_last(results: Results) -> Question:
         counts[f"n_{name}"].sum() for name in ("excluded", "diverged", "no_reversal", "not_learnt")
     )
     left_out = {
-        "Networks left out because both θ and ΔZ changed sign, or neither": (
+        "Networks with no clear pathway, since both θ and ΔZ changed sign, or neither": (
             excluded - diverged - unreversed
         ),
         "Networks whose last rule reverses nothing": unreversed,

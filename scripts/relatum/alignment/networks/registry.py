@@ -35,7 +35,8 @@ WITH_NETWORKS = {  # every built-in model
             "positions",
             "answers",
             trial_seconds_per_item=1.2e-5,
-            meaning="Regression in both directions, which also aligns items and places as wholes",
+            meaning="The paper's network, which also matches the whole layout of items to the "
+            "whole map",
         ),
         *BUILT_IN.values(),
         _network(

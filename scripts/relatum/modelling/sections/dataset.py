@@ -87,7 +87,7 @@ def _asked(results: ModelResults) -> str:
 def _next_step(results: ModelResults) -> str:
     dataset, name = results.dataset, results.folder.name
     if getattr(dataset, "collect", None):
-        return f"Run “{name}” for people in a browser: `relatum serve {name}`"
+        return f"Run your own task in a browser: `relatum serve {name}`"
     if results.about.has_responses and len(dataset.to_fit) > 1 and "recovery" not in dataset.extras:
         return (
             f"Check that these models can be told apart: add `recovery` to the `extras` of "

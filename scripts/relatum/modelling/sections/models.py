@@ -8,14 +8,14 @@ from relatum.core.errors import listing
 from relatum.modelling.display import SHOWN, shown_selection
 from relatum.modelling.impostors.settings import OUTCOMES
 from relatum.modelling.sections.results import ModelResults, verdicts_in
-from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, DECISIVE, NO_WINNER
+from relatum.modelling.selection.verdicts import CANNOT_BE_MADE, DECISIVE, NO_WINNER, exceedance
 from relatum.report.apa import statistic_sentence, statistic_table
 from relatum.report.display import capital, joined, people, percent
 from relatum.report.section import Question, Table, Verdict
 from relatum.report.tables import checks
 
 FEW = 20  # people, below which a verdict says that they are few
-CLEAR = " is the commonest"
+CLEAR, MISSES = " is the commonest", "misses the data"
 MORE_FIGURES = (
     *("selection", "luck", "population", "held_out", "posterior_predictive", "prior_check"),
     "impostor_accuracy",
@@ -70,11 +70,19 @@ def _winners(leaders: pd.DataFrame, verdict: str, every: int) -> str:
     everyone = people(count) if is_clear else _how_many(count)
     support = f"is the best for {leaders['wins'].sum():,} of {everyone}"
     if "ci_low" in leaders:  # by evidence, which estimates frequencies in the population
-        estimated = joined(map(percent, leaders["share"]))
-        support = f"describes an estimated {estimated} of the population, judging by {everyone}"
+        shares = leaders["share"].map(percent)
+        estimated = joined(shares + " in " + shares.index if names[1:] else shares)
+        support = f"describes an estimated {estimated}, judging by {everyone}"
+        support = support.replace("%", "% of the population", 1)
     if is_clear:
-        even = " Even in so few, that is unlikely to be chance." * bool(count < FEW)
-        return f"The model {model} is the clear winner{where}: it {support}.{even}"
+        if "ci_low" not in leaders and leaders["wins"].sum() < count:
+            support += (
+                ". The verdict rests on how much better it fits each person, and not on that "
+                "count: the probability that it is the commonest model is "
+                f"{'at least ' * bool(names[1:])}"
+                f"{exceedance(leaders['protected_exceedance'].min())}"
+            ).replace("at least >", ">")
+        return f"The model {model} is the clear winner{where}: it {support}."
     if verdict == NO_WINNER:
         return (
             f"No model can be named the winner{where}, since too many of the estimates for these "
@@ -97,7 +105,7 @@ def _answer(leaders: pd.DataFrame, verdicts: list[Verdict], check: str) -> str:
 def _is_doubt(each: Verdict, leaders: pd.Series, criterion: str) -> bool:
     if each.check == "predictive":
         is_leader = each.subject in {f"{model}, {name}" for name, model in leaders.items()}
-        return is_leader and each.verdict == "misses the data"
+        return is_leader and each.verdict == MISSES
     if each.check == "edges":
         return each.subject in set(leaders)
     if each.check == "impostors":
@@ -121,6 +129,7 @@ def _in_words(each: Verdict) -> str:
         "edges": f"The parameters of `{each.subject}` often end at the edge of their range",
         "evidence": "Some estimates of model evidence are unreliable",
         "selection": f"The winner {each.verdict}{subject}",
+        "posterior predictive": f"In the posterior predictive check, {each.verdict}{subject}",
         "held out": f"On held-out trials{subject}, {each.verdict}",
         "impostors": f"The impostor test of the finding that {each.subject.partition(', ')[2]}: "
         f"{each.verdict}",
@@ -146,11 +155,10 @@ def _failures(results: ModelResults) -> Iterator[str]:
 
 def _notes(results: ModelResults) -> Iterator[str]:
     for model, rows in results["edges"].groupby("model", sort=False):
-        counts = listing(f"{row.parameter} ({row.at_edge})" for row in rows.itertuples())
-        yield (
-            f"Of {rows['n'].iloc[0]:,} fits of `{model}`, so many had a parameter at an edge of "
-            f"its range: {counts}."
+        counts = listing(
+            f"{it.parameter} in {it.at_edge} of {it.n:,} fits" for it in rows.itertuples()
         )
+        yield f"Parameters of `{model}` ended at an edge of their range: {counts}."
     if "evidence" in results.dataset.extras:
         for model, rows in (
             results["evidence"].query("failed_runs > 0").groupby("model", sort=False)
@@ -169,7 +177,7 @@ def _is_about(subject: str, condition: str) -> bool:
 def _belief(doubted: list[Verdict], winners: pd.Series) -> str:
     """The gravest doubts about the clear winners, by condition, in a few words."""
     grave = {
-        "`{}` does not behave like the people": ("misses the data", "every model misses"),
+        "`{}` does not behave like the people": (MISSES, "every model misses"),
         "`{}` would also have won if people had followed a rival model": (
             OUTCOMES["too"],
             OUTCOMES["less"],
@@ -183,6 +191,18 @@ def _belief(doubted: list[Verdict], winners: pd.Series) -> str:
             where = f" in {joined(own.index)}" if len(own) < list(winners).count(model) else ""
             found.append(text.format(model) + where)
     return f"But {joined(found)}." if found else "Some checks weaken that."
+
+
+def _reconciled(table: pd.DataFrame, verdicts: list[Verdict]) -> pd.DataFrame:
+    """A miss that the posterior predictive check finds stands, though the best fits show none."""
+    missed = [it.subject for it in verdicts if it.verdict == "every model misses"]
+    is_missed = table["subject"].map(lambda it: it.partition(", ")[2]).isin(missed)
+    rows = table[is_missed & (table["check"] == "predictive") & (table["verdict"] != MISSES)]
+    rows = rows.assign(
+        verdict="misses in the posterior predictive check",
+        detail=[f"By the best fits alone: {it.verdict}. {it.detail}" for it in rows.itertuples()],
+    )
+    return pd.concat([table.drop(rows.index), rows]).sort_index()
 
 
 def _selection(results: ModelResults) -> dict[str, pd.DataFrame]:
@@ -213,6 +233,8 @@ def question(results: ModelResults) -> Question:
     clear = [it.subject for it in verdicts if it.check == check and it.verdict.endswith(CLEAR)]
     winners = leaders.loc[leaders.index.isin(clear), "model"]
     said = [_answer(leaders, verdicts, check)]
+    if set(results["fits"]["model"]) - set(winners) == {"random"} and winners.nunique() == 1:
+        said.append("Its only rival was guessing.")
     said += [_belief(doubted, winners)] if len(winners) and doubts else []
     finding = " ".join(said) if len(leaders) and results["fits"]["model"].nunique() > 1 else ""
     if finding.count("No model") > 1 and winners.empty:
@@ -258,12 +280,17 @@ def question(results: ModelResults) -> Question:
         more_figures=[figures[1], *MORE_FIGURES],
         more_sentences=[statistic_sentence(*each) for each in tests.items()],
         tables=[
-            *(checks(title, results[name], f"{name}.csv") for name, title in files.items()),
+            *(
+                checks(title, _reconciled(results[name], verdicts), f"{name}.csv")
+                for name, title in files.items()
+            ),
             *_tables(results),
             statistic_table("Tests of the wins by AIC", tests, "selection_tests.csv"),
         ],
         notes=[*left_out, *_notes(results)],
         finding=finding,
+        brief=f"{joined(f'`{it}`' for it in winners.unique()) or 'No model'} clearly won"
+        f"{f' in {joined(winners.index)}' * (0 < len(winners) < len(leaders))}.",
     )
 
 
