@@ -92,8 +92,8 @@ def _statistics(results: ModelResults) -> Iterator[str]:
             f"We tested {joined(map(words, about.measures))} by analysis of variance with type "
             f"{TYPES[dataset.sum_of_squares]} sums of squares, at the 5% level."
         )
-        if names := [words(about.name(it)) for it in about.covariates if it not in about.factors]:
-            yield f"The analysis of variance did not adjust for {joined(names, 'or')}."
+        if unused := [words(about.name(it)) for it in about.covariates if it not in about.factors]:
+            yield f"The analysis of variance did not adjust for {joined(unused, 'or')}."
         yield from levels_left_out(results["cell_scores"], results["participants"], about)
         if len(results["not_in_anova"]):
             yield "Each analysis of variance took those who had a score in all its cells."
