@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -37,9 +37,6 @@ def _both() -> tuple[Tree, Tree]:
     return _fresh(RELEASE_2), _fresh(edited or "HEAD")
 
 
-_trees = cache(_both)  # which keep what they compile
-
-
 def _record(name: str, what: str, now: float, then: float, eager: float | None = None) -> str:
     table = pd.read_csv(RESULTS, index_col="name", dtype=object)
     figures = (f"{float(f'{it:.3g}'):g}" if it else "" for it in (now, then / now, (eager or 0) / now))
@@ -50,11 +47,12 @@ def _record(name: str, what: str, now: float, then: float, eager: float | None =
 
 
 def demo() -> Iterator[str]:
-    then, now = (tree.run(tree.root, cores=2) for tree in _trees())
+    trees = _both()
+    then, now = (tree.run(tree.root, cores=2) for tree in trees)
     yield _record("demo", "The demo, with nothing compiled", now.cpu, then.cpu)
     yield _record("demo_clock", "The demo on two cores, by the clock", now.clock, then.clock)
     yield f"  {re.findall('the run used .*', now.console)[0]}"
-    idle = [[tree.run(tree.root, cores=2).clock for tree in _trees()] for _ in range(5)]
+    idle = [[tree.run(tree.root, cores=2).clock for tree in trees] for _ in range(5)]
     medians = pd.DataFrame(idle).median()
     yield _record("idle", "A run with nothing to do, by the clock", medians[1], medians[0])
 
@@ -78,7 +76,7 @@ def _further(
 
 def jobs(is_avx2: bool = False) -> Iterator[str]:
     """Today's people fill whole vectors of lanes, so that none of them rides for nothing."""
-    old, new = (Tree(it.root, it.variables | (AVX2 if is_avx2 else {})) for it in _trees())
+    old, new = (Tree(it.root, it.variables | (AVX2 if is_avx2 else {})) for it in _both())
     for tree in (old, new):  # to compile
         training(tree, 5)
         fitting(tree, 1, "fits", "evidence", evaluations=1, evidence={"draws": 16})
@@ -103,7 +101,7 @@ def jobs(is_avx2: bool = False) -> Iterator[str]:
 def dry_run() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         runs = []
-        for tree, folder in zip(_trees(), map(Path, (first, second)), strict=True):
+        for tree, folder in zip(_both(), map(Path, (first, second)), strict=True):
             config = many_people(tree, folder)
             tree.run(folder, config, "results/alignment/many/people/data")
             runs.append(partial(tree.run, folder, config, "--dry-run"))

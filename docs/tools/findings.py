@@ -73,7 +73,7 @@ def figure_4() -> pd.DataFrame:
         "logistic_in": "Logistic in",
         "ml_fit_p": "Fit, p",
         "n_not_learnt": "Did not learn",
-        "n_excluded": "Excluded",
+        "n_excluded": "No clear pathway",
         ("threshold", "ci_low", "ci_high"): "By the paper's method",
     }
     fits["logistic_in"] = fits["ml_power"].map(lambda it: f"α^{it:g}" if it else "log α")
