@@ -60,8 +60,8 @@ def network_seconds(variant: str, device: str = "cpu") -> float:
     return NETWORK_STEPS * seconds_per_step(timed, list(w.values()), 60)
 
 
-def participant_seconds() -> float:
-    """Three fits. The classifier has three starts."""
+def participant_seconds(starts: int = 3) -> float:
+    """Three fits, in which each of the classifier's evaluations has so many starts."""
     rng = np.random.default_rng(0)
     c, f, g = (
         [torch.tensor(array, requires_grad=True) for array in initial_network(2, outputs, rng)]
@@ -90,5 +90,5 @@ def participant_seconds() -> float:
             ]
         return torch.stack(terms) @ term_weights
 
-    step = 3 * seconds_per_step(classifier, c, 1500) + seconds_per_step(regression, f, 1500)
+    step = starts * seconds_per_step(classifier, c, 1500) + seconds_per_step(regression, f, 1500)
     return FIT_STEPS * (step + seconds_per_step(aligner, f + g, 1500))

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -39,7 +39,9 @@ def _both() -> tuple[Tree, Tree]:
 
 def _record(name: str, what: str, now: float, then: float, eager: float | None = None) -> str:
     table = pd.read_csv(RESULTS, index_col="name", dtype=object)
-    figures = (f"{float(f'{it:.3g}'):g}" if it else "" for it in (now, then / now, (eager or 0) / now))
+    figures = (
+        f"{float(f'{it:.3g}'):g}" if it else "" for it in (now, then / now, (eager or 0) / now)
+    )
     table.loc[name] = [what, next(figures), "s", *figures]
     table.to_csv(RESULTS)
     line = f"{what}: {now:.3g} s, {then / now:.2f}x as fast as release 2"
@@ -66,7 +68,7 @@ def same_demo() -> Iterator[str]:
 
 
 def _further(
-    work: Callable[[Tree, int], Cost], trees: tuple[Tree, Tree], *sizes: tuple[int, int]
+    work: Callable[[Tree, int], Cost], trees: list[Tree], *sizes: tuple[int, int]
 ) -> list[float]:
     """By tree: a large run less a small one, for each further unit. The order is A, B, B, A."""
     small = [work(tree, few).cpu for tree, (few, _) in zip(trees, sizes, strict=True)]
@@ -74,28 +76,46 @@ def _further(
     return [(b - a) / (many - few) for a, b, (few, many) in zip(small, large, sizes, strict=True)]
 
 
-def jobs(is_avx2: bool = False) -> Iterator[str]:
-    """Today's people fill whole vectors of lanes, so that none of them rides for nothing."""
-    old, new = (Tree(it.root, it.variables | (AVX2 if is_avx2 else {})) for it in _both())
-    for tree in (old, new):  # to compile
-        training(tree, 5)
-        fitting(tree, 1, "fits", "evidence", evaluations=1, evidence={"draws": 16})
+def _compiled(first_run: Callable[[Tree], Cost], is_avx2: bool) -> list[Tree]:
+    trees = [Tree(it.root, it.variables | (AVX2 if is_avx2 else {})) for it in _both()]
+    for tree in trees:
+        first_run(tree)
+    return trees
 
-    def row(name: str, what: str, seconds: list[float], eager: float) -> str:
-        if is_avx2:  # to which PyTorch is not held
-            return _record(f"{name}_avx2", f"{what}, with AVX2", seconds[1], seconds[0])
-        return _record(name, what, seconds[1], seconds[0], eager)
 
-    eager = 0 if is_avx2 else participant_seconds()
-    seconds = _further(lambda tree, n: fitting(tree, n, "fits"), (old, new), (1, 4), (2, 18))
-    yield row("fits", "A further person's three AIC fits", seconds, eager)
-    seconds = _further(lambda tree, n: fitting(tree, n, "evidence"), (old, new), (1, 4), (1, 7))
+def _row(name: str, what: str, seconds: list[float], eager: Callable[[], float] | None) -> str:
+    """With AVX2 there is no `eager`, since PyTorch would not be held to it."""
+    then, now = seconds
+    if eager:
+        return _record(name, what, now, then, eager())
+    return _record(f"{name}_avx2", f"{what}, with AVX2", now, then)
+
+
+def people(is_avx2: bool = False) -> Iterator[str]:
+    def eager_evidence() -> float:
+        return participant_seconds(starts=1) * DRAWS / EVALUATIONS
+
+    trees = _compiled(
+        lambda it: fitting(it, 1, "fits", "evidence", evaluations=1, evidence={"draws": 16}),
+        is_avx2,
+    )
+    seconds = _further(lambda tree, n: fitting(tree, n, "fits"), trees, (1, 4), (2, 18))
+    what = "A further person's three AIC fits"
+    yield _row("fits", what, seconds, None if is_avx2 else participant_seconds)
+    seconds = _further(lambda tree, n: fitting(tree, n, "evidence"), trees, (1, 4), (1, 7))
     what = "A further person's evidence for the three networks"
-    yield row("evidence", what, seconds, eager * DRAWS / EVALUATIONS)
-    eager = 0 if is_avx2 else network_seconds("eager")
+    yield _row("evidence", what, seconds, None if is_avx2 else eager_evidence)
+
+
+def networks(is_avx2: bool = False) -> Iterator[str]:
+    """The mean of two rounds. Fifty further networks fill whole jobs of both releases."""
+    trees = _compiled(lambda tree: training(tree, 1), is_avx2)
+    eager = None if is_avx2 else cache(partial(network_seconds, "eager"))
     for feature in ("size", "color"):
-        seconds = _further(partial(training, feature=feature), (old, new), (5, 55), (5, 55))
-        yield row(feature, f"A further network, for {feature}", seconds, eager)
+        work = partial(training, feature=feature)
+        rounds = pd.DataFrame([_further(work, trees, (1, 51), (1, 51)) for _ in range(2)])
+        yield _row(feature, f"A further network, for {feature}", [*rounds.mean()], eager)
+        yield f"  by round: {(rounds[0] / rounds[1]).round(2).tolist()}"
 
 
 def dry_run() -> Iterator[str]:

@@ -23,11 +23,13 @@ import torch  # noqa: E402
 
 import serving  # noqa: E402
 
-USUAL = ["demo", "jobs"]
+USUAL = ["demo", "people", "networks"]
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "demo": releases.demo,
-    "jobs": releases.jobs,
-    "avx2": partial(releases.jobs, is_avx2=True),
+    "people": releases.people,
+    "networks": releases.networks,
+    "people_avx2": partial(releases.people, is_avx2=True),
+    "networks_avx2": partial(releases.networks, is_avx2=True),
     "same_demo": releases.same_demo,
     "dry_run": releases.dry_run,
     "encoder": engines.encoder,

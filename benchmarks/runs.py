@@ -70,9 +70,8 @@ def _cohort(people: int, **settings: Any) -> dict[str, Any]:
 
 
 def training(tree: Tree, networks: int, feature: str = "size") -> Cost:
-    """Reversals of five rules, to the table of the networks."""
-    experiment = {"schedule": ["alpha", "-alpha"], "features": [feature], "networks": networks // 5}
-    experiment["grid"] = {"alpha": [0.15, 0.35, 0.55, 0.75, 0.95]}
+    """Reversals of a middling rule, to the table of the networks."""
+    experiment = {"schedule": [0.5, -0.5], "features": [feature], "networks": networks}
     config = {"adaptation": {"experiments": {"a": experiment}}}
     with tempfile.TemporaryDirectory() as folder:
         return tree.run(Path(folder), config, "results/adaptation/a/networks.csv")

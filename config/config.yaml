@@ -9,7 +9,6 @@ adaptation: # Barak and Loewenstein: networks learn a rule, which is then revers
       schedule: [alpha, -alpha]
       grid: {alpha: [0.1, 0.18, 0.26, 0.34, 0.42, 0.5, 0.65, 0.8, 1.0]}
       networks: 12 # for each alpha, the size of the rule
-  shard_size: 12 # networks in one job
 
 alignment: # Aho, Roads and Love: people learn where monsters live
   datasets:

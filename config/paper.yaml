@@ -3,7 +3,6 @@
 seed: 0
 
 adaptation:
-  shard_size: 50
   example_pairs: true # Figure 1
   simplified_model: {} # Figures 7 and 8, and the phase diagram
   experiments: # color and number give Figures S1 to S4

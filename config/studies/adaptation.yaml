@@ -1,7 +1,6 @@
 # Figure 4's threshold by a search, which `relatum manual thresholds` describes. A few minutes of one core.
 seed: 0
 adaptation:
-  shard_size: 50
   experiments:
     searched:
       schedule: [alpha, -alpha]

@@ -27,7 +27,6 @@ adaptation:
         gradual: [{to: -0.6}, -0.6]
       networks: 12
       keep_weights: true
-  shard_size: 12
 
 alignment:
   datasets:

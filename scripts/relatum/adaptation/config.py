@@ -13,6 +13,7 @@ from relatum.core.errors import listing
 from relatum.core.schema import Name, Section, Study
 from relatum.core.wiring import MOST_JOBS
 
+SLOW_SHARD, COMPILED_SHARD = 10, 50  # networks, beside which the start of a job counts for little
 EXTRAS = ("example_pairs", "simplified_model")
 
 
@@ -44,8 +45,9 @@ class Adaptation(Study):
     simplified_model: SimplifiedModel | None = None
     """`{}` solves the one-weight model and draws Figures 7 and 8 and the phase diagram. In `run`
     its name is `simplified_model`."""
-    shard_size: int = Field(10, ge=1, le=500)
-    """Networks in one training job. On a CPU no result depends on it."""
+    shard_size: int | None = Field(None, ge=1, le=500)
+    """Networks in one training job. On a CPU no result depends on it. Default: 50 of the paper's
+    on the compiled engine, and otherwise 10."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -74,8 +76,9 @@ class Adaptation(Study):
                 for it in self.selected().values()
             )
 
-        if (count := shards(self.shard_size)) > MOST_JOBS:
-            enough = next((n for n in range(self.shard_size, 501) if shards(n) <= MOST_JOBS), None)
+        size = self.shard_size or (SLOW_SHARD if self.uses_torch() else COMPILED_SHARD)
+        if (count := shards(size)) > MOST_JOBS:
+            enough = next((n for n in range(size, 501) if shards(n) <= MOST_JOBS), None)
             advice = f"Set `shard_size: {enough}` or more" if enough else "Make the grids smaller"
             raise ValueError(
                 f"this is {count:,} training jobs, and a run may have {MOST_JOBS:,}. {advice}, or "

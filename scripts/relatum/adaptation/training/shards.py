@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from relatum.adaptation.cell import Cell, ShardSettings
+from relatum.adaptation.config import COMPILED_SHARD, SLOW_SHARD
 from relatum.adaptation.design.cells import ResolvedExperiment
 from relatum.adaptation.design.experiment import Labels
 from relatum.adaptation.training.records import SHARD, TrainedShard
@@ -84,7 +85,7 @@ class Store:
     """An experiment's folder as it was when first looked at. No network in it is trained again."""
 
     def __init__(
-        self, plan: Plan, folder: Path, size: int = 1, so_far: Round | None = None
+        self, plan: Plan, folder: Path, size: int | None = 1, so_far: Round | None = None
     ) -> None:
         self.plan, self.folder, self.size = plan, folder, size
         self.so_far = so_far or latest_round(folder, plan.search)
@@ -130,13 +131,15 @@ class Store:
             if not edits_since(path, own)
         ]
         name, first, shards = self.plan.name(cell), 0, []
+        is_compiled = self.plan.engine_of(cell)[0] == "compiled"
+        size = self.size or (COMPILED_SHARD if is_compiled else SLOW_SHARD)
         holders: dict[int, Shard] = {}  # the plainest for each network, and then the longest
         for shard in sorted(stored, key=lambda it: (it.cell != cell, -it.networks.stop)):
             for network in shard.networks:
                 holders.setdefault(network, shard)
         while first < count:
             holder = holders.get(first)
-            limit = holder.networks.stop if holder else first + self.size - first % self.size
+            limit = holder.networks.stop if holder else first + size - first % size
             later = range(first + 1, min(limit, count))
             stop = next((n for n in later if holders.get(n) is not holder), later.stop)
             used, first = range(first, stop), stop
