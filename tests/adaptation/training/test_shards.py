@@ -68,3 +68,10 @@ def test_a_new_condition_trains_only_its_own_phases(tmp_path):
     assert sorted(train([each for each in first if not each.cell.shared])) == [0, 1, 2, 3, 4]
     train(first)
     assert {each.cell.phases[-1].rule for each in waiting(3, "x", "y", "z")} == {-0.1}
+
+
+def test_by_default_only_compiled_networks_go_fifty_to_a_job(tmp_path):
+    compiled = store(tmp_path, None, networks=60)
+    plain = Store(Plan(compiled.plan.design, "torch", "cpu", {"torch": ""}), tmp_path, None)
+    assert [len(it.networks) for it in compiled.waiting] == [50, 10]
+    assert [len(it.networks) for it in plain.waiting] == [10] * 6
