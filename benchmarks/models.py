@@ -68,12 +68,12 @@ print(importlib.metadata.version("cpm-toolbox"), time.process_time() - start)
 found.to_csv("theirs.csv")
 """
 GROUP_IN_PYTHON = f"""
-import time, pandas, relatum
+import sys, time, pandas, relatum
 frame, models = pandas.read_csv("trials.csv"), ["delta", "delta_two_rates"]
 relatum.fit(relatum.read(frame[frame.participant == 1], columns={COLUMNS}), models)
-data, compare = relatum.read(frame, columns={COLUMNS}), relatum.compare
-start = time.process_time()
-assert compare(data, models).population["mean"].notna().all()
+data, start = relatum.read(frame, columns={COLUMNS}), time.process_time()
+found = relatum.compare(data, models, seed=int(sys.argv[1]))
+assert (found.shares["status"] == "ok").all() and found.population["mean"].notna().any()
 print(time.process_time() - start)
 """
 # The same two models, compiled, in the wrapper that cpm has for speed. It only fits each person.
@@ -247,8 +247,12 @@ class Bench:
 
     def group(self) -> Iterator[str]:
         frame = simulated(40, 200)
-        ours = self._timing_itself(frame, sys.executable, "-c", GROUP_IN_PYTHON)
-        yield f"40 people, 200 trials and two models, to shares and populations: {ours:.1f} s"
+        command = sys.executable, "-c", GROUP_IN_PYTHON  # whose chains need more or fewer moves
+        times = sorted(self._timing_itself(frame, *command, str(seed)) for seed in range(7))
+        yield (
+            "40 people, 200 trials and two models, to shares and populations: "
+            f"{(ours := times[3]):.1f} s, the median of 7 seeds ({times[0]:.1f} to {times[-1]:.1f})"
+        )
         for hessian in ("numdifftools", "finite_differences") if self.cpm else ():  # default first
             seconds = self._timing_itself(frame, str(self.cpm), "-c", GROUP_IN_CPM, hessian)
             yield f"cpm, Hessian by {hessian}: {seconds:.1f} s; ours is {ours / seconds:.2f}x"

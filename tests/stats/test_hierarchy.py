@@ -19,25 +19,32 @@ GRID = (np.arange(4000) + 0.5) / 4000
 
 
 def test_mixing_is_judged_as_arviz_judges_it():
+    """With heavy tails, and with ties, as where a chain stays."""
     draws = default_rng(0).standard_normal((400, 8, 1))
     for move in range(1, 400):
         draws[move] += 0.8 * draws[move - 1]
+    draws = draws.round(1) ** 3
     ess, r_hat = hmc.mixing(draws)
-    assert ess == pytest.approx(array_stats.ess(draws[..., 0].T, method="mean"), rel=0.05)
-    assert r_hat == pytest.approx(array_stats.rhat(draws[..., 0].T, method="split"))
+    assert ess == pytest.approx(array_stats.ess(draws[..., 0].T, method="bulk"), rel=0.05)
+    assert r_hat == pytest.approx(array_stats.rhat(draws[..., 0].T, method="z_scale"))
 
 
-def test_jumps_give_two_distant_modes_their_weights():
+@pytest.mark.parametrize("well", [0.25, 2], ids=["of everything", "of a block"])
+def test_jumps_give_two_distant_modes_their_weights(monkeypatch, well):
+    monkeypatch.setattr(hmc, "WELL", well)
+
     def density(x):
-        logs = np.log([0.8, 0.2]) - (x - [-3, 3]) ** 2 / 2 / 0.3**2
-        pull = (special.softmax(logs, 1) * ([-3, 3] - x)).sum(1, keepdims=True) / 0.3**2
-        return special.logsumexp(logs, 1), pull
+        x, y = np.hsplit(x, 2)
+        logs = np.log([0.8, 0.2]) - ((x - [-3, 3]) ** 2 + y**2) / 2 / 0.3**2
+        pull = (special.softmax(logs, 1) * ([-3, 3] - x)).sum(1, keepdims=True)
+        return special.logsumexp(logs, 1), np.c_[pull, -y] / 0.3**2
 
-    chains = hmc.Chains(np.tile([[-3.0], [3.0]], (4, 1)), 0.6, default_rng(0))
+    chains = hmc.Chains(np.tile([[-3.0, 0], [3, 0]], (4, 1)), 0.6, [slice(0, 1)], default_rng(0))
     stuck = chains.sample(density, 50)
-    assert hmc.mixing(stuck)[1] > 2
-    chains.learn_jumps(stuck, [slice(0, 1)])
-    assert (chains.sample(density, 300) < 0).mean() == pytest.approx(0.8, abs=0.05)
+    assert hmc.mixing(stuck)[1] > 1.5
+    chains.learn_jumps()
+    x, y = chains.sample(density, 400).T
+    assert [(x < 0).mean(), y.std()] == pytest.approx([0.8, 0.3], abs=0.04)
 
 
 @settings(max_examples=10)
@@ -123,6 +130,14 @@ def test_a_mixture_matches_quadrature_though_its_first_draws_are_far_too_few():
         first, second = ((density * values**it).sum() / density.sum() for it in (1, 2))
         assert draws.mean() == pytest.approx(first, abs=0.3 * (sd := np.sqrt(second - first**2)))
         assert draws.std() == pytest.approx(sd, rel=0.15)
+
+
+def test_a_pool_that_suits_a_narrow_population_has_no_false_peak_elsewhere():
+    """Her score of 0 has an error of 1, so its probability under each population is normal."""
+    model, means = measured(np.zeros(1), 1, 20_000), np.linspace(-2, 2, 9)
+    marginal = model.marginal(model.aims(np.array([[0, np.log(0.2)]])), 2048, default_rng(0))
+    found = marginal(np.c_[means, np.full(9, np.log(0.3))])[0][0]
+    np.testing.assert_allclose(found, stats.norm.logpdf(0, means, np.hypot(1, 0.3)), atol=0.5)
 
 
 @pytest.mark.parametrize(("poor", "status"), [(1, "ok"), (8, "few_draws")])

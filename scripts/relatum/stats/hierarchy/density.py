@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 CACHED = 2**16  # numbers that are worked on at a time
-FAINT = 1e-25  # a sum of densities that single precision would soon lose
+NARROWEST = -5  # a log SD far beyond its prior, under which single precision would give nonsense
 RULED_OUT = -1e9  # a log likelihood
 
 
@@ -39,7 +39,7 @@ class Population:
         """Means by person, position and dimension, and log SDs by the last two."""
         count = self.predictors.shape[2]
         means = (self._flat @ positions[:, :count].T).reshape(-1, self.dimensions, len(positions))
-        return means.swapaxes(1, 2), positions[:, count:]
+        return means.swapaxes(1, 2), np.maximum(positions[:, count:], NARROWEST)
 
     def gradient(self, of_means: np.ndarray, of_log_sds: np.ndarray) -> np.ndarray:
         """From gradients in the form of `normals`."""
@@ -81,6 +81,7 @@ class Marginal:
         parts = (np.array_split(it, 2, 1)[second] for it in (self.logits, self.log_weights))
         return Marginal(self.population, next(parts), next(parts) + math.log(2) * self.counts)
 
+    @np.errstate(over="ignore", invalid="ignore")  # matmul now and then reports these of sane input
     def __call__(self, positions: np.ndarray) -> tuple[np.ndarray, ...]:
         """By person and position: the log likelihood, and its gradients in mean and log SD."""
         (means, log_sds), d = self.population.normals(positions), self.population.dimensions
@@ -88,16 +89,13 @@ class Marginal:
         factors = np.ones((*means.shape[:2], 2 * d + 2), np.float32)
         factors[..., :d], factors[..., d:-2] = means * precisions, -precisions / 2
         factors[..., -2] = _constant(means, log_sds, precisions)
-        sums, shifts = np.empty_like(factors[..., 1:]), np.zeros(means.shape[:2], np.float32)
+        sums, shifts = np.empty_like(factors[..., 1:]), np.empty(means.shape[:2], np.float32)
         people = max(CACHED // (len(positions) * self.terms.shape[2]), 1)
         for first in range(0, len(means), people):
             some = slice(first, first + people)
             logs = factors[some] @ self.terms[some]
+            logs -= logs.max(2, out=shifts[some])[..., None]
             np.matmul(np.exp(logs, out=logs), self.powers[some], out=sums[some])
-        if len(far := np.flatnonzero(sums[..., -1].min(1) < FAINT)):  # from every draw of theirs
-            logs = factors[far] @ self.terms[far]
-            shifts[far] = logs.max(2)
-            sums[far] = np.exp(logs - shifts[far, :, None]) @ self.powers[far]
         moments = sums[..., :-1] / sums[..., -1:]
         gaps = moments[..., :d] - means
         squares = moments[..., d:] - means * (means + 2 * gaps)

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from relatum.stats import hmc
 from relatum.stats.hierarchy.density import RULED_OUT, Marginal, Population, Posterior, log_normals
-from relatum.stats.hierarchy.pools import OfLogits, Pool, Precision, precision
+from relatum.stats.hierarchy.pools import OfLogits, Pool, Precision, broad, precision
 from relatum.stats.importance import log_sum_exp
 
 CHAINS, MOVES, MOST_MOVES = 8, 100, 3200
@@ -34,7 +34,7 @@ class Candidate:
     def aims(self, positions: np.ndarray | None) -> list[OfLogits]:
         """By person, the log density of her logits over these positions, or else a broad one."""
         if positions is None:
-            return [lambda logits: -(logits**2).sum(1) / 8] * len(self.pools)
+            return [broad] * len(self.pools)
         means, log_sds = self.population.normals(positions)
 
         def aim(own: np.ndarray, logits: np.ndarray) -> np.ndarray:
@@ -103,7 +103,10 @@ class _Sampler:
         count = CHAINS if len(self.posterior.prior_sd) else 4 * CHAINS  # shares alone are cheap
         starts = [self._start(it, count) for it in models]
         starts.append(rng.normal(0, 0.7, (count, self.posterior.n_shares)))
-        self.chains = hmc.Chains(np.hstack(starts), (1 + len(conditions)) ** -0.5, rng)
+        positions = np.hstack(starts)
+        blocks = [it for it in self.posterior.slices if 0 < it.stop - it.start < positions.shape[1]]
+        self.chains = hmc.Chains(positions, (1 + len(conditions)) ** -0.5, blocks, rng)
+        self.draws = self.chains.warm_up(self.posterior, 15, 20)
 
     def _start(self, model: Candidate, count: int) -> np.ndarray:
         """Half start with the prior's spread between people, so that the model can shed those whom
@@ -143,11 +146,15 @@ class _Sampler:
 
     def warm_up(self) -> None:
         """By turns the chains find the populations, and the pools are drawn where those lie."""
-        self.draws = self.chains.warm_up(self.posterior, 15, 20)
         for _ in range(AIMINGS):
             replaced = self._draw_more()
             self._thin()
-            self.draws = self.chains.warm_up(self.posterior, 25)
+            if not self.chains.jump_well:
+                self.draws = self.chains.warm_up(self.posterior, 25)
+            if self.chains.jumps or self.chains.step < hmc.ROUGH:
+                self.chains.learn_jumps()
+                self.draws = self.chains.sample(self.posterior, 20)
+                self.chains.learn_jumps()
             if replaced.mean() < 0.25:
                 break
 
@@ -182,15 +189,13 @@ class _Sampler:
         return self._summary(is_poor, self._noise(is_poor))
 
     def _mixes(self) -> bool:
-        """Double the chains until they have. Draws on which they disagreed much are dropped."""
-        while not _is_ample(*(found := hmc.mixing(self.draws))) and len(self.draws) < MOST_MOVES:
-            blocks = [
-                it for it in self.posterior.slices if 0 < it.stop - it.start < self.draws.shape[2]
-            ]
-            self.chains.learn_jumps(self.draws, [*blocks, slice(None)])
-            kept = self.draws if found[1] < 1.1 else self.draws[:0]
-            more = self.chains.sample(self.posterior, 2 * len(self.draws) - len(kept))
-            self.draws = np.concatenate([kept, more])
+        """Lengthen the chains until they have. If they disagree much, their first half goes."""
+        moves = len(self.draws)
+        while not _is_ample(*(found := hmc.mixing(self.draws))) and moves < MOST_MOVES:
+            self.chains.learn_jumps()
+            more = self.chains.sample(self.posterior, min(moves // 2, MOST_MOVES - moves))
+            kept = self.draws if found[1] < 1.1 else self.draws[len(self.draws) // 2 :]
+            self.draws, moves = np.concatenate([kept, more]), moves + len(more)
         return _is_ample(*found)
 
     def _needs_more(self, noises: list[Precision]) -> np.ndarray:

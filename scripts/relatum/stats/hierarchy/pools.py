@@ -17,6 +17,21 @@ from relatum.stats.importance import effective_size, normalised
 
 OfLogits = Callable[[np.ndarray], np.ndarray]  # a logarithm for each row
 KEPT = 8  # times the effective size that is wanted: the most draws that a pool keeps
+HOLE = 4  # a half whose log likelihood is so far below the other's adds nothing, however far
+ELSEWHERE = 0.2  # of a person's draws suit a broad population, whatever they aim at
+
+
+def broad(logits: np.ndarray) -> np.ndarray:
+    """The log density, but for a constant, of a population that spans the whole ranges."""
+    return -(logits**2).sum(1) / 8
+
+
+def _guarded(aim: OfLogits, logits: np.ndarray, log_weights: np.ndarray) -> np.ndarray:
+    """At these draws, the aim mixed with a broad one. Otherwise a stray draw would get a huge
+    weight, and a population that wandered onto it would find a false peak there."""
+    parts = np.array([aim(logits), broad(logits)])
+    parts -= importance.log_sum_exp(parts + log_weights, 1)[:, None]
+    return np.logaddexp(parts[0] + math.log(1 - ELSEWHERE), parts[1] + math.log(ELSEWHERE))
 
 
 @dataclass(frozen=True)
@@ -50,7 +65,7 @@ class Pool:
 
     def thinned(self, aim: OfLogits, size: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         """Logits and log weights of exactly this size, whose two halves share no draw."""
-        logs, halves = aim(self.logits), []
+        logs, halves = _guarded(aim, self.logits, self.log_weights), []
         whole = np.arange(len(logs))
         for own in (whole[::2], whole[1::2] if len(logs) > 1 else whole):
             mass = self.log_weights[own] + logs[own]
@@ -71,7 +86,8 @@ class Pool:
         while pool.effective_size(aim) < wanted and pool.spent + count <= most:
             guides, dimensions = [*earlier, pool], pool.logits.shape[1]
             logits = np.vstack([it.logits for it in guides])
-            logs = np.hstack([it.log_weights for it in guides]) + aim(logits)
+            logs = np.hstack([it.log_weights for it in guides])
+            logs += _guarded(aim, logits, logs)
             needed = min(8 * dimensions + 8, len(logs) / 4)
             weights = importance.tempered(np.zeros(len(logs)), logs, needed)[0]
             proposal = importance.fitted(logits, weights, rng)
@@ -91,7 +107,8 @@ def _lightened(
     logits: np.ndarray, logs: np.ndarray, aim: OfLogits, wanted: float, rng: Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Draws of little weight are dropped at random, and those that stay make up for them."""
-    chances = np.minimum(KEPT * max(wanted, 64) * normalised(logs + aim(logits)), 1)
+    weights = normalised(logs + _guarded(aim, logits, logs))
+    chances = np.minimum(KEPT * max(wanted, 64) * weights, 1)
     kept = rng.permutation(np.flatnonzero(rng.random(len(logs)) < chances))
     return logits[kept], logs[kept] - np.log(chances[kept])
 
@@ -106,7 +123,8 @@ class Precision(NamedTuple):
 def precision(halves: np.ndarray, values: np.ndarray) -> Precision:
     """`halves` has log likelihoods by half of the pool, person and posterior draw. `values` is by
     draw and quantity. What both halves show of a quantity is real, and their gap is noise."""
-    halves = halves - halves.mean(2, keepdims=True)
+    halves = np.maximum(halves, halves.max(0) - HOLE)
+    halves -= halves.mean(2, keepdims=True)
     scores = (values - values.mean(0)) / (values.std(0) + 1e-12)
     shapes = np.array([scores, (scores**2 - scores.var(0)) / math.sqrt(2)])  # slope and curvature
     # Products are of two sets of draws, since the square of one would add that one's own error.
