@@ -9,7 +9,7 @@ import yaml
 from scipy import special
 
 import relatum
-from relatum.behaviour.mixed_models import report
+from relatum.behaviour.mixed_report import report
 from relatum.behaviour.results import Results
 from relatum.core.errors import InputError
 from relatum.modelling.settings import Dataset

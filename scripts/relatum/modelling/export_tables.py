@@ -5,7 +5,7 @@ from functools import cache
 
 import pandas as pd
 
-from relatum.behaviour import mixed_models
+from relatum.behaviour import mixed_report
 from relatum.behaviour.follow_ups import ONE_TEST, shown_overall
 from relatum.behaviour.scores import shown_means
 from relatum.core.job import Job
@@ -44,7 +44,7 @@ def export(job: Job, own: Callable[[Callable[[str], pd.DataFrame]], list[Table]]
         if len(tables.get(name, ()))
     ]
     if "mixed_tests" in tables:
-        shown += mixed_models.shown_tables(lambda name: shared(f"mixed_{name}"))
+        shown += mixed_report.shown_tables(lambda name: shared(f"mixed_{name}"))
     if "block_means" in tables:
         shown.append(Table("Means by block", shown_means(shared("block_means"), about), ""))
     label = "Simulated participants." if about.simulated else ""

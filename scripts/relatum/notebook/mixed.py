@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from relatum.behaviour.mixed_models import mixed_tables, plan, plans, shortcomings
+from relatum.behaviour.mixed_models import mixed_tables, plan, plans
+from relatum.behaviour.mixed_report import shortcomings
 from relatum.core.errors import InputError, listing
 from relatum.core.tables import Tables
 from relatum.notebook.data import Data, checked_data

@@ -17,15 +17,9 @@ from relatum.core.seeds import stream
 from relatum.core.stored import atomic
 from relatum.modelling.estimation.batches import is_persons
 from relatum.modelling.estimation.fit_files import read_index
+from relatum.modelling.evidence.runner import Runner, in_cells
 from relatum.modelling.evidence.samples import Sample, read_arrays
-from relatum.modelling.evidence.sampling import (
-    Member,
-    Runner,
-    Sampling,
-    in_cells,
-    read_alone,
-    read_members,
-)
+from relatum.modelling.evidence.sampling import Member, Sampling, read_alone, read_members
 from relatum.modelling.models import ranges
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.runs import runs

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from relatum.alignment.networks.registry import WITH_NETWORKS
 from relatum.core.errors import InputError, listing
 from relatum.modelling.evidence.formulas import Formulas, columns_named
-from relatum.modelling.evidence.sampling import ONE_VALUE, check_formulas
+from relatum.modelling.evidence.runner import ONE_VALUE
+from relatum.modelling.evidence.sampling import check_formulas
 from relatum.modelling.models.model import Model
 from relatum.modelling.models.registry import Entry, registry
 from relatum.modelling.settings import Dataset
