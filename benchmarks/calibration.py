@@ -16,7 +16,7 @@ from scipy import special
 
 import relatum
 
-COHORTS, TRIALS, ARMS, REVERSAL = 208, 200, 3, 25
+COHORTS, TRIALS, ARMS, REVERSAL = 416, 200, 3, 25
 MODELS = ["random", "delta", "delta_two_rates"]
 # The mean logit of a parameter's place in its range, and the range's top. All have an SD of 0.5.
 POPULATIONS = {

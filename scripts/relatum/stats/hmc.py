@@ -19,7 +19,7 @@ Density = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 ACCEPTED = 0.8  # the share of glides that the step size aims at
 PATH, MOST_STEPS = 2.0, 12  # a glide is about so many posterior SDs long
 ROUGH = 0.6  # a step size under which jumps are worth trying from the start
-TRIES, FEW_TRIES = 8, 1  # places among which a jump chooses, if jumps go well and if not
+TRIES, FEW_TRIES = 6, 2  # places among which a whole jump chooses if those go well, and any other
 WELL, GLIDE_EVERY = 0.25, 3  # if this share of whole jumps succeed, only some moves also glide
 REMEMBERED = 1000  # the latest moves, to which jumps are fitted
 
@@ -84,8 +84,8 @@ class Chains:
             self._glide(density)
         if self.jump_well:
             self._successes.append(self._jump(density, *self.jumps[0], TRIES))
-        elif self.jumps:
-            self._jump(density, *self.jumps[number % len(self.jumps)], FEW_TRIES)
+        if self.jumps:
+            self._jump(density, *self.jumps[self.rng.integers(len(self.jumps))], FEW_TRIES)
 
     def _glide(self, density: Density) -> float:
         """Steps vary, so that a chain in a narrow part of the posterior still moves. Returns the

@@ -189,8 +189,8 @@ def _evidence(results: ModelResults) -> Iterator[str]:
             "prior was normal, with a mean for each condition or as its formula says. Means and "
             f"effects had normal(0, {COEFFICIENT_SD}) priors, and log SDs normal{LOG_SD} priors. "
             "We summed out each participant's values by importance sampling, and sampled the rest "
-            f"by Hamiltonian Monte Carlo in {CHAINS} chains. A result needed a split R-hat of at "
-            f"most {MOST_R_HAT}."
+            f"by Hamiltonian Monte Carlo in {CHAINS} chains. A result needed a rank-normalised "
+            f"split R-hat of at most {MOST_R_HAT}."
         )
         for model, formulas in dataset.effects.items():
             written = joined(f"{name} ~ {formula}" for name, formula in formulas.items())

@@ -189,12 +189,13 @@ class _Sampler:
         return self._summary(is_poor, self._noise(is_poor))
 
     def _mixes(self) -> bool:
-        """Lengthen the chains until they have. If they disagree much, their first half goes."""
+        """Lengthen the chains until they have. Short ones that disagree lose their first half."""
         moves = len(self.draws)
         while not _is_ample(*(found := hmc.mixing(self.draws))) and moves < MOST_MOVES:
             self.chains.learn_jumps()
             more = self.chains.sample(self.posterior, min(moves // 2, MOST_MOVES - moves))
-            kept = self.draws if found[1] < 1.1 else self.draws[len(self.draws) // 2 :]
+            was_early = found[1] > 1.1 and moves < 4 * MOVES
+            kept = self.draws[was_early * len(self.draws) // 2 :]
             self.draws, moves = np.concatenate([kept, more]), moves + len(more)
         return _is_ample(*found)
 
